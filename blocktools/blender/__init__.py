@@ -1,0 +1,1 @@
+"""Everything that needs Blender: reading scenes, building blocks, operators and panels."""

@@ -1,0 +1,1 @@
+"""Changing the scene: making blocks, and mending pieces."""

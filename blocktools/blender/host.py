@@ -1,0 +1,44 @@
+"""The command, inside Blender."""
+
+import traceback
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+import bpy
+
+from .. import cli
+from ..cli.host import Host
+from ..kit.arrays import Array
+from ..kit.model import Kit
+from . import properties
+from .read.images import decode_file
+from .read.kits import find_kits, read_kit
+from .read.models import open_file, read_models
+
+
+class BlenderHost(Host):
+    def has_scene(self) -> bool:
+        return bool(bpy.data.filepath)
+
+    def decode(self, path: Path) -> Array:
+        return decode_file(path)
+
+    def read_blend(self, path: Path | None, kit_name: str | None) -> list[Kit]:
+        if path is not None:
+            open_file(path)
+        return [read_kit(holder) for holder in find_kits(kit_name)]
+
+    def read_models(self, paths: list[Path], arguments: Namespace) -> Kit:
+        return read_models(paths, arguments.name, arguments.split, arguments.exclude)
+
+
+def run_command(argv: Sequence[str]) -> int:
+    """The exit status. Blender would exit with 0 after an exception."""
+    try:
+        if not properties.is_registered():  # The saved settings cannot be read without them.
+            properties.register()
+        return cli.main(argv, BlenderHost())
+    except Exception:
+        traceback.print_exc()
+        return 1

@@ -1,0 +1,64 @@
+"""Paths in a .blend. They are kept relative, so that its folder can move."""
+
+import os
+from pathlib import Path
+
+import bpy
+from bpy.types import Library
+
+from .properties import PATHS, Holder, has_settings, settings_of
+
+_base_while_saving: list[str] = []
+
+
+def blend_folder() -> Path | None:
+    return Path(bpy.data.filepath).parent if bpy.data.filepath else None
+
+
+def absolute(stored: str, library: Library | None = None) -> Path:
+    return Path(os.path.abspath(bpy.path.abspath(stored.replace("\\", "/"), library=library)))  # noqa: PTH100
+
+
+def stored(path: Path, blend: str | None = None) -> str:
+    """Relative where the path is near the .blend, and so likely to move with it."""
+    blend = bpy.data.filepath if blend is None else blend
+    path = Path(os.path.abspath(path))  # noqa: PTH100
+    if blend and path.is_relative_to(Path(blend).parent.parent):
+        return "//" + Path(os.path.relpath(path, Path(blend).parent)).as_posix()
+    return str(path)
+
+
+def before_saving(target: str, _: object = None) -> None:
+    """Blender rebases the paths of images on Save As, but not ours, and makes none relative on the first save."""
+    for holder in _holders():
+        image = settings_of(holder).image
+        if image and image.filepath_raw and not bpy.data.filepath:
+            image.filepath_raw = stored(absolute(image.filepath_raw), target)
+    _rebase(bpy.data.filepath, target)
+    _base_while_saving[:] = [target]
+
+
+def after_saving(_: str, __: object = None) -> None:
+    """Save Copy, or a save that fails, leaves the open file where it was."""
+    if _base_while_saving and (base := _base_while_saving.pop()) != bpy.data.filepath:
+        _rebase(base, bpy.data.filepath)
+        for holder in _holders():
+            image = settings_of(holder).image
+            if image and image.filepath_raw and not bpy.data.filepath:
+                image.filepath_raw = str(_resolved(image.filepath_raw, base))
+
+
+def _holders() -> list[Holder]:
+    holders: list[Holder] = [*bpy.data.collections, *bpy.data.scenes]
+    return [holder for holder in holders if has_settings(holder) and not holder.library]
+
+
+def _resolved(path: str, blend: str) -> Path:
+    return absolute(bpy.path.abspath(path, start=str(Path(blend).parent)) if blend else path)
+
+
+def _rebase(old_blend: str, new_blend: str) -> None:
+    for settings in map(settings_of, _holders()):
+        for key in PATHS:
+            if path := getattr(settings, key):
+                setattr(settings, key, stored(_resolved(path, old_blend), new_blend))

@@ -1,0 +1,1 @@
+"""From a scene to a Kit, leaving the scene as it was."""

@@ -1,0 +1,64 @@
+"""Which objects make up which piece."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ...kit import naming
+
+COLLIDER = "Collider"
+
+
+@dataclass(slots=True)
+class Family:
+    """The objects of one piece."""
+
+    source: str
+    members: list[Any]  # The first gives the piece its name.
+    parent: "Family | None" = None  # Of a collider.
+
+    @property
+    def head(self) -> Any:
+        return self.members[0]
+
+    @property
+    def anchor(self) -> Any:
+        """The object whose location is the piece's origin."""
+        return self.parent.anchor if self.parent else self.members[0]
+
+
+def find_families(objects: Iterable[Any]) -> list[Family]:
+    """In name order, and without what is switched off. `obj.children` is avoided, since each call walks the file."""
+    named = {obj: obj.name for obj in objects}
+    families: dict[Any, Family | None] = {}
+    heads = []
+
+    def family_of(obj: Any) -> Family | None:
+        if obj in families:
+            return families[obj]
+        name, parent = named[obj], obj.parent
+        while parent is not None and parent not in named:
+            parent = parent.parent
+        above = None if parent is None else family_of(parent)
+        is_collider = (
+            parent is not None and name.startswith(COLLIDER) and not (above and above.parent and not _has_tag(name))
+        )
+        family = None
+        if obj.blocktools_skip or (is_collider and above is None):
+            pass
+        elif parent is None or is_collider or _has_tag(name):
+            family = Family(obj.name_full if obj.library else name, [obj], above if is_collider else None)
+            heads.append(family)
+        elif family := above:
+            family.members.append(obj)
+        families[obj] = family
+        return family
+
+    for obj in sorted(named, key=named.__getitem__):
+        family_of(obj)
+    return sorted(heads, key=lambda family: family.source)
+
+
+def _has_tag(name: str) -> bool:
+    """A copy of a piece is meant as a piece too."""
+    return bool(naming.split(naming.COPY_SUFFIX.sub("", name))[1])

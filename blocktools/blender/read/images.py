@@ -1,0 +1,107 @@
+"""Blender's images as pixels and as textures."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Image
+
+from ...blocks.atlas import Tiles
+from ...formats.reading import read_bytes, read_image_file
+from ...kit import images
+from ...kit.arrays import Array
+from ...kit.findings import refusal
+from ...kit.materials import Texture
+from ..paths import absolute
+
+# Custom properties of an atlas, which make it pack on export.
+TILES, NAMES, SIZE, COLOR_KEY = "blocktools_tiles", "blocktools_tile_names", "blocktools_size", "blocktools_color_key"
+
+
+def decode_file(path: Path) -> Array:
+    return _decode(read_image_file(path), path)
+
+
+def _decode(data: bytes, place: object) -> Array:
+    """A file's own values, as Pillow gives them, with no colour management."""
+    image: Any = bpy.data.images.new("blocktools", 1, 1)
+    try:
+        if data:
+            image.pack(data=data, data_len=len(data))
+        image.source = "FILE"
+        image.colorspace_settings.is_data = True
+        image.alpha_mode = "CHANNEL_PACKED"
+        if not all(image.size):
+            raise refusal(
+                "bad-image", place, "It cannot be read as an image.", "Save it again as PNG, JPEG, TGA, BMP or WebP."
+            )
+        return pixels_of(image)
+    finally:
+        bpy.data.images.remove(image)
+
+
+def pixels_of(image: Image) -> Array:
+    """What Blender shows."""
+    source: Any = image
+    width, height = source.size
+    values = np.empty((height, width, source.channels), np.float32)
+    source.pixels.foreach_get(values.ravel())
+    if source.channels < 4:
+        values = np.dstack([np.broadcast_to(values, (height, width, 3)), np.ones((height, width), np.float32)])
+    if source.is_float:
+        if not source.colorspace_settings.is_data:  # It is linear, and multiplied by alpha.
+            alpha = 1 if source.alpha_mode == "CHANNEL_PACKED" else np.maximum(values[..., 3:], 1e-6)
+            values[..., :3] = images.to_srgb(values[..., :3] / alpha)
+        values = np.nan_to_num(values).clip(0, 1)
+    values *= 255
+    values += 0.5
+    return values[::-1].astype(np.uint8)
+
+
+def file_of(image: Image) -> Path | None:
+    """Where the image is read from, unless it is packed or generated."""
+    return None if image.packed_file or image.source == "GENERATED" else absolute(image.filepath_raw, image.library)
+
+
+def tiles_of(image: Image) -> Tiles:
+    width, height = image[SIZE]
+    return Tiles((width, height), np.array(image[TILES], np.int32).reshape(-1, 4), image[NAMES].split("\n"))
+
+
+def texture_of(image: Any) -> Texture:
+    """It holds nothing of Blender's, so it outlives the file. Raises InputError."""
+    path, place = file_of(image), f'image "{image.name}"'
+    if image.source not in ("FILE", "GENERATED"):
+        raise refusal("bad-image", place, "It is a movie, a sequence or UDIM tiles.", "Use a single image.")
+    data = b""
+    if not image.is_dirty and image.source == "FILE":
+        if path and not path.is_file():
+            raise refusal(
+                "missing-image", place, f"Its file {path} is missing.", "Use File > External Data > Find Missing Files."
+            )
+        data = read_bytes(path) if path else image.packed_file.data
+        images.check_size(*images.stated_size(data), path or place)
+    name = re.sub(r"(?i)\.(png|jpe?g|tga|bmp|webp|exr|tiff?)(\.\d+)?$", "", image.name)
+    if all(images.stated_size(data)):
+        texture = Texture(name, partial(_decode, data, path or place), data)
+    elif all(image.size):
+        texture = Texture(name, pixels_of(image).view)
+    else:
+        raise refusal("bad-image", path or place, "It cannot be read as an image.", "Save it again as PNG.")
+    if key := image.get(COLOR_KEY):
+        texture = Texture(name, images.keyed_out(texture.pixels, key).view)
+    if TILES in image:
+        texture.tiles = _fitted_tiles(image, texture.size)
+    return texture
+
+
+def _fitted_tiles(image: Image, size: tuple[int, int]) -> Array:
+    """An atlas may be repainted at another resolution. One that gained rows or columns has moved under its UVs."""
+    width, height = image[SIZE]
+    if size[0] * height != size[1] * width:
+        cause = f"It was {width} x {height} pixels when its blocks were generated, and is now {size[0]} x {size[1]}."
+        raise refusal("resized-atlas", f'image "{image.name}"', cause, "Press Reload Atlas in the panel, and save.")
+    return np.asarray(np.array(image[TILES], np.int64).reshape(-1, 4) * size[0] // width)

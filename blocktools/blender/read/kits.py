@@ -1,0 +1,111 @@
+"""The kits of the open file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Scene
+
+from ...kit.findings import Finding, listing, refusal, suggestion
+from ...kit.model import Kit
+from ...settings import CHOICES
+from ..context import current
+from ..paths import absolute, blend_folder
+from ..properties import Holder, has_settings, is_kit, settings_of
+from .families import find_families
+from .materials import Library
+from .parts import read_shown
+from .pieces import losses, material_findings, piece_of
+
+# A custom property of a collection whose objects belong to no kit, such as a built level.
+NOT_A_KIT = "blocktools_level"
+NAME_LIMIT = 63 if bpy.app.version < (5, 0) else 255
+
+
+def marked_kits() -> list[Collection]:
+    return [collection for collection in bpy.data.collections if is_kit(collection) and not collection.library]
+
+
+def find_kits(name: str | None = None) -> list[Holder]:
+    """The kit or collection of that name. With no name, all kits."""
+    kits: list[Holder] = [*marked_kits()] or [current().scene]
+    if name is None:
+        return kits
+    holders: list[Holder] = [*bpy.data.scenes, *bpy.data.collections]
+    by_name = {holder.name: holder for holder in holders} | {kit_name(kit): kit for kit in kits}
+    if name not in by_name:
+        raise refusal(
+            "unknown-kit", bpy.data.filepath, f'It has no kit or collection "{name}".', suggestion(name, by_name)
+        )
+    return [by_name[name]]
+
+
+def kit_name(holder: Holder) -> str:
+    if has_settings(holder) and (name := settings_of(holder).name.strip()):
+        return name
+    return Path(bpy.data.filepath or "untitled").stem if isinstance(holder, Scene) else holder.name
+
+
+def kit_objects(holder: Holder) -> tuple[list[Any], list[str]]:
+    """Its objects, and the names of the excluded collections that were skipped."""
+    skipped: list[str] = []
+
+    def walk(collection: Any, layer: Any) -> Iterator[Any]:
+        yield from collection.objects
+        for child, child_layer in zip(
+            collection.children, layer.children if layer else [None] * len(collection.children)
+        ):
+            if child_layer and child_layer.exclude:
+                skipped.append(child.name)
+            elif not (NOT_A_KIT in child or is_kit(child)):
+                yield from walk(child, child_layer)
+
+    if isinstance(holder, Scene):
+        view_layer = current().view_layer if holder == current().scene else holder.view_layers[0]
+        return list(walk(holder.collection, view_layer.layer_collection)), skipped
+    return list(walk(holder, None)), skipped
+
+
+def read_kit(holder: Holder) -> Kit:
+    name, library = kit_name(holder), Library()
+    objects, skipped = kit_objects(holder)
+    families = find_families(objects)
+    shown = read_shown(families, library)
+    geometry, pieces = shown.geometry, [piece_of(family, frame) for family, frame in zip(families, shown.frames)]
+    findings = [finding for index in shown.evaluated for finding in losses(families[index], pieces[index])]
+    findings += material_findings(pieces, geometry, library)
+    if skipped:
+        findings.append(
+            Finding("skipped", name, f"Excluded collections are left out: {listing(skipped, 30)}.", "", "note")
+        )
+
+    # Lights, cameras, paths and the empties that group pieces are no pieces. A mesh without faces is a mistake.
+    with_colliders = {piece.collider_of for piece in pieces}
+    bare = {
+        families[index].source
+        for index in np.flatnonzero(np.diff(geometry.triangle_starts) == 0)
+        if families[index].source not in with_colliders and all(obj.type != "MESH" for obj in families[index].members)
+    }
+    unit, saved, inputs = _saved(holder)
+    kit = Kit(
+        *(name, pieces, geometry, [use.material for use in library.uses], blend_folder(), unit),
+        name_limit=NAME_LIMIT,
+        saved=saved,
+        inputs=frozenset({Path(bpy.data.filepath), *inputs, *library.inputs}),
+        findings=tuple(findings),
+    )
+    return kit.without(bare) if bare else kit
+
+
+def _saved(holder: Holder) -> tuple[float, dict[str, Any], list[Path]]:
+    if not has_settings(holder):
+        return 1.0, {}, []
+    settings = settings_of(holder)
+    saved: dict[str, Any] = {key: getattr(settings, key) for key in ("file_names", "unlit", "fix", "locked")}
+    saved |= {
+        key: tuple(each for each in CHOICES[key] if each in getattr(settings, key)) for key in ("format", "table")
+    }
+    saved |= {key: absolute(path) for key in ("output", "lock") if (path := getattr(settings, key))}
+    return settings.exact_unit, saved, [absolute(path) for path in (settings.source, settings.atlas) if path]

@@ -1,0 +1,124 @@
+"""Many of Blender's meshes, straight into one set of arrays.
+
+`foreach_get` is hundreds of times slower, without a word, if a buffer's type is not exactly the property's.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils import Matrix
+
+from ...kit.arrays import Array, spread, starts_of
+from ...kit.geometry import Geometry
+from .materials import NO_MAPPING, Library, Use
+
+
+class Part(NamedTuple):
+    """A mesh of a piece."""
+
+    mesh: Any
+    matrix: Matrix | None  # Into the piece's space. None leaves it as it is.
+    slots: list[int]  # Indices in the library, at least one.
+
+
+def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
+    """Each part as a piece."""
+    meshes = [part.mesh for part in parts]
+    triangulations = [mesh.loop_triangles for mesh in meshes]
+    sizes = [
+        (len(m.vertices), len(m.loops), len(t), m.normals_domain == "POINT") for m, t in zip(meshes, triangulations)
+    ]
+    point_counts, corner_counts, triangle_counts, smooth = np.array(sizes, np.int64).reshape(-1, 4).T
+    point_starts, corner_starts, triangle_starts = map(starts_of, (point_counts, corner_counts, triangle_counts))
+    # A smooth mesh has a normal for each point, which is a quarter of the work of one for each corner.
+    normal_starts = starts_of(np.where(smooth, point_counts, corner_counts))
+
+    points, normals = np.zeros((point_starts[-1], 3), np.float32), np.zeros((normal_starts[-1], 3), np.float32)
+    corner_points, uvs = np.empty(corner_starts[-1], np.int32), np.zeros((corner_starts[-1], 2), np.float32)
+    triangles = np.empty((triangle_starts[-1], 3), np.int32)
+    materials = spread(np.array([part.slots[0] for part in parts], np.int32), triangle_starts)
+    special = {
+        i
+        for i, use in enumerate(library.uses)
+        if use.uv_map or use.mapping != NO_MAPPING or use.color_attribute is not None
+    }
+    colors = (
+        np.ones((len(uvs), 4), np.float32) if any(use.color_attribute is not None for use in library.uses) else None
+    )
+
+    flat = points.ravel(), normals.ravel(), corner_points, uvs.ravel(), triangles.view(np.uint32).ravel()
+    at_points, at_normals, at_corners, at_uvs, at_triangles = (array.data for array in flat)
+    starts = zip(*(each.tolist() for each in (point_starts, normal_starts, corner_starts, triangle_starts)))
+    for (mesh, _, slots), triangulation, (ps, cs, ts, is_smooth), (p, n, c, t) in zip(
+        parts, triangulations, sizes, starts
+    ):
+        if not ts:
+            continue
+        attributes, layers = mesh.attributes, mesh.uv_layers
+        attributes["position"].data.foreach_get("vector", at_points[3 * p : 3 * (p + ps)])
+        attributes[".corner_vert"].data.foreach_get("value", at_corners[c : c + cs])
+        triangulation.foreach_get("loops", at_triangles[3 * t : 3 * (t + ts)])
+        if is_smooth:
+            mesh.vertex_normals.foreach_get("vector", at_normals[3 * n : 3 * (n + ps)])
+        else:
+            mesh.corner_normals.foreach_get("vector", at_normals[3 * n : 3 * (n + cs)])
+        for layer in layers:
+            if layer.active_render:
+                layer.uv.foreach_get("vector", at_uvs[2 * c : 2 * (c + cs)])
+        if len(slots) > 1 and (indices := attributes.get("material_index")):
+            of_faces = _values(indices.data, "value", np.int32)[_values(mesh.loop_triangle_polygons, "value", np.int32)]
+            materials[t : t + ts] = np.take(slots, of_faces, mode="clip")
+        for index in special.intersection(slots) if special else ():
+            corners = np.zeros(cs, bool)
+            corners[triangles[t : t + ts][materials[t : t + ts] == index]] = True
+            own_colors = None if colors is None else colors[c : c + cs]
+            _serve(library.uses[index], mesh, corners, corner_points[c : c + cs], uvs[c : c + cs], own_colors)
+
+    corner_normals = _normal_indices(corner_points, smooth.astype(bool), corner_starts, normal_starts)
+    if len(parts) > 1:
+        corner_points += spread(point_starts[:-1].astype(np.int32), corner_starts)
+        triangles.ravel()[:] += spread(corner_starts[:-1].astype(np.int32), 3 * triangle_starts)
+    geometry = Geometry(
+        *(points, normals, corner_points, corner_points if corner_normals is None else corner_normals, uvs, colors),
+        *(triangles, materials, point_starts, normal_starts, corner_starts, triangle_starts),
+    )
+    moved = {index: part.matrix for index, part in enumerate(parts) if part.matrix is not None}
+    if not moved:
+        return geometry
+    matrices = np.tile(np.eye(4), (len(parts), 1, 1))
+    matrices[list(moved)] = [[row[:] for row in matrix.row] for matrix in moved.values()]
+    with np.errstate(all="ignore"):  # The checks name a piece with numbers that are not finite.
+        return geometry.transformed(matrices)
+
+
+def _normal_indices(own_points: Array, smooth: Array, corner_starts: Array, normal_starts: Array) -> Array | None:
+    """None where they are the points' indices."""
+    if smooth.all():
+        return None
+    own_corners = np.arange(len(own_points), dtype=np.int32) - spread(
+        corner_starts[:-1].astype(np.int32), corner_starts
+    )
+    own = np.where(spread(smooth, corner_starts), own_points, own_corners)
+    result: Array = own + spread(normal_starts[:-1].astype(np.int32), corner_starts)
+    return result
+
+
+def _serve(use: Use, mesh: Any, corners: Array, corner_points: Array, uvs: Array, colors: Array | None) -> None:
+    """Gives a material's corners the UV map, mapping and colours that it asks for."""
+    if use.uv_map and (layer := mesh.uv_layers.get(use.uv_map)):
+        uvs[corners] = _values(layer.uv, "vector", np.float32, 2)[corners]
+    if use.mapping != NO_MAPPING:
+        matrix = np.reshape(use.mapping, (2, 3))
+        uvs[corners] = uvs[corners] @ matrix[:, :2].T + matrix[:, 2]
+    if colors is not None and use.color_attribute is not None and (layers := mesh.color_attributes):
+        layer = layers.get(use.color_attribute or layers.default_color_name or layers[0].name)
+        if layer:
+            values = _values(layer.data, "color", np.float32, 4)
+            colors[corners] = (values[corner_points] if layer.domain == "POINT" else values)[corners]
+
+
+def _values(collection: Any, key: str, kind: type, width: int = 1) -> Array:
+    values: Array = np.empty(len(collection) * width, kind)
+    collection.foreach_get(key, values)
+    return values.reshape(-1, width) if width > 1 else values

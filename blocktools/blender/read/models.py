@@ -1,0 +1,114 @@
+"""Model files as one kit. Each is opened in turn in this Blender, in place of what was open."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...formats.model_files import find_models
+from ...kit import naming
+from ...kit.findings import Finding, InputError, listing, refusal
+from ...kit.geometry import Geometry, concatenate, empty_geometry
+from ...kit.model import Kit, Piece
+from ..context import current
+from .families import Family
+from .materials import Library
+from .parts import read_shown
+from .pieces import custom_properties, losses, material_findings
+
+
+def read_models(sources: Sequence[Path], name: str | None, split: bool, exclude: Sequence[str]) -> Kit:
+    models = find_models(sources, exclude)
+    tagged = all(naming.split(model.name)[1] for model in models)
+    library = Library(by_value=True)
+    pieces: list[Piece] = []
+    geometries, findings = [], []
+    for model in models:
+        try:
+            with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # The importers log every step.
+                open_file(model.path)
+        except InputError as error:
+            findings += error.findings
+            continue
+        library.next_file()
+        whole = Piece(model.source, *(naming.split(model.name) if tagged else (model.name, "")), place=str(model.path))
+        found, geometry, notes = _read_file(whole, library, split)
+        pieces += found
+        geometries.append(geometry)
+        findings += notes
+    geometry = concatenate(geometries or [empty_geometry()])
+    first = sources[0].absolute() if sources[0].name not in ("", "..") else sources[0].resolve()
+    default_name = first.name if first.is_dir() else models[0].name if len(models) == 1 else first.parent.name
+    return Kit(
+        *(name or default_name, pieces, geometry, [use.material for use in library.uses], first.parent),
+        auto_tags=True,
+        saved={"file_names": "name"},
+        inputs=frozenset({*(model.path for model in models), *library.inputs}),
+        findings=(*findings, *material_findings(pieces, geometry, library)),
+    )
+
+
+def open_file(path: Path) -> None:
+    operators: Any = bpy.ops
+    suffix, file = path.suffix.lower(), str(path.absolute())
+    try:
+        if suffix == ".blend":
+            operators.wm.open_mainfile(filepath=file, load_ui=False, use_scripts=False)
+            return
+        operators.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
+        if suffix == ".obj":
+            operators.wm.obj_import(filepath=file)
+        elif suffix == ".fbx":
+            operators.import_scene.fbx(filepath=file)
+        else:
+            operators.import_scene.gltf(filepath=file, import_pack_images=False)
+    except RuntimeError as error:
+        lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
+        reason = lines[-1].removeprefix("Error: ").rstrip(".")
+        remedy = "Save it again, or use a Blender as new as the one that saved it."
+        raise refusal(
+            "unreadable", path, f"Blender {bpy.app.version_string} cannot open it: {reason}.", remedy
+        ) from None
+
+
+def _read_file(whole: Piece, library: Library, split: bool) -> tuple[list[Piece], Geometry, list[Finding]]:
+    objects = sorted((obj for obj in current().scene.objects if obj.visible_get()), key=lambda obj: obj.name)
+    families = [Family(obj.name, [obj]) for obj in objects]
+    geometry = read_shown(families, library, in_place=True).geometry
+    filled = np.flatnonzero(np.diff(geometry.triangle_starts))
+    families = [families[index] for index in filled]
+    if not families:
+        return (
+            [],
+            empty_geometry(),
+            [whole.finding("no-faces", "It shows no faces, so it is left out.", "", severity="warning")],
+        )
+    if split and len(families) > 1:
+        pieces = list(_split(whole, families))
+        findings = [finding for family, piece in zip(families, pieces) for finding in losses(family, piece)]
+        return pieces, read_shown(families, library).geometry, findings
+    findings = [finding for family in families for finding in losses(family, whole)]
+    if len(families) > 1:
+        cause = (
+            f"Its {len(families)} objects are merged into one piece: {listing([family.source for family in families])}."
+        )
+        findings.append(whole.finding("merged", cause, "--split makes a piece of each.", severity="note"))
+    properties = {key: value for obj in objects for key, value in custom_properties(obj).items()}
+    return (
+        [replace(whole, properties=properties or None)],
+        geometry.take(filled).merged(np.array([0, len(filled)])),
+        findings,
+    )
+
+
+def _split(whole: Piece, families: list[Family]) -> Iterator[Piece]:
+    for family in families:
+        part = family.source
+        name = part if part.startswith(whole.name) else f"{whole.name}_{part}"
+        properties = custom_properties(family.head) or None
+        yield Piece(f"{whole.source}/{part}", name, "", f"{whole.place}: {part}", properties=properties)

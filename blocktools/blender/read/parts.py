@@ -1,0 +1,159 @@
+"""The meshes that the viewport shows for each piece."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ...kit.arrays import starts_of
+from ...kit.geometry import Geometry
+from ..context import current
+from .families import Family
+from .materials import Library
+from .meshes import Part, read_parts
+
+_IDENTITY = Matrix.Identity(3)
+_AS_STORED = {"MESH", "EMPTY", "LIGHT", "CAMERA"}
+_WITH_SURFACES = {"CURVE", "SURFACE", "FONT", "META"}
+
+
+@dataclass(frozen=True)
+class Shown:
+    geometry: Geometry  # A piece for each family.
+    frames: list[Matrix | None]  # Each anchor's rotation and scale in the world, if it has any.
+    evaluated: list[int]  # The families that are more than plain meshes.
+
+
+def read_shown(families: Sequence[Family], library: Library, in_place: bool = False) -> Shown:
+    """With `in_place`, the origin is the world's and not each piece's own."""
+    evaluated = [index for index, family in enumerate(families) if in_place or not _is_plain(family)]
+    needed = {obj for index in evaluated for obj in (*families[index].members, families[index].anchor)}
+    parts: list[Part] = []
+    counts, frames, slow = [], [], set(evaluated)
+    with _evaluation(needed) as shown:
+        for index, family in enumerate(families):
+            before = len(parts)
+            if index in slow:
+                world = shown[family.anchor].world
+                back = Matrix.Translation(Vector() if in_place else -world.translation)
+                frame = world.to_3x3()
+                for mesh, matrix, materials in (each for obj in family.members for each in shown[obj].meshes):
+                    parts.append(Part(mesh, back @ matrix, _slots(family, mesh, materials, library)))
+            else:
+                anchor = family.anchor
+                frame = anchor.matrix_basis.to_3x3()
+                for obj in family.members:
+                    if (mesh := obj.data) is not None and obj.type == "MESH":
+                        local = None if obj is anchor and frame == _IDENTITY else _relative(obj, frame.to_4x4())
+                        materials = [slot.material for slot in obj.material_slots]
+                        parts.append(Part(mesh, local, _slots(family, mesh, materials, library)))
+            counts.append(len(parts) - before)
+            frames.append(None if frame == _IDENTITY else frame)
+        return Shown(read_parts(parts, library).merged(starts_of(counts)), frames, evaluated)
+
+
+def _is_plain(family: Family) -> bool:
+    """Whether its objects can be read as they are stored, which is faster and does not care what is hidden."""
+    if family.parent and not (_is_plain(family.parent) and family.head.parent in family.parent.members):
+        return False
+    for obj in family.members:
+        kind, parent = obj.type, obj.parent
+        if obj.modifiers or obj.constraints or obj.instance_type != "NONE" or kind not in _AS_STORED:
+            return False
+        if kind == "MESH" and ((mesh := obj.data).shape_keys or mesh.is_editmode):
+            return False
+        if parent is not None and (
+            obj.parent_type != "OBJECT" or not (parent in family.members or (family.parent and obj is family.head))
+        ):
+            return False
+    return True
+
+
+def _relative(obj: Any, frame: Matrix) -> Matrix:
+    parent = obj.parent
+    return frame if parent is None else _relative(parent, frame) @ obj.matrix_parent_inverse @ obj.matrix_basis
+
+
+def _slots(family: Family, mesh: Any, materials: list[Any], library: Library) -> list[int]:
+    if family.parent:
+        return [library.collider()]
+    if not any(materials):
+        return [library.painted() if mesh.color_attributes else library.index(None)]
+    return [library.index(material) for material in materials]
+
+
+@dataclass(frozen=True)
+class _Object:
+    world: Matrix
+    meshes: list[tuple[Any, Matrix, list[Any]]]  # Each with its matrix in the world, and its materials.
+
+
+@contextmanager
+def _evaluation(objects: set[Any]) -> Iterator[dict[Any, _Object]]:
+    """What each object shows. The meshes are valid inside the block."""
+    if not objects:
+        yield {}
+        return
+    with _depsgraph(objects) as (depsgraph, stand_ins):
+        shown, instancers, converted = {}, {}, []
+        for obj in objects:
+            result = stand_ins.get(obj, obj).evaluated_get(depsgraph)
+            shown[obj] = _Object(result.matrix_world.copy(), [])
+            if result.type == "MESH" and (result.instance_type == "NONE" or result.show_instancer_for_viewport):
+                mesh = result.data
+                if obj.data.is_editmode:
+                    mesh = result.to_mesh()
+                    converted.append(result)
+                shown[obj].meshes.append((mesh, shown[obj].world, [slot.material for slot in result.material_slots]))
+            # The surface of a curve or a text comes as an instance, too.
+            if result.is_instancer or result.type in _WITH_SURFACES or any(m.type == "NODES" for m in obj.modifiers):
+                instancers[result] = obj
+        for obj, meshes in (_instances(depsgraph, instancers) if instancers else {}).items():
+            shown[obj].meshes.extend(meshes)
+        try:
+            yield shown
+        finally:
+            for result in converted:
+                result.to_mesh_clear()
+
+
+def _instances(depsgraph: Any, instancers: dict[Any, Any]) -> dict[Any, list[tuple[Any, Matrix, list[Any]]]]:
+    found = defaultdict(list)
+    for instance in depsgraph.object_instances:
+        if instance.is_instance and instance.parent in instancers:
+            source = instance.object  # Valid only until the next step.
+            if source.type == "MESH" and instance.show_self and not source.original.blocktools_skip:
+                materials = [slot.material for slot in source.material_slots]
+                found[instancers[instance.parent]].append(
+                    (source.name, source.data, instance.matrix_world.copy(), materials)
+                )
+    # Blender's order depends on the order in which the objects were made.
+    return {obj: [each[1:] for each in sorted(items, key=lambda each: each[0])] for obj, items in found.items()}
+
+
+@contextmanager
+def _depsgraph(objects: set[Any]) -> Iterator[tuple[Any, dict[Any, Any]]]:
+    """One that evaluates all the objects, and the copies that stand in for some.
+
+    Blender evaluates nothing that is excluded, disabled or in another scene, and does not say so.
+    """
+    if all(obj.visible_get() for obj in objects):
+        yield current().evaluated_depsgraph_get(), {}
+        return
+    scene: Any = bpy.data.scenes.new("blocktools")
+    stand_ins = {}
+    try:
+        scene.frame_current = current().scene.frame_current
+        for obj in objects:
+            if obj.hide_viewport:
+                stand_ins[obj] = obj.copy()
+                stand_ins[obj].hide_viewport = False
+            scene.collection.objects.link(stand_ins.get(obj, obj))
+        scene.view_layers[0].update()
+        yield scene.view_layers[0].depsgraph, stand_ins
+    finally:
+        bpy.data.batch_remove([scene, *stand_ins.values()])

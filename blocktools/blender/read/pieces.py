@@ -1,0 +1,104 @@
+"""Objects as pieces, with what an export cannot carry of them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...kit import naming
+from ...kit.arrays import owners
+from ...kit.findings import Finding
+from ...kit.geometry import Geometry
+from ...kit.model import Piece
+from .families import Family
+from .materials import Library
+
+_UNREAD = {
+    "GPENCIL": "Grease Pencil",
+    "GREASEPENCIL": "Grease Pencil",
+    "VOLUME": "a volume",
+    "POINTCLOUD": "a point cloud",
+    "CURVES": "hair",
+}
+
+
+def piece_of(family: Family, frame: Matrix | None) -> Piece:
+    obj = family.head
+    piece = Piece(family.source, *naming.split(obj.name), freeform=obj.blocktools_freeform)
+    if family.parent:
+        piece.collider_of = family.parent.source
+    elif frame is not None:
+        piece.rotated = _is_rotated(obj, frame)
+    if obj.items():
+        piece.properties = custom_properties(obj) or None
+    if text := obj.blocktools_grid:
+        piece.grid = tuple(text.as_string().splitlines())
+    return piece
+
+
+def custom_properties(obj: Any) -> dict[str, Any]:
+    """Without those that add-ons keep on the object."""
+    registered = bpy.types.Object.bl_rna.properties
+    return {
+        key: _plain(obj[key])
+        for key in sorted(obj.keys())
+        if key not in registered and not key.startswith(("_", "cycles"))
+    }
+
+
+def _plain(value: Any) -> Any:
+    """As JSON can hold it."""
+    if isinstance(value, bpy.types.ID):
+        return value.name
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if value is None or isinstance(value, str | int):
+        return value
+    return (
+        {key: _plain(item) for key, item in value.items()}
+        if hasattr(value, "items")
+        else [_plain(item) for item in value]
+    )
+
+
+def _is_rotated(obj: Any, frame: Matrix) -> bool:
+    rows = [row[:] for row in frame.row]
+    largest = [max(abs(row[column]) for row in rows) for column in range(3)]
+    if any(abs(rows[i][j]) > 1e-5 * largest[j] for i in range(3) for j in range(3) if i != j):
+        return True
+    # Half a turn looks like two mirrored axes, so the scales have to say which it is.
+    signs = [rows[i][i] for i in range(3)]
+    while obj is not None:
+        signs, obj = [sign * a * b for sign, a, b in zip(signs, obj.scale, obj.delta_scale)], obj.parent
+    return sum(sign < 0 for sign in signs) == 2
+
+
+def losses(family: Family, piece: Piece) -> Iterator[Finding]:
+    for obj in family.members:
+        if any(modifier.type == "ARMATURE" for modifier in obj.modifiers):
+            cause = f'"{obj.name}" has an armature. It is exported as it is posed now, without bones or animation.'
+            yield piece.finding(
+                "lost-armature", cause, "Use Blender's glTF exporter for animated models.", severity="warning"
+            )
+        if getattr(obj.data, "shape_keys", None):
+            cause = f'"{obj.name}" has shape keys. It is exported in the shape that it has now, without them.'
+            yield piece.finding(
+                "lost-shape-keys", cause, "Make a piece of each shape that the game needs.", severity="warning"
+            )
+        if obj.type in _UNREAD:
+            cause = f'"{obj.name}" is {_UNREAD[obj.type]}, which has no faces to export. It is left out.'
+            yield piece.finding("lost-object", cause, "Convert it to a mesh.", severity="warning")
+
+
+def material_findings(pieces: Sequence[Piece], geometry: Geometry, library: Library) -> Iterator[Finding]:
+    """What is wrong with a material, for each piece that shows it."""
+    for index, problems in library.problems.items():
+        for piece in np.unique(owners(geometry.triangle_starts)[geometry.materials == index]).tolist():
+            place = pieces[piece].place or pieces[piece].source
+            yield from (replace(each, place=f"{place}: {each.place}", piece=pieces[piece].source) for each in problems)

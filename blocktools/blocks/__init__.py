@@ -1,0 +1,1 @@
+"""Blocks: where tiles come from, block sets, and the shapes that they make."""

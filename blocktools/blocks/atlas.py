@@ -1,0 +1,156 @@
+"""Tiles by name, from a grid image, a sprite sheet or a folder."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, sqrt
+from pathlib import Path
+
+import numpy as np
+
+from ..formats.reading import read_image_file
+from ..kit import images, limits, naming
+from ..kit.arrays import Array
+from ..kit.findings import refusal, suggestion
+from ..kit.images import Decoder
+from . import sprite_sheets
+
+_CELL = re.compile(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*")
+
+
+@dataclass(frozen=True)
+class Grid:
+    tile: tuple[int, int] = (16, 16)
+    margin: int = 0
+    spacing: int = 0
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """Where the tiles lie in an image."""
+
+    size: tuple[int, int]
+    rects: Array  # (n, 4) int: left, top, width, height
+    names: list[str]  # On a grid, `row-column`.
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    @property
+    def is_grid(self) -> bool:
+        return self.names[0] == "0-0" and bool(_CELL.fullmatch(self.names[-1]))
+
+    def find(self, name: str) -> int:
+        """Raises LookupError with a cause and a remedy."""
+        if name in self._index:
+            return self._index[name]
+        cell = _CELL.fullmatch(name)
+        plain = f"{int(cell[1])}-{int(cell[2])}" if cell else sprite_sheets.tile_name(name)
+        if plain in self._index:
+            return self._index[plain]
+        if not self.is_grid:
+            raise LookupError(f'The atlas has no tile "{name}".', suggestion(name, self.names))
+        cause = f'The tile "{name}" is outside the atlas.' if cell else f'"{name}" is not a tile of a grid.'
+        raise LookupError(cause, f'Use "row-column", from "0-0" to "{self.names[-1]}".')
+
+
+@dataclass(frozen=True)
+class Atlas:
+    tiles: Tiles
+    pixels: Array
+    image: Path | None  # None where the pixels were composed from several.
+    inputs: tuple[Path, ...]
+
+    def crop(self, tile: int) -> Array:
+        return crop(self.pixels, self.tiles.rects[tile])
+
+
+def crop(pixels: Array, rect: Array) -> Array:
+    left, top, width, height = rect
+    return pixels[top : top + height, left : left + width]
+
+
+def visible_tiles(tiles: Tiles, pixels: Array) -> list[str]:
+    """The names of the tiles that are not wholly clear."""
+    alpha = np.ascontiguousarray(pixels[..., 3])
+    return [name for name, rect in zip(tiles.names, tiles.rects.tolist()) if crop(alpha, rect).any()]
+
+
+def load_atlas(path: Path, grid: Grid, decode: Decoder) -> Atlas:
+    if path.is_dir():
+        return _from_folder(path, decode)
+    if path.suffix.lower() in sprite_sheets.SUFFIXES:
+        return _from_sheet(path, decode)
+    pixels = _decoded(path, decode)
+    return Atlas(grid_tiles((pixels.shape[1], pixels.shape[0]), grid, path), pixels, path, (path,))
+
+
+def grid_tiles(size: tuple[int, int], grid: Grid, place: object) -> Tiles:
+    xs, ys = (range(grid.margin, whole - tile + 1, tile + grid.spacing) for whole, tile in zip(size, grid.tile))
+    if not 0 < len(xs) * len(ys) <= limits.TILES:
+        cause = (
+            f"The image of {size[0]} x {size[1]} pixels holds {len(xs) * len(ys):,} tiles of {grid.tile[0]} x "
+            f"{grid.tile[1]}, and should hold from 1 to {limits.TILES:,}."
+        )
+        raise refusal("bad-grid", place, cause, "Check the tile size, the margin and the spacing.")
+    rects = np.empty((len(ys), len(xs), 4), np.int32)
+    rects[..., 0], rects[..., 1], rects[..., 2:] = xs, np.array(ys)[:, None], grid.tile
+    return Tiles(size, rects.reshape(-1, 4), [f"{row}-{column}" for row in range(len(ys)) for column in range(len(xs))])
+
+
+def _decoded(path: Path, decode: Decoder) -> Array:
+    read_image_file(path)
+    return decode(path)
+
+
+def _from_folder(folder: Path, decode: Decoder) -> Atlas:
+    files = [path for path in folder.iterdir() if path.suffix.lower() in images.SUFFIXES and path.name[0] != "."]
+    by_name: dict[str, Path] = {}
+    for path in sorted(files, key=lambda path: naming.natural(path.name)):
+        if (other := by_name.setdefault(sprite_sheets.tile_name(path.name), path)) != path:
+            raise refusal("repeated-tile", path, f"{other.name} gives a tile of the same name.", "Remove one of them.")
+    if not files:
+        raise refusal(
+            "no-tiles", folder, "The folder holds no images.", f"Put {', '.join(images.SUFFIXES)} files in it."
+        )
+    _shelves([images.stated_size(read_image_file(path)) for path in files], folder)  # Refuses before decoding.
+    return _composed({name: decode(path) for name, path in by_name.items()}, folder, tuple(files))
+
+
+def _from_sheet(path: Path, decode: Decoder) -> Atlas:
+    image, sprites = sprite_sheets.read(path)
+    pixels = _decoded(image, decode)
+    height, width = pixels.shape[:2]
+    for name, sprite in sprites.items():
+        left, top, across, down = sprite.rect
+        if min(left, top) < 0 or min(across, down) < 1 or left + across > width or top + down > height:
+            cause = f'The sprite "{name}" lies outside {image.name}, which is {width} x {height} pixels.'
+            raise refusal("bad-sheet", path, cause, "Export the sheet and its image again, together.")
+    if all(sprite.is_plain for sprite in sprites.values()):
+        rects = np.array([sprite.rect for sprite in sprites.values()], np.int32)
+        return Atlas(Tiles((width, height), rects, list(sprites)), pixels, image, (path, image))
+    _shelves([sprite.size for sprite in sprites.values()], path)
+    return _composed({name: sprite.restored(pixels) for name, sprite in sprites.items()}, path, (path, image))
+
+
+def _composed(tiles: dict[str, Array], place: Path, inputs: tuple[Path, ...]) -> Atlas:
+    size, rects = _shelves([(tile.shape[1], tile.shape[0]) for tile in tiles.values()], place)
+    pixels = np.zeros((size[1], size[0], 4), np.uint8)
+    for rect, tile in zip(rects, tiles.values()):
+        crop(pixels, rect)[:] = tile
+    return Atlas(Tiles(size, rects, list(tiles)), pixels, None, inputs)
+
+
+def _shelves(sizes: list[tuple[int, int]], place: Path) -> tuple[tuple[int, int], Array]:
+    """The size of an image that holds the tiles in rows, in their order, and their rectangles in it."""
+    width = max(ceil(sqrt(sum(across * down for across, down in sizes))), *(across for across, _ in sizes))
+    rects, x, y, shelf = [], 0, 0, 0
+    for across, down in sizes:
+        if x >= width:
+            x, y, shelf = 0, y + shelf, 0
+        rects.append((x, y, across, down))
+        x, shelf = x + across, max(shelf, down)
+    size = max(left + across for left, _, across, _ in rects), y + shelf
+    images.check_size(*size, place)
+    return size, np.array(rects, np.int32)

@@ -1,0 +1,82 @@
+"""From blocks to polygons with UVs on the atlas, a whole shape's worth at a time."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..kit.arrays import Array
+from ..kit.findings import Finding, listing, stop_on_errors
+from .atlas import Tiles
+from .blockset import FACES, FALLBACKS, ORIGINS, Block, Face
+from .shapes import SHAPES, Shape, Surface, surface
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The blocks of one shape."""
+
+    blocks: list[int]
+    surface: Surface
+    points: Array  # (N, 3) float32, scaled and moved to the origin
+    uvs: Array  # (blocks, C, 2) float32
+
+
+def mesh_blocks(blocks: Sequence[Block], tiles: Tiles, unit: float, origin: str) -> list[Batch]:
+    """Raises InputError for tiles that are not there and faces without one."""
+    by_shape = defaultdict(list)
+    for index, block in enumerate(blocks):
+        by_shape[block.boxes or block.shape].append(index)
+    findings: list[Finding] = []
+    batches = []
+    for key, members in by_shape.items():
+        shape = surface(SHAPES[key] if isinstance(key, str) else Shape(key))
+        faces = shape.faces
+        choices = np.zeros((len(members), len(FACES), 3), np.int64)
+        choices[:, [FACES.index(face) for face in faces]] = [
+            _choices(blocks[i], faces, tiles, findings) for i in members
+        ]
+        points = ((shape.points - ORIGINS[origin]) * unit).astype(np.float32)
+        batches.append(
+            Batch(members, shape, points, tile_uvs(shape.corner_spots, choices[:, shape.corner_faces], tiles))
+        )
+    stop_on_errors(findings)
+    return batches
+
+
+def choice(face: Face, tiles: Tiles) -> tuple[int, int, int]:
+    """The tile's index, its quarter turns, and its flips as two bits."""
+    return tiles.find(face.tile), face.rotate // 90, ("x" in face.flip) + 2 * ("y" in face.flip)
+
+
+def tile_uvs(spots: Array, choices: Array, tiles: Tiles) -> Array:
+    """(..., 2) UVs of spots on a tile, given a `choice` for each."""
+    tile, turns, flips = np.moveaxis(choices, -1, 0)
+    s, t = spots[..., 0], spots[..., 1]
+    s, t = np.choose(turns, (s, 1 - t, 1 - s, t)), np.choose(turns, (t, s, 1 - t, 1 - s))
+    s, t = np.where(flips & 1, 1 - s, s), np.where(flips & 2, 1 - t, t)
+    left, top, width, height = np.moveaxis(tiles.rects[tile], -1, 0)
+    uvs = (left + s * width) / tiles.size[0], 1 - (top + (1 - t) * height) / tiles.size[1]
+    return np.stack(uvs, axis=-1).astype(np.float32)
+
+
+def _choices(block: Block, faces: list[str], tiles: Tiles, findings: list[Finding]) -> list[tuple[int, int, int]]:
+    chosen = {}
+    for key, face in block.faces.items():
+        try:
+            chosen[key] = choice(face, tiles) if face.tile else (0, 0, 0)  # The reader has named an empty one.
+        except LookupError as error:
+            chosen[key] = (0, 0, 0)
+            findings.append(Finding("unknown-tile", block.place or block.name, *error.args))
+    result, missing = [], []
+    for name in faces:
+        own, group, everything = FALLBACKS[name]
+        found = chosen.get(own) or chosen.get(group) or chosen.get(everything)
+        result.append(found or (0, 0, 0))
+        if not found:
+            missing.append(name)
+    if missing:
+        remedy = f'Give a tile to "{missing[0]}", "{FALLBACKS[missing[0]][1]}" or "all".'
+        findings.append(Finding("missing-face", block.place or block.name, f"No tile for: {listing(missing)}.", remedy))
+    return result

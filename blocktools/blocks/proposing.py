@@ -1,0 +1,47 @@
+"""Blocks to start from, given only tiles."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..kit.arrays import Array
+from ..kit.ids import Lock
+from ..kit.tagging import settle_tags
+from .atlas import Tiles, visible_tiles
+from .blockset import FACES, Block, Face
+from .source import block_piece
+
+_ROLES = {"side": "side", "sides": "side", "end": "ends", "ends": "ends"} | {face: face for face in FACES}
+_ROLE = re.compile(rf"(?i)(.+)[_ -]({'|'.join(_ROLES)})")
+
+
+def propose_blocks(tiles: Tiles, pixels: Array) -> list[Block]:
+    """A cube for each tile that is not empty. Tiles named like `oak_top` and `oak_side` make one."""
+    names = visible_tiles(tiles, pixels)
+    if tiles.is_grid:
+        return [Block(f"tile_{name.replace('-', '_')}", {"all": Face(name)}) for name in names]
+    groups: dict[str, dict[str, Face]] = {}
+    for name in names:
+        stem, role = (found[1], _ROLES[found[2].lower()]) if (found := _ROLE.fullmatch(name)) else (name, "all")
+        if groups.setdefault(stem, {}).setdefault(role, Face(name)).tile != name:
+            groups[name] = {"all": Face(name)}
+    return [_block(stem, faces) for stem, faces in groups.items()]
+
+
+def _block(stem: str, faces: dict[str, Face]) -> Block:
+    if len(faces) == 1:
+        (face,) = faces.values()
+        return Block(face.tile, {"all": face})
+    if "top" in faces and not faces.keys() & {"bottom", "ends"}:
+        faces = {"ends" if key == "top" else key: face for key, face in faces.items()}
+    block = Block(stem, faces)
+    if not all(map(block.face, FACES)):
+        faces["all"] = faces.get("side") or next(iter(faces.values()))
+    return block
+
+
+def with_tags(blocks: Iterable[Block], lock: Lock) -> list[Block]:
+    """The blocks, each with the tag that an export would give it."""
+    blocks = list(blocks)
+    tags = settle_tags([block_piece(block) for block in blocks], lock)
+    return [block if block.tag == tag else replace(block, tag=tag) for block, tag in zip(blocks, tags)]

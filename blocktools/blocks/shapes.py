@@ -1,0 +1,141 @@
+"""Shapes as boxes and flat polygons in the unit cube, and where a tile lies on them.
+
+The front is at y = 0. Stairs and ramps rise towards the back.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from math import sqrt
+
+import numpy as np
+
+from ..kit.arrays import Array, starts_of
+from .blockset import FACES, Box
+
+Point = tuple[float, ...]
+Polygon = tuple[str, tuple[Point, ...]]  # The face whose tile it shows, and corners counter-clockwise from outside.
+
+
+@dataclass(frozen=True)
+class Shape:
+    boxes: tuple[Box, ...] = ()  # Their union is one closed surface.
+    polygons: tuple[Polygon, ...] = ()
+
+
+def _ramp() -> tuple[Polygon, ...]:
+    """The slope is longer than a tile, so it shows one whole tile and the start of the next."""
+    s = sqrt(0.5)
+    profile = ((0.0, 0.0), (s, s), (1.0, 1.0))
+    polygons: list[Polygon] = [
+        ("bottom", ((0, 0, 0), (0, 1, 0), (1, 1, 0), (1, 0, 0))),
+        ("back", ((1, 1, 0), (0, 1, 0), (0, 1, 1), (1, 1, 1))),
+    ]
+    for low, high in pairwise(profile):
+        polygons.append(("top", ((0, *low), (1, *low), (1, *high), (0, *high))))
+        polygons.append(("left", ((0, 1, 0), (0, *low), (0, *high))))
+        polygons.append(("right", ((1, 1, 0), (1, *high), (1, *low))))
+    return tuple(polygons)
+
+
+def _cross() -> tuple[Polygon, ...]:
+    """Two diagonal planes, each one tile wide. Each is there twice, since .x has no double-sided material."""
+    near, far = 0.5 - sqrt(0.125), 0.5 + sqrt(0.125)
+    planes = [((near, a, 0), (far, b, 0), (far, b, 1), (near, a, 1)) for a, b in ((near, far), (far, near))]
+    return tuple(("front", corners) for plane in planes for corners in (plane, plane[::-1]))
+
+
+_SLAB = (0, 0, 0, 1, 1, 0.5)
+_STEP = (0, 0.5, 0.5, 1, 1, 1)
+SHAPES = {
+    "cube": Shape(((0, 0, 0, 1, 1, 1),)),
+    "slab": Shape((_SLAB,)),
+    "stairs": Shape((_SLAB, _STEP)),
+    "stairs_inner": Shape((_SLAB, _STEP, (0.5, 0, 0.5, 1, 1, 1))),
+    "stairs_outer": Shape((_SLAB, (0.5, 0.5, 0.5, 1, 1, 1))),
+    "ramp": Shape(polygons=_ramp()),
+    "post": Shape(((0.375, 0.375, 0, 0.625, 0.625, 1),)),
+    "pane": Shape(((0, 0.4375, 0, 1, 0.5625, 1),)),
+    "carpet": Shape(((0, 0, 0, 1, 1, 0.0625),)),
+    "cross": Shape(polygons=_cross()),
+}
+
+
+@dataclass(frozen=True)
+class Surface:
+    """A shape as polygons."""
+
+    points: Array  # (N, 3) float64
+    polygon_starts: Array  # (polygons + 1,)
+    normals: Array  # (polygons, 3)
+    corner_points: Array  # (C,) int32
+    corner_faces: Array  # (C,) index in FACES
+    corner_spots: Array  # (C, 2): where on the tile, from its bottom left, 0 to 1
+
+    @property
+    def faces(self) -> list[str]:
+        return [FACES[index] for index in sorted(set(self.corner_faces.tolist()))]
+
+
+@lru_cache(maxsize=4096)
+def surface(shape: Shape) -> Surface:
+    polygons = [*_box_surface(shape.boxes), *shape.polygons]
+    numbers: dict[Point, int] = {}
+    normals, spots = [], []
+    fronts: dict[frozenset[Point], dict[Point, Array]] = {}
+    for _, corners in polygons:
+        points = np.array(corners, np.float64)
+        normal = np.cross(points[1] - points[0], points[2] - points[0])
+        normals.append(normal / np.linalg.norm(normal))
+        # The back of a thin polygon shows the same texels as its front, as a leaf does.
+        by_corner = fronts.setdefault(frozenset(corners), dict(zip(corners, tile_spots(points, normals[-1]))))
+        spots += [by_corner[corner] for corner in corners]
+    return Surface(
+        corner_points=np.array(
+            [numbers.setdefault(c, len(numbers)) for _, corners in polygons for c in corners], np.int32
+        ),
+        points=np.array(list(numbers), np.float64),
+        polygon_starts=starts_of([len(corners) for _, corners in polygons]),
+        normals=np.array(normals),
+        corner_faces=np.array([FACES.index(face) for face, corners in polygons for _ in corners]),
+        corner_spots=np.array(spots),
+    )
+
+
+def tile_spots(points: Array, normal: Array, stretch: bool = False) -> Array:
+    """Where a polygon's corners lie on its tile, which is upright and unmirrored from outside.
+
+    Up is +Z; on a top it is +Y, and underneath -Y. A polygon that fits in a unit square crops the tile: where it lies
+    in the grid if it faces along an axis, else from the bottom left. A larger one has the tile stretched over it.
+    """
+    up = np.array([0, np.sign(normal[2]), 0]) if abs(normal[2]) > 0.999 else np.array([0.0, 0.0, 1.0])
+    right = np.cross(up, normal)
+    right /= np.linalg.norm(right)
+    spots: Array = points @ np.array([right, np.cross(normal, right)]).T
+    low, size = spots.min(axis=0), np.ptp(spots, axis=0)
+    in_grid = spots - np.floor(low + 1e-5)
+    if stretch or size.max() > 1 + 1e-5:
+        spots = (spots - low) / np.maximum(size, 1e-12)
+    elif np.abs(normal).max() > 0.999:
+        spots = np.where(in_grid.max(axis=0) <= 1 + 1e-5, in_grid, spots - low)
+    else:
+        spots = spots - low
+    return spots.clip(0, 1, out=spots)
+
+
+def _box_surface(boxes: tuple[Box, ...]) -> Iterator[Polygon]:
+    """Space is cut along every box's sides, and a quad stands between each filled cell and an empty one."""
+    if not boxes:
+        return
+    cuts = [sorted({box[axis + end] for box in boxes for end in (0, 3)}) for axis in range(3)]
+    filled = np.zeros([len(values) + 1 for values in cuts], bool)
+    for box in boxes:
+        filled[tuple(slice(c.index(box[axis]) + 1, c.index(box[axis + 3]) + 1) for axis, c in enumerate(cuts))] = True
+    for face, axis, step in zip(FACES, (1, 1, 0, 0, 2, 2), (-1, 1, -1, 1, 1, -1)):
+        for cell in np.argwhere(filled & ~np.roll(filled, -step, axis)).tolist():
+            corners = []
+            for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))[::step]:
+                ends = {axis: step > 0, (axis + 1) % 3: u, (axis + 2) % 3: v}
+                corners.append(tuple(cuts[i][cell[i] - 1 + ends[i]] for i in range(3)))
+            yield face, tuple(corners)

@@ -1,0 +1,115 @@
+"""The XML and JSON that describe a sprite sheet: Starling, Kenney, TexturePacker and Aseprite."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+
+import numpy as np
+
+from ..formats.reading import read_json, read_text
+from ..kit import images
+from ..kit.arrays import Array
+from ..kit.findings import refusal
+
+SUFFIXES = (".xml", ".json")
+_EXTENSION = re.compile(r"(?i)\.(png|jpe?g|tga|bmp|webp|aseprite|ase)$")
+
+
+class Sprite(NamedTuple):
+    rect: tuple[int, ...]  # In the sheet.
+    rotated: bool  # It lies there turned clockwise.
+    offset: tuple[int, ...]  # What trimming took from its left and top.
+    size: tuple[int, int]  # Before trimming.
+
+    @property
+    def is_plain(self) -> bool:
+        return not self.rotated and self.size == self.rect[2:]
+
+    def restored(self, sheet: Array) -> Array:
+        left, top, width, height = self.rect
+        kept = np.rot90(sheet[top : top + height, left : left + width], int(self.rotated))
+        whole = np.zeros((self.size[1], self.size[0], 4), np.uint8)
+        target = whole[self.offset[1] :, self.offset[0] :][: kept.shape[0], : kept.shape[1]]
+        target[:] = kept[: target.shape[0], : target.shape[1]]
+        return whole
+
+
+def tile_name(file_name: str) -> str:
+    """macOS stores accents apart from their letters, and people type them joined."""
+    return unicodedata.normalize("NFC", _EXTENSION.sub("", file_name.replace("\\", "/")))
+
+
+def read(path: Path) -> tuple[Path, dict[str, Sprite]]:
+    """The sheet's image, and its sprites by name."""
+    remedy = "Export it as Starling or generic XML, or as TexturePacker or Aseprite JSON."
+    try:
+        if path.suffix.lower() == ".xml":
+            root = ElementTree.fromstring(read_text(path).lstrip())
+            stated, found = root.get("imagePath", ""), list(_xml_sprites(root))
+        else:
+            document = read_json(path)
+            document = document["textures"][0] if "textures" in document else document
+            stated, found = (
+                str(document.get("meta", document).get("image", "")),
+                list(_json_sprites(document["frames"])),
+            )
+    except ElementTree.ParseError as error:
+        raise refusal("syntax", f"{path}:{error.position[0]}", f"This is not valid XML: {error}.", remedy) from None
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise refusal("bad-sheet", path, f"A sprite lacks a value, or has a wrong one: {error}.", remedy) from None
+    sprites: dict[str, Sprite] = {}
+    for name, sprite in found:
+        if min(sprite.size) < 1 or min(sprite.offset) < 0:
+            raise refusal("bad-sheet", path, f'The sprite "{name}" has no size, or a wrong offset.', remedy)
+        if sprites.setdefault(tile_name(name), sprite) != sprite:
+            raise refusal("repeated-tile", path, f'Two sprites are named "{name}".', "Rename one of them.")
+    if not sprites:
+        raise refusal("no-tiles", path, "It lists no sprites.", remedy)
+    return _image_of(path, stated), sprites
+
+
+def _image_of(sheet: Path, stated: str) -> Path:
+    """Sheets are often renamed or moved with their image, which leaves the stated name wrong."""
+    named = sheet.parent / stated.replace("\\", "/")
+    for image in (named, sheet.parent / named.name, *(sheet.with_suffix(suffix) for suffix in images.SUFFIXES)):
+        if image.is_file():
+            return image
+    raise refusal(
+        "missing-file", sheet, f'Its image "{stated}" is missing.', f"Put it beside the sheet as {sheet.stem}.png."
+    )
+
+
+def _xml_sprites(root: ElementTree.Element) -> Iterator[tuple[str, Sprite]]:
+    for element in root.iter():
+        values = element.attrib
+        if element.tag == "SubTexture":
+            name, rect = values["name"], _numbers(values, "x", "y", "width", "height")
+            rotated = values.get("rotated") == "true"
+            left, top, width, height = _numbers(values, "frameX", "frameY", "frameWidth", "frameHeight", default=0)
+            left, top = -left, -top
+        elif element.tag == "sprite":
+            name, rect, rotated = values["n"], _numbers(values, *"xywh"), values.get("r") == "y"
+            left, top, width, height = _numbers(values, "oX", "oY", "oW", "oH", default=0)
+        else:
+            continue
+        across, down = rect[:1:-1] if rotated else rect[2:]
+        yield name, Sprite(rect, rotated, (left, top), (width or across, height or down))
+
+
+def _json_sprites(frames: Any) -> Iterator[tuple[str, Sprite]]:
+    for name, frame in frames.items() if isinstance(frames, dict) else ((each["filename"], each) for each in frames):
+        x, y, across, down = _numbers(frame["frame"], *"xywh")
+        rotated = bool(frame.get("rotated"))
+        offset = _numbers(frame.get("spriteSourceSize", {}), *"xy", default=0)
+        width, height = _numbers(frame.get("sourceSize", frame["frame"]), *"wh")
+        yield (
+            str(name),
+            Sprite((x, y, down, across) if rotated else (x, y, across, down), rotated, offset, (width, height)),
+        )
+
+
+def _numbers(values: Any, *keys: str, default: int | None = None) -> tuple[int, ...]:
+    return tuple(int(float(values[key] if default is None else values.get(key, default))) for key in keys)

@@ -1,0 +1,38 @@
+"""The `blocktools` command. It also runs inside Blender, which then hands in its own Host."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+from ..kit.findings import InputError
+from . import reporting
+from .arguments import UsageError, build_parser
+from .host import Host, NeedsBlender
+
+
+def main(argv: Sequence[str], host: Host) -> int:
+    """The exit status: 0 done, 1 the input has errors, 2 wrong usage."""
+    parser = build_parser()
+    try:
+        arguments = parser.parse_args(argv)
+        try:
+            return int(arguments.run(arguments, host))
+        except NeedsBlender as needed:
+            from .launching import run_in_blender
+
+            return run_in_blender(argv, needed.source)
+        except UsageError as error:
+            arguments.parser.error(str(error))
+            raise
+    except InputError as error:
+        reporting.print_failure(error.findings, getattr(arguments, "json", False))
+        return 1
+    except SystemExit as stop:  # How argparse ends. Blender would swallow it in a command.
+        return int(stop.code or 0)
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write a redirected table in a code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.exit(main(sys.argv[1:], Host()))

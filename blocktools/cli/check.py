@@ -1,0 +1,52 @@
+"""`blocktools check` and `blocktools tags`."""
+
+import sys
+from argparse import Namespace
+
+from .. import pipeline
+from ..formats import glb_reader, table
+from ..formats.table_check import check_glb
+from ..kit.findings import InputError, counted, has_errors
+from . import reporting
+from .host import Host
+from .sources import load_kits
+
+
+def run_check(arguments: Namespace, host: Host) -> int:
+    sources, findings, subjects = arguments.sources, [], []
+    try:
+        if (
+            sources
+            and all(path.suffix.lower() == ".glb" for path in sources)
+            and not (arguments.name or arguments.split)
+        ):
+            for path in sources:
+                actual, found = check_glb(path)
+                subjects.append(f"{path}: {counted(len(actual['pieces']), 'piece')}")
+                findings += found
+        else:
+            for kit, settings in load_kits(sources, arguments, host):
+                subjects.append(f"{kit.name}: {counted(len(kit.pieces), 'piece')}")
+                findings += pipeline.check(kit, settings).findings
+    except InputError as error:
+        findings += error.findings
+    if arguments.json:
+        reporting.print_json(findings)
+    else:
+        reporting.print_findings(findings, sys.stdout)
+        print("; ".join([*subjects, reporting.tally(findings)]))
+    return int(has_errors(findings))
+
+
+def run_tags(arguments: Namespace, _: Host) -> int:
+    found = glb_reader.read_table(arguments.file)
+    del found["flat"]
+    if arguments.json:
+        print(table.encode(found).decode(), end="")
+        return 0
+    print(f"{'id':>5}  {'tag':<4}  {'primitive':>9}  {'triangles':>9}  name")
+    for row in sorted(found["pieces"] + found["retired"], key=lambda row: row["id"]):
+        remark = " (retired)" if "mesh" not in row else " (proposed tag)" if "auto" in row else ""
+        numbers = f"{row.get('first_primitive', ''):>9}  {row.get('triangles', ''):>9}"
+        print(f"{row['id']:>5}  {row['tag']:<4}  {numbers}  {row['name']}{remark}")
+    return 0

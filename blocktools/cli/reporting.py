@@ -1,0 +1,56 @@
+"""What the command prints."""
+
+import json
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TextIO
+
+from ..kit.findings import Finding, counted, has_errors, listing
+from ..pipeline import Report
+
+_SHOWN = 10  # Findings of one kind that are printed in full.
+
+
+def print_findings(findings: Sequence[Finding], stream: TextIO) -> None:
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[finding.severity, finding.code].append(finding)
+    for severity in ("note", "warning", "error"):  # Errors come last, nearest the prompt.
+        for code, group in ((key[1], group) for key, group in groups.items() if key[0] == severity):
+            for finding in group[:_SHOWN]:
+                print(f"{severity} [{code}] {finding}", file=stream)
+            if rest := [finding.piece or finding.place for finding in group[_SHOWN:]]:
+                more = f"and {len(rest):,} more (`check --json` lists all): {listing(rest, 20)}"
+                print(f"{severity} [{code}] {more}", file=stream)
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    text = f"{counted(counts['error'], 'error')}, {counted(counts['warning'], 'warning')}"
+    fixable = sum(bool(finding.fixes) for finding in findings)
+    return f"{text}; --fix mends {fixable:,}" if fixable else text
+
+
+def print_json(findings: Sequence[Finding]) -> None:
+    print(json.dumps({"ok": not has_errors(findings), "findings": [asdict(finding) for finding in findings]}, indent=1))
+
+
+def print_failure(findings: Sequence[Finding], as_json: bool) -> None:
+    if as_json:
+        print_json(findings)
+    else:
+        print_findings(findings, sys.stderr)
+        print(f"{tally(findings)}. Nothing was written.", file=sys.stderr)
+
+
+def print_report(report: Report) -> None:
+    print_findings(report.review.findings, sys.stderr)
+    for finding in report.review.fixed:
+        print(f"fixed [{finding.code}] {finding.place}: {finding.fixes[0].label}")
+    for line in report.changes.lines():
+        print(line)
+    if report.removed:
+        print(f"removed {listing(report.removed)}")
+    print(report)

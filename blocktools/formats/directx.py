@@ -1,0 +1,106 @@
+"""DirectX .x as text, in the form that Irrlicht, assimp and Panda3D all accept."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from ..kit.arrays import spread
+from ..kit.finished import Entry, Placements
+from ..kit.materials import Material
+from ..kit.welding import Meshes, weld
+from . import axes
+from .numbers import Rows, decimals
+from .side_textures import Textured, display_color, display_colors
+from .writing import Content
+
+_HEADER = b"xof 0303txt 0032\n"
+_MOST_VERTICES = 65_535  # Irrlicht wraps wider indices without a word.
+_KEYWORDS = re.compile(
+    "(?i)array|binary|binary_resource|char|cstring|double|dword|float|sdword|string|sword|template|uchar|ulonglong"
+    "|unicode|word|byte"
+)
+
+
+class Writer:
+    """Formats a kit's numbers once, then cuts files from them."""
+
+    def __init__(self, textured: Textured) -> None:
+        self.textured = textured
+        kit = replace(textured.kit, meshes=_narrowed(textured.kit.meshes))
+        meshes, starts = kit.meshes, kit.meshes.vertex_starts
+        self.starts = meshes.primitive_starts.tolist()
+        self.sizes = list(zip(np.diff(starts).tolist(), np.diff(meshes.triangle_starts).tolist()))
+        self.material_of = meshes.materials.tolist()
+        self.materials = [_material(material, textured) for material in kit.materials]
+        self.positions = Rows("%f;%f;%f;,\n", starts, *axes.to_directx(meshes.positions).T)
+        self.normals = Rows("%f;%f;%f;,\n", starts, *axes.to_directx(meshes.normals).T)
+        self.uvs = Rows("%f;%f;,\n", starts, *axes.v_downwards(meshes.uvs).T)
+        self.faces = Rows("3;%d,%d,%d;,\n", meshes.triangle_starts, *meshes.indices.T[::-1])
+        self.colors = None
+        if (colors := display_colors(kit)) is not None:
+            numbers = np.arange(starts[-1]) - spread(starts[:-1], starts)
+            self.colors = Rows("%d;%f;%f;%f;%f;;,\n", starts, numbers, *colors.T)
+
+    def piece(self, entry: Entry) -> Content:
+        return [_HEADER, *self._frame(entry)]
+
+    def level(self, placements: Placements | None = None) -> Content:
+        """All placed pieces in one file. Without placements, each piece once, at the origin."""
+        kit = self.textured.kit
+        if placements is None:
+            return [_HEADER, *(part for entry in kit.entries if entry.mesh is not None for part in self._frame(entry))]
+        # A static node in Irrlicht ignores a Frame's matrix, so the placements are baked.
+        placed = kit.meshes.as_geometry().take(np.array([kit.entries[i].mesh for i in placements.ids.tolist()]))
+        meshes = weld(placed.transformed(placements.matrices).merged(np.array([0, len(placed)])))
+        whole = replace(kit, entries=[Entry(kit.name, 0)], meshes=meshes)
+        return Writer(replace(self.textured, kit=whole)).level()
+
+    def _frame(self, entry: Entry) -> list[bytes]:
+        assert entry.mesh is not None
+        name = _identifier(entry.label)
+        parts = [b"Frame %b {\n" % name]
+        for number, primitive in enumerate(range(self.starts[entry.mesh], self.starts[entry.mesh + 1])):
+            vertices, triangles = self.sizes[primitive]
+            material = self.material_of[primitive]
+            faces = _listed(triangles, self.faces[primitive])
+            parts += [b"Mesh %b_%d {\n" % (name, number), _listed(vertices, self.positions[primitive]), faces]
+            parts += [b"MeshNormals {\n", _listed(vertices, self.normals[primitive]), faces, b"}\n"]
+            parts += [b"MeshTextureCoords {\n", _listed(vertices, self.uvs[primitive]), b"}\n"]
+            if self.colors and self.textured.kit.materials[material].vertex_colors:
+                parts += [b"MeshVertexColors {\n", _listed(vertices, self.colors[primitive]), b"}\n"]
+            parts += [b"MeshMaterialList {\n1;\n", _listed(triangles, b"0,\n" * triangles), self.materials[material]]
+            parts.append(b"}\n}\n")
+        return [*parts, b"}\n"]
+
+
+def _listed(count: int, rows: bytes) -> bytes:
+    """A list starts with its length, and its last row ends in a semicolon where the others have a comma."""
+    return b"%d;\n%b;\n" % (count, rows[:-2])
+
+
+def _identifier(label: str) -> bytes:
+    name = re.sub("[^A-Za-z0-9_]", "_", label)
+    return ("_" + name if name[0].isdigit() or _KEYWORDS.fullmatch(name) else name).encode()
+
+
+def _material(material: Material, textured: Textured) -> bytes:
+    color = (1.0,) * 4 if material.vertex_colors else display_color(material.color)
+    glow = color[:3] if material.unlit else (0.0,) * 3 if material.emission_map else display_color(material.emission)
+    text = f"Material {{\n{decimals(color, ';')};;\n0;\n0;0;0;;\n{decimals(glow, ';')};;\n"
+    if material.color_map:
+        text += f'TextureFilename {{ "{textured.file_names[material.color_map]}"; }}\n'
+    return (text + "}\n").encode()
+
+
+def _narrowed(meshes: Meshes) -> Meshes:
+    """With each primitive that has too many vertices cut into several."""
+    wide = np.diff(meshes.vertex_starts) > _MOST_VERTICES
+    if not wide.any():
+        return meshes
+    # Each run of triangles that cannot have too many vertices poses as a material, which welding keeps apart.
+    starts = meshes.triangle_starts
+    runs = (np.arange(starts[-1]) - spread(starts[:-1], starts)) // (_MOST_VERTICES // 3) * spread(wide, starts)
+    geometry, stride = meshes.as_geometry().unshared(), int(runs.max()) + 1
+    cut = weld(replace(geometry, materials=geometry.materials * stride + runs))
+    return replace(cut, materials=cut.materials // stride)

@@ -1,0 +1,133 @@
+"""Panda3D's .egg, declared Z-up, so that it keeps Blender's axes."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from ..kit.arrays import spread
+from ..kit.finished import Entry, Placements
+from ..kit.materials import Material
+from .numbers import Rows, decimals
+from .side_textures import Textured, display_color, display_colors
+from .writing import Content
+
+_HEADER = b"<CoordinateSystem> { Z-up }\n"
+# A quote cannot be written, and find() misses a name with the rest.
+_UNSAFE = re.compile(r'["/;\[\]\x00-\x1f]|^[-+=@]')
+
+
+class Writer:
+    """Formats a kit's numbers once, then cuts files from them."""
+
+    def __init__(self, textured: Textured) -> None:
+        kit, meshes = textured.kit, textured.kit.meshes
+        self.entries = kit.entries
+        self.by_tag = {entry.tag: entry for entry in kit.entries}
+        self.starts = meshes.primitive_starts.tolist()
+        self.material_of = meshes.materials.tolist()
+        self.definitions = [_definitions(i, material, textured) for i, material in enumerate(kit.materials)]
+        self.attributes = [_attributes(i, material) for i, material in enumerate(kit.materials)]
+        self.colored = [material.vertex_colors for material in kit.materials]
+        starts = meshes.vertex_starts
+        numbers = np.arange(starts[-1]) - spread(starts[:-1], starts)
+        template = "<Vertex> %d { %f %f %f <Normal> { %f %f %f } <UV> { %f %f }"
+        columns = (numbers, *meshes.positions.T, *meshes.normals.T, *meshes.uvs.T)
+        self.vertices = self.colored_vertices = Rows(template + " }\n", starts, *columns)
+        if (colors := display_colors(kit)) is not None:
+            self.colored_vertices = Rows(template + " <RGBA> { %f %f %f %f } }\n", starts, *columns, *colors.T)
+        self.triangles = Rows("%d %d %d\n", meshes.triangle_starts, *meshes.indices.T)
+
+    def piece(self, entry: Entry) -> Content:
+        return [_HEADER, *self._materials([entry]), *self._group(entry)]
+
+    def level(self, placements: Placements | None = None) -> Content:
+        """All placed pieces in one file. Without placements, each piece once, at the origin."""
+        if placements is None:
+            entries = [entry for entry in self.entries if entry.mesh is not None]
+            return [_HEADER, *self._materials(entries), *(part for entry in entries for part in self._group(entry))]
+        ids = placements.ids.tolist()
+        columns = placements.matrices.transpose(2, 1, 0).reshape(16, -1)
+        template = "<Instance> { <Transform> { <Matrix4> { " + "%f " * 16 + "} }\n"
+        instances = Rows(template, np.arange(len(ids) + 1), *columns)
+        parts = [_HEADER, *self._materials([self.entries[i] for i in ids])]
+        references: dict[int, bytes] = {}
+        for number, i in enumerate(ids):
+            parts.append(instances[number])
+            if i in references:
+                parts.append(references[i])
+            else:  # A prototype shows where it is defined, so the first instance holds it.
+                parts += [*self._group(self.entries[i]), b"}\n"]
+                references[i] = b"<Ref> { %b } }\n" % _quoted(self.entries[i].label)
+        return parts
+
+    def _primitives(self, entry: Entry) -> range:
+        assert entry.mesh is not None
+        return range(self.starts[entry.mesh], self.starts[entry.mesh + 1])
+
+    def _materials(self, entries: list[Entry]) -> list[bytes]:
+        meshes = {entry.mesh: entry for entry in entries if not entry.fact("collider_of")}.values()
+        used = {self.material_of[primitive] for entry in meshes for primitive in self._primitives(entry)}
+        return [self.definitions[material] for material in sorted(used)]
+
+    def _group(self, entry: Entry) -> list[bytes]:
+        solid = entry.fact("collider_of")
+        parts = [b"<Group> %b {\n" % _quoted(entry.label)]
+        parts.append(b"<Collide> { Polyset descend }\n" if solid else b"<Model> { 1 }\n")
+        for key, value in (entry.fact("properties") or {}).items():
+            parts.append(b"<Tag> %b { %b }\n" % (_quoted(key), _tag_value(value)))
+        for primitive in self._primitives(entry):
+            material = self.material_of[primitive]
+            vertices = self.colored_vertices if self.colored[material] else self.vertices
+            opening = b"<Polygon> { %b<VertexRef> { " % (b"" if solid else self.attributes[material])
+            closing = b' <Ref> { "%d" } } }\n' % primitive
+            polygons = self.triangles[primitive][:-1].replace(b"\n", closing + opening)
+            parts += [b'<VertexPool> "%d" {\n' % primitive, vertices[primitive], b"}\n", opening, polygons, closing]
+        if collider := entry.fact("collider"):
+            parts += self._group(self.by_tag[collider])
+        return [*parts, b"}\n"]
+
+
+def _quoted(name: str) -> bytes:
+    return b'"%b"' % _UNSAFE.sub("_", name).encode()
+
+
+def _tag_value(value: Any) -> bytes:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return b'"%b"' % text.replace('"', "'").replace("\0", "").encode()
+
+
+def _definitions(number: int, material: Material, textured: Textured) -> bytes:
+    scalars = dict(zip(("emitr", "emitg", "emitb"), display_color(material.emission)))
+    if material.emission_map or not any(material.emission):
+        scalars = {}
+    scalars["shininess"] = 128 * (1 - material.roughness) ** 2
+    # With no diffuse colour of its own, a lit material takes the polygon's or the vertices'.
+    fields = "".join(f" <Scalar> {key} {{ {decimals((value,))} }}" for key, value in scalars.items())
+    text = f'<Material> "m{number}" {{{fields} }}\n'
+    if source := material.color_map:
+        filters = ("nearest", "nearest_mipmap_linear") if source.nearest else ("linear", "linear_mipmap_linear")
+        text += (
+            f'<Texture> "t{number}" {{\n  "{textured.file_names[source]}"\n'
+            f"  <Scalar> magfilter {{ {filters[0]} }}\n  <Scalar> minfilter {{ {filters[1]} }}\n"
+            f"  <Scalar> wrap {{ {source.wrap} }}\n  <Scalar> alpha {{ {_alpha(material)} }}\n}}\n"
+        )
+    return text.encode()
+
+
+def _alpha(material: Material) -> str:
+    """`dual` draws a texture's solid pixels without sorting, and blends only the rest."""
+    blend = "dual" if material.color[3] == 1 and material.color_map and not material.vertex_colors else "blend"
+    return {"opaque": "off", "mask": "binary"}.get(material.alpha, blend)
+
+
+def _attributes(number: int, material: Material) -> bytes:
+    text = "" if material.unlit else f'<MRef> {{ "m{number}" }} '
+    if material.color_map:
+        text += f'<TRef> {{ "t{number}" }} '
+    elif material.alpha != "opaque" or material.vertex_colors:
+        text += f"<Scalar> alpha {{ {_alpha(material)} }} "
+    if min(material.color) < 1 and not material.vertex_colors:
+        text += f"<RGBA> {{ {decimals(display_color(material.color))} }} "
+    return (text + "<BFace> { 1 } " * material.double_sided).encode()

@@ -1,0 +1,222 @@
+"""Binary glTF 2.0."""
+
+import json
+import struct
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from ..kit.arrays import Array
+from ..kit.findings import refusal
+from ..kit.finished import Entry, Finished, Placements
+from ..kit.materials import Map, Material
+from ..kit.welding import Meshes
+from . import axes
+from .writing import Content
+
+_FLOAT, _UINT16, _UINT32 = 5126, 5123, 5125
+_VERTICES, _INDICES = 34962, 34963
+_WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
+_FILTERS = {True: (9728, 9986), False: (9729, 9987)}  # By `nearest`: magnified, and minified with mipmaps.
+
+# What keeps a retired id's place: a triangle with no area.
+_STAND_IN = Meshes(
+    *(np.zeros((3, 3), np.float32), np.array([[0, 0, 1]] * 3, np.float32), np.zeros((3, 2), np.float32), None),
+    *(np.array([[0, 1, 2]], np.int32), np.zeros(1, np.int32), np.array([0, 3]), np.array([0, 1]), np.array([0, 1])),
+)
+
+
+def encode(kit: Finished, placements: Placements | None = None) -> Content:
+    """Mesh i is id i. Without placements, node i shows it at the origin."""
+    file = _File()
+    materials = [file.material(material) for material in kit.materials]
+    primitives = file.primitives(kit.meshes, kit.materials)
+    starts = kit.meshes.primitive_starts.tolist()
+    stand_in = ""
+    if any(entry.mesh is None for entry in kit.entries):
+        (stand_in,) = file.primitives(_STAND_IN, [Material("")])
+    names = [_json(entry.label) for entry in kit.entries]
+    meshes = [
+        f'{{"name":{name},"primitives":'
+        f"[{stand_in if entry.mesh is None else ','.join(primitives[starts[entry.mesh] : starts[entry.mesh + 1]])}]}}"
+        for name, entry in zip(names, kit.entries)
+    ]
+    nodes = [f'{{"name":{name},"mesh":{i}{_extras(entry)}' for i, (name, entry) in enumerate(zip(names, kit.entries))]
+    nodes = [node + "}" for node in nodes] if placements is None else _placed(nodes, placements)
+    scene = {"name": kit.name, "nodes": list(range(len(nodes))), "extras": {"kit": kit.name, "unit": kit.unit}}
+    file.lists.update(scenes=[_json(scene)], nodes=nodes, meshes=meshes, materials=materials)
+    return file.finish(kit.name)
+
+
+_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode
+
+
+def _extras(entry: Entry) -> str:
+    """On the node, which is where Panda3D, three.js and Godot look."""
+    if entry.mesh is not None and not entry.facts:
+        return ""
+    facts = dict(entry.facts or {})
+    extras = facts.pop("properties", {}) | facts | ({"retired": True} if entry.mesh is None else {})
+    return f',"extras":{_json(extras)}'
+
+
+def _placed(nodes: list[str], placements: Placements) -> list[str]:
+    turned = (placements.rotations != np.eye(3)).any(axis=(1, 2))
+    rotations = iter(axes.gltf_quaternions(placements.rotations[turned]).tolist())
+    return [
+        f'{nodes[i]},"translation":[{x},{y},{z}]' + (f',"rotation":{_json(next(rotations))}}}' if is_turned else "}")
+        for i, (x, y, z), is_turned in zip(
+            placements.ids.tolist(), axes.to_gltf(placements.positions).tolist(), turned.tolist()
+        )
+    ]
+
+
+class _File:
+    """The document's lists as JSON text, item by item, which is several times faster than dicts, and its buffer."""
+
+    def __init__(self) -> None:
+        self.lists: dict[str, list[str]] = {}
+        self.parts: list[bytes | memoryview] = []
+        self.size = 0
+        self.known: dict[tuple[str, Hashable], int] = {}
+        self.extensions: set[str] = set()
+
+    def add(self, kind: str, item: dict[str, Any], key: Hashable) -> int:
+        """The item's index, which it shares with those of an equal key."""
+        if (kind, key) not in self.known:
+            items = self.lists.setdefault(kind, [])
+            self.known[kind, key] = len(items)
+            items.append(_json(item))
+        return self.known[kind, key]
+
+    def view(self, data: Array | bytes, **fields: int) -> int:
+        part = data if isinstance(data, bytes) else data.data.cast("B")
+        offset = {"byteOffset": self.size} if self.size else {}
+        index = self.add("bufferViews", {"buffer": 0, **offset, "byteLength": len(part), **fields}, self.size)
+        self.parts += [part, bytes(-len(part) % 4)]
+        self.size += len(part) + -len(part) % 4
+        return index
+
+    def primitives(self, meshes: Meshes, materials: list[Material]) -> list[str]:
+        accessors = self.lists.setdefault("accessors", [])
+        firsts, counts = meshes.vertex_starts[:-1].tolist(), np.diff(meshes.vertex_starts).tolist()
+        total = len(counts)
+
+        def attribute(values: Array, endings: list[str], runs: list[tuple[int, int]]) -> int:
+            stride = values.strides[0]
+            view = self.view(values, target=_VERTICES, **({"byteStride": stride} if len(runs) > 1 else {}))
+            kind = f'"componentType":{_FLOAT},"type":"VEC{values.shape[1]}"'
+            if values.dtype == np.uint16:
+                kind = f'"componentType":{_UINT16},"normalized":true,"type":"VEC4"'
+            accessors.extend(
+                f'{{"bufferView":{view},"byteOffset":{first * stride},"count":{count},{kind}{ending}}}'
+                for (first, count), ending in zip(runs, endings)
+            )
+            return len(accessors) - len(runs)
+
+        runs, plain = list(zip(firsts, counts)), [""] * total
+        bounds = np.hstack(axes.bounds_to_gltf(*meshes.primitive_bounds)).tolist()
+        limits = [f',"min":[{a},{b},{c}],"max":[{x},{y},{z}]' for a, b, c, x, y, z in bounds]
+        position = attribute(axes.to_gltf(meshes.positions), limits, runs)
+        normal = attribute(axes.to_gltf(meshes.normals), plain, runs)
+        uv = attribute(axes.v_downwards(meshes.uvs), plain, runs)
+        colors = list(plain)
+        colored = np.array([material.vertex_colors for material in materials])[meshes.materials]
+        if meshes.colors is not None and colored.any():
+            values = np.rint(meshes.colors[np.repeat(colored, counts)].clip(0, 1) * 65535).astype(np.uint16)
+            sizes = np.array(counts)[colored]
+            color = attribute(values, plain, list(zip((np.cumsum(sizes) - sizes).tolist(), sizes.tolist())))
+            for number, primitive in enumerate(np.flatnonzero(colored).tolist()):
+                colors[primitive] = f',"COLOR_0":{color + number}'
+        return [
+            f'{{"attributes":{{"POSITION":{position + i},"NORMAL":{normal + i},"TEXCOORD_0":{uv + i}{color}}},'
+            f'"indices":{indices},"material":{material}}}'
+            for i, color, indices, material in zip(
+                range(total), colors, self.indices(meshes, counts), meshes.materials.tolist()
+            )
+        ]
+
+    def indices(self, meshes: Meshes, vertex_counts: list[int]) -> list[int]:
+        """An accessor for each primitive. Equal ones are shared."""
+        accessors, starts = self.lists["accessors"], meshes.triangle_starts.tolist()
+        narrow = meshes.indices.astype(np.uint16).tobytes() if min(vertex_counts) <= 65535 else b""
+        shared: dict[bytes, int] = {}
+        result: list[int] = []
+        parts, wide, offset, view = [], [], 0, len(self.lists["bufferViews"])
+        for first, end, vertices in zip(starts, starts[1:], vertex_counts):
+            if vertices > 65535:
+                wide.append((len(result), meshes.indices[first:end]))
+                result.append(0)
+                continue
+            data = narrow[first * 6 : end * 6]
+            if data not in shared:
+                shared[data] = len(accessors)
+                accessors.append(_index_accessor(view, offset, len(data) // 2, _UINT16))
+                parts.append(data)
+                offset += len(data)
+            result.append(shared[data])
+        if parts:
+            self.view(b"".join(parts), target=_INDICES)
+        for primitive, values in wide:
+            result[primitive] = len(accessors)
+            accessors.append(_index_accessor(self.view(values, target=_INDICES), 0, values.size, _UINT32))
+        return result
+
+    def texture(self, source: Map) -> dict[str, Any]:
+        texture = source.texture
+        if ("images", texture) not in self.known:
+            kind = "image/jpeg" if texture.is_jpeg else "image/png"
+            self.add(
+                "images", {"name": texture.name, "mimeType": kind, "bufferView": self.view(texture.encoded)}, texture
+            )
+        sampler = dict(zip(("magFilter", "minFilter"), _FILTERS[source.nearest]))
+        if source.wrap != "repeat":
+            sampler |= {"wrapS": _WRAPS[source.wrap], "wrapT": _WRAPS[source.wrap]}
+        item = {"source": self.known["images", texture], "sampler": self.add("samplers", sampler, _json(sampler))}
+        return {"index": self.add("textures", item, source)}
+
+    def material(self, material: Material) -> str:
+        maps = {slot: self.texture(source) for slot, source in material.maps.items()}
+        if material.normal_map and material.normal_scale != 1:
+            maps["normal_map"]["scale"] = material.normal_scale
+        strength = max(1.0, *material.emission)
+        extensions: dict[str, Any] = {"KHR_materials_unlit": {}} if material.unlit else {}
+        if strength > 1 and not material.unlit:
+            extensions["KHR_materials_emissive_strength"] = {"emissiveStrength": strength}
+        self.extensions.update(extensions)
+        surface = {
+            "baseColorFactor": material.color if min(material.color) < 1 else None,
+            "baseColorTexture": maps.get("color_map"),
+            "metallicFactor": material.metallic if material.metallic != 1 else None,
+            "roughnessFactor": material.roughness if material.roughness != 1 else None,
+            "metallicRoughnessTexture": maps.get("metal_rough_map"),
+        }
+        fields = {
+            "name": material.name,
+            "pbrMetallicRoughness": {key: value for key, value in surface.items() if value is not None},
+            "normalTexture": maps.get("normal_map"),
+            "emissiveTexture": maps.get("emission_map"),
+            "emissiveFactor": [part / strength for part in material.emission] if any(material.emission) else None,
+            "alphaMode": material.alpha.upper() if material.alpha != "opaque" else None,
+            "alphaCutoff": material.cutoff if material.alpha == "mask" and material.cutoff != 0.5 else None,
+            "doubleSided": material.double_sided or None,
+            "extensions": extensions or None,
+        }
+        return _json({key: value for key, value in fields.items() if value is not None})
+
+    def finish(self, name: str) -> Content:
+        self.lists["buffers"] = [_json({"byteLength": self.size})]
+        self.lists["extensionsUsed"] = [_json(extension) for extension in sorted(self.extensions)]
+        lists = "".join(f',"{kind}":[{",".join(items)}]' for kind, items in self.lists.items() if items)
+        text = f'{{"asset":{{"version":"2.0","generator":"blocktools"}},"scene":0{lists}}}'.encode()
+        text += b" " * (-len(text) % 4)
+        total = 28 + len(text) + self.size
+        if total >= 2**32:
+            raise refusal("too-large", name, "The .glb would pass the format's limit of 4 GB.", "Split the kit.")
+        header = struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON")
+        return [header, text, struct.pack("<I4s", self.size, b"BIN\0"), *self.parts]
+
+
+def _index_accessor(view: int, offset: int, count: int, kind: int) -> str:
+    return f'{{"bufferView":{view},"byteOffset":{offset},"count":{count},"componentType":{kind},"type":"SCALAR"}}'

@@ -1,0 +1,174 @@
+"""A kit's output folder: which files it gets, and which it may replace or remove."""
+
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..kit import naming
+from ..kit.findings import Finding, InputError
+from ..kit.finished import Finished, Placements
+from . import code_tables, directx, egg, glb, table
+from .reading import read_json
+from .side_textures import with_side_textures
+from .writing import Content, safe_name, writing_to
+
+TEXT_WRITERS: dict[str, type[egg.Writer] | type[directx.Writer]] = {"egg": egg.Writer, "x": directx.Writer}
+FORMATS = ("glb", *TEXT_WRITERS)
+
+
+@dataclass
+class Output:
+    """Files by name, each made only when it is written, so that one at a time is in memory."""
+
+    table: table.Table
+    files: dict[str, Callable[[], Content]] = field(default_factory=dict)
+
+    def add(self, name: str, content: Content) -> None:
+        self.files[name] = lambda: content
+
+    def __iter__(self) -> Iterator[tuple[str, Content]]:
+        return ((name, make()) for name, make in self.files.items())
+
+
+def kit_output(kit: Finished, formats: Collection[str], languages: Iterable[str], full_names: bool) -> Output:
+    stems = _file_names(kit, full_names)
+    output = Output(table.build(kit, stems))
+    rows = {key: output.table.pop(key) for key in ("pieces", "retired")}
+    output.table["formats"] = [name for name in FORMATS if name in formats]
+    if "glb" in formats:
+        content = glb.encode(kit)
+        output.add(f"{safe_name(kit.name)}.glb", content)
+        output.table["glb_crc32"] = table.checksum(content)
+    for suffix, writer in _text_writers(kit, formats, output):
+        for index, stem in stems.items():
+            output.files[f"{stem}.{suffix}"] = partial(writer.piece, kit.entries[index])
+    output.table |= rows
+    for language in languages:
+        output.add(code_tables.file_name(kit.name, language), [code_tables.encode(output.table, language)])
+    # The table comes last: a program that watches it finds the other files ready.
+    output.add(safe_name(kit.name) + table.SUFFIX, [table.encode(output.table)])
+    return output
+
+
+def scene_output(stem: str, kit: Finished, placements: Placements | None, formats: Collection[str]) -> Output:
+    """One file for each format with all placed pieces, and their textures."""
+    output = Output({})
+    if "glb" in formats:
+        output.add(f"{stem}.glb", glb.encode(kit, placements))
+    for suffix, writer in _text_writers(kit, formats, output):
+        output.files[f"{stem}.{suffix}"] = partial(writer.level, placements)
+    return output
+
+
+def _text_writers(
+    kit: Finished, formats: Collection[str], output: Output
+) -> list[tuple[str, egg.Writer | directx.Writer]]:
+    suffixes = [suffix for suffix in TEXT_WRITERS if suffix in formats]
+    if not suffixes:
+        return []
+    textured = with_side_textures(kit)
+    for source, name in textured.file_names.items():
+        output.add(name, [source.texture.encoded])
+    output.table["textures"] = list(textured.file_names.values())
+    return [(suffix, TEXT_WRITERS[suffix](textured)) for suffix in suffixes]
+
+
+def losses(kit: Finished, formats: Collection[str]) -> list[Finding]:
+    """What the chosen formats, or some of their readers, cannot carry."""
+    findings = []
+    if names := " and ".join(f".{suffix}" for suffix in TEXT_WRITERS if suffix in formats):
+        cause = f"Its normal, metallic, roughness and emission images are left out of {names} files."
+        rich = [material for material in kit.materials if material.maps.keys() - {"color_map"}]
+        findings += [Finding("color-only", material.name, cause, "The .glb has them.", "note") for material in rich]
+    wide = np.flatnonzero(np.diff(kit.meshes.vertex_starts) > 65_535)
+    if "glb" in formats and len(wide):
+        meshes = set((np.searchsorted(kit.meshes.primitive_starts, wide, "right") - 1).tolist())
+        cause = "It needs 32-bit indices, which raylib and Luanti do not read."
+        remedy = "For those, split it into parts of up to 65,535 vertices."
+        findings += [Finding("wide-indices", e.label, cause, remedy, "note") for e in kit.entries if e.mesh in meshes]
+    return findings
+
+
+def _file_names(kit: Finished, full: bool) -> dict[int, str]:
+    """By id. Where names collide, the oldest piece keeps its name, so that adding a piece renames no file."""
+    live = {index: entry for index, entry in enumerate(kit.entries) if entry.mesh is not None}
+    names = (entry.label if full else entry.name for entry in live.values())
+    return dict(zip(live, distinct_stems(names, (entry.tag for entry in live.values()))))
+
+
+def distinct_stems(names: Iterable[str], marks: Iterable[str]) -> list[str]:
+    """Safe file names. One that is taken gets its mark added."""
+    stems, taken = [], set()
+    for name, mark in zip(names, marks):
+        stem = safe_name(name)
+        while (folded := _folded(stem)) in taken:
+            stem = naming.join(stem, mark)
+        taken.add(folded)
+        stems.append(stem)
+    return stems
+
+
+def _folded(name: str) -> str:
+    """Equal for names that Windows or macOS take for one file."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def tables_in(folder: Path) -> dict[Path, table.Table]:
+    """The tag tables that can be read. A damaged one is output like any other, and is simply replaced."""
+    tables = {}
+    for path in sorted(folder.glob("*" + table.SUFFIX)):
+        try:
+            document = read_json(path)
+        except InputError:
+            continue
+        if isinstance(document, dict) and isinstance(document.get("pieces"), list):
+            tables[path] = document
+    return tables
+
+
+def conflicts(
+    folder: Path, kit_name: str, names: Iterable[str], tables: dict[Path, table.Table], inputs: Iterable[Path]
+) -> list[Finding]:
+    """A finding for each file that would replace a source or another kit's file."""
+    resolved = folder.resolve()
+    owners = {_folded(path.name): "a source of this kit" for path in inputs if path.parent.resolve() == resolved}
+    for path, other in tables.items():
+        if other.get("kit") != kit_name:
+            stem = path.name.removesuffix(table.SUFFIX)
+            theirs = [path.name, f"{stem}.glb", *_listed(other, "textures"), *_piece_files(other)]
+            owners |= dict.fromkeys(map(_folded, theirs), f'a file of the kit "{other.get("kit")}" ({path.name})')
+    return [
+        Finding("would-overwrite", str(folder / name), f"It is {owner}.", "Choose another output folder, or rename.")
+        for name in (names if owners else ())
+        if (owner := owners.get(_folded(name)))
+    ]
+
+
+def remove_leftovers(folder: Path, tables: dict[Path, table.Table], current: table.Table) -> list[str]:
+    """Removes the files that the kit's earlier table lists for pieces that are gone or renamed."""
+    earlier = tables.get(folder / (safe_name(current["kit"]) + table.SUFFIX))
+    if earlier is None:
+        return []
+    kept = {_folded(row["file"]) for row in current["pieces"]}
+    gone = {name for name in _piece_files(earlier) if _folded(name.rpartition(".")[0]) not in kept}
+    with writing_to(folder):
+        # Going by what the folder holds keeps a name from the table from leading anywhere else.
+        removed = sorted(path.name for path in folder.iterdir() if path.name in gone and path.is_file()) if gone else []
+        for name in removed:
+            (folder / name).unlink()
+    return removed
+
+
+def _piece_files(listing: table.Table) -> list[str]:
+    suffixes = [suffix for suffix in TEXT_WRITERS if suffix in _listed(listing, "formats")]
+    return [f"{row.get('file')}.{suffix}" for row in listing["pieces"] if isinstance(row, dict) for suffix in suffixes]
+
+
+def _listed(listing: table.Table, key: str) -> list[str]:
+    value: Any = listing.get(key)
+    return [str(item) for item in value] if isinstance(value, list) else []

@@ -1,0 +1,75 @@
+"""Checking a tag table, and the tables in code, against the .glb beside them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..kit.findings import Finding, InputError, refusal
+from . import code_tables, glb_reader, lockfile, table
+from .reading import read_json, read_text
+
+_REMEDY = "Export again."
+_EXACT = ("id", "name", "mesh", "first_primitive", "primitives", "triangles", *glb_reader.FACTS)
+
+
+def check_glb(path: Path) -> tuple[table.Table, list[Finding]]:
+    """The table that the .glb should have, and what is wrong with those that it has."""
+    actual = glb_reader.read_table(path)
+    table_path = path.with_suffix(table.SUFFIX)
+    if not table_path.exists():
+        remedy = "Export the kit again, or list the file's meshes with `blocktools tags`."
+        raise refusal("missing-table", table_path, "The .glb has no tag table beside it.", remedy)
+    stated = read_json(table_path)
+    findings = []
+    try:
+        lockfile.parse(stated, table_path)
+    except InputError as error:
+        findings.append(Finding("bad-table", str(table_path), error.findings[0].cause, _REMEDY))
+    else:
+        findings += [Finding(code, str(table_path), cause, _REMEDY) for code, cause in _differences(stated, actual)]
+    if not actual["flat"]:
+        findings.append(Finding("not-flat", str(path), "Node i does not show mesh i at the origin.", _REMEDY))
+    for language in code_tables.LANGUAGES:
+        code = path.with_name(code_tables.file_name(path.stem, language))
+        if code.exists() and read_text(code).encode() != code_tables.encode(
+            actual | {"kit": str(actual["kit"])}, language
+        ):
+            remedy = f"Export again with --table {language}, or delete it."
+            findings.append(Finding("stale-table", str(code), f"It does not match {path.name}.", remedy))
+    return actual, findings
+
+
+def _differences(stated: table.Table, actual: table.Table) -> Iterator[tuple[str, str]]:
+    for key in ("kit", "unit", "forward", "up"):
+        if stated.get(key) != actual[key]:
+            yield "other-export", f"Its {key} is {stated.get(key)}, and the .glb's is {actual[key]}."
+    if stated.get("glb_crc32", None if "formats" in stated else actual["glb_crc32"]) != actual["glb_crc32"]:
+        yield "other-export", "It is from another export than the .glb, or the .glb was changed."
+    for key, word in (("pieces", "piece"), ("retired", "retired id")):
+        rows = {row["tag"]: row for row in stated.get(key, [])}
+        for real in actual[key]:
+            if (row := rows.pop(real["tag"], None)) is None:
+                yield "missing-tag", f"It lacks the {word} {real['tag']}, which is mesh {real['id']} of the .glb."
+            else:
+                yield from _row_differences(row, real)
+        for tag in rows:
+            yield "extra-tag", f"It lists the {word} {tag}, which the .glb does not have."
+
+
+def _row_differences(row: dict[str, Any], real: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    properties = row["properties"] if isinstance(row.get("properties"), dict) else {}
+    # In the .glb, a custom property that has the name of one of our facts stands where that fact would.
+    row = {key: properties[key] for key in glb_reader.FACTS if key in properties} | row
+    row["properties"] = {key: value for key, value in properties.items() if key not in glb_reader.FACTS} or None
+    for key in (*_EXACT, "properties", "min", "max"):
+        stated, actual = row.get(key), real.get(key)
+        if stated != actual and not (key in ("min", "max") and _close(stated, actual)):
+            code = {"id": "wrong-id", "min": "wrong-bounds", "max": "wrong-bounds"}.get(key, "wrong-value")
+            yield code, f"{real['tag']} has {key} {stated}, and in the .glb it is {actual}."
+
+
+def _close(stated: Any, actual: Any) -> bool:
+    try:
+        return all(abs(a - b) <= 1e-5 * max(1, abs(b)) for a, b in zip(stated, actual, strict=True))
+    except (TypeError, ValueError, OverflowError):
+        return False

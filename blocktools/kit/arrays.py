@@ -1,0 +1,46 @@
+"""Helpers for arrays that hold many runs end to end. `starts` has each run's first index, then the total."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# Shapes and dtypes are stated on the dataclass that holds the array.
+Array: TypeAlias = NDArray[Any]
+
+
+def starts_of(counts: ArrayLike) -> Array:
+    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+
+
+def spread(values: Array, starts: Array) -> Array:
+    """Each run's value, once for each of its items."""
+    return np.repeat(values, np.diff(starts), axis=0)
+
+
+def owners(starts: Array) -> Array:
+    """The run that each item belongs to."""
+    return spread(np.arange(len(starts) - 1, dtype=np.int32), starts)
+
+
+def pick_runs(starts: Array, runs: Array) -> tuple[Array, Array]:
+    """The items of the given runs, in that order, and the starts of those runs among them."""
+    picked = starts_of(starts[runs + 1] - starts[runs])
+    return np.arange(picked[-1]) + spread(starts[runs] - picked[:-1], picked), picked
+
+
+def run_bounds(values: Array, starts: Array) -> tuple[Array, Array]:
+    """The least and greatest of each column in each run; zeros for an empty run."""
+    low, high = np.zeros((2, len(starts) - 1, values.shape[1]), values.dtype)
+    filled = np.diff(starts) > 0
+    firsts = starts[:-1][filled]
+    if len(firsts):
+        for axis, column in enumerate(values.T):  # Reducing whole rows is several times slower.
+            low[filled, axis] = np.minimum.reduceat(column, firsts)
+            high[filled, axis] = np.maximum.reduceat(column, firsts)
+    return low, high
+
+
+def power_of_two(size: int) -> int:
+    """The least power of two that is not below `size`."""
+    return 1 << max(size - 1, 0).bit_length()

@@ -1,0 +1,111 @@
+"""The rules on a piece's shape. tagging.py has those on its name."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from . import limits
+from .arrays import Array
+from .findings import Finding, Fix, counted
+from .model import Kit
+from .winding import inward_triangles
+
+# In units: closer than EXACT is on the grid, and further than NEAR is meant to be off it.
+EXACT = 1e-4
+NEAR = 0.02
+
+
+def check_shapes(kit: Kit) -> list[Finding]:
+    geometry = kit.geometry
+    empty = np.diff(geometry.triangle_starts) == 0
+    broken = _broken(kit)
+    ruled = ~(empty | broken | np.array([piece.freeform for piece in kit.pieces], bool))
+    findings = [
+        kit.pieces[index].finding(
+            "no-faces", "It has no faces.", "Give it faces, or leave it out.", Fix("leave_out", "Leave out")
+        )
+        for index in np.flatnonzero(empty)
+    ]
+    findings += [
+        kit.pieces[index].finding(
+            "not-finite",
+            f"A position, UV or colour is not a number, or is beyond {limits.COORDINATE:,.0f}.",
+            "Look at its scale and modifiers, and delete the broken vertices.",
+        )
+        for index in np.flatnonzero(broken & ~empty)
+    ]
+    return [*findings, *_rotations(kit), *_colliders(kit), *_off_grid(kit, ruled), *_inward(kit, ruled)]
+
+
+def _broken(kit: Kit) -> Array:
+    geometry = kit.geometry
+    broken: Array = ~(np.abs(geometry.bounds).max(axis=(0, 2)) <= limits.COORDINATE)
+    for values in (geometry.uvs, geometry.colors):
+        if (
+            values is not None
+            and not -limits.COORDINATE <= values.min(initial=0) <= values.max(initial=0) <= limits.COORDINATE
+        ):
+            corners = np.flatnonzero(~(np.abs(values) <= limits.COORDINATE).all(axis=1))
+            broken[np.searchsorted(geometry.corner_starts, corners, "right") - 1] = True
+    return broken
+
+
+def _rotations(kit: Kit) -> Iterator[Finding]:
+    for piece in kit.pieces:
+        if piece.rotated:
+            yield piece.finding(
+                "rotated",
+                "The object is rotated, so it is unclear which side is its front.",
+                "Apply the rotation if it looks right as it is, or clear it if it was turned for display.",
+                Fix("apply_rotation", "Apply rotation"),
+                Fix("clear_rotation", "Clear rotation"),
+            )
+
+
+def _colliders(kit: Kit) -> Iterator[Finding]:
+    first: dict[str, str] = {}
+    for piece in kit.pieces:
+        if piece.collider_of and first.setdefault(piece.collider_of, piece.source) != piece.source:
+            cause = f'"{piece.collider_of}" has a collider already, "{first[piece.collider_of]}".'
+            yield piece.finding("two-colliders", cause, "Join the two into one object.")
+
+
+def _off_grid(kit: Kit, ruled: Array) -> Iterator[Finding]:
+    """On each axis where a piece is about a whole number of units long, it should be so exactly, and lie so."""
+    low, high = (np.where(ruled[:, None], bound, 0).astype(np.float64) / kit.unit for bound in kit.geometry.bounds)
+    size, whole, start = high - low, np.round(high - low), np.round(low * 2) / 2
+    fits = (whole >= 1) & (np.abs(size - whole) <= NEAR)
+    sized = fits & (np.abs(size - whole) > EXACT)
+    placed = fits & (np.abs(low - start) <= NEAR)
+    moved = placed & (np.abs(low - start) > EXACT)
+    for index in np.flatnonzero((sized | moved).any(axis=1)):
+        piece = kit.pieces[index]
+        if piece.collider_of:
+            continue
+        scale = np.divide(whole[index], size[index], out=np.ones(3), where=sized[index])
+        shift = np.where(placed[index], start[index] - low[index] * scale, 0) * kit.unit
+        axis = int(np.argmax(2 * sized[index] + moved[index]))
+        code, verb, now, meant = (
+            ("size", "measures", size, whole) if sized[index, axis] else ("origin", "starts at", low, start)
+        )
+        yield piece.finding(
+            f"off-grid-{code}",
+            f"It {verb} {now[index, axis] * kit.unit:.5g} along {'XYZ'[axis]}, just off "
+            f"{meant[index, axis] * kit.unit + 0:g}, so it will not meet its neighbours.",
+            'Snap it to the grid, or mark it "Free form".',
+            Fix("snap", "Snap to the grid", scale=tuple(scale.tolist()), shift=tuple(shift.tolist())),
+            severity="warning",
+        )
+
+
+def _inward(kit: Kit, ruled: Array) -> Iterator[Finding]:
+    triangles = inward_triangles(kit.geometry, np.flatnonzero(ruled))
+    counts = np.bincount(np.searchsorted(kit.geometry.triangle_starts, triangles, "right") - 1)
+    for index in np.flatnonzero(counts):
+        yield kit.pieces[index].finding(
+            "inward-faces",
+            f"It has {counted(int(counts[index]), 'triangle')} facing inwards, which engines draw dark or not at all.",
+            'Recalculate its normals, or mark it "Free form".',
+            Fix("flip_faces", "Turn faces outwards"),
+            severity="warning",
+        )

@@ -1,0 +1,73 @@
+"""What a check says about its input."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["error", "warning", "note"]
+FixKind = Literal["rename", "apply_rotation", "clear_rotation", "snap", "flip_faces", "leave_out"]
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A decision, which `--fix` applies to the kit in memory and the panel applies to the scene."""
+
+    kind: FixKind
+    label: str
+    name: str = ""
+    tag: str = ""
+    scale: tuple[float, ...] = (1.0, 1.0, 1.0)
+    shift: tuple[float, ...] = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    place: str
+    cause: str
+    remedy: str
+    severity: Severity = "error"
+    piece: str = ""  # The `source` of the piece concerned.
+    fixes: tuple[Fix, ...] = ()  # `--fix` and "Fix all" take the first.
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause} {self.remedy}".strip()
+
+
+class InputError(Exception):
+    """The input has errors, and nothing was written."""
+
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self.findings = list(findings)
+        super().__init__("\n".join(str(finding) for finding in self.findings if finding.severity == "error"))
+
+
+def refusal(code: str, place: object, cause: str, remedy: str) -> InputError:
+    return InputError([Finding(code, str(place), cause, remedy)])
+
+
+def has_errors(findings: Iterable[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
+
+
+def stop_on_errors(findings: Sequence[Finding]) -> None:
+    if has_errors(findings):
+        raise InputError(findings)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A remedy for a word that is not among the known ones: the nearest, or else the first few."""
+    from difflib import get_close_matches
+
+    folded = {choice.casefold(): choice for choice in known}
+    if close := get_close_matches(word.casefold(), folded, n=1):
+        return f'Did you mean "{folded[close[0]]}"?'
+    return f"Use one of: {listing(list(folded.values()), 16)}."
+
+
+def listing(items: Sequence[str], most: int = 8) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,76 @@
+"""What the writers take: welded meshes in id order, and where they are placed."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import naming
+from .arrays import Array
+from .ids import Lock
+from .materials import Material
+from .model import Kit
+from .welding import Meshes, weld
+
+
+class Entry(NamedTuple):
+    """One id. A retired one has no mesh."""
+
+    label: str
+    mesh: int | None  # Its index in Meshes.
+    tag: str = ""
+    name: str = ""
+    facts: dict[str, Any] | None = None  # `auto`, `collider`, `collider_of`, `grid` and `properties`, as in the table.
+
+    def fact(self, key: str) -> Any:
+        return self.facts.get(key) if self.facts else None
+
+
+@dataclass(frozen=True)
+class Finished:
+    name: str
+    unit: float
+    entries: list[Entry]  # An entry's id is its index.
+    meshes: Meshes
+    materials: list[Material]  # None has an alpha of "auto".
+
+
+@dataclass(frozen=True)
+class Placements:
+    """In Blender's axes."""
+
+    ids: Array  # (n,) int
+    positions: Array  # (n, 3) float64
+    rotations: Array  # (n, 3, 3) float64
+
+    @property
+    def matrices(self) -> Array:
+        matrices = np.tile(np.eye(4), (len(self.ids), 1, 1))
+        matrices[:, :3, :3], matrices[:, :3, 3] = self.rotations, self.positions
+        return matrices
+
+
+def finish(kit: Kit, lock: Lock, unlit: bool = False) -> Finished:
+    """The kit welded, with the lock's ids and without the materials that nothing uses."""
+    meshes = weld(kit.geometry)
+    used, renumbered = np.unique(meshes.materials, return_inverse=True)
+    materials = [replace(kit.materials[index], unlit=True) if unlit else kit.materials[index] for index in used]
+    mesh_of = {piece.tag: index for index, piece in enumerate(kit.pieces)}
+    tag_of = {piece.source: piece.tag for piece in kit.pieces}
+    colliders = {piece.collider_of: piece.tag for piece in kit.pieces if piece.collider_of}
+    entries = []
+    for tag, name, auto, _ in lock.rows:
+        mesh = mesh_of.get(tag)
+        facts: dict[str, Any] = {"auto": auto} if auto else {}
+        if mesh is not None:
+            piece = kit.pieces[mesh]
+            if piece.source in colliders:
+                facts["collider"] = colliders[piece.source]
+            if piece.collider_of:
+                facts["collider_of"] = tag_of[piece.collider_of]
+            if piece.grid:
+                facts["grid"] = list(piece.grid)
+            if piece.properties:
+                facts["properties"] = piece.properties
+        entries.append(Entry(naming.join(name, tag), mesh, tag, name, facts or None))
+    return Finished(kit.name, kit.unit, entries, replace(meshes, materials=renumbered.astype(np.int32)), materials)

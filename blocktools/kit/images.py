@@ -1,0 +1,91 @@
+"""Pixels, and the little that the core knows of image files. Decoding is the host's job.
+
+Pixels are (height, width, 4) uint8: RGBA with straight alpha, from the top row.
+"""
+
+import struct
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from . import limits
+from .arrays import Array
+from .findings import refusal
+
+Decoder: TypeAlias = Callable[[Path], Array]
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".webp")
+PNG = b"\x89PNG\r\n\x1a\n"
+JPEG = b"\xff\xd8\xff"
+
+
+def encode_png(pixels: Array) -> bytes:
+    height, width = pixels.shape[:2]
+    rows = pixels.reshape(height, -1)
+    filtered = np.empty((height, 1 + width * 4), np.uint8)
+    filtered[:, 0] = 2  # The "Up" filter turns a sheet's extruded rows into zeros.
+    filtered[0, 1:] = rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    chunks = (
+        (b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)),
+        (b"IDAT", zlib.compress(filtered.data, 1)),
+        (b"IEND", b""),
+    )
+    return PNG + b"".join(
+        struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(body, zlib.crc32(kind)))
+        for kind, body in chunks
+    )
+
+
+def stated_size(data: bytes) -> tuple[int, int]:
+    """Width and height from an image file's header, or zeros. Blender cannot tell them without decoding."""
+    try:
+        if data.startswith(PNG):
+            return struct.unpack_from(">II", data, 16)
+        if data.startswith(JPEG):
+            at = 2
+            while data[at + 1] not in (0xC0, 0xC1, 0xC2):
+                at += 2 + int.from_bytes(data[at + 2 : at + 4])
+            height, width = struct.unpack_from(">HH", data, at + 5)
+            return width, height
+        if data.startswith(b"BM"):
+            width, height = struct.unpack_from("<ii", data, 18)
+            return width, abs(height)
+        if data[1:3] in (b"\1\1", b"\0\2", b"\0\3", b"\1\x09", b"\0\x0a", b"\0\x0b"):  # TGA
+            return struct.unpack_from("<HH", data, 12)
+    except (struct.error, IndexError):
+        pass
+    return 0, 0  # WebP cannot pass the limit, and a damaged file is for the decoder to name.
+
+
+def check_size(width: int, height: int, place: object) -> None:
+    if max(width, height) > limits.IMAGE_SIDE:
+        cause = f"The image is {width:,} x {height:,} pixels, and the limit is {limits.IMAGE_SIDE:,} a side."
+        raise refusal("too-large", place, cause, "Scale it down, or split it into several kits.")
+
+
+def resized(pixels: Array, width: int, height: int) -> Array:
+    if pixels.shape[:2] == (height, width):
+        return pixels
+    rows = ((np.arange(height) + 0.5) * pixels.shape[0] / height).astype(int)
+    columns = ((np.arange(width) + 0.5) * pixels.shape[1] / width).astype(int)
+    return np.asarray(pixels.take(rows, axis=0).take(columns, axis=1))
+
+
+def keyed_out(pixels: Array, color_key: str) -> Array:
+    """The pixels, with those of the colour `#rrggbb` made clear."""
+    result = pixels.copy()
+    result[(pixels[..., :3] == tuple(bytes.fromhex(color_key[1:]))).all(axis=2), 3] = 0
+    return result
+
+
+def to_srgb(linear: Array) -> Array:
+    linear = np.clip(linear, 0, 1)
+    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def to_linear(srgb: Array) -> Array:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)

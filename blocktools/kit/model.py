@@ -1,0 +1,53 @@
+"""A kit as its source gives it."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import naming
+from .findings import Finding, Fix, Severity
+from .geometry import Geometry
+from .materials import Material
+
+
+@dataclass(slots=True)
+class Piece:
+    source: str  # What the source calls it: an object, a block or a file. Unique in the kit.
+    name: str
+    tag: str  # Empty where the source gives none.
+    place: str = ""  # Where to find it, if `source` does not say.
+    auto: bool = False  # The tag was proposed, not written.
+    rotated: bool = False  # Its object is rotated. The geometry has that rotation applied.
+    freeform: bool = False  # The artist has said that its size and facing are as meant.
+    collider_of: str = ""  # The `source` of the piece that it is the collider of.
+    grid: tuple[str, ...] = ()
+    properties: dict[str, Any] | None = None
+
+    @property
+    def label(self) -> str:
+        return naming.join(self.name, self.tag)
+
+    def finding(self, code: str, cause: str, remedy: str, *fixes: Fix, severity: Severity = "error") -> Finding:
+        return Finding(code, self.place or self.source, cause, remedy, severity, self.source, fixes)
+
+
+@dataclass(frozen=True)
+class Kit:
+    name: str
+    pieces: list[Piece]  # In the order of `geometry`, which does not depend on the order they were made in.
+    geometry: Geometry
+    materials: list[Material]
+    folder: Path | None  # Where the source lies. None for a .blend that is not saved.
+    unit: float = 1.0
+    auto_tags: bool = False  # A piece without a tag is no error.
+    name_limit: int = 255  # The bytes at which the source cuts a name.
+    saved: dict[str, Any] = field(default_factory=dict)  # Fields of Settings that the source holds.
+    inputs: frozenset[Path] = frozenset()  # Every file that was read. An export never writes over one.
+    findings: tuple[Finding, ...] = ()  # What the reader noticed.
+
+    def without(self, sources: set[str]) -> "Kit":
+        """The kit less the given pieces and their colliders."""
+        kept = [i for i, piece in enumerate(self.pieces) if sources.isdisjoint((piece.source, piece.collider_of))]
+        return replace(self, pieces=[self.pieces[i] for i in kept], geometry=self.geometry.take(np.array(kept, int)))

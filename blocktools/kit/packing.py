@@ -1,0 +1,144 @@
+"""Moving the tiles in use to a sheet on which they cannot bleed into each other.
+
+Each tile lies in the middle of a cell that its edge pixels fill. A cell's sides are powers of two, at least twice
+the tile's, and it lies at a multiple of its size, so no mipmap mixes two cells before a cell is down to one pixel.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from . import images, limits
+from .alpha import SLACK
+from .arrays import Array, power_of_two
+from .findings import refusal
+from .geometry import Geometry
+from .materials import Map, Texture
+from .model import Kit
+
+
+def pack_tiles(kit: Kit) -> Kit:
+    """The kit with a sheet for each atlas. Faces that span several tiles keep the whole image."""
+    atlases = [m.color_map.texture for m in kit.materials if m.color_map and m.color_map.texture.tiles is not None]
+    for number, atlas in enumerate(dict.fromkeys(atlases)):
+        kit = _pack(kit, atlas, f"{kit.name}_{atlas.name}" if number else kit.name)
+    return kit
+
+
+@dataclass(frozen=True)
+class _Layout:
+    atlas: Texture
+    tiles: Array  # (n, 4) rectangles in the atlas
+    cells: Array  # (n, 4) rectangles in the sheet
+    size: tuple[int, int]
+
+    @property
+    def targets(self) -> Array:
+        """Each tile's top left corner in the sheet."""
+        result: Array = self.cells[:, :2] + (self.cells[:, 2:] - self.tiles[:, 2:]) // 2
+        return result
+
+    def paint(self, texture: Texture, hidden_when_clear: Array) -> Array:
+        source = images.resized(texture.pixels, *self.atlas.size).view(np.uint32)[..., 0]
+        sheet = np.zeros(self.size[::-1], np.uint32)
+        for width, height in set(map(tuple, self.tiles[:, 2:].tolist())):
+            group = np.flatnonzero((self.tiles[:, 2:] == (width, height)).all(axis=1))
+            tiles = sliding_window_view(source, (height, width))[self.tiles[group, 1], self.tiles[group, 0]]
+            _tint_holes(tiles[..., None].view(np.uint8), hidden_when_clear[group])
+            across, down = self.cells[group[0], 2:]
+            columns = np.clip(np.arange(across) - (across - width) // 2, 0, width - 1)
+            rows = np.clip(np.arange(down) - (down - height) // 2, 0, height - 1)
+            grid = sheet.reshape(-1, down, self.size[0] // across, across)
+            cells = tiles.take(columns, axis=2).take(rows, axis=1)
+            grid[self.cells[group, 1] // down, :, self.cells[group, 0] // across] = cells
+        return sheet[..., None].view(np.uint8)
+
+
+def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
+    assert atlas.tiles is not None
+    geometry = kit.geometry
+    on_atlas = np.array([m.color_map is not None and m.color_map.texture is atlas for m in kit.materials])
+    triangles = np.flatnonzero(on_atlas[geometry.materials])
+    found = _tiles_under(atlas.tiles, np.array(atlas.size), *geometry.uv_bounds(triangles))
+    triangles, found = triangles[found >= 0], found[found >= 0]
+    if not len(triangles):
+        return kit
+    used, slots = np.unique(found, return_inverse=True)
+    layout = _lay_out(atlas, atlas.tiles[used].astype(np.int64))
+
+    hidden_when_clear = np.ones(len(used), bool)
+    opaque = np.array([material.alpha == "opaque" for material in kit.materials])
+    hidden_when_clear[slots[opaque[geometry.materials[triangles]]]] = False
+
+    @cache
+    def sheet_of(texture: Texture) -> Texture:
+        name = sheet_name if texture is atlas else f"{sheet_name}_{texture.name}"
+        return Texture(name, partial(layout.paint, texture, hidden_when_clear & (texture is atlas)))
+
+    materials, assigned = list(kit.materials), geometry.materials.copy()
+    for index in np.flatnonzero(np.bincount(assigned[triangles])):
+        assigned[triangles[geometry.materials[triangles] == index]] = len(materials)
+        materials.append(materials[index].with_maps(lambda old: Map(sheet_of(old.texture), old.nearest, "clamp")))
+    geometry = _move_uvs(replace(geometry, materials=assigned), layout, triangles, slots)
+    return replace(kit, materials=materials, geometry=geometry)
+
+
+def _tiles_under(tiles: Array, size: Array, low: Array, high: Array) -> Array:
+    """The tile that holds each rectangle of UVs, or -1."""
+    low, high = low * size, high * size
+    first, last = tiles[:, :2], tiles[:, :2] + tiles[:, 2:]
+    xs, ys = (np.unique([first[:, axis], last[:, axis]]) for axis in (0, 1))
+    spans = [np.searchsorted(edges, ends[:, axis]) + 1 for axis, edges in enumerate((xs, ys)) for ends in (first, last)]
+    left, right, top, bottom = spans
+    grid = np.full((len(ys) + 1, len(xs) + 1), -1, np.int32)  # The image, cut along every tile's edges.
+    grid[top, left] = np.arange(len(tiles))
+    wide = np.flatnonzero((right - left > 1) | (bottom - top > 1))
+    for tile in wide[np.argsort(tiles[wide, 2] * tiles[wide, 3], kind="stable")]:
+        grid[top[tile] : bottom[tile], left[tile] : right[tile]] = tile
+    middle = (low + high) / 2
+    found = grid[np.searchsorted(ys, middle[:, 1], "right"), np.searchsorted(xs, middle[:, 0], "right")]
+    inside = (low >= first.take(found, axis=0) - SLACK) & (high <= last.take(found, axis=0) + SLACK)
+    return np.where(inside[:, 0] & inside[:, 1], found, -1)
+
+
+def _lay_out(atlas: Texture, tiles: Array) -> _Layout:
+    """Cells on shelves, the tallest first."""
+    sizes = 2 ** np.ceil(np.log2(2 * tiles[:, 2:])).astype(np.int64)
+    width = max(power_of_two(int(np.ceil(np.sqrt(sizes.prod(axis=1).sum())))), int(sizes[:, 0].max()))
+    order = np.lexsort((-sizes[:, 0], -sizes[:, 1]))
+    cells, x, y, shelf = [], width, 0, 0
+    for across, down in sizes[order].tolist():
+        x = -(-x // across) * across
+        if x + across > width:
+            x, y, shelf = 0, y + shelf, down
+        cells.append((x, y, across, down))
+        x += across
+    height = power_of_two(y + shelf)
+    if max(width, height) > limits.IMAGE_SIDE:
+        cause = f"The tiles in use need a sheet of {width:,} x {height:,}; the limit is {limits.IMAGE_SIDE:,} a side."
+        raise refusal("too-large", atlas.name, cause, "Use smaller tiles, or split the kit.")
+    return _Layout(atlas, tiles, np.array(cells)[np.argsort(order)], (width, height))
+
+
+def _move_uvs(geometry: Geometry, layout: _Layout, triangles: Array, slots: Array) -> Geometry:
+    slot_of = np.full(len(geometry.triangles), -1, np.int32)
+    slot_of[triangles] = slots
+    at_corners = geometry.corner_values(slot_of)
+    if (at_corners[geometry.triangles] != slot_of[:, None]).any():  # A polygon's triangles lie on different tiles.
+        geometry, at_corners = geometry.unshared(), np.repeat(slot_of, 3)
+    corners = np.flatnonzero(at_corners >= 0)
+    pixels = (geometry.uvs.take(corners, axis=0) - (0, 1)) * layout.atlas.size * (1, -1)
+    # Rounding to 1/256 pixel undoes the float32 error of an atlas whose size is no power of two.
+    pixels = np.round(pixels * 256) / 256 + (layout.targets - layout.tiles[:, :2]).take(at_corners[corners], axis=0)
+    uvs = geometry.uvs.copy()
+    uvs[corners] = pixels / layout.size * (1, -1) + (0, 1)
+    return replace(geometry, uvs=uvs)
+
+
+def _tint_holes(tiles: Array, allowed: Array) -> None:
+    """Gives clear pixels their tile's mean colour. Filtering would show their own, often black, as a fringe."""
+    clear = tiles[..., 3] == 0
+    for index in np.flatnonzero(allowed & clear.any(axis=(1, 2)) & ~clear.all(axis=(1, 2))):
+        tiles[index, clear[index], :3] = tiles[index, ~clear[index], :3].mean(axis=0)

@@ -1,0 +1,75 @@
+"""Deciding which piece has which tag, and what is wrong with the names."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from . import naming
+from .findings import Finding, Fix
+from .ids import Lock
+from .model import Kit, Piece
+
+
+def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
+    """A different tag for each piece: its own, else the one that the lock remembers, else a new one."""
+    names = {row.tag: row.name for row in lock.rows}
+    remembered = {row.auto: row.tag for row in lock.rows if row.auto}
+    tags = [""] * len(pieces)
+    given: set[str] = set()
+
+    def offer(wishes: list[str]) -> None:
+        for index, tag in enumerate(wishes):
+            if tag and not tags[index] and tag not in given:
+                tags[index] = tag
+                given.add(tag)
+
+    # The claims, strongest first.
+    offer([piece.tag if names.get(piece.tag) == piece.name else "" for piece in pieces])
+    written = Counter(piece.tag for piece in pieces)
+    offer(["" if piece.tag and written[piece.tag] == 1 else remembered.get(piece.source, "") for piece in pieces])
+    offer([piece.tag for piece in pieces])
+    if len(given) == len(pieces):
+        return tags
+    free = [row for row in lock.rows if row.tag not in given and not row.auto]
+    namesakes = Counter(row.name for row in free)
+    by_name = {row.name: row.tag for row in free if namesakes[row.name] == 1}
+    offer(["" if piece.tag else by_name.get(piece.name, "") for piece in pieces])
+    proposer = naming.TagProposer([*names, *given])
+    for index in sorted((i for i, tag in enumerate(tags) if not tag), key=lambda i: naming.natural(pieces[i].source)):
+        tags[index] = proposer.propose(pieces[index].name)
+    return tags
+
+
+def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
+    """The kit with the tags that it may leave out filled in, and a finding for each name that breaks the rule."""
+    tags = settle_tags(kit.pieces, lock)
+    holders = dict(zip(tags, kit.pieces))
+    pieces, findings = list(kit.pieces), []
+    for index, (piece, tag) in enumerate(zip(kit.pieces, tags)):
+        if kit.auto_tags and not piece.tag:
+            pieces[index] = replace(piece, tag=tag, auto=True)
+        elif tag != piece.tag or (not kit.auto_tags and len(piece.source.encode()) == kit.name_limit):
+            findings.append(_name_finding(kit, piece, tag, holders.get(piece.tag)))
+    return replace(kit, pieces=pieces), findings
+
+
+def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None) -> Finding:
+    # One byte is for a separator, and one keeps the new name from looking cut.
+    name = naming.shortened(piece.name, kit.name_limit - len(tag) - 2)
+    label = naming.join(name, tag)
+    fix = Fix("rename", f'Rename to "{label}"', name, tag)
+    remedy = f'Give it another tag, such as "{tag}".' if kit.auto_tags else f'Rename it, for example to "{label}".'
+    if holder is piece:
+        cause = f"The name fills the {kit.name_limit} bytes at which Blender cuts names, so its tag may be cut short."
+        return piece.finding("name-cut", cause, remedy, fix, severity="warning")
+    if holder and holder.tag == piece.tag:
+        return piece.finding("repeated-tag", f'The tag {piece.tag} is also that of "{holder.source}".', remedy, fix)
+    if holder:
+        cause = f'The lock gave the tag {piece.tag} to "{holder.source}", which would lose its id.'
+        return piece.finding("taken-tag", cause, remedy, fix)
+    if copy := naming.COPY_SUFFIX.search(piece.source):
+        return piece.finding("copy-name", f'The name ends in "{copy[0]}", as a copy does, not in a tag.', remedy, fix)
+    if len(piece.source.encode()) > kit.name_limit - 3:
+        cause = f"The name has no tag: Blender cuts names at {kit.name_limit} bytes."
+        return piece.finding("name-cut", cause, remedy, fix)
+    return piece.finding("no-tag", "The name is not a name and then a tag of 2 to 4 capitals and digits.", remedy, fix)

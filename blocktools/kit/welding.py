@@ -1,0 +1,144 @@
+"""From corners to the indexed vertices that engines draw."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array, owners, run_bounds, spread, starts_of
+from .geometry import Geometry, unit_vectors
+
+
+@dataclass(frozen=True)
+class Meshes:
+    """Meshes made of primitives, each of one material and with vertices of its own. In Blender's axes, V upwards."""
+
+    positions: Array  # (V, 3) float32
+    normals: Array  # (V, 3) float32
+    uvs: Array  # (V, 2) float32
+    colors: Array | None  # (V, 4) float32, linear
+    indices: Array  # (T, 3) int32, counted from the primitive's first vertex
+    materials: Array  # (primitives,) int32
+    vertex_starts: Array  # (primitives + 1,)
+    triangle_starts: Array  # (primitives + 1,)
+    primitive_starts: Array  # (meshes + 1,)
+
+    @cached_property
+    def primitive_bounds(self) -> tuple[Array, Array]:
+        return run_bounds(self.positions, self.vertex_starts)
+
+    @cached_property
+    def bounds(self) -> tuple[Array, Array]:
+        low, high = self.primitive_bounds
+        return run_bounds(low, self.primitive_starts)[0], run_bounds(high, self.primitive_starts)[1]
+
+    def as_geometry(self) -> Geometry:
+        """The same meshes as pieces, to be placed, cut or merged and welded again."""
+        own = np.arange(len(self.positions), dtype=np.int32)
+        triangles = self.indices + spread(self.vertex_starts[:-1].astype(np.int32), self.triangle_starts)[:, None]
+        vertices = self.vertex_starts[self.primitive_starts]
+        return Geometry(
+            *(self.positions, self.normals, own, own, self.uvs, self.colors),
+            *(triangles, spread(self.materials, self.triangle_starts)),
+            *(vertices, vertices, vertices, self.triangle_starts[self.primitive_starts]),
+        )
+
+
+def weld(geometry: Geometry) -> Meshes:
+    """A mesh for each piece. Corners of one point become one vertex where all else about them is equal too."""
+    materials, triangle_starts, primitive_starts, order = _primitives(geometry)
+    # Which primitive a corner is in matters only where a piece has several.
+    primitive_of = None
+    if order is not None:
+        of_triangles = np.empty(len(order), np.int32)
+        of_triangles[order] = owners(triangle_starts)
+        primitive_of = geometry.corner_values(of_triangles)
+
+    leaders = _leaders(geometry, primitive_of)
+    corners = np.flatnonzero(leaders == np.arange(len(leaders), dtype=np.int32))
+    if order is None or primitive_of is None:
+        triangles = geometry.triangles
+        vertex_starts = np.unique(np.searchsorted(corners, geometry.corner_starts))
+    else:
+        triangles = geometry.triangles.take(order, axis=0)
+        corners = corners[np.argsort(primitive_of[corners], kind="stable")]
+        vertex_starts = starts_of(np.bincount(primitive_of[corners]))
+    numbers = np.empty(len(leaders), np.int32)
+    numbers[corners] = np.arange(len(corners)) - spread(vertex_starts[:-1], vertex_starts)
+    return Meshes(
+        geometry.points.take(geometry.corner_points.take(corners), axis=0),
+        _rounded(unit_vectors(geometry.normals.take(geometry.corner_normals.take(corners), axis=0))),
+        geometry.uvs.take(corners, axis=0),
+        None if geometry.colors is None else geometry.colors.take(corners, axis=0),
+        numbers.take(leaders).take(triangles),
+        materials,
+        vertex_starts,
+        triangle_starts,
+        primitive_starts,
+    )
+
+
+def _primitives(geometry: Geometry) -> tuple[Array, Array, Array, Array | None]:
+    """Each primitive's material and first triangle, each mesh's first primitive, and the triangles' new order."""
+    materials, starts = geometry.materials, geometry.triangle_starts
+    low, high = run_bounds(materials[:, None], starts)
+    if (low == high).all():
+        filled = np.diff(starts) > 0
+        return low[filled, 0], np.unique(starts), starts_of(filled), None
+    keys = owners(starts).astype(np.int64) << 32 | materials
+    order = np.argsort(keys, kind="stable")
+    triangle_starts = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
+    return materials[order[triangle_starts[:-1]]], triangle_starts, np.searchsorted(triangle_starts, starts), order
+
+
+def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
+    """For each corner, the first corner that is the same vertex."""
+    points = geometry.corner_points.astype(np.intp)
+    first = np.empty(len(geometry.points), np.int32)
+    first[points[::-1]] = np.arange(len(points) - 1, -1, -1, dtype=np.int32)
+    leaders = first.take(points)
+
+    # On a smooth surface most corners agree with their point's first. Only the other points need a sort.
+    columns = [geometry.uvs.view(np.uint64)[:, 0]]
+    if geometry.colors is not None:
+        columns += list(geometry.colors.view(np.uint64).T)
+    if primitive_of is not None:
+        columns.append(primitive_of)
+    at_leaders = leaders.astype(np.intp)
+    differs = geometry.corner_normals != geometry.corner_normals.take(at_leaders)
+    for column in columns:
+        differs |= column != column.take(at_leaders)
+    if not differs.any():
+        return leaders
+    on_seam = np.zeros(len(first), bool)
+    on_seam[points[differs]] = True
+    corners = np.flatnonzero(on_seam.take(points))
+
+    normals = geometry.normals.take(geometry.corner_normals.take(corners), axis=0)
+    steps = np.zeros((len(corners), 4), np.int16)
+    steps[:, :3] = np.rint(np.nan_to_num(normals, copy=False) * 1e4)
+    columns = [column.take(corners) for column in columns]
+    columns[0] = (columns[0].view(np.float32) + np.float32(0)).view(np.uint64)  # -0.0 becomes 0.0.
+    columns.append(steps.view(np.uint64)[:, 0])
+    digest = np.zeros(len(corners), np.uint64)
+    for column in columns:
+        digest = (digest ^ digest >> np.uint64(29) ^ column.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+    keys = points.take(corners).view(np.uint64) << np.uint64(32) | digest >> np.uint64(32)
+    order = np.argsort(keys, kind="stable")
+
+    # The digest only brings equal corners together. Their values decide.
+    is_new = np.zeros(len(corners), bool)
+    is_new[0] = True
+    for column in (keys, *columns):
+        ordered = column.take(order)
+        is_new[1:] |= ordered[1:] != ordered[:-1]
+    corners = corners.take(order)
+    leaders[corners] = corners[is_new].take(np.cumsum(is_new) - 1)
+    return leaders
+
+
+def _rounded(normals: Array) -> Array:
+    """To four decimals, the precision at which they are welded."""
+    np.round(normals, 4, out=normals)
+    normals += 0  # -0.0 becomes 0.0.
+    return normals

@@ -1,0 +1,41 @@
+"""Finding a kit's lock, so that ids never restart by accident."""
+
+from .formats import lockfile, table
+from .formats.reading import read_json
+from .formats.writing import safe_name
+from .kit.findings import Finding, InputError, refusal
+from .kit.ids import Changes, Lock
+from .kit.model import Kit
+from .settings import Settings
+
+
+def find_lock(kit: Kit, settings: Settings) -> tuple[Lock, list[Finding]]:
+    if settings.new_lock:
+        return Lock(), []
+    if settings.lock.exists():
+        return lockfile.read(settings.lock), []
+    earlier = settings.output / (safe_name(kit.name) + table.SUFFIX)
+    if earlier.exists():
+        document = read_json(earlier)
+        lock = lockfile.parse(document, earlier)
+        if document.get("kit") == kit.name:
+            cause = f"The lock was missing, so the ids of {earlier} are kept."
+            return lock, [Finding("adopted-ids", str(settings.lock), cause, "Put the lock in version control.", "note")]
+    for path in sorted(settings.lock.parent.glob("*" + lockfile.SUFFIX)):
+        try:
+            share = lockfile.read(path).share_known(kit.pieces)
+        except InputError:  # Another kit's, or another tool's.
+            continue
+        if share > 0.5:
+            cause = f"There is no {settings.lock.name}, but this lock holds most of the kit's pieces."
+            remedy = f"If the kit was renamed, rename it to {settings.lock.name}. To start afresh, use --new-lock."
+            raise refusal("renamed-kit", path, cause, remedy)
+    return Lock(), []
+
+
+def lock_violations(old: Lock, new: Lock, settings: Settings) -> list[Finding]:
+    if not settings.locked or (old == new and settings.lock.exists()):
+        return []
+    reason = "; ".join(Changes.between(old, new).lines()) or "a piece was renamed"
+    cause = f"The lock would change: {reason}." if settings.lock.exists() else "The lock is missing."
+    return [Finding("locked", str(settings.lock), cause, "Export without --locked, and commit the lock.")]

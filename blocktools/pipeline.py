@@ -1,0 +1,91 @@
+"""The one way from a kit to its files, for the panel, the script and the command."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .formats import lockfile, output
+from .formats.writing import exclusive, staged, write_file
+from .kit.alpha import settle_alpha
+from .kit.checks import check_shapes
+from .kit.findings import Finding, counted, has_errors, stop_on_errors
+from .kit.finished import Finished, finish
+from .kit.fixes import apply_fixes
+from .kit.ids import Changes, Lock
+from .kit.model import Kit
+from .kit.packing import pack_tiles
+from .kit.tagging import check_names
+from .locking import find_lock, lock_violations
+from .settings import Settings
+
+
+@dataclass(frozen=True)
+class Review:
+    kit: Kit
+    findings: list[Finding]
+    fixed: list[Finding]
+
+
+@dataclass(frozen=True)
+class Report:
+    review: Review
+    changes: Changes
+    folder: Path
+    files: list[str]
+    written: list[str]
+    removed: list[str]
+
+    def __str__(self) -> str:
+        kit, unchanged = self.review.kit, len(self.files) - len(self.written)
+        return (
+            f"{kit.name}: {counted(len(kit.pieces), 'piece')}, {counted(len(kit.geometry.triangles), 'triangle')}, "
+            f"{counted(len(self.files), 'file')}{f' ({unchanged:,} unchanged)' if unchanged else ''} in {self.folder}"
+        )
+
+
+def review(kit: Kit, lock: Lock, fix: bool = False) -> Review:
+    """Every finding on a kit. With `fix`, those that have a fix are applied to the kit instead."""
+    shapes = check_shapes(kit)
+    kit, names = check_names(kit, lock)
+    findings = [*kit.findings, *names, *shapes]
+    fixed = [finding for finding in findings if fix and finding.fixes]
+    if fixed:
+        kit, findings = apply_fixes(kit, fixed), [finding for finding in findings if not finding.fixes]
+    if not kit.pieces:
+        findings.append(Finding("empty-kit", kit.name, "The kit has no pieces.", "Add objects with faces, or blocks."))
+    return Review(kit, findings, fixed)
+
+
+def check(kit: Kit, settings: Settings) -> Review:
+    """What an export would find, without writing."""
+    lock, notes = find_lock(kit, settings)
+    checked = review(kit, lock, settings.fix)
+    checked.findings.extend(notes)
+    if settings.locked and not has_errors(checked.findings):
+        checked.findings.extend(lock_violations(lock, lock.updated(checked.kit.pieces), settings))
+    return checked
+
+
+def export(kit: Kit, settings: Settings, more: Callable[[Finished], output.Output] | None = None) -> Report:
+    """Raises InputError, having changed nothing, if there is any error. `more` adds files, such as a level's."""
+    with exclusive(settings.lock.parent, settings.output):
+        old_lock, notes = find_lock(kit, settings)
+        checked = review(kit, old_lock, settings.fix)
+        stop_on_errors(checked.findings)
+        lock = old_lock.updated(checked.kit.pieces)
+        stop_on_errors(lock_violations(old_lock, lock, settings))
+
+        finished = finish(pack_tiles(settle_alpha(checked.kit)), lock, settings.unlit)
+        files = output.kit_output(finished, settings.format, settings.table, settings.file_names == "full")
+        if more:
+            files.files = more(finished).files | files.files
+        tables = output.tables_in(settings.output)
+        stop_on_errors(output.conflicts(settings.output, kit.name, files.files, tables, kit.inputs))
+
+        with staged(settings.output, files) as written:
+            if lock != old_lock or not settings.lock.exists():
+                write_file(settings.lock, lockfile.encode(kit.name, lock))
+        removed = output.remove_leftovers(settings.output, tables, files.table)
+    changes = Changes.between(old_lock, lock)
+    checked.findings.extend([*notes, *changes.possible_renames(), *output.losses(finished, settings.format)])
+    return Report(checked, changes, settings.output, list(files.files), written, removed)

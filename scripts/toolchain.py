@@ -1,0 +1,103 @@
+"""Finds or sets up the real programs that the tests and the benchmark run. Run it to do so, and to list them."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+CACHE = Path(
+    os.environ.get("BLOCKTOOLS_CACHE") or Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"), "blocktools")
+).expanduser()
+NODE_MODULES = CACHE / "node" / "node_modules"
+
+# Debian's own Blender is too old before trixie, so newer suites are unpacked into the cache.
+_SUITES = ("trixie", "sid")
+_IN_SUITE = "blender,python3-numpy,python3-cattr,python3-requests,python3-pytest,libgl1,libgl1-mesa-dri,libegl1"
+# Each Debian package, with a program or a file that it brings.
+_PACKAGES = {
+    "g++": "g++",
+    "git": "git",
+    "nodejs": "node",
+    "npm": "npm",
+    "lua5.4": "lua5.4",
+    "assimp-utils": "assimp",
+    "xvfb": "Xvfb",
+    "xdotool": "xdotool",
+    "libirrlicht-dev": "/usr/include/irrlicht/irrlicht.h",
+    "libegl1": "/usr/share/doc/libegl1",
+    "libgl1": "/usr/share/doc/libgl1",
+    "libgl1-mesa-dri": "/usr/share/doc/libgl1-mesa-dri",
+}
+_NODE_PACKAGES = ("gltf-validator@2.0.0-dev.3.10", "typescript@5")
+
+
+def blenders() -> dict[str, Path]:
+    """Programs by version: `$BLENDER` alone if it is set, else an installed one and those in the cache."""
+    named = os.environ.get("BLENDER")
+    programs = [shutil.which(named)] if named else [shutil.which("blender"), *(CACHE / f"blender-{s}" for s in _SUITES)]
+    found = {}
+    for program in (Path(each) for each in programs if each and Path(each).exists()):
+        text = subprocess.run([program, "--version"], capture_output=True, text=True, check=False).stdout
+        if (version := re.search(r"Blender (\d+)\.(\d+)", text)) and (int(version[1]), int(version[2])) >= (4, 2):
+            found[f"{version[1]}.{version[2]}"] = program
+    return found
+
+
+def main() -> None:
+    is_debian = Path("/etc/debian_version").exists()
+    missing = [package for package, sign in _PACKAGES.items() if not (shutil.which(sign) or Path(sign).exists())]
+    if is_debian:
+        _install(missing)
+        if not os.environ.get("BLENDER"):
+            _set_up_blenders()
+    elif missing:
+        print(f"Some tests will fail without your system's counterparts of Debian's {', '.join(missing)}.")
+    if not all((NODE_MODULES / package.split("@")[0]).exists() for package in _NODE_PACKAGES):
+        subprocess.run(["npm", "install", "--silent", "--prefix", NODE_MODULES.parent, *_NODE_PACKAGES], check=True)
+    found = blenders()
+    if not found:
+        sys.exit("The tests need Blender 4.2 or newer. Install it from blender.org, and set BLENDER to its program.")
+    for version, program in found.items():
+        print(f"Blender {version}: {program}")
+
+
+def _as_root(*command: str | Path) -> None:
+    subprocess.run([*([] if os.geteuid() == 0 else ["sudo"]), *command], check=True)
+
+
+def _install(packages: list[str]) -> None:
+    if packages:
+        _as_root("apt-get", "update", "-qq")
+        _as_root("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "-y", "-qq", *packages)
+
+
+def _set_up_blenders() -> None:
+    if not (shutil.which("mmdebstrap") and shutil.which("bwrap")):
+        _install(["mmdebstrap", "bubblewrap", "debian-archive-keyring"])
+    CACHE.mkdir(parents=True, exist_ok=True)
+    for suite in _SUITES:
+        root, launcher = CACHE / suite, CACHE / f"blender-{suite}"
+        if launcher.exists():
+            continue
+        try:
+            _as_root("rm", "-rf", "--one-file-system", root)
+            # The option is for mirrors that are snapshots. Signatures are still checked.
+            snapshot = '--aptopt=Acquire::Check-Valid-Until "false"'
+            _as_root("mmdebstrap", "--variant=apt", snapshot, f"--include={_IN_SUITE}", suite, root)
+        except subprocess.CalledProcessError:
+            if suite != "sid":
+                raise
+            print("NOT TESTED: the newest Blender. Debian sid, which changes daily, cannot be set up today.")
+            continue
+        binds = shlex.join(["--bind", f"{root}/usr", "/usr", "--bind", f"{root}/etc", "/etc"])
+        launcher.write_text(
+            f'#!/bin/sh\nexec bwrap --die-with-parent --dev-bind / / {binds} --setenv PATH /usr/bin blender "$@"\n'
+        )
+        launcher.chmod(0o755)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+import pytest
+from support import programs
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `blender` runs once in each Blender, and fails if there is none."""
+    if "blender" in metafunc.fixturenames:
+        metafunc.parametrize("blender", list(programs.blenders()) or ["missing"], indirect=True)
+
+
+@pytest.fixture
+def blender(request, tmp_path_factory):
+    assert request.param != "missing", "No Blender 4.2 or newer was found. Run scripts/test, or set BLENDER."
+    return programs.Blender(programs.blenders()[request.param], tmp_path_factory.mktemp("preferences"))
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty current folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs the command in this process."""
+    from blocktools import cli
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        result = cli.main([str(argument) for argument in arguments], cli.Host())
+        out, err = capsys.readouterr()
+        assert result == status, out + err
+        return out if "--json" in arguments else out + err
+
+    return run
