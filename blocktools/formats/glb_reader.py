@@ -4,6 +4,8 @@ import json
 import struct
 import zlib
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +25,15 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "
 def read_table(path: Path) -> Table:
     """Meshes whose names hold no tag get a proposed one, so that the table serves as a lock."""
     data = read_bytes(path)
+    with opened(data, path) as (document, buffer):
+        return table_of(document, buffer, path) | {"glb_crc32": f"{zlib.crc32(data):08x}"}
+
+
+@contextmanager
+def opened(data: bytes, path: Path) -> Iterator[tuple[Any, memoryview]]:
+    """pygltflib's document, and the buffer. Damage that the body runs into becomes a finding too."""
     try:
-        document, buffer = _load(data, path)
-        return _table(document, buffer, path) | {"glb_crc32": f"{zlib.crc32(data):08x}"}
+        yield _load(data, path)
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, struct.error) as error:
         reason = error if type(error) is ValueError else f"its structure is broken ({error})"
         raise refusal("bad-glb", path, f"This is not a whole .glb: {reason}.", "Export it again.") from None
@@ -50,7 +58,8 @@ def _load(data: bytes, path: Path) -> tuple[Any, memoryview]:
         return [kind(**(item if item.keys() <= known else {k: item[k] for k in item.keys() & known})) for item in items]
 
     kinds = {"scenes": gltf.Scene, "nodes": gltf.Node, "meshes": gltf.Mesh, "accessors": gltf.Accessor}
-    kinds |= {"bufferViews": gltf.BufferView, "buffers": gltf.Buffer}
+    kinds |= {"bufferViews": gltf.BufferView, "buffers": gltf.Buffer, "materials": gltf.Material}
+    kinds |= {"textures": gltf.Texture, "samplers": gltf.Sampler, "images": gltf.Image}
     document = gltf.GLTF2(**{key: filled(kind, source.get(key, [])) for key, kind in kinds.items()})
     for mesh in document.meshes:
         mesh.primitives = filled(gltf.Primitive, mesh.primitives)
@@ -65,7 +74,7 @@ def _is_embedded(document: Any, view: Any) -> bool:
     return view.buffer == 0 and document.buffers[0].uri is None
 
 
-def _table(document: Any, buffer: memoryview, path: Path) -> Table:
+def table_of(document: Any, buffer: memoryview, path: Path) -> Table:
     users = defaultdict(list)
     for node in document.nodes:
         users[node.mesh].append(node)
@@ -109,7 +118,7 @@ def _measure(document: Any, buffer: memoryview, mesh: Any) -> dict[str, Any]:
         positions = document.accessors[primitive.attributes["POSITION"]]
         count = (positions if primitive.indices is None else document.accessors[primitive.indices]).count
         triangles += {4: count // 3, 5: count - 2, 6: count - 2}.get(primitive.mode, 0)
-        values = _values(document, buffer, positions)
+        values = values_of(document, buffer, positions)
         lows.append(positions.min if values is None else values.min(axis=0).tolist())
         highs.append(positions.max if values is None else values.max(axis=0).tolist())
     return {
@@ -120,7 +129,7 @@ def _measure(document: Any, buffer: memoryview, mesh: Any) -> dict[str, Any]:
     }
 
 
-def _values(document: Any, buffer: memoryview, accessor: Any) -> Array | None:
+def values_of(document: Any, buffer: memoryview, accessor: Any) -> Array | None:
     """None where the values are compressed, sparse or in another file."""
     if accessor.bufferView is None or accessor.sparse:
         return None
