@@ -65,6 +65,7 @@ int main(int count, char** arguments) {
     SIrrlichtCreationParameters parameters;
     parameters.DriverType = count > 2 ? video::EDT_OPENGL : video::EDT_NULL;
     parameters.WindowSize = {128, 128};
+    parameters.Doublebuffer = false;  // A screenshot reads the front buffer, which Mesa otherwise leaves black.
     parameters.Bits = 32;
     parameters.ZBufferBits = 24;
     parameters.EventReceiver = &log;
