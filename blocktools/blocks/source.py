@@ -77,6 +77,7 @@ def read_kit(path: Path, decode: Decoder) -> Kit:
         materials,
         path.parent,
         block_set.unit,
+        origin=block_set.origin,
         auto_tags=True,
         saved={"file_names": "name"} | saved,
         inputs=frozenset((path, *atlas.inputs)),

@@ -1,14 +1,14 @@
 """Reading a block set from TOML, with a finding for everything that is wrong in it."""
 
 import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from ..formats.reading import parse_toml, read_text, unknown_keys
+from ..formats.toml_values import Value
 from ..kit import limits, naming
 from ..kit.alpha import MODES
-from ..kit.findings import Finding, refusal, suggestion
+from ..kit.findings import Finding, refusal
 from .atlas import Grid
 from .blockset import FACE_KEYS, ORIGINS, Block, BlockSet, Box, Face
 from .shapes import SHAPES
@@ -121,55 +121,30 @@ def parse_boxes(value: Any) -> tuple[Box, ...]:
     return tuple(tuple(box) for box in value)
 
 
-class _Value:
-    """One key of a table. Each method gives its value or, if that is absent or wrong, a default."""
-
-    def __init__(self, table: dict[str, Any], key: str, place: str, findings: list[Finding]) -> None:
-        self.value, self.key, self.place, self.findings = table.get(key), key, place, findings
-
-    def _checked(self, is_right: object, default: Any, remedy: str) -> Any:
-        if self.value is not None and not is_right:
-            shown = f'"{self.value}"' if isinstance(self.value, str) else str(self.value)
-            self.findings.append(Finding("bad-value", self.place, f"{self.key} cannot be {shown[:60]}.", remedy))
-        return self.value if is_right else default
-
-    def of_type(self, kind: type, default: Any, what: str) -> Any:
-        return self._checked(isinstance(self.value, kind), default, f"Make it {what}.")
-
-    def matching(self, pattern: str, what: str) -> str:
-        return str(
-            self._checked(isinstance(self.value, str) and re.fullmatch(pattern, self.value), "", f"Make it {what}.")
-        )
-
-    def choice(self, choices: Collection[str], default: str) -> Any:
-        is_right = isinstance(self.value, str) and self.value in choices
-        return self._checked(
-            is_right, default, "" if is_right or self.value is None else suggestion(str(self.value), choices)
-        )
-
+class _Value(Value):
     def whole(self) -> int:
-        return int(self._checked(_is_pixels(self.value, 0), 0, "Make it a number of pixels, such as 1."))
+        return int(self.checked(_is_pixels(self.value, 0), 0, "Make it a number of pixels, such as 1."))
 
     def size(self) -> tuple[int, int]:
         pair = self.value if isinstance(self.value, list) else [self.value] * 2
         is_right = len(pair) == 2 and all(_is_pixels(side, 1) for side in pair)
-        self._checked(is_right, None, "Make it a number of pixels, such as 16, or [width, height].")
+        self.checked(is_right, None, "Make it a number of pixels, such as 16, or [width, height].")
         return (int(pair[0] or 0), int(pair[1] or 0)) if is_right else (16, 16)
 
     def length(self) -> float:
         value: Any = self.value
         is_right = type(value) in (int, float) and 1e-4 <= value <= 1e6
-        return float(self._checked(is_right, 1.0, "Make it a number from 0.0001 to 1,000,000, such as 1.0."))
+        return float(self.checked(is_right, 1.0, "Make it a number from 0.0001 to 1,000,000, such as 1.0."))
 
     def quarter_turns(self) -> int:
         is_right = isinstance(self.value, int | float) and self.value % 90 == 0
-        return int(self._checked(is_right, 0, "Make it 0, 90, 180 or 270.")) % 360
+        return int(self.checked(is_right, 0, "Make it 0, 90, 180 or 270.")) % 360
 
     def boxes(self) -> tuple[Box, ...]:
         try:
             return () if self.value is None else parse_boxes(self.value)
         except ValueError as wanted:
-            self._checked(False, None, f"Make it {wanted}.")
+            self.checked(False, None, f"Make it {wanted}.")
             return ()
 
 

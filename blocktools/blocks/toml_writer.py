@@ -1,9 +1,8 @@
 """Writing a block set as TOML that people go on to edit."""
 
-import json
-import re
 from typing import Any
 
+from ..formats.toml_values import toml_key, toml_value
 from .blockset import Block, BlockSet, Face
 
 
@@ -20,11 +19,19 @@ def encode_block_set(block_set: BlockSet) -> str:
         "filter": block_set.filter,
         "color_key": block_set.color_key,
     }
-    lines = [f"{key} = {_value(value)}" for key, value in settings.items() if value]
+    lines = [f"{key} = {toml_value(value)}" for key, value in settings.items() if value]
     if block_set.export:
-        lines += ["", "[export]", *(f"{_key(key)} = {_value(value)}" for key, value in block_set.export.items())]
-    width = max((len(_key(block.name)) for block in block_set.blocks), default=0)
-    lines += ["", "[blocks]", *(f"{_key(block.name):{width}} = {_value(_table(block))}" for block in block_set.blocks)]
+        lines += [
+            "",
+            "[export]",
+            *(f"{toml_key(key)} = {toml_value(value)}" for key, value in block_set.export.items()),
+        ]
+    width = max((len(toml_key(block.name)) for block in block_set.blocks), default=0)
+    lines += [
+        "",
+        "[blocks]",
+        *(f"{toml_key(block.name):{width}} = {toml_value(_table(block))}" for block in block_set.blocks),
+    ]
     return "\n".join(lines) + "\n"
 
 
@@ -43,14 +50,3 @@ def _table(block: Block) -> Any:
 
 def _face(face: Face) -> Any:
     return {key: value for key, value in face._asdict().items() if value} if face.rotate or face.flip else face.tile
-
-
-def _key(key: str) -> str:
-    return key if re.fullmatch("[A-Za-z0-9_-]+", key) else _value(key)
-
-
-def _value(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_key(key)} = {_value(item)}" for key, item in value.items()) + " }"
-    # TOML's strings, numbers and arrays are JSON's, but for one control character.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

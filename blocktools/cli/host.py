@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from ..kit import images
 from ..kit.arrays import Array
 from ..kit.findings import refusal
 from ..kit.model import Kit
+
+if TYPE_CHECKING:
+    from ..levels.level_file import CurveReader
 
 
 class NeedsBlender(Exception):
@@ -41,6 +45,10 @@ class Host:
         """The kits of a .blend, or of the open one."""
         assert path is not None
         raise NeedsBlender(path)
+
+    def curve_reader(self) -> "CurveReader | None":
+        """What reads the curves of the open .blend as tracks."""
+        return None
 
     def read_models(self, paths: list[Path], arguments: Namespace) -> Kit:
         raise NeedsBlender(paths[0])

@@ -13,6 +13,10 @@ def to_gltf(vectors: Array) -> Array:
     return result
 
 
+def from_gltf(vectors: Array) -> Array:
+    return np.stack([vectors[..., 0], 0 - vectors[..., 2], vectors[..., 1]], axis=-1)
+
+
 def bounds_to_gltf(low: Array, high: Array) -> tuple[Array, Array]:
     low, high = to_gltf(low), to_gltf(high)
     return np.minimum(low, high), np.maximum(low, high)

@@ -45,16 +45,16 @@ class Writer:
     def piece(self, entry: Entry) -> Content:
         return [_HEADER, *self._frame(entry)]
 
-    def level(self, placements: Placements | None = None) -> Content:
-        """All placed pieces in one file. Without placements, each piece once, at the origin."""
+    def level(self, placements: Placements) -> Content:
+        """All placed pieces as one mesh: a static node in Irrlicht ignores a Frame's matrix."""
         kit = self.textured.kit
-        if placements is None:
-            return [_HEADER, *(part for entry in kit.entries if entry.mesh is not None for part in self._frame(entry))]
-        # A static node in Irrlicht ignores a Frame's matrix, so the placements are baked.
-        placed = kit.meshes.as_geometry().take(np.array([kit.entries[i].mesh for i in placements.ids.tolist()]))
-        meshes = weld(placed.transformed(placements.matrices).merged(np.array([0, len(placed)])))
-        whole = replace(kit, entries=[Entry(kit.name, 0)], meshes=meshes)
-        return Writer(replace(self.textured, kit=whole)).level()
+        mesh_of = np.array([entry.mesh or 0 for entry in kit.entries])
+        placed = kit.meshes.as_geometry().take(mesh_of[placements.ids])
+        turned = placed.transformed(replace(placements, positions=np.zeros_like(placements.positions)).matrices)
+        # In float64, since neighbours a kilometre out would be rounded a tenth of a millimetre apart.
+        moved = replace(turned, points=turned.points + spread(placements.positions, placed.point_starts))
+        whole = replace(kit, entries=[Entry(kit.name, 0)], meshes=weld(moved.merged(np.array([0, len(moved)]))))
+        return Writer(replace(self.textured, kit=whole)).piece(whole.entries[0])
 
     def _frame(self, entry: Entry) -> list[bytes]:
         assert entry.mesh is not None

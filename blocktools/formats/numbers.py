@@ -15,7 +15,9 @@ _BATCH = 8192  # Rows that fit the processor's cache.
 
 
 class Rows:
-    """`template` filled in once for each row of the columns: `%d` a whole number, `%f` up to six fixed decimals."""
+    """`template` filled in once for each row of the columns: `%d` a whole number, `%f` up to six fixed decimals,
+    and `%s` up to four bytes, such as a tag.
+    """
 
     def __init__(self, template: str, starts: Array, *columns: Array) -> None:
         """`starts` cuts the rows into the runs that indexing returns."""
@@ -46,9 +48,11 @@ def decimals(values: Array | tuple[float, ...], separator: str = " ") -> str:
 
 def _words(template: str, columns: list[Array]) -> Iterator[Array]:
     count, values = len(columns[0]), iter(columns)
-    for part in filter(None, re.split("(%[df])", template)):
+    for part in filter(None, re.split("(%[dfs])", template)):
         if part == "%d":
             yield from _whole(next(values), None)
+        elif part == "%s":
+            yield next(values).view(np.uint32)
         elif part == "%f":
             column = next(values)
             millionths = np.rint(np.abs(column, dtype=np.float64) * 1e6).astype(np.int64)

@@ -55,23 +55,23 @@ def kit_output(kit: Finished, formats: Collection[str], languages: Iterable[str]
     return output
 
 
-def scene_output(stem: str, kit: Finished, placements: Placements | None, formats: Collection[str]) -> Output:
-    """One file for each format with all placed pieces, and their textures."""
+def scene_output(stem: str, kit: Finished, placements: Placements, formats: Collection[str], whole: Finished) -> Output:
+    """One file for each format with all placed meshes, and the textures of the `whole` kit that they come from."""
     output = Output({})
     if "glb" in formats:
         output.add(f"{stem}.glb", glb.encode(kit, placements))
-    for suffix, writer in _text_writers(kit, formats, output):
+    for suffix, writer in _text_writers(kit, formats, output, whole):
         output.files[f"{stem}.{suffix}"] = partial(writer.level, placements)
     return output
 
 
 def _text_writers(
-    kit: Finished, formats: Collection[str], output: Output
+    kit: Finished, formats: Collection[str], output: Output, whole: Finished | None = None
 ) -> list[tuple[str, egg.Writer | directx.Writer]]:
     suffixes = [suffix for suffix in TEXT_WRITERS if suffix in formats]
     if not suffixes:
         return []
-    textured = with_side_textures(kit)
+    textured = with_side_textures(kit, whole)
     for source, name in textured.file_names.items():
         output.add(name, [source.texture.encoded])
     output.table["textures"] = list(textured.file_names.values())

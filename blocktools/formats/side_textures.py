@@ -9,6 +9,7 @@ from ..kit import images
 from ..kit.arrays import Array, power_of_two, run_bounds, spread
 from ..kit.finished import Finished
 from ..kit.materials import Map, Texture
+from ..kit.welding import Meshes
 from .writing import safe_name
 
 
@@ -20,8 +21,9 @@ class Textured:
     file_names: dict[Map, str]
 
 
-def with_side_textures(kit: Finished) -> Textured:
-    kit = _padded(kit)
+def with_side_textures(kit: Finished, whole: Finished | None = None) -> Textured:
+    """A baked level gives the `whole` kit that it is made from, so that both want the same files."""
+    kit = _padded(kit, (whole or kit).meshes)
     file_names: dict[Map, str] = {}
     taken: set[str] = set()
     # Panda3D keeps one filter for each file, so an image that is sampled in two ways is written twice.
@@ -35,15 +37,15 @@ def with_side_textures(kit: Finished) -> Textured:
     return Textured(kit, file_names)
 
 
-def _padded(kit: Finished) -> Finished:
+def _padded(kit: Finished, users: Meshes) -> Finished:
     """Panda3D rescales an image whose sides are no powers of two. One that does not repeat is padded instead."""
     meshes, materials = kit.meshes, list(kit.materials)
     scales = np.ones((len(materials), 2), np.float32)
     odd = [m.color_map for m in materials if m.color_map and any(n & (n - 1) for n in m.color_map.texture.size)]
     if not odd:
         return kit
-    low, high = run_bounds(meshes.uvs, meshes.vertex_starts)
-    repeating = meshes.materials[((low < -1e-4) | (high > 1 + 1e-4)).any(axis=1)].tolist()
+    low, high = run_bounds(users.uvs, users.vertex_starts)
+    repeating = users.materials[((low < -1e-4) | (high > 1 + 1e-4)).any(axis=1)].tolist()
     padded = {}
     for source in set(odd) - {materials[index].color_map for index in repeating}:
         width, height = source.texture.size

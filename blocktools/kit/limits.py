@@ -7,3 +7,14 @@ BOXES = 32
 IDS = 200_000
 TEXT_BYTES = 64 * 2**20
 COORDINATE = 1e9
+
+CELLS = 2**24  # Of a level, empty ones included: columns x lines x layers.
+LAYERS = 1024
+CELL_CHARS = 16
+PLACEMENTS = 4_000_000
+INSTANCES = 1_000_000  # Nodes in the model of a level that is not baked.
+BAKED_TRIANGLES = 10_000_000
+TEXT_TRIANGLES = 4_000_000  # Of a level's .x, or its baked .egg.
+TRACK_POINTS = 100_000
+TRACK_LINES = 250_000
+GRID_SIDE = 1024

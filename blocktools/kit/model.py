@@ -41,6 +41,7 @@ class Kit:
     materials: list[Material]
     folder: Path | None  # Where the source lies. None for a .blend that is not saved.
     unit: float = 1.0
+    origin: str = "bottom"  # Where in its cell a piece's origin lies: "bottom", "center" or "corner".
     auto_tags: bool = False  # A piece without a tag is no error.
     name_limit: int = 255  # The bytes at which the source cuts a name.
     saved: dict[str, Any] = field(default_factory=dict)  # Fields of Settings that the source holds.

@@ -91,6 +91,7 @@ def read_kit(holder: Holder) -> Kit:
     unit, saved, inputs = _saved(holder)
     kit = Kit(
         *(name, pieces, geometry, [use.material for use in library.uses], blend_folder(), unit),
+        origin=settings_of(holder).origin if has_settings(holder) else "bottom",
         name_limit=NAME_LIMIT,
         saved=saved,
         inputs=frozenset({Path(bpy.data.filepath), *inputs, *library.inputs}),

@@ -1,0 +1,78 @@
+"""A level's pieces, merged into chunks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..kit import limits
+from ..kit.arrays import Array, spread, starts_of
+from ..kit.findings import refusal
+from ..kit.finished import Entry, Finished, Placements
+from ..kit.geometry import Geometry, concatenate
+from ..kit.welding import weld
+from .hiding import find_remnants
+from .layout import Layout
+from .rows import distinct_rows
+
+_BATCH = 200_000  # Triangles that are placed at a time, since that takes several times their final memory.
+
+
+def bake(layout: Layout, kit: Finished, ids: Array) -> tuple[Finished, Placements]:
+    """The chunks, and where they stand. Their points count from there, so float32 serves however far out they are."""
+    meshes = np.array([kit.entries[index].mesh for index in ids.tolist()])
+    shapes = kit.meshes.as_geometry().take(meshes).transformed(layout.variant_matrices)
+    left = find_remnants(layout, shapes, kit.materials)
+    remnants = _with_only(shapes.take(left.variants), left.kept)
+    sizes = np.diff(remnants.triangle_starts)[left.remnant_of]
+    if sizes.sum() > limits.BAKED_TRIANGLES:
+        cause = f"Baked, it has {sizes.sum():,} triangles; the limit is {limits.BAKED_TRIANGLES:,}."
+        raise refusal("too-large", layout.level.name, cause, "Split it, or place its pieces as instances.")
+
+    _, lines, columns = (values[left.placements] for values in layout.cells)
+    storeys = np.floor((layout.straight[left.placements, 2] - layout.shifts[:, 2].min()) / layout.size[2] + 1e-6)
+    chunks = np.column_stack([columns, storeys.astype(np.int64), lines]) // layout.level.chunk
+    firsts, chunk_of = distinct_rows(chunks)
+    order = np.argsort(chunk_of, kind="stable")
+    centers = layout.poses[0][left.placements[firsts]]
+
+    batches = np.split(order, np.flatnonzero(np.diff(np.cumsum(sizes[order]) // _BATCH)) + 1)
+    placed = concatenate(
+        [
+            _placed(remnants.take(left.remnant_of[batch]), layout, left.placements[batch], centers[chunk_of[batch]])
+            for batch in batches
+        ]
+    )
+    entries = [Entry("chunk_{}_{}_{}".format(*chunk), index) for index, chunk in enumerate(chunks[firsts].tolist())]
+    baked = replace(kit, entries=entries, meshes=weld(placed.merged(starts_of(np.bincount(chunk_of)))))
+    return baked, Placements(np.arange(len(entries)), centers, np.tile(np.eye(3), (len(entries), 1, 1)))
+
+
+def _placed(pieces: Geometry, layout: Layout, placements: Array, centers: Array) -> Geometry:
+    """Each of `pieces` at its placement, less its centre. They have a normal for each point."""
+    starts, frames, normals = pieces.point_starts, layout.frames, pieces.normals
+    points = pieces.points + spread(layout.straight[placements], starts)
+    if frames:
+        lines = spread(layout.cells[1][placements], starts)
+        if layout.bent:
+            points, normals = frames.bent(lines, 0.5 - points[:, 1] / layout.size[1], points[:, ::2], normals)
+        else:
+            positions, rotations = (values[lines] for values in frames.line_spaces)
+            points, normals = (np.einsum("nij,nj->ni", rotations, vectors) for vectors in (points, normals))
+            points += positions
+    points -= spread(centers, starts)
+    return replace(pieces, points=points.astype(np.float32), normals=normals.astype(np.float32))
+
+
+def _with_only(pieces: Geometry, kept: Array) -> Geometry:
+    """Without the other triangles, and the vertices that only they use. Each corner is a point of its own."""
+    triangles = pieces.triangles[kept]
+    used = np.zeros(len(pieces.points), bool)
+    used[triangles] = True
+    numbers, own = starts_of(used), np.arange(used.sum(), dtype=np.int32)
+    return Geometry(
+        *(pieces.points[used], pieces.normals[used], own, own, pieces.uvs[used]),
+        None if pieces.colors is None else pieces.colors[used],
+        *(numbers[triangles].astype(np.int32), pieces.materials[kept]),
+        *[numbers[pieces.point_starts]] * 3,
+        starts_of(kept)[pieces.triangle_starts],
+    )

@@ -1,0 +1,114 @@
+"""The triangles that neighbours hide.
+
+One is hidden if it lies in a side of its cell, facing out, and a closed opaque piece in the next cell covers all of it.
+The work is done once for each pair of different sides that meet, of which a level has few.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..kit.arrays import Array, owners, pick_runs, spread, starts_of
+from ..kit.geometry import Geometry
+from ..kit.materials import Material
+from .covering import areas, covered, unpaired
+from .layout import Layout
+from .rows import distinct_rows
+
+_STEPS = 2**13 * 3  # Of a cell: points that round to the same one are the same.
+_SIDES = [(axis, end) for axis in range(3) for end in (0, 1)]  # Side n ^ 1 is opposite side n.
+
+
+@dataclass(frozen=True)
+class Remnants:
+    """What is left of the placements. Those that are alike share a remnant."""
+
+    placements: Array  # Those of which anything is left.
+    remnant_of: Array  # For each of those.
+    variants: Array  # (remnants,)
+    kept: Array  # For each triangle of those variants, end to end.
+
+
+def find_remnants(layout: Layout, shapes: Geometry, materials: Sequence[Material]) -> Remnants:
+    """`shapes` has a piece for each variant, turned."""
+    sides, flat, covers = _classify(layout, shapes, materials)
+    variant_of, count = owners(shapes.triangle_starts), len(shapes)
+    masks: dict[bytes, int] = {b"": 0}  # Which of a side's triangles are hidden. The first stands for none.
+    mask_of = np.zeros((len(layout.variants), 6), np.int32, order="F")
+    ranks = np.zeros(len(sides), np.int64)  # Each triangle's place among those of its side.
+    for side in range(6):
+        own, opposite = np.flatnonzero(sides == side), np.flatnonzero((sides == side ^ 1) & covers)
+        ranks[own] = np.arange(len(own)) - np.searchsorted(variant_of[own], variant_of[own])
+        faces, face_of = _patterns(flat[own], variant_of[own], count)
+        lids, lid_of = _patterns(flat[opposite], variant_of[opposite], count)
+        pairs = np.column_stack([face_of[layout.variants], _next_to(layout, side, lid_of)])
+        firsts, kinds = distinct_rows(pairs)
+        hidden = (covered(faces[face], lids[lid]) for face, lid in pairs[firsts].tolist())
+        numbers = [masks.setdefault(each.tobytes() if each.any() else b"", len(masks)) for each in hidden]
+        mask_of[:, side] = np.array(numbers)[kinds]
+
+    lost = np.array([sum(mask) for mask in masks])[mask_of].sum(axis=1)
+    placements = np.flatnonzero(lost < np.diff(shapes.triangle_starts)[layout.variants])
+    firsts, remnant_of = distinct_rows(np.column_stack([layout.variants[placements], mask_of[placements]]))
+    variants = layout.variants[placements[firsts]]
+    triangles, starts = pick_runs(shapes.triangle_starts, variants)
+    mask = mask_of[spread(placements[firsts], starts), sides[triangles]] * (sides[triangles] >= 0)
+    bits, bit_starts = np.frombuffer(b"".join(masks) + b"\0", bool), starts_of([len(each) for each in masks])
+    return Remnants(
+        placements, remnant_of, variants, ~bits[np.where(mask > 0, bit_starts[mask] + ranks[triangles], -1)]
+    )
+
+
+def _classify(layout: Layout, shapes: Geometry, materials: Sequence[Material]) -> tuple[Array, Array, Array]:
+    """For each triangle: the side in which it can be hidden or -1, its corners there, and whether it hides others."""
+    cell = (shapes.points - layout.floor_center) / layout.size + (0.5, 0.5, 0)
+    corners = np.rint(cell.clip(-1000, 1000) * _STEPS).astype(np.int64)[shapes.corner_points[shapes.triangles]]
+    opaque = np.array([material.alpha == "opaque" for material in materials])[shapes.materials]
+    double_sided = np.array([material.double_sided for material in materials])[shapes.materials]
+
+    # Through an open piece, such as a wall of one face, one would look at its neighbour from behind that face.
+    variant_of = owners(shapes.triangle_starts)
+    ends = np.dstack([corners, np.repeat(variant_of[:, None], 3, axis=1)])[opaque]
+    edges = np.stack([ends, np.roll(ends, -1, axis=1)], axis=2).reshape(-1, 2, 4)
+    is_open = np.bincount(edges[unpaired(edges), 0, 3], minlength=len(shapes)) > 0
+    a, b, c = corners[opaque].astype(np.float64).transpose(1, 0, 2)
+    volumes = np.bincount(variant_of[opaque], (np.cross(a, b) * c).sum(axis=1), len(shapes))
+    solid = opaque & (~is_open & (volumes > 0))[variant_of]
+
+    sides, flat = np.full(len(corners), -1), np.zeros((len(corners), 3, 2), np.int64)
+    for side, (axis, end) in enumerate(_SIDES):
+        # Seen from the side's greater end, where what faces that way runs counter-clockwise.
+        there = np.flatnonzero((corners[:, :, axis] == end * _STEPS).all(axis=1) & (solid | ~double_sided))
+        seen = corners[there][:, :: 1 if end else -1][:, :, [(axis + 1) % 3, (axis + 2) % 3]]
+        outwards = areas(seen) > 0
+        sides[there[outwards]], flat[there[outwards]] = side, seen[outwards]
+    return sides, flat, solid
+
+
+def _patterns(triangles: Array, variants: Array, count: int) -> tuple[list[Array], Array]:
+    """The different sides that variants have, from the empty one up by area, and which is each variant's."""
+    keys = [part.tobytes() for part in np.split(triangles, np.searchsorted(variants, np.arange(1, count)))]
+    patterns = {key: np.frombuffer(key, np.int64).reshape(-1, 3, 2) for key in (b"", *keys)}
+    numbers = {key: number for number, key in enumerate(sorted(patterns, key=lambda key: areas(patterns[key]).sum()))}
+    return [patterns[key] for key in numbers], np.array([numbers[key] for key in keys], np.int32)
+
+
+def _next_to(layout: Layout, side: int, values: Array) -> Array:
+    """For each placement, the greatest value of the variants in the cell past that side, or 0."""
+    (axis, end), frames = _SIDES[side], layout.frames
+    layers, lines, columns = layout.cells
+    if axis == 1 and frames and not layout.bent:  # Rigid lines part on a curve.
+        return np.zeros(len(layers), np.int32)
+    # Layers at one height and offset share their cells. The last slot stays empty, as do a last line and column.
+    spots = np.rint(layout.shifts / layout.size * _STEPS).astype(np.int64)
+    slots = {spot: slot for slot, spot in enumerate(dict.fromkeys(map(tuple, spots.tolist())))}
+    greatest = np.zeros(np.add((len(slots), *layout.grid.shape[1:]), 1), np.int32)
+    values = np.append(values, np.int32(0))
+    for spot, variants in zip(spots.tolist(), layout.grid):
+        plane = greatest[slots[tuple(spot)], :-1, :-1]
+        np.maximum(plane, values[variants], out=plane)
+    across, back, up = np.eye(3, dtype=int)[axis] * (1 if end else -1)
+    slot_of = np.array([slots.get(tuple(spot), -1) for spot in (spots + np.array([0, 0, up * _STEPS])).tolist()])
+    lines = (lines - back) % frames.lines if frames and frames.closed else lines - back
+    return np.asarray(greatest[slot_of[layers], lines, columns + across])

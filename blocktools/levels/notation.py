@@ -1,0 +1,183 @@
+"""How cells are written as text, in both directions."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..kit import limits, naming
+from ..kit.arrays import Array
+from ..kit.findings import Finding, counted, refusal, stop_on_errors, suggestion
+from .rows import distinct_rows
+
+FILLER = ".: "
+TURNS = "v>^<"  # Where the front looks on the map, by quarter turns counter-clockwise.
+_PIECE = re.compile(f"({naming.TAG.pattern})([{TURNS}]?)")
+_WORD = re.compile(f"[^{FILLER}]+")
+_MOST_ERRORS = 200  # A file that is no map has one in every cell.
+
+
+@dataclass(frozen=True)
+class Notation:
+    cell_chars: tuple[int, int] = (4, 2)  # Characters across, and lines down.
+    legend: Mapping[str, str] = field(default_factory=dict)  # To a tag with its turn, or to "" for nothing.
+
+    def decode(self, text: str, name: str, known: Collection[str] | None, first_line: int) -> tuple[Array, Array]:
+        """The tags and turns of a Map."""
+        lines = [line.rstrip(" ") for line in re.split("\r\n?|\n", text.removeprefix("\ufeff").rstrip(" \r\n"))]
+        cells = self._cells(lines, name)
+        (width, height), columns = self.cell_chars, cells.shape[1]
+        firsts, kinds = distinct_rows(cells.reshape(-1, width * height))
+        tags, turns = np.zeros(len(firsts), "S4"), np.zeros(len(firsts), np.uint8)
+        counts = np.bincount(kinds)
+        findings = []
+        for kind in np.argsort(firsts).tolist():  # Each different cell is read once, where it first occurs.
+            row, column = divmod(int(firsts[kind]), columns)
+            try:
+                tags[kind], turns[kind] = self._read_cell(lines[row * height : (row + 1) * height], column, known)
+            except _Mistake as mistake:
+                place = f"{name}:{first_line + row * height + mistake.line}:{mistake.column + 1}"
+                more = f" The same holds in {counted(int(counts[kind]) - 1, 'more cell')}." * int(counts[kind] > 1)
+                findings.append(Finding(mistake.code, place, mistake.cause + more, mistake.remedy))
+                if len(findings) == _MOST_ERRORS:
+                    break
+        stop_on_errors(findings)
+        tags, turns = tags[kinds].reshape(cells.shape[:2]), turns[kinds].reshape(cells.shape[:2])
+        # A ruler that closes the map below or on the right starts no new cells.
+        rows = len(tags) - (len(lines) % height > 0 and not (tags[-1] != b"").any())
+        columns -= max(map(len, lines)) % width == 1 and not (tags[:, -1] != b"").any()
+        return tags[:rows, :columns], turns[:rows, :columns]
+
+    def encode(self, tags: Array, turns: Array) -> str:
+        """Each tag on the last line of its cell, under a ruler."""
+        width, height = self.cell_chars
+        blank = ":".ljust(width, ".") if width > 1 else next(each for each in FILLER if not self.legend.get(each))
+        short = {parse_piece(piece): word for word, piece in reversed(list(self.legend.items()))}
+        firsts, kinds = distinct_rows(np.column_stack([tags.ravel().view(np.uint32), turns.ravel()]))
+        words = []
+        for tag, turn in zip(tags.ravel()[firsts].astype(str).tolist(), turns.ravel()[firsts].tolist()):
+            word = short.get((tag, turn), piece_text(tag, turn)) if tag else blank
+            if tag and (len(word) > width or self._meaning(word) != (tag, turn)):
+                cause = f'"{word}" cannot be written in a cell of {counted(width, "character")} with this legend.'
+                raise refusal("narrow-cell", "map", cause, "Widen cell_chars, or add it to the legend.")
+            words.append(word.ljust(width, "."))
+        rulers = (blank * tags.shape[1] + "\n") * (height - 1)
+        rows = np.array(words, object)[kinds].reshape(tags.shape).tolist()
+        return "".join(rulers + "".join(row) + "\n" for row in rows)
+
+    def _cells(self, lines: list[str], name: str) -> Array:
+        """(rows, columns, height, width) character codes."""
+        width, height = self.cell_chars
+        rows, columns = -(-len(lines) // height), -(-max(map(len, lines)) // width)
+        check_size(name, columns, rows)
+        if rows * height * columns * width > 8 * limits.CELLS:
+            cause = f"Filled to its longest line, it has over {8 * limits.CELLS:,} characters."
+            raise refusal("too-large", name, cause, "Split it.")
+        padded = "".join(line.ljust(columns * width) for line in lines).ljust(rows * height * columns * width)
+        codes = np.frombuffer(padded.encode(), np.uint8) if padded.isascii() else np.array([padded]).view(np.uint32)
+        return codes.reshape(rows, height, columns, width).transpose(0, 2, 1, 3)
+
+    def _read_cell(self, lines: list[str], column: int, known: Collection[str] | None) -> tuple[str, int]:
+        width = self.cell_chars[0]
+        if self.cell_chars == (1, 1):  # Only here can the legend give filler a meaning.
+            character = "".join(lines)[column : column + 1]
+            words = [(0, column, character)] if character in self.legend or character not in FILLER else []
+        else:
+            words = [
+                (number, found.start(), found[0])
+                for number, line in enumerate(lines)
+                for found in _WORD.finditer(line, column * width, (column + 1) * width)
+            ]
+        piece = ("", 0)
+        for index, (number, start, word) in enumerate(words):
+            meaning = self._meaning(word)
+            if meaning is None or (meaning[0] and known is not None and meaning[0] not in known):
+                raise self._explain(lines[number], number, start, word, known)
+            if index:
+                remedy = f"A cell is {width} characters wide and {counted(self.cell_chars[1], 'line')} high: "
+                remedy += "space the tags out, set cell_chars in a level file, or use another layer."
+                raise _Mistake("crowded-cell", number, start, f'"{word}" shares a cell with "{words[0][2]}".', remedy)
+            piece = meaning
+        return piece
+
+    def _meaning(self, word: str) -> tuple[str, int] | None:
+        if word in self.legend:
+            return parse_piece(self.legend[word])
+        if word[-1] in TURNS and self.legend.get(word[:-1]) and (piece := parse_piece(self.legend[word[:-1]])):
+            return piece[0], (piece[1] + TURNS.index(word[-1])) % 4
+        return parse_piece(word)
+
+    def _explain(self, line: str, number: int, start: int, word: str, known: Collection[str] | None) -> "_Mistake":
+        for offset, character in enumerate(word):
+            if problem := unfit(character):
+                return _Mistake("stray-character", number, start + offset, *problem)
+        width, choices = self.cell_chars[0], [*(known or ()), *self.legend]
+        run = next((found for found in _WORD.finditer(line) if found.end() > start), None)
+        if run and width > 1 and run[0] != word and run[0].rstrip(TURNS) in choices:
+            cause = f'"{run[0]}" crosses the edge of a cell. One starts every {width} characters.'
+            remedy = "Move it into one cell." if len(run[0]) <= width else "Widen cell_chars, or use the legend."
+            return _Mistake("split-tag", number, run.start(), cause, remedy)
+        if meaning := self._meaning(word):
+            return _Mistake("unknown-tag", number, start, *unknown_tag(meaning[0], known or ()))
+        if width == 1:
+            remedy = f"Add it to [legend]. {suggestion(word, self.legend) if self.legend else ''}"
+            return _Mistake("stray-character", number, start, f'"{word}" is not in the legend.', remedy.strip())
+        good = found.end() if (found := _PIECE.match(word)) else 0
+        cause = f'"{word[good]}" is stray in "{word}".' if good else f'"{word}" is no tag, turn or filler.'
+        remedy = _nearest(word, choices) or f"{naming.TAG_RULE} Other characters need a level file with a [legend]."
+        return _Mistake("stray-character", number, start + good, cause, remedy)
+
+
+@dataclass
+class _Mistake(Exception):
+    code: str
+    line: int  # From the cell's first.
+    column: int
+    cause: str
+    remedy: str
+
+
+def parse_piece(text: str) -> tuple[str, int] | None:
+    """The tag and quarter turns of text such as `A1>`. The empty text is an empty cell."""
+    if found := _PIECE.fullmatch(text):
+        return found[1], TURNS.index(found[2])
+    return None if text else ("", 0)
+
+
+def piece_text(tag: str, turn: int) -> str:
+    return tag + TURNS[turn] * (turn > 0)
+
+
+def unfit(character: str) -> tuple[str, str] | None:
+    """The cause and remedy, if the character would make columns look other than they count."""
+    if character == "\t":
+        return "This is a tab, whose width depends on the editor.", "Use spaces or dots."
+    code = f"U+{ord(character):04X}"
+    if unicodedata.east_asian_width(character) in "WF":
+        plain = unicodedata.normalize("NFKC", character)
+        remedy = f'Type a plain "{plain}".' if plain.isascii() else "Use a character of ordinary width."
+        return f'"{character}" ({code}) is a full-width character.', remedy
+    if not character.isprintable() or unicodedata.combining(character):
+        return f"This is an invisible character ({code}).", "Delete it, or type a plain space."
+    return None
+
+
+def unknown_tag(tag: str, known: Collection[str]) -> tuple[str, str]:
+    """The cause and remedy."""
+    return f"The kit has no piece to place with the tag {tag}.", _nearest(tag, known) or suggestion(tag, known)
+
+
+def _nearest(word: str, choices: Collection[str]) -> str:
+    """Tags are so short that one wrong character is half of one, which `suggestion` would not call close."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word.upper(), choices, n=1, cutoff=0.5)
+    return f'Did you mean "{close[0]}"?' if close else ""
+
+
+def check_size(place: str, columns: int, lines: int, layers: int = 1) -> None:
+    if columns * lines * layers > limits.CELLS:
+        size = f"{columns:,} x {lines:,}" + f" x {layers:,}" * (layers > 1)
+        raise refusal("too-large", place, f"It has {size} cells; the limit is {limits.CELLS:,}.", "Split it.")
