@@ -9,18 +9,27 @@ from .kit.model import Kit
 from .settings import Settings
 
 
-def find_lock(kit: Kit, settings: Settings) -> tuple[Lock, list[Finding]]:
-    if settings.new_lock:
-        return Lock(), []
+def known_ids(kit_name: str, settings: Settings) -> Lock | None:
+    """The kit's lock or, where that is missing, the ids of its table in the output folder."""
     if settings.lock.exists():
-        return lockfile.read(settings.lock), []
-    earlier = settings.output / (safe_name(kit.name) + table.SUFFIX)
+        return lockfile.read(settings.lock)
+    earlier = settings.output / (safe_name(kit_name) + table.SUFFIX)
     if earlier.exists():
         document = read_json(earlier)
         lock = lockfile.parse(document, earlier)
-        if document.get("kit") == kit.name:
-            cause = f"The lock was missing, so the ids of {earlier} are kept."
-            return lock, [Finding("adopted-ids", str(settings.lock), cause, "Put the lock in version control.", "note")]
+        if document.get("kit") == kit_name:
+            return lock
+    return None
+
+
+def find_lock(kit: Kit, settings: Settings) -> tuple[Lock, list[Finding]]:
+    if settings.new_lock:
+        return Lock(), []
+    if (lock := known_ids(kit.name, settings)) is not None:
+        if settings.lock.exists():
+            return lock, []
+        cause = f"The lock is missing, so the ids of the table in {settings.output} are kept."
+        return lock, [Finding("adopted-ids", str(settings.lock), cause, "Put the lock in version control.", "note")]
     for path in sorted(settings.lock.parent.glob("*" + lockfile.SUFFIX)):
         try:
             share = lockfile.read(path).share_known(kit.pieces)

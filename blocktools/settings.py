@@ -36,16 +36,15 @@ class Settings:
     @classmethod
     def for_kit(cls, kit: Kit, **flags: Any) -> "Settings":
         """The defaults, then what the source has saved, then the flags."""
-        if kit.folder is None:
-            raise refusal(
-                "unsaved", kit.name, "The lock that keeps ids is kept beside the .blend.", "Save the file first."
-            )
-        name = safe_name(kit.name)
-        defaults: dict[str, Any] = {
-            "output": kit.folder / "build" / name,
-            "lock": kit.folder / (name + lockfile.SUFFIX),
-        }
-        return cls(**(defaults | kit.saved | flags))
+        return cls.beside(kit.folder, kit.name, kit.saved | flags)
+
+    @classmethod
+    def beside(cls, folder: Path | None, kit_name: str, chosen: Mapping[str, Any]) -> "Settings":
+        """The defaults for a source in that folder, then the chosen fields."""
+        if folder is None:
+            raise refusal("unsaved", kit_name, "The lock that keeps ids is kept beside the .blend.", "Save the file first.")
+        name = safe_name(kit_name)
+        return cls(**{"output": folder / "build" / name, "lock": folder / (name + lockfile.SUFFIX), **chosen})
 
 
 def parse_choices(key: str, value: object) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ def before_saving(target: str, _: object = None) -> None:
     """Blender rebases the paths of images on Save As, but not ours, and makes none relative on the first save."""
     for holder in _holders():
         image = settings_of(holder).image
-        if image and image.filepath_raw and not bpy.data.filepath:
+        if image and not image.packed_file and not bpy.data.filepath:
             image.filepath_raw = stored(absolute(image.filepath_raw), target)
     _rebase(bpy.data.filepath, target)
     _base_while_saving[:] = [target]
@@ -44,7 +44,7 @@ def after_saving(_: str, __: object = None) -> None:
         _rebase(base, bpy.data.filepath)
         for holder in _holders():
             image = settings_of(holder).image
-            if image and image.filepath_raw and not bpy.data.filepath:
+            if image and not image.packed_file and not bpy.data.filepath:
                 image.filepath_raw = str(_resolved(image.filepath_raw, base))
 
 

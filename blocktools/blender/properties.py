@@ -252,7 +252,7 @@ def has_settings(holder: Holder) -> bool:
     return holder.is_property_set("blocktools")
 
 
-def is_kit(collection: Collection) -> bool:
+def is_kit(collection: Holder) -> bool:
     return has_settings(collection) and settings_of(collection).is_kit
 
 

@@ -121,7 +121,7 @@ def tile_spots(points: Array, normal: Array, stretch: bool = False) -> Array:
         spots = np.where(in_grid.max(axis=0) <= 1 + 1e-5, in_grid, spots - low)
     else:
         spots = spots - low
-    return spots.clip(0, 1, out=spots)
+    return np.asarray(spots.clip(0, 1))
 
 
 def _box_surface(boxes: tuple[Box, ...]) -> Iterator[Polygon]:

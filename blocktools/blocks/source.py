@@ -68,7 +68,7 @@ def read_kit(path: Path, decode: Decoder) -> Kit:
     color_map = Map(Texture(block_set.name, pixels.view, tiles=atlas.tiles.rects), block_set.filter == "nearest")
     materials = [Material(material_name(block_set.name, alpha), alpha=alpha, color_map=color_map) for alpha in ALPHAS]
     built = [index for batch in batches for index in batch.blocks]
-    order = sorted(range(len(built)), key=lambda position: naming.natural(blocks[built[position]].name))
+    order = sorted(range(len(built)), key=lambda position: blocks[built[position]].name)
     geometry = concatenate([_geometry(batch, blocks) for batch in batches] or [empty_geometry()])
     return Kit(
         block_set.name,

@@ -56,7 +56,7 @@ def find_families(objects: Iterable[Any]) -> list[Family]:
 
     for obj in sorted(named, key=named.__getitem__):
         family_of(obj)
-    return sorted(heads, key=lambda family: family.source)
+    return sorted(heads, key=lambda family: (naming.split(family.source), family.source))
 
 
 def _has_tag(name: str) -> bool:

@@ -88,7 +88,7 @@ def read_kit(holder: Holder) -> Kit:
         for index in np.flatnonzero(np.diff(geometry.triangle_starts) == 0)
         if families[index].source not in with_colliders and all(obj.type != "MESH" for obj in families[index].members)
     }
-    unit, saved, inputs = _saved(holder)
+    unit, saved, inputs = saved_in(holder)
     kit = Kit(
         *(name, pieces, geometry, [use.material for use in library.uses], blend_folder(), unit),
         origin=settings_of(holder).origin if has_settings(holder) else "bottom",
@@ -100,7 +100,8 @@ def read_kit(holder: Holder) -> Kit:
     return kit.without(bare) if bare else kit
 
 
-def _saved(holder: Holder) -> tuple[float, dict[str, Any], list[Path]]:
+def saved_in(holder: Holder) -> tuple[float, dict[str, Any], list[Path]]:
+    """The kit's unit, its fields of Settings, and the files that its blocks come from."""
     if not has_settings(holder):
         return 1.0, {}, []
     settings = settings_of(holder)

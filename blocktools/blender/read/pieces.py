@@ -13,6 +13,7 @@ from ...kit import naming
 from ...kit.arrays import owners
 from ...kit.findings import Finding
 from ...kit.geometry import Geometry
+from ...kit.grids import parse_grid
 from ...kit.model import Piece
 from .families import Family
 from .materials import Library
@@ -36,7 +37,7 @@ def piece_of(family: Family, frame: Matrix | None) -> Piece:
     if obj.items():
         piece.properties = custom_properties(obj) or None
     if text := obj.blocktools_grid:
-        piece.grid = tuple(text.as_string().splitlines())
+        piece.grid = parse_grid(text.as_string())
     return piece
 
 

@@ -1,0 +1,50 @@
+"""The kit that the panel works on, and its lock."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from ..formats import lockfile
+from ..kit.findings import InputError
+from ..kit.ids import Lock
+from ..locking import known_ids
+from ..settings import Settings
+from .context import Context
+from .paths import blend_folder
+from .properties import Holder, KitSettings, is_kit, settings_of
+from .read.kits import find_kits, kit_name, saved_in
+
+
+def active_kit(context: Context) -> Holder:
+    chosen: Holder = context.scene.blocktools_kit
+    return chosen if chosen and is_kit(chosen) and chosen.users > 1 else find_kits()[0]
+
+
+def active_settings(context: Context) -> KitSettings:
+    return settings_of(active_kit(context))
+
+
+def export_settings(kit: Holder) -> Settings | None:
+    """None while the kit has no place for its lock."""
+    saved = saved_in(kit)[1]
+    folder = blend_folder() or (saved["lock"].parent if "lock" in saved else None)
+    return Settings.beside(folder, kit_name(kit), saved) if folder else None
+
+
+def lock_of(kit: Holder) -> Lock:
+    """Raises InputError if it is damaged."""
+    settings = export_settings(kit)
+    return (settings and known_ids(kit_name(kit), settings)) or Lock()
+
+
+def ids_of(kit: Holder) -> dict[str, int]:
+    """Ids by tag, quickly enough for drawing."""
+    settings = export_settings(kit)
+    return _ids(settings.lock, settings.lock.stat().st_mtime_ns) if settings and settings.lock.is_file() else {}
+
+
+@lru_cache(maxsize=4)
+def _ids(lock: Path, _: int) -> dict[str, int]:
+    try:
+        return {row.tag: index for index, row in enumerate(lockfile.read(lock).rows)}
+    except InputError:  # Check and Export name the damage.
+        return {}

@@ -1,0 +1,56 @@
+"""What all our operators do alike."""
+
+from typing import TYPE_CHECKING
+
+from bpy.types import Operator
+
+from ...kit.findings import InputError
+from ..context import Context
+
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import OperatorReturnItems
+
+    Result = set[OperatorReturnItems]
+else:
+    Result = set
+
+_SHOWN = 5
+
+
+class Action(Operator):
+    """A subclass gives `run`, and `obstacle` if it is not always possible. Its docstring is the tooltip."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        """Why the button is off."""
+        return None
+
+    def run(self, context: Context) -> str | None:
+        """Returns what to tell the artist. Raises InputError."""
+        raise NotImplementedError
+
+    def failed(self, context: Context, error: InputError) -> None:
+        lines = str(error).split("\n")
+        more = [f"And {len(lines) - _SHOWN:,} more."] if len(lines) > _SHOWN else []
+        self.report({"ERROR"}, "\n".join(lines[:_SHOWN] + more))
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if reason := cls.obstacle(context):
+            cls.poll_message_set(reason)
+        return not reason
+
+    def execute(self, context: Context) -> Result:
+        try:
+            if message := self.run(context):
+                self.report({"INFO"}, message)
+        except InputError as error:
+            self.failed(context, error)
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+def needs_object_mode(context: Context) -> str | None:
+    return None if context.mode == "OBJECT" else "Switch to Object Mode first"
