@@ -42,11 +42,8 @@ class Writer:
     def piece(self, entry: Entry) -> Content:
         return [_HEADER, *self._materials([entry]), *self._group(entry)]
 
-    def level(self, placements: Placements | None = None) -> Content:
-        """All placed pieces in one file. Without placements, each piece once, at the origin."""
-        if placements is None:
-            entries = [entry for entry in self.entries if entry.mesh is not None]
-            return [_HEADER, *self._materials(entries), *(part for entry in entries for part in self._group(entry))]
+    def level(self, placements: Placements) -> Content:
+        """All placed pieces in one file."""
         ids = placements.ids.tolist()
         columns = placements.matrices.transpose(2, 1, 0).reshape(16, -1)
         template = "<Instance> { <Transform> { <Matrix4> { " + "%f " * 16 + "} }\n"
@@ -99,12 +96,7 @@ def _tag_value(value: Any) -> bytes:
 
 
 def _definitions(number: int, material: Material, textured: Textured) -> bytes:
-    scalars = dict(zip(("emitr", "emitg", "emitb"), display_color(material.emission)))
-    if material.emission_map or not any(material.emission):
-        scalars = {}
-    scalars["shininess"] = 128 * (1 - material.roughness) ** 2
-    # With no diffuse colour of its own, a lit material takes the polygon's or the vertices'.
-    fields = "".join(f" <Scalar> {key} {{ {decimals((value,))} }}" for key, value in scalars.items())
+    fields = "".join(f" <Scalar> {key} {{ {decimals((value,))} }}" for key, value in _lighting(material).items())
     text = f'<Material> "m{number}" {{{fields} }}\n'
     if source := material.color_map:
         filters = ("nearest", "nearest_mipmap_linear") if source.nearest else ("linear", "linear_mipmap_linear")
@@ -116,6 +108,17 @@ def _definitions(number: int, material: Material, textured: Textured) -> bytes:
     return text.encode()
 
 
+def _lighting(material: Material) -> dict[str, float]:
+    """With no diffuse colour of its own, a lit material takes the polygon's or the vertices'."""
+    scalars = {"shininess": 128 * (1 - material.roughness) ** 2}
+    glow = (0.0,) if material.emission_map else material.emission
+    # An egg cannot turn lights off, so an unlit material reflects nothing and glows. Vertex colours cannot glow.
+    if material.unlit and not material.vertex_colors:
+        scalars = dict.fromkeys(("diffr", "diffg", "diffb", "ambr", "ambg", "ambb"), 0.0) | {"diffa": material.color[3]}
+        glow = material.color
+    return scalars | dict(zip(("emitr", "emitg", "emitb"), display_color(glow) if any(glow) else ()))
+
+
 def _alpha(material: Material) -> str:
     """`dual` draws a texture's solid pixels without sorting, and blends only the rest."""
     blend = "dual" if material.color[3] == 1 and material.color_map and not material.vertex_colors else "blend"
@@ -123,7 +126,7 @@ def _alpha(material: Material) -> str:
 
 
 def _attributes(number: int, material: Material) -> bytes:
-    text = "" if material.unlit else f'<MRef> {{ "m{number}" }} '
+    text = f'<MRef> {{ "m{number}" }} '
     if material.color_map:
         text += f'<TRef> {{ "t{number}" }} '
     elif material.alpha != "opaque" or material.vertex_colors:
