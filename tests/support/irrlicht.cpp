@@ -44,7 +44,8 @@ static void draw(IrrlichtDevice* device, scene::IMesh* mesh, char** arguments) {
     node->setMaterialFlag(video::EMF_BACK_FACE_CULLING, mode != "two-sided");
     if (mode == "mask") node->setMaterialType(video::EMT_TRANSPARENT_ALPHA_CHANNEL_REF);
     if (mode == "blend") node->setMaterialType(video::EMT_TRANSPARENT_ALPHA_CHANNEL);
-    if (mode == "lit") scene->addLightSceneNode(nullptr, point(arguments + 1) * 1000, video::SColorf(1, 1, 1), 1e9f);
+    if (mode == "tint") node->setMaterialType(video::EMT_TRANSPARENT_VERTEX_ALPHA);
+    if (mode == "lit") scene->addLightSceneNode()->setLightType(video::ELT_DIRECTIONAL);  // It shines along +Z.
 
     scene::ICameraSceneNode* camera = scene->addCameraSceneNode(nullptr, point(arguments + 1), point(arguments + 4));
     camera->setUpVector(point(arguments + 7));

@@ -54,7 +54,7 @@ def _screen():
 def render(path, eye, target, up=(0, 1, 0), film=1, mode="plain"):
     """128 RGB rows from the top, in an orthographic view `film` wide, unfiltered.
 
-    `mode` is what a game sets on the node: plain, mask, blend or two-sided with lighting off, else dark or lit.
+    `mode` is what a game sets on the node: plain, mask, blend, tint or two-sided with lighting off, else dark or lit.
     """
     with _screen() as environment, tempfile.TemporaryDirectory() as folder:
         _run(path, Path(folder, "view.png"), *eye, *target, *up, film, mode, env=environment)
