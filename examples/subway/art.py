@@ -10,9 +10,9 @@ WHITE, BLACK, STEEL, DARK = (240, 240, 232), (22, 24, 28), (178, 185, 192), (62,
 TEAL, NAVY, YELLOW, RED, GREEN = (18, 140, 138), (24, 46, 98), (244, 196, 40), (214, 52, 46), (40, 160, 84)
 
 # Five rows of three pixels, each row an octal digit.
-_FONT = dict(
-    zip("ACEIKLNRSTX ", "25755 34443 74647 72227 55655 44447 75555 65655 34216 72222 55255 00000".split())  # noqa: SIM905
-)
+_LETTERS = "ACEIKLNRSTX"
+_DOTS = "25755 34443 74647 72227 55655 44447 65555 65655 34216 72222 55255"
+_FONT = dict(zip(_LETTERS, _DOTS.split()))
 
 
 def _plain(color: Color, width: int = 32, height: int = 32, grain: int = 0) -> Array:
@@ -63,7 +63,8 @@ def _car_panels(prefix: str, wall: Array) -> dict[str, Array]:
 
 def tiles() -> dict[str, Array]:
     wall, floor = _tiled((226, 226, 214), (178, 180, 172), 8, 4, 4), _tiled((150, 146, 140), (116, 113, 110), 16, 16)
-    ballast, concrete = _plain((78, 74, 70), grain=16), _plain((112, 112, 110), grain=6)
+    ballast = _plain((78, 74, 70), grain=16)
+    concrete = _painted(_plain((112, 112, 110), grain=6), *((x, 0, 1, 32, (84, 84, 84)) for x in (0, 31)))
     studs = [(x, y, 2, 2, (200, 152, 24)) for x in range(1, 32, 4) for y in (13, 17, 21)]
     stops = [(x, 13, 3, 5, NAVY) for x in range(4, 28, 5)]
     plain = {"steel": STEEL, "dark": DARK, "teal": TEAL, "yellow": YELLOW, "red": RED, "green": GREEN, "white": WHITE}
@@ -76,12 +77,10 @@ def tiles() -> dict[str, Array]:
         "edge": _painted(floor, (0, 0, 32, 4, WHITE), (0, 12, 32, 12, YELLOW), *studs),
         "ceiling": _tiled((196, 198, 198), (160, 162, 164), 32, 8),
         "lamp": _painted(_plain(DARK, 32, 8), (1, 1, 30, 6, (255, 252, 226))),
-        "concrete": _painted(concrete, (0, 0, 2, 32, (84, 84, 84))),
-        "cables": _painted(
-            concrete, (0, 10, 32, 2, BLACK), (0, 14, 32, 1, RED), (0, 17, 32, 2, BLACK), (0, 0, 2, 32, DARK)
-        ),
+        "concrete": concrete,
+        "cables": _painted(concrete, (0, 10, 32, 2, BLACK), (0, 14, 32, 1, RED), (0, 17, 32, 2, BLACK)),
         "ballast": ballast,
-        "sleepers": _painted(ballast, (4, 0, 7, 32, (140, 134, 122)), (20, 0, 7, 32, (140, 134, 122))),
+        "sleepers": _painted(ballast, (4, 0, 8, 32, (140, 134, 122)), (20, 0, 8, 32, (140, 134, 122))),
         "rust": _plain((104, 66, 46), 8, 8, 6),
         "wood": _tiled((176, 116, 62), (110, 68, 36), 32, 8),
         "tread": _tiled((120, 124, 130), DARK, 2, 32),
