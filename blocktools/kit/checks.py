@@ -7,6 +7,7 @@ import numpy as np
 from . import limits
 from .arrays import Array
 from .findings import Finding, Fix, counted
+from .grids import check_grids
 from .model import Kit
 from .winding import inward_triangles
 
@@ -34,7 +35,14 @@ def check_shapes(kit: Kit) -> list[Finding]:
         )
         for index in np.flatnonzero(broken & ~empty)
     ]
-    return [*findings, *_rotations(kit), *_colliders(kit), *_off_grid(kit, ruled), *_inward(kit, ruled)]
+    return [
+        *findings,
+        *_rotations(kit),
+        *_colliders(kit),
+        *check_grids(kit),
+        *_off_grid(kit, ruled),
+        *_inward(kit, ruled),
+    ]
 
 
 def _broken(kit: Kit) -> Array:

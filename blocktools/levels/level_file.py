@@ -11,10 +11,11 @@ from ..formats.reading import parse_toml, path_in, read_text, unknown_keys
 from ..formats.toml_values import Value, toml_key, toml_value
 from ..kit import limits, naming
 from ..kit.findings import Finding, InputError, refusal, stop_on_errors
+from ..kit.grids import FILLER, unfit
 from .layout import FLOOR_CENTERS
 from .level import Layer, Level
 from .maps import Map
-from .notation import FILLER, Notation, check_size, parse_piece, unfit, unknown_tag
+from .notation import Notation, check_size, parse_piece, unknown_tag
 from .tracks import Track
 
 # The track along the Blender curve of a name.
@@ -23,6 +24,7 @@ CurveReader: TypeAlias = Callable[[str], Track]
 _KEYS = ("name", "map", "layer", "cell_chars", "legend", "cell_size", "origin", "chunk", "track", "properties")
 _LAYER_KEYS = ("map", "name", "height", "offset", "solid", "cell_chars", "legend")
 _TRACK_KEYS = ("points", "curve", "closed", "bend", "repeat")
+_INLINE_MAP = re.compile(r"""map\s*=\s*('{3}|"{3})(?![^\n]*\1)\n?""")
 
 
 def read_level(path: Path | str, known: Collection[str] | None = None, curves: CurveReader | None = None) -> Level:
@@ -62,7 +64,8 @@ def level_text(level: Level) -> str:
     for layer in level.layers:
         text += "\n[[layer]]\n" + rows(changed(layer, Layer(layer.map), "name", "height", "offset", "solid"))
         text += rows(changed(layer.map.notation, Notation(), "cell_chars", "legend"))
-        text += 'map = """\n' + layer.map.text().replace("\\", "\\\\").replace('"', '\\"') + '"""\n'
+        cells = layer.map.text()
+        text += f"map = {toml_value(cells)}\n" if "'''" in cells else f"map = '''\n{cells}'''\n"
     if level.track:
         points = "".join(f"  {toml_value([float(value) for value in point])},\n" for point in level.track.points)
         text += f"\n[track]\n{rows(changed(level.track, Track([]), 'closed', 'bend', 'repeat'))}points = [\n{points}]\n"
@@ -166,10 +169,10 @@ class _Reader:
 
     def _next_map_line(self) -> int:
         """Where the next map that is written in the file starts, which tomllib does not tell."""
-        if found := re.compile(r"""(?m)^[^#\n]*\bmap\s*=\s*('{3}|"{3})\n?(?![^\n]*\1)""").search(
-            self.text, self.position
-        ):
-            self.position = found.end()
+        for found in _INLINE_MAP.finditer(self.text, self.position):
+            if not self.text[self.text.rfind("\n", 0, found.start()) + 1 : found.start()].lstrip().startswith("#"):
+                self.position = found.end()
+                break
         return self.text.count("\n", 0, self.position) + 1
 
     def _track(self, table: dict[str, Any] | None) -> Track | None:

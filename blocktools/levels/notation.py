@@ -1,18 +1,18 @@
 """How cells are written as text, in both directions."""
 
 import re
-import unicodedata
+from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..kit import limits, naming
 from ..kit.arrays import Array
 from ..kit.findings import Finding, counted, refusal, stop_on_errors, suggestion
+from ..kit.grids import FILLER, unfit
 from .rows import distinct_rows
 
-FILLER = ".: "
 TURNS = "v>^<"  # Where the front looks on the map, by quarter turns counter-clockwise.
 _PIECE = re.compile(f"({naming.TAG.pattern})([{TURNS}]?)")
 _WORD = re.compile(f"[^{FILLER}]+")
@@ -31,19 +31,19 @@ class Notation:
         (width, height), columns = self.cell_chars, cells.shape[1]
         firsts, kinds = distinct_rows(cells.reshape(-1, width * height))
         tags, turns = np.zeros(len(firsts), "S4"), np.zeros(len(firsts), np.uint8)
-        counts = np.bincount(kinds)
-        findings = []
+        counts, cases, patience = np.bincount(kinds), Counter[str](), _MOST_ERRORS
+        findings: dict[str, Finding] = {}
         for kind in np.argsort(firsts).tolist():  # Each different cell is read once, where it first occurs.
             row, column = divmod(int(firsts[kind]), columns)
             try:
                 tags[kind], turns[kind] = self._read_cell(lines[row * height : (row + 1) * height], column, known)
             except _Mistake as mistake:
                 place = f"{name}:{first_line + row * height + mistake.line}:{mistake.column + 1}"
-                more = f" The same holds in {counted(int(counts[kind]) - 1, 'more cell')}." * int(counts[kind] > 1)
-                findings.append(Finding(mistake.code, place, mistake.cause + more, mistake.remedy))
-                if len(findings) == _MOST_ERRORS:
+                findings.setdefault(mistake.cause, Finding(mistake.code, place, mistake.cause, mistake.remedy))
+                cases[mistake.cause] += int(counts[kind])
+                if (patience := patience - 1) == 0:
                     break
-        stop_on_errors(findings)
+        stop_on_errors([_repeated(finding, cases[cause] - 1) for cause, finding in findings.items()])
         tags, turns = tags[kinds].reshape(cells.shape[:2]), turns[kinds].reshape(cells.shape[:2])
         # A ruler that closes the map below or on the right starts no new cells.
         rows = len(tags) - (len(lines) % height > 0 and not (tags[-1] != b"").any())
@@ -139,6 +139,12 @@ class _Mistake(Exception):
     remedy: str
 
 
+def _repeated(finding: Finding, more: int) -> Finding:
+    return (
+        replace(finding, cause=f"{finding.cause} The same holds in {counted(more, 'more cell')}.") if more else finding
+    )
+
+
 def parse_piece(text: str) -> tuple[str, int] | None:
     """The tag and quarter turns of text such as `A1>`. The empty text is an empty cell."""
     if found := _PIECE.fullmatch(text):
@@ -148,20 +154,6 @@ def parse_piece(text: str) -> tuple[str, int] | None:
 
 def piece_text(tag: str, turn: int) -> str:
     return tag + TURNS[turn] * (turn > 0)
-
-
-def unfit(character: str) -> tuple[str, str] | None:
-    """The cause and remedy, if the character would make columns look other than they count."""
-    if character == "\t":
-        return "This is a tab, whose width depends on the editor.", "Use spaces or dots."
-    code = f"U+{ord(character):04X}"
-    if unicodedata.east_asian_width(character) in "WF":
-        plain = unicodedata.normalize("NFKC", character)
-        remedy = f'Type a plain "{plain}".' if plain.isascii() else "Use a character of ordinary width."
-        return f'"{character}" ({code}) is a full-width character.', remedy
-    if not character.isprintable() or unicodedata.combining(character):
-        return f"This is an invisible character ({code}).", "Delete it, or type a plain space."
-    return None
 
 
 def unknown_tag(tag: str, known: Collection[str]) -> tuple[str, str]:

@@ -16,6 +16,7 @@ from .curves import Curve
 
 Vector: TypeAlias = tuple[float, float, float]
 _STEEP = np.sin(np.radians(60))  # Past this slope, "upright" says little about which way a frame should face.
+_TWIST = np.radians(10)  # For each line, where a frame has to roll to be level again.
 
 
 @dataclass
@@ -135,8 +136,20 @@ def _unflipped(forward: Array, closed: bool) -> Array:
     if closed and flips.sum() % 2:  # It would come back upside down, so it stays upright where it last went over.
         last = np.flatnonzero(flips % 2)[-1]
         flips[last] += 1 if twists[last] > flips[last] else -1
-    half_turns = np.concatenate([[0], np.cumsum(flips)])
-    return _rolled(level, forward, np.interp(frames, anchors, rolls[anchors] - half_turns * np.pi) - rolls[frames])
+    wanted = rolls[anchors] - np.pi * np.concatenate([[0], np.cumsum(flips)])
+    kept = _with_room_to_twist(anchors, wanted, (np.diff(anchors) > 1) | (np.abs(twists) > 0.5))
+    return _rolled(level, forward, np.interp(frames, anchors[kept], wanted[kept]) - rolls[frames])
+
+
+def _with_room_to_twist(anchors: Array, rolls: Array, gaps: Array) -> Array:
+    """Which anchors stay level. Those around a steep stretch that is too short for its twist share it."""
+    kept = np.ones(len(anchors), bool)
+    needed = np.abs(np.diff(rolls)) / _TWIST
+    for gap in np.flatnonzero(gaps & (needed > np.diff(anchors))):
+        middle = (anchors[gap] + anchors[gap + 1]) / 2
+        kept[slice(*np.searchsorted(anchors, (middle - needed[gap] / 2, middle + needed[gap] / 2)))] = False
+    kept[[0, -1]] = True
+    return kept
 
 
 def _banks_at(values: Array, parameters: Array, closed: bool) -> Array:

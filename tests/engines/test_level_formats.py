@@ -1,0 +1,96 @@
+"""A level is the same in every format and reader, baked or not."""
+
+import numpy as np
+import pytest
+from panda3d import core
+from support import assimp, irrlicht, panda
+from support.levels import block_kit, level_file, level_json, level_path, track, world_triangles
+from support.parts import corners
+from support.programs import ROOT, validator_messages
+
+pytestmark = pytest.mark.usefixtures("folder")
+LAYERS = "ST..ST..OV>.ST/ST..GL..ST..SL/SR^.ST..RA<.R1", "TR1.SL..LE/PO..ST..OV^", "....SR>"
+CURVE = [[0, 0, 0], [4, 1, 6], [12, 0, 7]]
+
+
+def in_panda(path):
+    """(triangles, 3, 3) in the .glb's axes."""
+    scene, points = panda.load(path), []
+    for node in scene.find_all_matches("**/+GeomNode"):
+        for geom in node.node().get_geoms():
+            reader, matrix = core.GeomVertexReader(geom.get_vertex_data(), "vertex"), node.get_mat(scene)
+            for index in (index for each in geom.decompose().get_primitives() for index in each.get_vertex_list()):
+                reader.set_row(index)
+                points.append(tuple(matrix.xform_point(reader.get_data3())))
+    return (np.array(points)[:, [0, 2, 1]] * (1, 1, -1)).reshape(-1, 3, 3)
+
+
+def assert_same_triangles(found, expected):
+    """By their middles, and the way they face."""
+
+    def keys(triangles):
+        a, b, c = triangles.transpose(1, 0, 2)
+        return np.hstack([a + b + c, np.cross(b - a, c - a)])
+
+    assert len(found) == len(expected)
+    distances = np.abs(keys(found)[:, None] - keys(expected)).max(axis=2)
+    assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 2e-3
+
+
+def assert_readers_agree():
+    expected = world_triangles()
+    assert validator_messages(level_path("glb")) == []
+    for suffix in ("glb", "egg"):
+        assert_same_triangles(in_panda(level_path(suffix)), expected)
+    for suffix in ("glb", "x"):
+        assert_same_triangles(corners(assimp.load(level_path(suffix))), expected)
+    parts = irrlicht.load(level_path("x"))
+    assert_same_triangles(corners(parts)[:, ::-1] * (1, 1, -1), expected)
+    assert all(part.texture for part in parts)
+
+
+@pytest.mark.parametrize("bake", [[], ["--bake"]])
+@pytest.mark.parametrize(
+    "tail", ["", track(CURVE, bend=False), track(CURVE, repeat=True)], ids=["flat", "rigid", "bent"]
+)
+def test_the_three_formats_agree(run, bake, tail):
+    level = level_file(*LAYERS, head="chunk = 2", tail=tail)
+    run("level", block_kit('origin = "corner"'), level, "--format", "glb,egg,x", *bake)
+    assert_readers_agree()
+
+
+def test_an_x_of_more_than_65535_vertices_is_whole_in_irrlicht(run):
+    run("level", block_kit(), level_file("/".join(["ST.." * 60] * 50)), "--format", "x")
+    assert len(corners(irrlicht.load(level_path("x")))) == 12 * 3000
+
+
+@pytest.mark.parametrize("suffix", ["egg", "glb"])
+def test_baked_and_instanced_levels_look_alike(run, suffix):
+    random = np.random.default_rng(5)
+    pieces = np.char.add(
+        random.choice(["ST", "ST", "OV", "LE", "SL", "SR", "RA", "PO"], (4, 5, 5)), random.choice([*"v>^<"], (4, 5, 5))
+    )
+    pieces[random.random(pieces.shape) < 0.25] = "..."
+    pieces[3, 4, 2] = "GL."
+    level, pictures = level_file(*("/".join(map(".".join, layer)) for layer in pieces)), []
+    for bake in ([], ["--bake"]):
+        run("level", block_kit(), level, *bake)
+        scene = panda.load(level_path(suffix))
+        eyes = [(2 + x, -2 + y, 2 + z) for x, y, z in ((6, -5, 4), (-5, 6, 3), (4, 5, -6), (-6, -4, -3))]
+        pictures.append(np.array([panda.render(scene, eye, (2, -2, 2), size=256) for eye in eyes], int))
+    assert (pictures[0].max(axis=3) > 0).mean() > 0.3
+    assert (np.abs(pictures[0] - pictures[1]).max(axis=3) > 8).mean() < 0.002
+
+
+def test_the_subway_loop(blender):
+    subway = ROOT / "examples" / "subway"
+    output = blender.command("level", subway / "subway.blend", subway / "loop.toml", "-o", "build/subway", "--locked")
+    level = level_json("loop", "subway")
+    assert "warning" not in output and level["track"]["closed"]
+    assert (
+        len(level["grids"]) == len(level["placements"])
+        and validator_messages(level_path("glb", "loop", "subway")) == []
+    )
+    rails = [row for row in level["placements"] if row["tag"] in ("SW", "R1", "R3")]
+    assert [row["cell"][:2] for row in rails] == [[3, line] for line in range(level["cells"]["lines"])]
+    assert panda.load(level_path("egg", "loop", "subway")).find_all_textures()

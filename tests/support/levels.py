@@ -1,0 +1,74 @@
+"""Small levels, and a look into what is made of them."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from . import art
+from .gltf import Glb
+
+BLOCKS = """
+stone  = { all = "0-0", tag = "ST" }
+oven   = { all = "0-1", front = "1-1", tag = "OV" }
+glass  = { all = "0-2", tag = "GL", alpha = "blend" }
+leaves = { all = "0-2", tag = "LE", alpha = "mask" }
+slab   = { all = "1-0", tag = "SL", shape = "slab" }
+stairs = { all = "1-2", tag = "SR", shape = "stairs" }
+ramp   = { all = "2-0", tag = "RA", shape = "ramp" }
+post   = { all = "2-1", tag = "PO", shape = "post" }
+rail   = { all = "2-2", tag = "R1" }
+train  = { all = "2-2", tag = "TR1" }
+"""
+
+
+def block_kit(settings=""):
+    """Glass is half clear, and leaves have holes."""
+    pixels = art.grid(3, 3)
+    pixels[2:14, 34:46, 3] = 100
+    return art.block_set(BLOCKS, settings, pixels)
+
+
+def level_file(*layers, head="", tail="", path="test.toml"):
+    """A layer is its rows, with / between them, and then any keys on further lines."""
+    text = f"cell_chars = [4, 1]\n{head}\n"
+    for layer in layers:
+        rows, _, keys = layer.partition("\n")
+        text += f"[[layer]]\n{keys}\nmap = '''\n" + rows.replace("/", "\n") + "\n'''\n"
+    Path(path).write_text(text + tail, encoding="utf-8")
+    return path
+
+
+def track(points, **keys):
+    return "[track]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in {"points": points, **keys}.items())
+
+
+def level_path(suffix, name="test", kit="kit"):
+    return Path(f"build/{kit}/{name}.level.{suffix}")
+
+
+def level_json(name="test", kit="kit"):
+    return json.loads(level_path("json", name, kit).read_text(encoding="utf-8"))
+
+
+def matrix(quaternion):
+    x, y, z, w = np.divide(quaternion, np.linalg.norm(quaternion))
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.eye(3) + 2 * w * cross + 2 * cross @ cross
+
+
+def world_triangles(path=None, attribute="POSITION"):
+    """(triangles, 3, 3): the file's values, composed in float64."""
+    glb = Glb(path or level_path("glb"))
+    return np.concatenate(
+        [
+            glb.corners(glb.names[node["mesh"]], attribute).astype(float) @ matrix(node.get("rotation", (0, 0, 0, 1))).T
+            + np.multiply(node["translation"], attribute == "POSITION")
+            for node in glb.json["nodes"]
+        ]
+    )
+
+
+def area(triangles):
+    a, b, c = triangles.transpose(1, 0, 2)
+    return np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
