@@ -15,7 +15,6 @@ import station
 import vehicles
 from shape import Shape
 
-import blocktools
 from blocktools.blender import properties
 from blocktools.blender.read.images import NAMES, SIZE, TILES
 from blocktools.kit.images import encode_png
@@ -71,8 +70,7 @@ def give_grid(obj: Any, shape: Shape, floor: float) -> None:
 
 def build(path: Path) -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
-    if not properties.is_registered():
-        blocktools.register()
+    properties.register_alone()
     kit = bpy.data.collections.new("subway")
     bpy.data.scenes[0].collection.children.link(kit)
     settings = properties.settings_of(kit)
