@@ -66,7 +66,12 @@ def check(kit: Kit, settings: Settings) -> Review:
     return checked
 
 
-def export(kit: Kit, settings: Settings, more: Callable[[Finished], output.Output] | None = None) -> Report:
+def export(
+    kit: Kit,
+    settings: Settings,
+    more: Callable[[Finished], output.Output] | None = None,
+    progress: Callable[[float], None] = lambda _: None,
+) -> Report:
     """Raises InputError, having changed nothing, if there is any error. `more` adds files, such as a level's."""
     with exclusive(settings.lock.parent, settings.output):
         old_lock, notes = find_lock(kit, settings)
@@ -75,6 +80,7 @@ def export(kit: Kit, settings: Settings, more: Callable[[Finished], output.Outpu
         lock = old_lock.updated(checked.kit.pieces)
         stop_on_errors(lock_violations(old_lock, lock, settings))
 
+        progress(0.4)
         finished = finish(pack_tiles(settle_alpha(checked.kit)), lock, settings.unlit)
         files = output.kit_output(finished, settings.format, settings.table, settings.file_names == "full")
         if more:
@@ -82,6 +88,7 @@ def export(kit: Kit, settings: Settings, more: Callable[[Finished], output.Outpu
         tables = output.tables_in(settings.output)
         stop_on_errors(output.conflicts(settings.output, kit.name, files.files, tables, kit.inputs))
 
+        progress(0.8)
         with staged(settings.output, files) as written:
             if lock != old_lock or not settings.lock.exists():
                 write_file(settings.lock, lockfile.encode(kit.name, lock))

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from ..formats import lockfile
 from ..kit.findings import InputError
@@ -21,6 +22,12 @@ def active_kit(context: Context) -> Holder:
 
 def active_settings(context: Context) -> KitSettings:
     return settings_of(active_kit(context))
+
+
+def active_block(context: Context) -> Any:
+    """The BlockItem that is chosen in the list, or None."""
+    settings = active_settings(context)
+    return settings.blocks[settings.active_block] if 0 <= settings.active_block < len(settings.blocks) else None
 
 
 def export_settings(kit: Holder) -> Settings | None:

@@ -1,18 +1,27 @@
-"""Registering with Blender. A module with classes lists them in CLASSES; any other need is its `register`."""
+"""Registering with Blender. A module may have CLASSES, ATTACHED properties, `register` and `unregister`."""
 
 from types import ModuleType
 
 import bpy
 
-from . import levels, properties
+from . import hooks, levels, properties, state
+from .operators import block_list, export, findings, generate, kits, paint, pieces
+from .ui import blocks_panel, export_panel, findings_panel, kit_panel, overlay, picker, pictures, pieces_panel
 
-_MODULES: tuple[ModuleType, ...] = (properties, *levels.MODULES)
+_MODULES: tuple[ModuleType, ...] = (
+    *(properties, state, pictures, picker),
+    *(kits, generate, block_list, paint, pieces, findings, export),
+    *(kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, overlay),
+    *levels.MODULES,
+    hooks,
+)
 
 
 def register() -> None:
     for module in _MODULES:
         for each in getattr(module, "CLASSES", ()):
             bpy.utils.register_class(each)
+        properties.attach(getattr(module, "ATTACHED", []))
         if hasattr(module, "register"):
             module.register()
 
@@ -21,5 +30,7 @@ def unregister() -> None:
     for module in reversed(_MODULES):
         if hasattr(module, "unregister"):
             module.unregister()
+        for owner, name, *_ in getattr(module, "ATTACHED", ()):
+            delattr(owner, name)
         for each in reversed(getattr(module, "CLASSES", ())):
             bpy.utils.unregister_class(each)

@@ -36,8 +36,7 @@ class BlenderHost(Host):
 def run_command(argv: Sequence[str]) -> int:
     """The exit status. Blender would exit with 0 after an exception."""
     try:
-        if not properties.is_registered():  # The saved settings cannot be read without them.
-            properties.register()
+        properties.register_alone()
         return cli.main(argv, BlenderHost())
     except Exception:
         traceback.print_exc()

@@ -23,6 +23,8 @@ from .context import Context
 
 # A kit is a marked collection or, where none is marked, the scene.
 Holder: TypeAlias = Collection | Scene
+# Properties of Blender's own types: the type, the name, the kind of property and its options.
+Attached: TypeAlias = list[tuple[type, str, Any, dict[str, Any]]]
 # Blender 4.5 and later flag a `//` path as wrong unless the property says that it may be one.
 RELATIVE_PATH: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
@@ -207,8 +209,8 @@ class KitSettings(PropertyGroup):
 
 
 PATHS = ("source", "loaded_source", "atlas", "output", "lock")
-# Properties of Blender's own types: the type, the name, the kind of property and its options.
-_ATTACHED: list[tuple[type, str, Any, dict[str, Any]]] = [
+CLASSES = (BlockItem, KitSettings)
+ATTACHED: Attached = [
     (Collection, "blocktools", PointerProperty, {"type": KitSettings}),
     (Scene, "blocktools", PointerProperty, {"type": KitSettings}),
     (
@@ -256,19 +258,14 @@ def is_kit(collection: Holder) -> bool:
     return has_settings(collection) and settings_of(collection).is_kit
 
 
-def is_registered() -> bool:
-    return hasattr(Collection, "blocktools")
-
-
-def register() -> None:
-    for each in (BlockItem, KitSettings):
-        bpy.utils.register_class(each)
-    for owner, name, kind, options in _ATTACHED:
+def attach(properties: Attached) -> None:
+    for owner, name, kind, options in properties:
         setattr(owner, name, kind(**options))
 
 
-def unregister() -> None:
-    for owner, name, *_ in _ATTACHED:
-        delattr(owner, name)
-    for each in (KitSettings, BlockItem):
-        bpy.utils.unregister_class(each)
+def register_alone() -> None:
+    """For a script that runs without the add-on, which could not read the saved settings otherwise."""
+    if not hasattr(Collection, "blocktools"):
+        for each in CLASSES:
+            bpy.utils.register_class(each)
+        attach(ATTACHED)

@@ -21,6 +21,13 @@ class Face(NamedTuple):
     rotate: int = 0
     flip: str = ""  # "x", "y" or "xy"
 
+    def rotated(self) -> "Face":
+        return self._replace(rotate=(self.rotate + 90) % 360)
+
+    def mirrored(self) -> "Face":
+        """Left to right, as it is seen."""
+        return Face(self.tile, -self.rotate % 360, "".join(sorted(set(self.flip) ^ {"x"})))
+
 
 @dataclass(slots=True)
 class Block:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..formats.reading import path_in
-from ..kit import images, naming
+from ..kit import images
 from ..kit.alpha import MODES
 from ..kit.arrays import owners
 from ..kit.findings import Finding, InputError, stop_on_errors

@@ -14,6 +14,7 @@ from .blockset import FACE_KEYS, ORIGINS, Block, BlockSet, Box, Face
 from .shapes import SHAPES
 
 _KEYS = ("name", "atlas", "tile", "margin", "spacing", "unit", "origin", "filter", "color_key", "export", "blocks")
+BOXES_WANTED = f"1 to {limits.BOXES} boxes such as [[0, 0, 0, 1, 1, 0.5]]: least x, y, z, then greatest, from 0 to 1"
 _BLOCK_KEYS = (*FACE_KEYS, "tag", "shape", "boxes", "alpha")
 _KEY_AT_LINE_START = re.compile(r"""\s*(?:\[?\s*blocks\s*\.\s*|\[)?\s*(?:"([^"]*)"|'([^']*)'|([\w-]+))\s*[=.\]]""")
 
@@ -109,15 +110,14 @@ def _face(block: dict[str, Any], key: str, place: str, findings: list[Finding]) 
 
 
 def parse_boxes(value: Any) -> tuple[Box, ...]:
-    """Raises ValueError with what the value should be."""
-    wanted = f"1 to {limits.BOXES} boxes such as [[0, 0, 0, 1, 1, 0.5]]: least x, y, z, then greatest, from 0 to 1"
+    """Raises ValueError."""
     if not isinstance(value, list) or not 0 < len(value) <= limits.BOXES:
-        raise ValueError(wanted)
+        raise ValueError(BOXES_WANTED)
     for box in value:
         if not (isinstance(box, list) and len(box) == 6 and all(type(number) in (int, float) for number in box)):
-            raise ValueError(wanted)
+            raise ValueError(BOXES_WANTED)
         if not all(low >= 0 and low + 1e-5 < high <= 1 for low, high in zip(box[:3], box[3:])):
-            raise ValueError(wanted)
+            raise ValueError(BOXES_WANTED)
     return tuple(tuple(box) for box in value)
 
 
@@ -143,8 +143,8 @@ class _Value(Value):
     def boxes(self) -> tuple[Box, ...]:
         try:
             return () if self.value is None else parse_boxes(self.value)
-        except ValueError as wanted:
-            self.checked(False, None, f"Make it {wanted}.")
+        except ValueError:
+            self.checked(False, None, f"Make it {BOXES_WANTED}.")
             return ()
 
 

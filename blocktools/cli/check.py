@@ -34,7 +34,7 @@ def run_check(arguments: Namespace, host: Host) -> int:
         reporting.print_json(findings)
     else:
         reporting.print_findings(findings, sys.stdout)
-        print("; ".join([*subjects, reporting.tally(findings)]))
+        print("; ".join([*subjects, reporting.summary(findings)]))
     return int(has_errors(findings))
 
 

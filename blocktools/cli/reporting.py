@@ -2,12 +2,12 @@
 
 import json
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TextIO
 
-from ..kit.findings import Finding, counted, has_errors, listing
+from ..kit.findings import Finding, has_errors, listing, tally
 from ..pipeline import Report
 
 _SHOWN = 10  # Findings of one kind that are printed in full.
@@ -26,11 +26,9 @@ def print_findings(findings: Sequence[Finding], stream: TextIO) -> None:
                 print(f"{severity} [{code}] {more}", file=stream)
 
 
-def tally(findings: Sequence[Finding]) -> str:
-    counts = Counter(finding.severity for finding in findings)
-    text = f"{counted(counts['error'], 'error')}, {counted(counts['warning'], 'warning')}"
+def summary(findings: Sequence[Finding]) -> str:
     fixable = sum(bool(finding.fixes) for finding in findings)
-    return f"{text}; --fix mends {fixable:,}" if fixable else text
+    return f"{tally(findings)}; --fix mends {fixable:,}" if fixable else tally(findings)
 
 
 def print_json(findings: Sequence[Finding]) -> None:
@@ -42,7 +40,7 @@ def print_failure(findings: Sequence[Finding], as_json: bool) -> None:
         print_json(findings)
     else:
         print_findings(findings, sys.stderr)
-        print(f"{tally(findings)}. Nothing was written.", file=sys.stderr)
+        print(f"{summary(findings)}. Nothing was written.", file=sys.stderr)
 
 
 def print_report(report: Report) -> None:

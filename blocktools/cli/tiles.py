@@ -33,7 +33,7 @@ def run_init(arguments: Namespace, host: Host) -> int:
         atlas = load_atlas(tiles, _grid(arguments), host.decode)
         if not arguments.preset:
             name = tiles.resolve().stem if target.name == "blocks.toml" else target.stem
-            block_set = BlockSet(name, "", propose_blocks(atlas.tiles, atlas.pixels), _grid(arguments))
+            block_set = BlockSet(name, "", propose_blocks(atlas.tiles, atlas.pixels, tiles), _grid(arguments))
         mesh_blocks(block_set.blocks, atlas.tiles, block_set.unit, block_set.origin)  # A preset may not fit.
         block_set = replace(block_set, atlas=Path(os.path.relpath(tiles.resolve(), target.resolve().parent)).as_posix())
     lock_path = target.with_name(safe_name(block_set.name) + lockfile.SUFFIX)

@@ -50,6 +50,11 @@ def has_errors(findings: Iterable[Finding]) -> bool:
     return any(finding.severity == "error" for finding in findings)
 
 
+def tally(findings: Sequence[Finding]) -> str:
+    severities = [finding.severity for finding in findings]
+    return f"{counted(severities.count('error'), 'error')}, {counted(severities.count('warning'), 'warning')}"
+
+
 def stop_on_errors(findings: Sequence[Finding]) -> None:
     if has_errors(findings):
         raise InputError(findings)

@@ -61,7 +61,7 @@ def validator_messages(path):
     """The errors and warnings of the Khronos validator."""
     script = """
         const bytes = new Uint8Array(require("fs").readFileSync(process.argv[1]));
-        require("gltf-validator").validateBytes(bytes).then(report => console.log(JSON.stringify(report.issues.messages)));
+        require("gltf-validator").validateBytes(bytes).then(({issues}) => console.log(JSON.stringify(issues.messages)));
     """
     output = call("node", "-e", script, path, env=os.environ | {"NODE_PATH": str(toolchain.NODE_MODULES)})
     return [message for message in json.loads(output) if message["severity"] < 2]

@@ -1,5 +1,7 @@
 """What all our operators do alike."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from bpy.types import Operator
@@ -54,3 +56,15 @@ class Action(Operator):
 
 def needs_object_mode(context: Context) -> str | None:
     return None if context.mode == "OBJECT" else "Switch to Object Mode first"
+
+
+@contextmanager
+def progress(context: Context) -> Iterator[Callable[[float], None]]:
+    """Turns the cursor into a counter. Yields the function that moves it, from 0 to 1."""
+    manager = context.window_manager
+    manager.progress_begin(0, 1)
+    try:
+        manager.progress_update(0)
+        yield manager.progress_update
+    finally:
+        manager.progress_end()

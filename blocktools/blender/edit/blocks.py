@@ -1,0 +1,195 @@
+"""The objects that a kit's list of blocks makes."""
+
+import json
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import count
+from math import ceil, sqrt
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...blocks.blockset import FALLBACKS, Face
+from ...blocks.meshing import Batch, mesh_blocks
+from ...kit import naming
+from ...kit.arrays import Array
+from ...kit.findings import InputError, refusal
+from ..context import current
+from ..properties import BlockItem, settings_of
+from ..read.materials import ALPHA
+from . import block_list
+from .atlas import atlas_materials, kit_tiles
+from .labels import Labels
+
+_PITCH = 1.5  # In units, from one block to the next in the rows.
+
+# Why the last change to a block in the panel was refused, by the block's name. A property cannot report.
+complaints: dict[str, str] = {}
+
+
+def build(kit: Any, items: Sequence[BlockItem], overwrite: bool = False) -> list[str]:
+    """Makes or updates the objects of these blocks. Returns the names of those kept because they were edited."""
+    settings = settings_of(kit)
+    blocks = [block_list.block_of(item) for item in items]
+    batches = mesh_blocks(blocks, kit_tiles(kit), settings.exact_unit, settings.origin)
+    objects: list[Any] = [item.object if item.object and item.object.type == "MESH" else None for item in items]
+    labels = Labels()
+    names = [labels.claim(block.name, block.tag, obj.name if obj else "") for block, obj in zip(blocks, objects)]
+    materials = atlas_materials(kit, {block.alpha for block in blocks})
+
+    kept, fresh = [], {}
+    for batch in batches:
+        for index, uvs in zip(batch.blocks, batch.uvs):
+            item, obj, stamp = items[index], objects[index], _stamp(batch.points, batch.surface.corner_points, uvs)
+            if obj is None:
+                fresh[index] = batch, uvs
+            elif (now := stamp_of(obj)) != stamp:
+                if obj.data.is_editmode or (now != item.stamp and not overwrite):
+                    kept.append(item.name)
+                    continue
+                _shape(obj.data, batch)
+                _set_uvs(obj.data, uvs)
+            item.stamp = stamp
+    for index, obj in enumerate(objects):
+        if obj:
+            if obj.name != names[index]:
+                obj.name = obj.data.name = names[index]
+            _dress(obj.data, materials[blocks[index].alpha])
+
+    # Blender keeps its data in name order, and is quadratic if it is made in any other.
+    order = sorted(fresh, key=lambda index: names[index].lower())
+    meshes = _copies([(fresh[index][0], materials[blocks[index].alpha]) for index in order])
+    for index, mesh in zip(order, meshes):
+        mesh.name = names[index]
+        _set_uvs(mesh, fresh[index][1])
+        items[index].object = objects[index] = bpy.data.objects.new(names[index], mesh)
+    for index, place in zip(sorted(fresh), _free_places(len(settings.blocks), settings.unit) if fresh else ()):
+        objects[index].location = place
+    # The list keeps an object alive that the artist deleted from the scene.
+    present = set(kit.all_objects)
+    for obj in objects:
+        if obj not in present:
+            kit.objects.link(obj)
+    return kept
+
+
+def follow(item: BlockItem) -> None:
+    """Updates a block's object after a change in the panel."""
+    if block_list.is_quiet():
+        return
+    kit: Any = item.id_data
+    complaints.clear()
+    old_name, old_tag = naming.split(item.object.name) if item.object else ("block", "")
+    with block_list.quietly():
+        item.name = block_list.unused_name(settings_of(kit), item.name.strip() or old_name, item)
+        item.tag = item.tag.strip().upper()
+        try:
+            if not naming.TAG.fullmatch(item.tag):
+                raise refusal("bad-value", item.name, f'"{item.tag}" is not a tag.', naming.TAG_RULE)
+            if item.tag != old_tag and (other := _holder_of(item.tag, kit, item.object)):
+                raise refusal("repeated-tag", item.name, f'"{other.name}" has the tag {item.tag}.', "Choose another.")
+            build(kit, [item])
+        except InputError as error:
+            item.name, item.tag = (old_name, old_tag) if old_tag else (item.name, item.tag)
+            complaints[item.name] = f"{error.findings[0].cause} {error.findings[0].remedy}"
+
+
+def set_face(item: BlockItem, key: str, face: Face) -> None:
+    """A wide key, such as `side`, takes over from the narrower ones."""
+    narrower = {each for keys in FALLBACKS.values() if key in keys for each in keys[: keys.index(key)]}
+    item.faces = json.dumps({k: v for k, v in block_list.faces_of(item).items() if k not in narrower} | {key: face})
+    follow(item)
+
+
+def is_edited(item: BlockItem) -> bool:
+    return item.object is not None and item.object.type == "MESH" and stamp_of(item.object) != item.stamp
+
+
+def remove(objects: Sequence[Any]) -> None:
+    meshes = {obj.data for obj in objects if obj.data and obj.data.users == 1}
+    bpy.data.batch_remove([*objects, *meshes])
+
+
+def stamp_of(obj: Any) -> str:
+    if obj.data.is_editmode:
+        obj.update_from_editmode()
+        mesh = obj.data.copy()  # A mesh in edit mode hides its arrays.
+        try:
+            return _mesh_stamp(mesh)
+        finally:
+            bpy.data.meshes.remove(mesh)
+    return _mesh_stamp(obj.data)
+
+
+def _mesh_stamp(mesh: Any) -> str:
+    if not mesh.loops or not mesh.uv_layers:
+        return "bare"
+    points, uvs = np.empty(3 * len(mesh.vertices), np.float32), np.empty(2 * len(mesh.loops), np.float32)
+    corners = np.empty(len(mesh.loops), np.int32)
+    mesh.attributes["position"].data.foreach_get("vector", points)
+    mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
+    mesh.uv_layers[0].uv.foreach_get("vector", uvs)
+    # More materials, UV maps or colours are edits too, which rebuilding the mesh would lose.
+    additions = len(mesh.materials[1:]) + len(mesh.uv_layers) - 1 + len(mesh.color_attributes)
+    return _stamp(points, corners, uvs) + "+" * additions
+
+
+def _stamp(*arrays: Array) -> str:
+    return f"{zlib.crc32(b''.join(array.tobytes() for array in arrays)):08x}"
+
+
+def _holder_of(tag: str, kit: Any, own: Any) -> Any:
+    return next((obj for obj in kit.all_objects if obj != own and naming.split(obj.name)[1] == tag), None)
+
+
+def _shape(mesh: Any, batch: Batch) -> None:
+    surface = batch.surface
+    mesh.clear_geometry()
+    polygons = [each.tolist() for each in np.split(surface.corner_points, surface.polygon_starts[1:-1])]
+    mesh.from_pydata(batch.points.tolist(), [], polygons)
+    mesh.uv_layers.new(name="UVMap", do_init=False)
+    while len(mesh.materials) > 1:
+        mesh.materials.pop()
+
+
+def _set_uvs(mesh: Any, uvs: Array) -> None:
+    """Through `uv_layers`, Blender 4 would write into the array that a mesh still shares with its copies."""
+    mesh.attributes["UVMap"].data.foreach_set("vector", uvs.ravel())
+
+
+def _dress(mesh: Any, material: Any) -> None:
+    """A material of the artist's own stays."""
+    if not mesh.materials:
+        mesh.materials.append(material)
+    elif (old := mesh.materials[0]) != material and (old is None or ALPHA in old):
+        mesh.materials[0] = material
+
+
+def _copies(wanted: list[tuple[Batch, Any]]) -> list[Any]:
+    """Copying a mesh is far faster than building one."""
+    templates: dict[tuple[int, Any], Any] = {}
+    for batch, material in wanted:
+        if (key := (id(batch), material)) not in templates:
+            # This name sorts last, where Blender starts to look for a copy's place.
+            templates[key] = bpy.data.meshes.new(f"~{len(templates)}")
+            _shape(templates[key], batch)
+            _dress(templates[key], material)
+    meshes = [templates[id(batch), material].copy() for batch, material in wanted]
+    if templates:
+        bpy.data.batch_remove(list(templates.values()))
+    return meshes
+
+
+def _free_places(total: int, unit: float) -> Iterator[tuple[float, float, float]]:
+    """Rows to the right of the origin, clear of Blender's default cube and of every other object."""
+    pitch, objects = _PITCH * unit, current().scene.objects
+    locations = np.empty(3 * len(objects), np.float32)
+    objects.foreach_get("location", locations)
+    on_floor = locations.reshape(-1, 3)[np.abs(locations[2::3]) < 0.5 * pitch, :2]
+    taken = set(map(tuple, np.rint(on_floor / pitch).tolist()))
+    first, columns = ceil(2 / pitch), ceil(sqrt(1.7 * total))
+    for number in count():
+        row, column = divmod(number, columns)
+        if (first + column, -row) not in taken:
+            yield (first + column) * pitch, -row * pitch, 0

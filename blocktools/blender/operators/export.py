@@ -1,0 +1,181 @@
+"""Exporting from the panel, from File > Export and from a collection."""
+
+import shutil
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import FileHandler
+
+from ... import pipeline
+from ...formats.writing import safe_name
+from ...kit.findings import InputError, counted, refusal
+from ...settings import Settings
+from .. import state
+from ..active import active_kit, export_settings
+from ..context import Context
+from ..paths import absolute, blend_folder, stored
+from ..properties import Holder, settings_of
+from ..read.kits import find_kits, kit_name, read_kit
+from ..ui.export_panel import draw_export_options
+from .base import Action, Result, progress
+
+
+def _export(context: Context, holder: Holder, **flags: Any) -> str:
+    state.state_of(context).summary = ""
+    try:
+        with progress(context) as advance:
+            kit = read_kit(holder)
+            advance(0.3)
+            report = pipeline.export(kit, Settings.for_kit(kit, **flags), progress=advance)
+    except InputError as error:
+        state.show_findings(context, holder, error.findings)
+        raise
+    state.show_findings(context, holder, report.review.findings)
+    changes = report.changes
+    counts: dict[str, list[Any]] = {
+        "new id": changes.added,
+        "restored id": changes.restored,
+        "retired id": changes.retired,
+        "finding": report.review.findings,
+    }
+    summary = "; ".join([str(report), *(counted(len(items), noun) for noun, items in counts.items() if items)])
+    state.state_of(context).summary = summary
+    return summary
+
+
+def _save_first(operator: Action) -> Result:
+    operator.report({"WARNING"}, "Save the file, then export: the lock that keeps ids lies beside it")
+    bpy.ops.wm.save_as_mainfile("INVOKE_DEFAULT")
+    return {"CANCELLED"}
+
+
+class Export(Action):
+    """Check the kit, then write its files and its tag table"""
+
+    bl_idname = "blocktools.export"
+    bl_label = "Export"
+    bl_options = {"REGISTER"}
+
+    if TYPE_CHECKING:
+        kit: str
+        new_lock: bool
+    else:
+        kit: StringProperty(description="The kit or collection, in place of the panel's", options={"SKIP_SAVE"})
+        new_lock: BoolProperty(description="Start the ids afresh", options={"SKIP_SAVE"})
+
+    def invoke(self, context: Context, event: Any) -> Result:
+        return self.execute(context) if blend_folder() else _save_first(self)
+
+    def run(self, context: Context) -> str:
+        return _export(context, find_kits(self.kit)[0] if self.kit else active_kit(context), new_lock=self.new_lock)
+
+
+class ExportAs(Action):
+    """Export the kit to a place that you choose. The place is saved with the kit, for later exports and for builds"""
+
+    bl_idname = "blocktools.export_as"
+    bl_label = "Export Kit"
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        filepath: str
+        collection: str
+    else:
+        filepath: StringProperty(
+            name="File", description="The kit's .glb. Its other files go beside it", subtype="FILE_PATH"
+        )
+        filter_glob: StringProperty(default="*.glb", options={"HIDDEN"})
+        collection: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Context, event: Any) -> Result:
+        if not blend_folder():
+            return _save_first(self)
+        self.filepath = str(_exported_file(active_kit(context)))
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, context: Context) -> None:
+        is_exporter = context.space_data.type == "PROPERTIES"
+        draw_export_options(self.layout, settings_of(context.collection if is_exporter else active_kit(context)))
+
+    def run(self, context: Context) -> str:
+        holder = bpy.data.collections[self.collection] if self.collection else active_kit(context)
+        settings, path = settings_of(holder), absolute(self.filepath)
+        before = settings.name, settings.lock, settings.output, settings.is_kit
+        name = path.name.removesuffix(".glb")
+        if name != safe_name(kit_name(holder)):  # The kit takes the file's name, and keeps its ids.
+            if (old := export_settings(holder)) and old.lock.exists():
+                settings.lock = stored(old.lock)
+            settings.name = name
+        settings.output, settings.is_kit = stored(path.parent), settings.is_kit or bool(self.collection)
+        try:
+            return _export(context, holder)
+        except InputError:
+            settings.name, settings.lock, settings.output, settings.is_kit = before
+            raise
+
+
+class CollectionExporter(FileHandler):
+    bl_idname = "IO_FH_blocktools"
+    bl_label = "blocktools Kit"
+    bl_export_operator = ExportAs.bl_idname
+    bl_file_extensions = ".glb"
+
+    @classmethod
+    def poll_drop(cls, context: Context) -> bool:
+        return False
+
+
+def _exported_file(kit: Holder) -> Path:
+    settings = export_settings(kit)
+    return (settings.output if settings else Path()) / f"{safe_name(kit_name(kit))}.glb"
+
+
+@cache
+def _command() -> str | None:
+    return shutil.which("blocktools")
+
+
+class View(Action):
+    """Open the exported kit in the viewer, which shows it as a game will and follows later exports"""
+
+    bl_idname = "blocktools.view"
+    bl_label = "View"
+    bl_options = {"REGISTER"}
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if not _command():
+            return "The blocktools command is not on PATH: install it with its [view] extra, then restart Blender"
+        return None if _exported_file(active_kit(context)).is_file() else "Export the kit as .glb first"
+
+    def run(self, context: Context) -> None:
+        command = [str(_command()), "view", str(_exported_file(active_kit(context)))]
+        with tempfile.TemporaryFile() as log:  # A pipe that nobody reads would stall the viewer.
+            viewer = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
+            try:
+                if viewer.wait(timeout=1):
+                    log.seek(0)
+                    raise refusal("no-viewer", "The viewer", log.read().decode(errors="replace").strip()[-400:], "")
+            except subprocess.TimeoutExpired:
+                pass
+
+
+def _menu_item(menu: Any, _: Context) -> None:
+    menu.layout.operator(ExportAs.bl_idname, text="blocktools Kit (.glb, .egg, .x)")
+
+
+CLASSES = (Export, ExportAs, CollectionExporter, View)
+
+
+def register() -> None:
+    bpy.types.TOPBAR_MT_file_export.append(_menu_item)
+
+
+def unregister() -> None:
+    bpy.types.TOPBAR_MT_file_export.remove(_menu_item)

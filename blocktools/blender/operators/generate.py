@@ -1,0 +1,171 @@
+"""Generating blocks, and loading and saving their list."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Collection
+
+from ...formats.writing import safe_name
+from ...kit.findings import InputError, counted, listing
+from .. import state
+from ..active import active_kit, active_settings
+from ..context import Context
+from ..edit import blocks
+from ..edit.atlas import reload_atlas
+from ..edit.generating import generate, save_block_set
+from ..paths import absolute, stored
+from ..properties import settings_of
+from ..read.kits import kit_name
+from ..ui import pictures, text
+from .base import Action, Result, needs_object_mode, progress
+
+
+class Generate(Action):
+    """Make the block set's textured blocks, or bring them up to date. With no source, make the sample"""
+
+    bl_idname = "blocktools.generate"
+    bl_label = "Generate block set"
+    obstacle = staticmethod(needs_object_mode)
+
+    if TYPE_CHECKING:
+        filepath: str
+        overwrite: bool
+    else:
+        filepath: StringProperty(description="The source, in place of the panel's", options={"HIDDEN", "SKIP_SAVE"})
+        overwrite: BoolProperty(
+            name="Overwrite Edits",
+            description="Also rebuild the blocks whose meshes were edited by hand",
+            options={"SKIP_SAVE"},
+        )
+
+    def invoke(self, context: Context, event: Any) -> Result:
+        self.edited = [item.name for item in active_settings(context).blocks if blocks.is_edited(item)]
+        if not self.edited:
+            return self.execute(context)
+        answer: Result = context.window_manager.invoke_props_dialog(self, confirm_text="Generate")
+        return answer
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        if edited := getattr(self, "edited", None):
+            text.paragraph(
+                layout, f"Edited by hand: {listing(edited)}. These stay as they are, unless you choose:", 280
+            )
+        layout.prop(self, "overwrite")
+
+    def run(self, context: Context) -> str:
+        return _generate(self, context, self.filepath, self.overwrite, reload=False)
+
+    def failed(self, context: Context, error: InputError) -> None:
+        state.show_findings(context, active_kit(context), error.findings)
+        super().failed(context, error)
+
+
+def _generate(operator: Action, context: Context, source: str, overwrite: bool, reload: bool) -> str:
+    if source:
+        active_settings(context).source = stored(absolute(source))
+    with progress(context):
+        made = generate(context, overwrite, reload)
+    pictures.forget()
+    state.forget(context)
+    if made.is_new:
+        _look_at(context, made.kit)
+    if made.is_behind:
+        operator.report(
+            {"WARNING"}, "The list and its file have both changed. The list is kept: Load takes the file's."
+        )
+    kept = f"; kept as edited: {listing(made.edited)}" if made.edited else ""
+    return f"{kit_name(made.kit)}: {counted(len(settings_of(made.kit).blocks), 'block')}{kept}"
+
+
+def _look_at(context: Context, kit: Collection) -> None:
+    """Solid shading hides textures until it is told otherwise."""
+    places = np.array([obj.location[:] for obj in kit.all_objects]).reshape(-1, 3)
+    for area in context.screen.areas if context.screen and len(places) else ():
+        if area.type == "VIEW_3D":
+            space, size = area.spaces.active, float(np.linalg.norm(np.ptp(places, axis=0)))
+            space.shading.color_type = "TEXTURE"
+            space.region_3d.view_location = ((places.min(axis=0) + places.max(axis=0)) / 2).tolist()
+            space.region_3d.view_distance = 1.2 * size + 4 * settings_of(kit).unit
+
+
+class _BlockSetFile(Action):
+    if TYPE_CHECKING:
+        filepath: str
+    else:
+        filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+        filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
+
+    bl_options = {"UNDO"}
+
+    def invoke(self, context: Context, event: Any) -> Result:
+        source = active_settings(context).source
+        self.filepath = (
+            str(absolute(source)) if source.endswith(".toml") else safe_name(kit_name(active_kit(context))) + ".toml"
+        )
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
+class LoadBlockSet(_BlockSetFile):
+    """Take the list of blocks from a block set file, in place of changes made here"""
+
+    bl_idname = "blocktools.load_block_set"
+    bl_label = "Load Block Set"
+    obstacle = staticmethod(needs_object_mode)
+
+    def run(self, context: Context) -> str:
+        return _generate(self, context, self.filepath, overwrite=False, reload=True)
+
+
+class SaveBlockSet(_BlockSetFile):
+    """Write the list of blocks and the kit's settings as a block set file, which builds without Blender"""
+
+    bl_idname = "blocktools.save_block_set"
+    bl_label = "Save Block Set"
+
+    if not TYPE_CHECKING:
+        check_existing: BoolProperty(default=True, options={"HIDDEN"})
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if active_settings(context).blocks else "The kit has no blocks: generate some first"
+
+    def run(self, context: Context) -> str:
+        kit, path = active_kit(context), absolute(self.filepath)
+        assert isinstance(kit, Collection)
+        path = path if path.suffix.lower() == ".toml" else Path(f"{path}.toml")
+        save_block_set(kit, path)
+        return f"Saved {counted(len(settings_of(kit).blocks), 'block')} in {path}"
+
+
+class ReloadAtlas(Action):
+    """Read the atlas again, after it was repainted elsewhere or its grid was changed"""
+
+    bl_idname = "blocktools.reload_atlas"
+    bl_label = "Reload Atlas"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        settings = active_settings(context)
+        if settings.image and settings.image.is_dirty:
+            return "The atlas was painted in Blender: save the image first"
+        return None if settings.image or _is_atlas(settings.source) else "Choose an atlas as the source first"
+
+    def run(self, context: Context) -> str:
+        kit, settings = active_kit(context), active_settings(context)
+        if _is_atlas(settings.source) and not settings.blocks:
+            settings.atlas = settings.source
+        reload_atlas(kit)
+        pictures.forget()
+        kept = blocks.build(kit, settings.blocks[:]) if settings.blocks else []
+        return f"Reloaded the atlas{f'; kept as edited: {listing(kept)}' if kept else ''}"
+
+
+def _is_atlas(source: str) -> bool:
+    return bool(source) and not source.lower().endswith(".toml")
+
+
+CLASSES = (Generate, LoadBlockSet, SaveBlockSet, ReloadAtlas)

@@ -1,0 +1,107 @@
+"""What the panel shows that is not part of the kit: the last findings and the last export."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import PropertyGroup
+
+from .. import pipeline
+from ..kit.findings import Finding, InputError
+from ..settings import Settings
+from .active import active_kit, lock_of
+from .context import Context
+from .edit.selection import select_only
+from .properties import Holder
+from .read.kits import kit_name, read_kit
+
+# In the order of the list in the panel.
+findings: list[Finding] = []
+
+
+def _finding_chosen(state: "State", context: Context) -> None:
+    if 0 <= state.active_finding < len(findings):
+        select_only(context, bpy.data.objects.get(findings[state.active_finding].piece))
+
+
+def _first_page(state: "State", _: Context) -> None:
+    state.page = 1
+
+
+class Row(PropertyGroup):
+    """Stands for a finding in the list. Its name is what the search looks at."""
+
+
+class State(PropertyGroup):
+    if TYPE_CHECKING:
+        checked_kit: str
+        rows: Any
+        active_finding: int
+        summary: str
+        tile_search: str
+        page: int
+        paint_tile: str
+        show_overlay: bool
+    else:
+        checked_kit: StringProperty()
+        rows: CollectionProperty(type=Row)
+        active_finding: IntProperty(name="Finding", description="Click to select its object", update=_finding_chosen)
+        summary: StringProperty()
+        tile_search: StringProperty(
+            name="Find Tiles",
+            description='Offer only the tiles whose names hold this. On a grid, "3-" gives row 3',
+            options={"TEXTEDIT_UPDATE"},
+            update=_first_page,
+        )
+        page: IntProperty(name="Page", description="Which tiles the picture buttons offer", default=1, min=1)
+        paint_tile: StringProperty()
+        show_overlay: BoolProperty(
+            name="Tags and Arrows", description="Show each piece's tag and front in the viewport", default=True
+        )
+
+
+def state_of(context: Context) -> State:
+    return cast(State, context.window_manager.blocktools)
+
+
+def show_findings(context: Context, kit: Holder, found: Sequence[Finding]) -> None:
+    state = state_of(context)
+    findings[:] = sorted(found, key=lambda finding: ("error", "warning", "note").index(finding.severity))
+    state.checked_kit = kit_name(kit)
+    state.rows.clear()
+    for finding in findings:
+        state.rows.add().name = f"{finding.piece or finding.place} {finding.code}"
+
+
+def check(context: Context) -> list[Finding]:
+    """Checks the active kit, and lists the findings in the panel."""
+    holder = active_kit(context)
+    try:
+        kit = read_kit(holder)
+        checked = (
+            pipeline.check(kit, Settings.for_kit(kit, fix=False, locked=False))
+            if kit.folder
+            else pipeline.review(kit, lock_of(holder))
+        )
+        found = checked.findings
+    except InputError as error:
+        found = error.findings
+    show_findings(context, holder, found)
+    return found
+
+
+def is_checked(context: Context) -> bool:
+    state = state_of(context)
+    return state.checked_kit == kit_name(active_kit(context)) and len(state.rows) == len(findings)
+
+
+def forget(context: Context) -> None:
+    state = state_of(context)
+    findings.clear()
+    state.rows.clear()
+    state.checked_kit = state.summary = ""
+
+
+CLASSES = (Row, State)
+ATTACHED = [(bpy.types.WindowManager, "blocktools", PointerProperty, {"type": State})]

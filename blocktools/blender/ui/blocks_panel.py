@@ -1,0 +1,106 @@
+"""The list of blocks, the active block's faces, and painting."""
+
+from typing import Any
+
+from bpy.types import Menu
+
+from ...blocks.blockset import FACES
+from ..active import active_block, active_settings
+from ..context import Context
+from ..edit import block_list, blocks
+from . import picker
+from .pictures import pictures_of
+from .sidebar import List, SidebarPanel, labelled
+from .text import paragraph
+
+_LABELS = {"all": "All", "side": "Sides", "ends": "Ends"} | {face: face.title() for face in FACES}
+
+
+class BLOCKTOOLS_UL_blocks(List):
+    def fill(self, layout: Any, owner: Any, item: Any, icon: int, index: int) -> None:
+        pictures = pictures_of(owner.image)
+        icon = pictures.icon(block_list.shown_face(item, "front")) if pictures else 0
+        row = layout.split(factor=0.76)
+        row.prop(item, "name", text="", emboss=False, icon_value=icon)
+        row.label(text=item.tag, translate=False)
+
+
+class BLOCKTOOLS_MT_block_set(Menu):
+    """Load or save the list as a file"""
+
+    bl_label = "Block Set"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.operator("blocktools.load_block_set", text="Load Block Set...", icon="FILE_FOLDER")
+        layout.operator("blocktools.save_block_set", text="Save Block Set...", icon="FILE_TICK")
+
+
+class BLOCKTOOLS_PT_blocks(SidebarPanel):
+    bl_label = "Blocks"
+    bl_order = 20
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return active_settings(context).image is not None and context.mode != "EDIT_MESH"
+
+    def fill(self, layout: Any, context: Context) -> None:
+        settings, item = active_settings(context), active_block(context)
+        row = layout.row()
+        row.template_list("BLOCKTOOLS_UL_blocks", "", settings, "blocks", settings, "active_block", rows=4)
+        buttons = row.column(align=True)
+        buttons.operator("blocktools.add_block", text="", icon="ADD")
+        buttons.operator("blocktools.remove_block", text="", icon="REMOVE")
+        buttons.operator("blocktools.duplicate_block", text="", icon="DUPLICATE")
+        buttons.separator()
+        buttons.menu("BLOCKTOOLS_MT_block_set", text="", icon="DOWNARROW_HLT")
+        if item is None:
+            return
+        row = layout.split(factor=0.7, align=True)
+        row.prop(item, "name", text="")
+        row.prop(item, "tag", text="")
+        column = labelled(layout)
+        column.prop(item, "shape")
+        if item.shape == "boxes":
+            layout.prop(item, "boxes", text="")
+        column.prop(item, "alpha")
+        if complaint := blocks.complaints.get(item.name):
+            paragraph(layout.box(), complaint, icon="ERROR")
+        if context.mode == "OBJECT" and blocks.is_edited(item):
+            box = layout.box()
+            paragraph(box, "Its mesh was edited by hand, so changes here do not reach it.", icon="INFO")
+            box.operator("blocktools.rebuild_block")
+        picker.draw_search(layout, context)
+        for keys in (("all", "side", "ends"), ("front", "left", "top"), ("back", "right", "bottom")):
+            row = layout.row()
+            for key in keys:
+                _draw_face(row.column(align=True), context, key)
+
+
+def _draw_face(column: Any, context: Context, key: str) -> None:
+    title = column.row()
+    title.alignment, title.scale_y = "CENTER", 0.7
+    title.label(text=_LABELS[key])
+    picker.draw_button(column, context, key, 2.4)
+    row = column.split(align=True)
+    for how, icon in (("ROTATE", "LOOP_FORWARDS"), ("FLIP", "MOD_MIRROR")):
+        button = row.operator("blocktools.turn_face", text="", icon=icon)
+        button.face, button.how = key, how
+
+
+class BLOCKTOOLS_PT_paint(SidebarPanel):
+    bl_label = "Paint"
+    bl_order = 20
+    bl_context = "mesh_edit"
+
+    def fill(self, layout: Any, context: Context) -> None:
+        if active_settings(context).image is None:
+            paragraph(layout, "To paint tiles on faces, choose an atlas above and load it.")
+            layout.operator("blocktools.reload_atlas", text="Load Atlas", icon="IMAGE_DATA")
+            return
+        picker.draw_search(layout, context)
+        picker.draw_button(layout, context, picker.PAINT, 4)
+        layout.operator("blocktools.paint_tile", icon="BRUSH_DATA")
+
+
+CLASSES = (BLOCKTOOLS_UL_blocks, BLOCKTOOLS_MT_block_set, BLOCKTOOLS_PT_blocks, BLOCKTOOLS_PT_paint)

@@ -1,0 +1,56 @@
+"""The findings of the last check or export."""
+
+from typing import Any
+
+from ...kit.findings import Finding
+from .. import state
+from ..context import Context
+from .sidebar import List, SidebarPanel
+from .text import paragraph
+
+_ICONS = {"error": "CANCEL", "warning": "ERROR", "note": "INFO"}
+
+
+def _fix_button(layout: Any, finding: Finding, choice: int, **look: Any) -> None:
+    button = layout.operator("blocktools.fix", **look)
+    button.piece, button.code, button.choice = finding.piece, finding.code, choice
+
+
+class BLOCKTOOLS_UL_findings(List):
+    def fill(self, layout: Any, owner: Any, item: Any, icon: int, index: int) -> None:
+        finding = state.findings[index]
+        subject = finding.piece or finding.place.replace("\\", "/").rpartition("/")[2]
+        layout.label(
+            text=f"{subject}: {finding.code.replace('-', ' ')}", icon=_ICONS[finding.severity], translate=False
+        )
+        if finding.fixes:
+            _fix_button(layout, finding, 0, text="", icon="MODIFIER", emboss=False)
+
+
+class BLOCKTOOLS_PT_findings(SidebarPanel):
+    bl_label = "Findings"
+    bl_order = 10
+
+    def fill(self, layout: Any, context: Context) -> None:
+        row = layout.row(align=True)
+        row.operator("blocktools.check", icon="VIEWZOOM")
+        if not state.is_checked(context):
+            return
+        if not state.findings:
+            layout.label(text="Nothing is wrong.", icon="CHECKMARK")
+            return
+        if any(finding.fixes for finding in state.findings):
+            row.operator("blocktools.fix_all", icon="MODIFIER")
+        shown = state.state_of(context)
+        layout.template_list("BLOCKTOOLS_UL_findings", "", shown, "rows", shown, "active_finding", rows=3)
+        finding = state.findings[min(shown.active_finding, len(state.findings) - 1)]
+        box = layout.box()
+        paragraph(box, f"{finding.cause} {finding.remedy}" if finding.place == finding.piece else str(finding))
+        buttons = box.column(align=True)
+        for choice, fix in enumerate(finding.fixes):
+            _fix_button(buttons, finding, choice, text=fix.label)
+        if finding.code == "renamed-kit":
+            buttons.operator("blocktools.export", text="Export with New Ids").new_lock = True
+
+
+CLASSES = (BLOCKTOOLS_UL_findings, BLOCKTOOLS_PT_findings)

@@ -1,0 +1,118 @@
+"""Each piece's tag and forward arrow in the viewport."""
+
+from typing import Any
+
+import blf
+import gpu
+import numpy as np
+from bpy.types import Collection, SpaceView3D
+from gpu_extras.batch import batch_for_shader
+
+from ...kit import naming
+from ...kit.arrays import Array
+from ..active import active_kit
+from ..context import Context, current
+from ..properties import settings_of
+from ..state import state_of
+
+_MOST = 100  # Pieces that are labelled: the nearest on screen. More could not be read.
+# In units, on the ground before a piece: the shaft and two barbs.
+_ARROW = np.array([(0, 0, 0), (0, -0.3, 0), (0, -0.3, 0), (-0.1, -0.18, 0), (0, -0.3, 0), (0.1, -0.18, 0)])
+_handles: list[Any] = []
+
+
+def draw() -> None:
+    context = current()
+    kit = active_kit(context)
+    # Without a kit, the overlay waits until the artist looks at our tab.
+    is_wanted = isinstance(kit, Collection) or any(
+        region.type == "UI" and region.active_panel_category == "blocktools" for region in context.area.regions
+    )
+    if not (is_wanted and state_of(context).show_overlay and context.space_data.overlay.show_overlays):
+        return
+    objects = kit.all_objects if isinstance(kit, Collection) else kit.objects
+    pieces, matrices = _nearest(context, objects)
+    if not pieces:
+        return
+    boxes = np.array([(*obj.bound_box[0], *obj.bound_box[6]) for obj, _ in pieces])
+    middle = (boxes[:, :3] + boxes[:, 3:]) / 2
+    tops = _moved(matrices, np.column_stack([middle[:, :2], boxes[:, 5]]))
+    fronts = _moved(matrices, np.column_stack([middle[:, 0], boxes[:, 1], boxes[:, 2]]))
+    arrows, depths = _on_screen(context, (fronts[:, None] + _ARROW * settings_of(kit).unit).reshape(-1, 3))
+    in_front = np.repeat(depths.reshape(-1, len(_ARROW)).min(axis=1) > 0, len(_ARROW))
+    _draw_lines(context, arrows[in_front])
+    _draw_tags(context, [tag for _, tag in pieces], _on_screen(context, tops)[0])
+
+
+def _nearest(context: Context, objects: Any) -> tuple[list[tuple[Any, str]], Array]:
+    """Pieces with their tags, and their matrices as Blender stores them, column by column."""
+    matrices = np.empty((len(objects), 4, 4), np.float32)
+    objects.foreach_get("matrix_world", matrices.ravel())
+    pixels, depths = _on_screen(context, matrices[:, 3, :3])
+    size = np.array([context.region.width, context.region.height])
+    seen = np.flatnonzero((depths > 0) & ((pixels >= 0) & (pixels <= size)).all(axis=1))
+    # An orthographic view has no depth, so the distance from its middle decides.
+    rank = depths[seen] if context.region_data.is_perspective else np.linalg.norm(pixels[seen] - size / 2, axis=1)
+    pieces: list[tuple[Any, str]] = []
+    every, indices = objects.values(), []
+    for index in seen[np.argsort(rank)[: 4 * _MOST]].tolist():
+        obj = every[index]
+        name, tag = naming.split(obj.name)
+        if (
+            tag
+            and len(pieces) < _MOST
+            and not obj.blocktools_skip
+            and not name.startswith("Collider")
+            and obj.visible_get()
+        ):
+            pieces.append((obj, tag))
+            indices.append(index)
+    return pieces, matrices[indices]
+
+
+def _moved(matrices: Array, points: Array) -> Array:
+    return np.asarray(np.einsum("nij,ni->nj", matrices[:, :3, :3], points) + matrices[:, 3, :3])
+
+
+def _on_screen(context: Context, points: Array) -> tuple[Array, Array]:
+    """Pixels, and depths, which are negative behind the eye."""
+    projection = np.array(context.region_data.perspective_matrix, np.float32)
+    clip = points @ projection[:, :3].T + projection[:, 3]
+    size = (context.region.width / 2, context.region.height / 2)
+    return (clip[:, :2] / np.maximum(clip[:, 3:], 1e-6) + 1) * size, clip[:, 3]
+
+
+def _draw_lines(context: Context, pixels: Array) -> None:
+    shaders: Any = gpu.shader
+    shader = shaders.from_builtin("POLYLINE_UNIFORM_COLOR")
+    shader.uniform_float("viewportSize", (context.region.width, context.region.height))
+    shader.uniform_float("lineWidth", 1.5 * context.preferences.system.ui_scale)
+    shader.uniform_float("color", (1, 0.8, 0.25, 0.8))
+    gpu.state.blend_set("ALPHA")
+    make: Any = batch_for_shader
+    make(shader, "LINES", {"pos": np.pad(pixels, ((0, 0), (0, 1))).astype(np.float32)}).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def _draw_tags(context: Context, tags: list[str], pixels: Array) -> None:
+    size = 12 * context.preferences.system.ui_scale
+    blf.size(0, size)
+    blf.color(0, 1, 1, 1, 1)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 6, 0, 0, 0, 1)
+    blf.shadow_offset(0, 0, 0)
+    taken = set()
+    for tag, (x, y) in zip(tags, pixels.tolist()):
+        if (spot := (x // (2.5 * size), y // size)) not in taken:
+            taken.add(spot)
+            blf.position(0, round(x - 0.33 * size * len(tag)), round(y - 0.3 * size), 0)
+            blf.draw(0, tag)
+    blf.disable(0, blf.SHADOW)
+
+
+def register() -> None:
+    _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL"))
+
+
+def unregister() -> None:
+    SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")

@@ -1,0 +1,82 @@
+"""The kit's pieces with their tags and ids, and the tools for them."""
+
+from typing import Any
+
+from bpy.props import IntProperty
+from bpy.types import Collection, WindowManager
+
+from ...kit import naming
+from ..active import active_kit, ids_of
+from ..context import Context, current
+from ..edit.selection import select_only
+from ..state import state_of
+from .sidebar import List, SidebarPanel
+
+
+def listed_objects(context: Context) -> tuple[Any, str]:
+    """The owner and the name of a collection property with the kit's objects, which Blender lists without Python."""
+    kit = active_kit(context)
+    return (kit, "all_objects") if isinstance(kit, Collection) else (kit, "objects")
+
+
+def _active_index(_: WindowManager) -> int:
+    context = current()
+    return int(getattr(*listed_objects(context)).find(context.object.name)) if context.object else -1
+
+
+def _select(_: WindowManager, index: int) -> None:
+    context = current()
+    select_only(context, getattr(*listed_objects(context))[index])
+
+
+class BLOCKTOOLS_UL_pieces(List):
+    def fill(self, layout: Any, owner: Any, item: Any, icon: int, index: int) -> None:
+        name, tag = naming.split(item.name)
+        is_piece = not item.blocktools_skip and item.type not in ("LIGHT", "CAMERA") and bool(tag or not item.parent)
+        row = layout.split(factor=0.6)
+        row.active = is_piece
+        row.label(text=name, icon_value=icon, translate=False)
+        if is_piece:
+            row = row.split()
+            row.label(text=tag, icon="NONE" if tag else "ERROR", translate=False)
+            row.label(text=str(ids_of(owner).get(tag, "new")) if tag else "")
+
+
+class BLOCKTOOLS_PT_pieces(SidebarPanel):
+    bl_label = "Pieces"
+    bl_order = 40
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: Any, context: Context) -> None:
+        column = layout.column(align=True)
+        titles = column.split(factor=0.6)
+        titles.label(text="  Name")
+        titles = titles.split(factor=0.42)
+        titles.label(text="Tag")
+        titles.label(text="Id")
+        column.template_list(
+            "BLOCKTOOLS_UL_pieces", "", *listed_objects(context), context.window_manager, "blocktools_piece"
+        )
+        if obj := context.object:
+            layout.prop(obj, "name", text="", icon="OBJECT_DATA")
+            row = layout.row()
+            row.prop(obj, "blocktools_skip")
+            row.prop(obj, "blocktools_freeform")
+        column = layout.column(align=True)
+        column.operator("blocktools.set_front", icon="ORIENTATION_VIEW")
+        column.operator_menu_enum("blocktools.add_collider", "shape", text="Add Collider", icon="MOD_PHYSICS")
+        column = layout.column(align=True)
+        column.operator("blocktools.arrange", icon="SNAP_GRID")
+        column.operator("blocktools.mark_assets", icon="ASSET_MANAGER")
+        layout.prop(state_of(context), "show_overlay")
+
+
+CLASSES = (BLOCKTOOLS_UL_pieces, BLOCKTOOLS_PT_pieces)
+ATTACHED = [
+    (
+        WindowManager,
+        "blocktools_piece",
+        IntProperty,
+        {"name": "Piece", "description": "Click to select it", "get": _active_index, "set": _select},
+    ),
+]
