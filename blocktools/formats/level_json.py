@@ -68,7 +68,7 @@ def _boxes(collision: Collision, frames: Frames | None) -> Content:
         return _objects(_BOX, *columns)
     positions, rotations = frames.line_spaces
     poses = np.hstack([axes.to_gltf(positions), axes.gltf_quaternions(rotations)])
-    return _objects(f"{_BOX}, {_POSE}", *columns, *poses[collision.lines].T)
+    return _objects(f'{_BOX}, "line": %d, {_POSE}', *columns, collision.lines, *poses[collision.lines].T)
 
 
 def _track(frames: Frames, bent: bool) -> Content:
