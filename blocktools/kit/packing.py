@@ -104,8 +104,17 @@ def _tiles_under(tiles: Array, size: Array, low: Array, high: Array) -> Array:
 
 
 def _lay_out(atlas: Texture, tiles: Array) -> _Layout:
-    """Cells on shelves, the tallest first."""
     sizes = 2 ** np.ceil(np.log2(2 * tiles[:, 2:])).astype(np.int64)
+    cells, width, height = on_shelves(sizes)
+    height = power_of_two(height)
+    if max(width, height) > limits.IMAGE_SIDE:
+        cause = f"The tiles in use need a sheet of {width:,} x {height:,}; the limit is {limits.IMAGE_SIDE:,} a side."
+        raise refusal("too-large", atlas.name, cause, "Use smaller tiles, or split the kit.")
+    return _Layout(atlas, tiles, cells, (width, height))
+
+
+def on_shelves(sizes: Array) -> tuple[Array, int, int]:
+    """A cell for each size, as left, top, width and height, laid out the tallest first; and the size that they need."""
     width = max(power_of_two(int(np.ceil(np.sqrt(sizes.prod(axis=1).sum())))), int(sizes[:, 0].max()))
     order = np.lexsort((-sizes[:, 0], -sizes[:, 1]))
     cells, x, y, shelf = [], width, 0, 0
@@ -115,11 +124,7 @@ def _lay_out(atlas: Texture, tiles: Array) -> _Layout:
             x, y, shelf = 0, y + shelf, down
         cells.append((x, y, across, down))
         x += across
-    height = power_of_two(y + shelf)
-    if max(width, height) > limits.IMAGE_SIDE:
-        cause = f"The tiles in use need a sheet of {width:,} x {height:,}; the limit is {limits.IMAGE_SIDE:,} a side."
-        raise refusal("too-large", atlas.name, cause, "Use smaller tiles, or split the kit.")
-    return _Layout(atlas, tiles, np.array(cells)[np.argsort(order)], (width, height))
+    return np.array(cells)[np.argsort(order)], width, y + shelf
 
 
 def _move_uvs(geometry: Geometry, layout: _Layout, triangles: Array, slots: Array) -> Geometry:
