@@ -4,7 +4,8 @@ from types import ModuleType
 
 import bpy
 
-from . import hooks, levels, properties, state
+from . import hooks, properties, state
+from .levels import grid_overlay, grids, operators, panels
 from .operators import block_list, export, findings, generate, kits, paint, pieces
 from .ui import blocks_panel, export_panel, findings_panel, kit_panel, overlay, picker, pictures, pieces_panel
 
@@ -12,7 +13,7 @@ _MODULES: tuple[ModuleType, ...] = (
     *(properties, state, pictures, picker),
     *(kits, generate, block_list, paint, pieces, findings, export),
     *(kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, overlay),
-    *levels.MODULES,
+    *(operators, grids, panels, grid_overlay),
     hooks,
 )
 

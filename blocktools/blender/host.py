@@ -4,6 +4,7 @@ import traceback
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import bpy
 
@@ -15,6 +16,9 @@ from . import properties
 from .read.images import decode_file
 from .read.kits import find_kits, read_kit
 from .read.models import open_file, read_models
+
+if TYPE_CHECKING:
+    from ..levels.level_file import CurveReader
 
 
 class BlenderHost(Host):
@@ -28,6 +32,11 @@ class BlenderHost(Host):
         if path is not None:
             open_file(path)
         return [read_kit(holder) for holder in find_kits(kit_name)]
+
+    def curve_reader(self) -> "CurveReader":
+        from .levels.curves import track_named
+
+        return track_named
 
     def read_models(self, paths: list[Path], arguments: Namespace) -> Kit:
         return read_models(paths, arguments.name, arguments.split, arguments.exclude)

@@ -55,6 +55,7 @@ _TABLES = [
         ("cpp", "cs", "py", "lua", "ts", "gd", "csv"), ("C++", "C#", "Python", "Lua", "TypeScript", "GDScript", "CSV")
     )
 ]
+_LEVEL_SOURCES = [("FILE", "File", "A file on disk"), ("TEXT", "Text", "A text in this .blend")]
 _FILE_NAMES = [("full", "Name and Tag", "stoneST.egg"), ("name", "Name", "stone.egg")]
 
 
@@ -133,6 +134,15 @@ class KitSettings(PropertyGroup):
         unlit: bool
         fix: bool
         locked: bool
+        level_source: Literal["FILE", "TEXT"]
+        level: str
+        level_text: Text | None
+        level_curve: Object | None
+        level_repeat: bool
+        level_bend: bool
+        bake: bool
+        grid_height: float
+        grid_cell: float
     else:
         is_kit: BoolProperty(name="Kit", description="Export this collection's objects together, as one kit")
         name: StringProperty(name="Name", description="Names the kit's files. If empty, the collection's name does")
@@ -202,13 +212,39 @@ class KitSettings(PropertyGroup):
         )
         locked: BoolProperty(name="Locked", description="Fail instead of changing the lock")
 
+        level_source: EnumProperty(name="Level From", description="Where the level is written", items=_LEVEL_SOURCES)
+        level: StringProperty(
+            name="Level", description="A map, or a level file (.toml)", subtype="FILE_PATH", options=RELATIVE_PATH
+        )
+        level_text: PointerProperty(type=Text, name="Level", description="A text that holds a map or a level file")
+        level_curve: PointerProperty(
+            type=Object,
+            name="Track",
+            description="A curve for the map's lines to follow, in place of any [track] of the level file",
+            poll=lambda _, obj: obj.type == "CURVE",
+        )
+        level_repeat: BoolProperty(name="Repeat", description="Repeat the map to the curve's end", default=True)
+        level_bend: BoolProperty(
+            name="Bend on Export", description="Bend the exported pieces so that they meet without gaps", default=True
+        )
+        bake: BoolProperty(name="Bake", description="Export the level merged into chunks, without hidden faces")
+        grid_height: FloatProperty(
+            name="Height",
+            description="Where Generate cuts the piece, above its origin. The grid is shown there",
+            default=0.5,
+            subtype="DISTANCE",
+        )
+        grid_cell: FloatProperty(
+            name="Cell", description="The size of a collision grid's cell", default=0.125, min=1e-4, subtype="DISTANCE"
+        )
+
     @property
     def exact_unit(self) -> float:
         """Without the tail that float32 gives 0.1."""
         return float(f"{self.unit:.7g}")
 
 
-PATHS = ("source", "loaded_source", "atlas", "output", "lock")
+PATHS = ("source", "loaded_source", "atlas", "output", "lock", "level")
 CLASSES = (BlockItem, KitSettings)
 ATTACHED: Attached = [
     (Collection, "blocktools", PointerProperty, {"type": KitSettings}),

@@ -69,10 +69,10 @@ def _with_only(pieces: Geometry, kept: Array) -> Geometry:
     used = np.zeros(len(pieces.points), bool)
     used[triangles] = True
     numbers, own = starts_of(used), np.arange(used.sum(), dtype=np.int32)
+    starts = numbers[pieces.point_starts]
     return Geometry(
         *(pieces.points[used], pieces.normals[used], own, own, pieces.uvs[used]),
         None if pieces.colors is None else pieces.colors[used],
         *(numbers[triangles].astype(np.int32), pieces.materials[kept]),
-        *[numbers[pieces.point_starts]] * 3,
-        starts_of(kept)[pieces.triangle_starts],
+        *(starts, starts, starts, starts_of(kept)[pieces.triangle_starts]),
     )

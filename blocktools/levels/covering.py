@@ -16,13 +16,13 @@ def covered(faces: Array, cover: Array) -> Array:
     if not len(cover) or len(faces) * len(cover) > _MOST_PAIRS:
         return np.zeros(len(faces), bool)
     middles = faces.sum(axis=1)[:, None, None]
-    inside = (_side(3 * cover, 3 * np.roll(cover, -1, axis=1), middles) >= 0).all(axis=2).any(axis=1)
+    inside = (_side(3 * cover, 3 * np.roll(cover, -1, axis=1), middles).min(axis=2) >= 0).any(axis=1)
     edges = np.stack([cover, np.roll(cover, -1, axis=1)], axis=2).reshape(-1, 2, 2)
     a, b = edges[unpaired(edges)].transpose(1, 0, 2)[:, None, :, None]
     corners, following = faces[:, None], np.roll(faces, -1, axis=1)[:, None]
     beyond_an_edge = ((_side(corners, following, a) <= 0) & (_side(corners, following, b) <= 0)).any(axis=2)
     sides = _side(a, b, corners)
-    clear = beyond_an_edge | (sides >= 0).all(axis=2) | (sides <= 0).all(axis=2)
+    clear: Array = beyond_an_edge | (sides.min(axis=2) >= 0) | (sides.max(axis=2) <= 0)
     return np.asarray(inside & clear.all(axis=1))
 
 

@@ -1,6 +1,6 @@
 """From a kit and a level to their files."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,11 +11,12 @@ from ..formats.output import Output, scene_output
 from ..formats.writing import safe_name
 from ..kit import limits
 from ..kit.arrays import Array
-from ..kit.findings import Finding, counted, refusal, stop_on_errors
+from ..kit.findings import Finding, InputError, counted, refusal, stop_on_errors
 from ..kit.finished import Finished, Placements
 from ..kit.model import Kit
 from ..settings import Settings
 from .baking import bake as baked_chunks
+from .checks import check_instances, track_warnings
 from .collision import find_collision
 from .layout import Layout, lay_out
 from .level import Level
@@ -31,9 +32,15 @@ class LevelReport:
         return self.summary
 
 
-def placeable_tags(kit: Kit) -> set[str]:
-    """A collider is placed with its piece, not by itself."""
-    return {piece.tag for piece in kit.pieces if piece.tag and not piece.collider_of}
+def read_for(kit: Kit, settings: Settings, read: Callable[[set[str]], Level]) -> Level:
+    """Calls `read` with the tags that a map may use. Raises InputError with the kit's errors and the level's."""
+    checked = pipeline.check(kit, settings)  # This settles the tags that the source does not give.
+    try:
+        level = read({piece.tag for piece in checked.kit.pieces if piece.tag and not piece.collider_of})
+    except InputError as error:
+        raise InputError(checked.findings + error.findings) from None
+    stop_on_errors(checked.findings)
+    return level
 
 
 def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake: bool = False) -> LevelReport:
@@ -41,9 +48,8 @@ def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake:
     settings = settings or Settings.for_kit(kit)
     layout = lay_out(level, kit.unit, kit.origin)
     stem, baked, summary = safe_name(level.name) + ".level", bake or layout.bent, []
-    if not baked and len(layout.variants) > limits.INSTANCES:
-        cause = f"It places {len(layout.variants):,} pieces; the limit for instances is {limits.INSTANCES:,}."
-        raise refusal("too-large", level.name, cause, "Bake it, or split it.")
+    if not baked:
+        check_instances(layout)
 
     def level_files(finished: Finished) -> Output:
         ids = _ids(layout, finished)
@@ -65,19 +71,6 @@ def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake:
     report = pipeline.export(replace(kit, inputs=kit.inputs | level.inputs), settings, level_files)
     report.review.findings.extend(track_warnings(layout))
     return LevelReport(report, f"{', '.join(summary)}, as {stem}.*")
-
-
-def track_warnings(layout: Layout) -> list[Finding]:
-    if not (frames := layout.frames):
-        return []
-    # A piece whose far end is not ahead of its near end is turned inside out.
-    edges = np.abs(layout.straight[:, 0] + layout.floor_center[0]) + layout.size[0] / 2
-    turns = np.abs((np.diff(frames.rotations[:, :, 0], axis=0) * frames.line_spaces[1][:, :, 1]).sum(axis=1))
-    folded = layout.cells[1][edges * turns[layout.cells[1]] > frames.step]
-    if not len(folded):
-        return []
-    cause = f"At line {folded.min():,} the track turns so tightly that the map's inner edge folds over."
-    return [Finding("tight-track", layout.level.name, cause, "Widen the turn, or narrow the map.", "warning")]
 
 
 def _ids(layout: Layout, kit: Finished) -> Array:

@@ -29,9 +29,8 @@ def gather(name: str, places: Sequence[str], tags: Sequence[str], poses: Array, 
     tilted, astray = errors.min(axis=1) > _SLACK, np.abs(cells - spots[:, :2] * (1, -1)).max(axis=1) > _SLACK
     turn = "It is scaled, tilted or turned by other than quarter turns.", "Clear its rotation and scale."
     move = f"It stands between the cells, which are {unit:g} apart.", "Snap it to the grid."
-    stop_on_errors(
-        [Finding("off-grid", places[i], *(turn if tilted[i] else move)) for i in np.flatnonzero(tilted | astray)]
-    )
+    wrong = np.flatnonzero(tilted | astray).tolist()
+    stop_on_errors([Finding("off-grid", places[index], *(turn if tilted[index] else move)) for index in wrong])
 
     corner = np.minimum(cells.min(axis=0), 0)
     cells -= corner

@@ -53,7 +53,8 @@ class Layout:
         """The straight position of the first cell."""
         if self.frames is None:
             return np.zeros(3)
-        return np.array([(1 - self.grid.shape[2]) / 2 * self.size[0], 0, 0]) - self.floor_center * (1, 1, 0)
+        left = (1 - self.grid.shape[2]) / 2 * self.size[0]
+        return np.array([left - self.floor_center[0], -self.floor_center[1], 0])
 
     @property
     def variant_matrices(self) -> Array:
@@ -90,7 +91,7 @@ def lay_out(level: Level, unit: float, origin: str) -> Layout:
     columns, lines = np.max([(0, 0), *(layer.map.size for layer in level.layers)], axis=0).tolist()
     check_size(level.name, columns, lines, len(level.layers))
     tags, turns, grid = _variants(level, columns, lines)
-    frames = level.track and frames_along(level.track, size[1], level.name)
+    frames = frames_along(level.track, size[1], level.name) if level.track else None
     if level.track and frames and lines:
         check_size(level.name, columns, frames.lines, len(level.layers))
         grid = _along(grid, frames, level.track.repeat, level.name)

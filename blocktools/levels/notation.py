@@ -44,11 +44,13 @@ class Notation:
                 if (patience := patience - 1) == 0:
                     break
         stop_on_errors([_repeated(finding, cases[cause] - 1) for cause, finding in findings.items()])
-        tags, turns = tags[kinds].reshape(cells.shape[:2]), turns[kinds].reshape(cells.shape[:2])
+        grid = kinds.reshape(cells.shape[:2])
         # A ruler that closes the map below or on the right starts no new cells.
-        rows = len(tags) - (len(lines) % height > 0 and not (tags[-1] != b"").any())
-        columns -= max(map(len, lines)) % width == 1 and not (tags[:, -1] != b"").any()
-        return tags[:rows, :columns], turns[:rows, :columns]
+        if len(lines) % height and (tags[grid[-1]] == b"").all():
+            grid = grid[:-1]
+        if max(map(len, lines)) % width == 1 and (tags[grid[:, -1]] == b"").all():
+            grid = grid[:, :-1]
+        return tags[grid], turns[grid]
 
     def encode(self, tags: Array, turns: Array) -> str:
         """Each tag on the last line of its cell, under a ruler."""

@@ -12,6 +12,8 @@ _NUDGE = 1e-3  # Of a cell. A wall on the line between two cells blocks only the
 
 def slice_grid(triangles: Array, height: float, cell: float, place: str = "grid") -> tuple[str, ...]:
     """The rows over (n, 3, 3) triangles in Blender's axes. A cell blocks if they cross or enclose it at `height`."""
+    if not len(triangles):
+        raise refusal("no-faces", place, "It has no faces.", "Select a piece.")
     low, high = triangles.min(axis=(0, 1)).astype(np.float64), triangles.max(axis=(0, 1)).astype(np.float64)
     if (high[:2] <= low[:2]).any():
         raise refusal("bad-grid", place, "It is flat as seen from above.", "Give it a collider instead of a grid.")

@@ -2,11 +2,13 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import blocktools
 from blocktools import cli
+from blocktools.cli.host import Host
 from blocktools.levels import Layer, Level, Map, Track, level_text
 
 _SAMPLE = Path(blocktools.__file__).with_name("sample")
@@ -54,7 +56,7 @@ def level_arguments(kit: Path, level: Path, output: Path, bake: bool = True, for
 
 def run_level(kit: Path, level: Path, output: Path, bake: bool = True, formats: str = "glb") -> None:
     """From text to files, in this process."""
-    if cli.main(level_arguments(kit, level, output, bake, formats), cli.Host()):
+    if cli.main(level_arguments(kit, level, output, bake, formats), Host()):
         raise RuntimeError(f"{level} could not be built.")
 
 
@@ -62,12 +64,12 @@ def build_in_blender(level: Path) -> None:
     """Through the operator, and evaluated as the viewport needs it. The open file holds the kit of `make_kit`."""
     import bpy
 
+    from blocktools.blender.active import active_settings
     from blocktools.blender.context import current
-    from blocktools.blender.levels.settings import level_settings
 
-    settings = level_settings(current().scene)
-    settings.source, settings.path = "FILE", str(level)
-    getattr(bpy.ops, "blocktools").build_level()  # noqa: B009
+    active_settings(current()).level = str(level)
+    operators: Any = bpy.ops
+    operators.blocktools.build_level()
     current().evaluated_depsgraph_get()
 
 

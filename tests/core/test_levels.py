@@ -60,7 +60,7 @@ def test_boxes_cover_what_the_pieces_cover_and_no_more(run):
     boxes = level_json()["boxes"]
     covered = np.zeros((9, 6, 9), int)
     for box in boxes:
-        low, high = (np.rint(np.multiply(box[key], (10, 20, 10)) + (0.5, 0, 0.5)).astype(int) for key in ("min", "max"))
+        low, high = (np.rint(np.add(box[key], (0.05, 0, 0.05)) * (10, 20, 10)).astype(int) for key in ("min", "max"))
         covered[tuple(map(slice, low, high))] += 1
     halves = np.stack([cells != "....", (cells != "....") & (cells != "SL..")], axis=1).reshape(6, 9, 9)
     assert (covered == halves.transpose(2, 0, 1)).all() and len(boxes) < 0.7 * (cells != "....").sum()

@@ -23,7 +23,7 @@ def frames_of(level):
 
 
 def seam_gaps(points, level, section):
-    """How far the vertices at each frame are from where the frame puts the section's corners, and how many there are."""
+    """The widest gap among the vertices at a corner of the section on a frame, and the number of such vertices."""
     positions, rotations = frames_of(level)
     corners = (positions[:-1, None] + np.einsum("nij,cj->nci", rotations[:-1], section)).reshape(-1, 3)
     spreads, counts = [], []

@@ -1,0 +1,63 @@
+"""A curve object as a track."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...formats.axes import to_gltf
+from ...kit.arrays import Array
+from ...kit.findings import counted, refusal, suggestion
+from ...levels import Track
+from ...levels.curves import Curve
+from ..edit.reshaping import world_of
+
+_SAMPLES = 32  # For each span. The track runs through all of them.
+
+
+def track_named(name: str) -> Track:
+    curves = {obj.name: obj for obj in bpy.data.objects if obj.type == "CURVE"}
+    if name not in curves:
+        remedy = suggestion(name, curves) if curves else "Add one, or give points."
+        raise refusal("no-curve", bpy.data.filepath or "[track]", f'There is no curve object "{name}".', remedy)
+    return track_of(curves[name])
+
+
+def track_of(obj: Any) -> Track:
+    """Where the curve lies in the world. Its tilt is the bank."""
+    if obj.data.is_editmode:
+        obj.update_from_editmode()
+    if len(obj.data.splines) != 1:
+        cause = f"It has {counted(len(obj.data.splines), 'spline')}, and a track is one."
+        raise refusal("bad-curve", obj.name, cause, "Join them, or separate the one that you mean.")
+    spline = obj.data.splines[0]
+    controls, closed = spline.bezier_points or spline.points, spline.use_cyclic_u
+    if spline.type == "BEZIER" and len(controls) > 1:
+        points = _bezier_points(controls, closed)
+    elif spline.type == "NURBS":
+        points = _shown_points(obj.data)
+    else:
+        points = np.array([control.co[:3] for control in controls])
+    tilts = np.degrees([control.tilt for control in (*controls, *controls[:closed])])
+    banks = np.interp(np.linspace(0, len(tilts) - 1, len(points), endpoint=not closed), np.arange(len(tilts)), tilts)
+    world = np.array(world_of(obj))
+    return Track(np.column_stack([to_gltf(points @ world[:3, :3].T + world[:3, 3]), banks]).tolist(), closed)
+
+
+def _bezier_points(controls: Any, closed: bool) -> Array:
+    knots = np.array([(each.handle_left[:], each.co[:], each.handle_right[:]) for each in controls])
+    spans = np.hstack([knots[:, 1:], np.roll(knots, -1, axis=0)[:, :2]])[: len(knots) - (not closed)]
+    return Curve(spans, closed).at(np.arange(len(spans) * _SAMPLES + (not closed)) / _SAMPLES)
+
+
+def _shown_points(curve: Any) -> Array:
+    """Of a copy that has no thickness."""
+    bare = curve.copy()
+    bare.dimensions, bare.bevel_mode = "3D", "ROUND"
+    bare.bevel_depth = bare.extrude = bare.offset = 0
+    bare.splines[0].resolution_u = _SAMPLES
+    holder: Any = bpy.data.objects.new("blocktools", bare)
+    try:
+        return np.array([vertex.co[:] for vertex in holder.to_mesh().vertices]).reshape(-1, 3)
+    finally:
+        bpy.data.batch_remove([holder, bare])

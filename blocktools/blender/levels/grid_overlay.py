@@ -1,0 +1,83 @@
+"""The active piece's collision grid in the viewport."""
+
+from functools import lru_cache
+from typing import Any
+
+import gpu
+import numpy as np
+from bpy.props import BoolProperty
+from bpy.types import SpaceView3D, WindowManager
+from gpu_extras.batch import batch_for_shader
+
+from ...kit.arrays import Array
+from ...kit.grids import BLOCKED, FREE, parse_grid
+from ..active import active_settings
+from ..context import current
+from ..properties import Attached
+from ..read.families import Family
+from .grids import active_piece
+
+_BLOCKED, _MARKED, _LINES = (1, 0.15, 0.1, 0.55), (0.1, 0.5, 1, 0.55), (1, 1, 1, 0.3)
+_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
+_handles: list[Any] = []
+
+
+def draw() -> None:
+    context = current()
+    if not (context.window_manager.blocktools_show_grid and context.space_data.overlay.show_overlays):
+        return
+    piece = active_piece(context) if context.active_object and context.active_object.select_get() else None
+    if piece is None or not (text := piece.head.blocktools_grid):
+        return
+    low, high = _bounds(piece)
+    height = np.clip(piece.head.matrix_world.translation.z + active_settings(context).grid_height, low[2], high[2])
+    shaders: Any = gpu.shader
+    make: Any = batch_for_shader
+    shader = shaders.from_builtin("UNIFORM_COLOR")
+    gpu.state.blend_set("ALPHA")
+    for kind, color, spots in _shapes(text.as_string()):
+        points = np.column_stack([low[:2] + spots * (high - low)[:2], np.full(len(spots), height)])
+        shader.uniform_float("color", color)
+        make(shader, kind, {"pos": points.astype(np.float32)}).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def _bounds(piece: Family) -> tuple[Array, Array]:
+    """In the world."""
+    parts = [obj for obj in piece.members if any(obj.dimensions)] or piece.members
+    corners = np.concatenate([np.c_[obj.bound_box, np.ones(8)] @ np.array(obj.matrix_world)[:3].T for obj in parts])
+    return corners.min(axis=0), corners.max(axis=0)
+
+
+@lru_cache(maxsize=1)
+def _shapes(text: str) -> list[tuple[str, tuple[float, ...], Array]]:
+    """What to draw, with points from 0 to 1 across the piece and from its front to its back."""
+    if not (rows := parse_grid(text)):
+        return []
+    cells = np.array([list(row[: len(rows[0])]) for row in rows[::-1]]).T
+    shapes: list[tuple[str, tuple[float, ...], Array]] = [
+        ("TRIS", color, (np.argwhere(chosen)[:, None] + _SQUARE).reshape(-1, 2) / cells.shape)
+        for color, chosen in ((_BLOCKED, cells == BLOCKED), (_MARKED, (cells != BLOCKED) & (cells != FREE)))
+        if chosen.any()
+    ]
+    xs, ys = (np.linspace(0, 1, count + 1) for count in cells.shape)
+    lines = [*((x, end) for x in xs for end in (0, 1)), *((end, y) for y in ys for end in (0, 1))]
+    return [*shapes, ("LINES", _LINES, np.array(lines))]
+
+
+ATTACHED: Attached = [
+    (
+        WindowManager,
+        "blocktools_show_grid",
+        BoolProperty,
+        {"name": "Show in Viewport", "description": "Draw the active piece's collision grid over it", "default": True},
+    )
+]
+
+
+def register() -> None:
+    _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")

@@ -1,0 +1,65 @@
+"""Making a piece's collision grid."""
+
+from typing import Any
+
+import bpy
+
+from ...kit.grids import BLOCKED
+from ...levels.slicing import slice_grid
+from ..active import active_settings
+from ..context import Context
+from ..operators.base import Action, Result
+from ..read.families import Family, find_families
+from ..read.materials import Library
+from ..read.parts import read_shown
+
+
+def active_piece(context: Context) -> Family | None:
+    """The piece of which the active object is the head, a part or the collider."""
+    top = obj = context.active_object
+    if obj is None:
+        return None
+    while top.parent:
+        top = top.parent
+    family = next((each for each in find_families([top, *top.children_recursive]) if obj in each.members), None)
+    return family and (family.parent or family)
+
+
+class GenerateGrid(Action):
+    """Cut the active piece at the height, and write where it is solid into the text of its collision grid"""
+
+    bl_idname = "blocktools.generate_grid"
+    bl_label = "Generate Grid"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        piece = active_piece(context)
+        if piece is None:
+            return "Select a piece first"
+        return "The piece is linked from another file" if piece.head.library else None
+
+    def invoke(self, context: Context, event: Any) -> Result:
+        piece = active_piece(context)
+        if not (piece and (text := piece.head.blocktools_grid) and text.as_string().strip()):
+            return self.execute(context)
+        message = f"This replaces what the text {text.name} holds."
+        answer: Result = context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Generate")
+        return answer
+
+    def run(self, context: Context) -> str:
+        piece, settings = active_piece(context), active_settings(context)
+        assert piece is not None
+        shape = read_shown([piece], Library()).geometry
+        triangles = shape.points[shape.corner_points[shape.triangles]]
+        rows = slice_grid(triangles, settings.grid_height, settings.grid_cell, piece.source)
+        # A new text each time: undo would not bring an old one's lines back, and other pieces may share it.
+        old, name = piece.head.blocktools_grid, f"{piece.head.name}.grid"
+        piece.head.blocktools_grid = text = bpy.data.texts.new(name)
+        text.from_string("\n".join(rows) + "\n")
+        if old and old.name == name and old.users == old.use_fake_user:
+            bpy.data.texts.remove(old)
+            text.name = name
+        return f"{text.name}: {len(rows[0])} x {len(rows)} cells, {''.join(rows).count(BLOCKED):,} blocked"
+
+
+CLASSES = (GenerateGrid,)

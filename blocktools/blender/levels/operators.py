@@ -1,0 +1,113 @@
+"""Building, exporting and writing levels."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ...kit.findings import InputError, counted, refusal
+from ...levels import level_text
+from ...levels.checks import check_instances, track_warnings
+from ...levels.exporting import export_level, read_for
+from ...levels.gathering import gather, is_plain
+from ...levels.layout import lay_out
+from ...settings import Settings
+from .. import state
+from ..active import active_kit, active_settings
+from ..context import Context
+from ..operators.base import Action, needs_object_mode, progress
+from ..paths import blend_folder
+from ..read.kits import kit_name, read_kit
+from .building import build
+from .placed import placed_pieces
+from .sources import chosen_level, pieces_by_tag
+
+
+class _OnLevel(Action):
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        settings = active_settings(context)
+        is_chosen = settings.level if settings.level_source == "FILE" else settings.level_text
+        return None if is_chosen else "Choose a map or a level file first"
+
+    def failed(self, context: Context, error: InputError) -> None:
+        state.show_findings(context, active_kit(context), error.findings)
+        super().failed(context, error)
+
+
+class BuildLevel(_OnLevel):
+    """Show the level in the scene as instances of the kit's pieces, or bring it up to date"""
+
+    bl_idname = "blocktools.build_level"
+    bl_label = "Build Level"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return super().obstacle(context) or needs_object_mode(context)
+
+    def run(self, context: Context) -> str:
+        settings, pieces = active_settings(context), pieces_by_tag(active_kit(context))
+        if not pieces:
+            place = kit_name(active_kit(context))
+            raise refusal("empty-kit", place, "The kit has no pieces with tags.", "Check it, and apply the fixes.")
+        with progress(context):
+            layout = lay_out(chosen_level(settings, pieces), settings.exact_unit, settings.origin)
+            check_instances(layout)
+            collection = build(context.scene, layout, pieces)
+        state.forget(context)
+        for finding in track_warnings(layout):
+            self.report({"WARNING"}, str(finding))
+        return f"{collection.name}: {counted(len(layout.variants), 'placed piece')}"
+
+
+class ExportLevel(_OnLevel):
+    """Export the kit, and beside it the level's models and JSON"""
+
+    bl_idname = "blocktools.export_level"
+    bl_label = "Export Level"
+    bl_options = {"REGISTER"}
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        unsaved = None if blend_folder() else "Save the file first: the lock that keeps ids lies beside it"
+        return super().obstacle(context) or unsaved
+
+    def run(self, context: Context) -> str:
+        holder, chosen = active_kit(context), active_settings(context)
+        with progress(context):
+            kit = read_kit(holder)
+            settings = Settings.for_kit(kit)
+            level = read_for(kit, settings, lambda tags: chosen_level(chosen, tags))
+            report = export_level(kit, level, settings, chosen.bake)
+        state.show_findings(context, holder, report.kit.review.findings)
+        return f"{report} in {report.kit.folder}"
+
+
+class WriteMap(Action):
+    """Write the selected copies of pieces, and any selected built level, as a map in a new text"""
+
+    bl_idname = "blocktools.write_map"
+    bl_label = "Map from Selection"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_object_mode(context) if context.selected_objects else "Select the pieces that you have placed"
+
+    def run(self, context: Context) -> str:
+        kit, settings = active_kit(context), active_settings(context)
+        placed = list(placed_pieces(sorted(context.selected_objects, key=lambda obj: obj.name), pieces_by_tag(kit)))
+        if not placed:
+            remedy = "Place copies (Alt+D) outside the kit's collection, and select those."
+            raise refusal("no-piece", kit_name(kit), "No copy of a piece is selected.", remedy)
+        names, tags, poses = zip(*placed)
+        level = gather("map", names, tags, np.array(poses), settings.exact_unit, settings.origin)
+        taken = {Path(text.name).stem for text in bpy.data.texts}
+        level.name = next(name for number in range(1, len(taken) + 2) if (name := f"map{number}") not in taken)
+        is_map = is_plain(level)
+        text = bpy.data.texts.new(level.name + (".txt" if is_map else ".toml"))
+        text.from_string(level.layers[0].map.text() if is_map else level_text(level))
+        settings.level_source, settings.level_text = "TEXT", text
+        return f"Wrote {counted(len(placed), 'piece')} to the text {text.name}"
+
+
+CLASSES = (BuildLevel, ExportLevel, WriteMap)

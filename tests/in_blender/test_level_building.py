@@ -1,0 +1,215 @@
+"""Levels in the scene: building, exporting, writing back, and following curves."""
+
+from math import pi, radians
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from support import scenes
+from support.gltf import ids
+from support.levels import level_file, level_json, matrix, track, world_triangles
+
+from blocktools.blender.levels.curves import track_of
+from blocktools.levels import Map
+
+MAP = ":...:...:...\nA1..B1>.A1^.\n:...:...:...\n:...B1<.:...\n"
+
+
+@pytest.fixture
+def kit():
+    """A wall, and a mirrored gate with a part and a collider. Neither stands at the origin."""
+    kit = scenes.collection("kit", kit=True)
+    scenes.cube("WallA1", collection=kit, location=(5, 5, 0))
+    gate = scenes.cube("GateB1", collection=kit, location=(8, 5, 1), scale=(-1, 0.5, 1))
+    scenes.cube("knob", 0.2, collection=kit, parent=gate, location=(0.3, -0.6, 0))
+    scenes.cube("ColliderCB", collection=kit, parent=gate)
+    kit.blocktools.level_source, kit.blocktools.level_text = "TEXT", text("test.txt", MAP)
+    return kit
+
+
+def text(name, content):
+    made = bpy.data.texts.new(name)
+    made.from_string(content)
+    return made
+
+
+def shown():
+    """The corners of all instances from the level's origin, in the .glb's axes."""
+    depsgraph, points = bpy.context.evaluated_depsgraph_get(), []
+    for instance in depsgraph.object_instances:
+        if instance.is_instance and instance.object.type == "MESH":
+            pose = instance.parent.matrix_world.inverted() @ instance.matrix_world
+            points += [(pose @ vertex.co)[:] for vertex in instance.object.data.vertices]
+    return np.array(points)[:, [0, 2, 1]] * (1, 1, -1)
+
+
+def assert_shown_as_exported():
+    bpy.ops.blocktools.export_level()
+    distances = np.abs(shown()[:, None] - world_triangles().reshape(-1, 3)).max(axis=2)
+    assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 1e-4
+
+
+def select(*objects):
+    bpy.context.view_layer.update()
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj in objects)
+
+
+def copy(name, location, turn=0.0):
+    obj = bpy.data.objects[name].copy()
+    bpy.context.scene.collection.objects.link(obj)
+    obj.location, obj.rotation_euler.z = location, turn
+    return obj
+
+
+def test_the_scene_shows_what_is_exported_and_follows_edits(kit):
+    bpy.ops.blocktools.build_level()
+    assert_shown_as_exported()
+    wall = bpy.data.objects["WallA1"]
+    wall.data.vertices[0].co.z -= 0.25
+    wall.data.update()
+    wall.location.x, bpy.data.objects["knob"].location.z = -7, 0.25
+    bpy.context.view_layer.layer_collection.children["kit"].exclude = True
+    scenes.reopen()
+    assert_shown_as_exported()
+
+
+def test_a_rebuild_replaces_the_level_where_it_stands_and_leaves_nothing_behind(kit):
+    bpy.ops.blocktools.build_level()
+    level, sizes = bpy.data.collections["test level"], (len(bpy.data.meshes), len(bpy.data.node_groups))
+    level.name, level.objects["test: origin"].location.x = "mine", 40
+    scenes.add("lamp", collection=level)
+    kit.blocktools.level_text.from_string(":\nB1..A1..A1")
+    bpy.ops.blocktools.build_level()
+    assert_shown_as_exported()
+    assert (len(bpy.data.meshes), len(bpy.data.node_groups)) == sizes and len(bpy.data.collections) == 2
+    assert "lamp" in level.objects and level.objects["test: a1"].matrix_world.translation.x == 40
+
+
+def test_a_built_level_is_no_part_of_a_kit_that_is_the_whole_scene(run):
+    scenes.cube("WallA1")
+    Path("test.txt").write_text("A1..A1")
+    bpy.context.scene.blocktools.level = "//test.txt"
+    bpy.ops.blocktools.build_level()
+    run("export")
+    assert ids() == {"A1": 0}
+
+
+def test_a_mistake_names_the_text_and_keeps_the_built_level(kit):
+    bpy.ops.blocktools.build_level()
+    before = shown()
+    kit.blocktools.level_text.from_string(":\nA1..CB")
+    with pytest.raises(RuntimeError, match=r"test\.txt:2:5.*CB"):
+        bpy.ops.blocktools.build_level()
+    assert np.array_equal(shown(), before)
+
+
+def test_a_level_in_a_text_names_texts_and_files(kit):
+    Path("roof.txt").write_text("A1")
+    kit.blocktools.level_text = text("Text", '[[layer]]\nmap = "test.txt"\n[[layer]]\nmap = "roof.txt"')
+    kit.blocktools.bake = True
+    bpy.ops.blocktools.export_level()
+    assert len(level_json("Text")["placements"]) == 5 and level_json("Text")["baked"]
+
+
+def test_the_path_of_a_level_survives_save_as(kit, folder):
+    Path("test.txt").write_text("A1")
+    kit.blocktools.level_source, kit.blocktools.level = "FILE", "//test.txt"
+    (folder / "deeper").mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "deeper" / "kit.blend"))
+    assert bpy.ops.blocktools.build_level() == {"FINISHED"}
+
+
+def test_buttons_say_why_they_are_off():
+    for name, words in (("build_level", "Choose a map"), ("write_map", "Select"), ("generate_grid", "Select")):
+        with pytest.raises(RuntimeError, match=words):
+            getattr(bpy.ops.blocktools, name)()
+
+
+def test_pieces_placed_by_hand_become_a_map(kit):
+    asset = bpy.data.collections.new("asset")
+    asset.objects.link(bpy.data.objects["WallA1"])
+    asset.instance_offset = 5, 5, 0
+    instance = scenes.add("any", instance_type="COLLECTION", instance_collection=asset, location=(2, 0, 0))
+    instance.rotation_euler.z = pi
+    renamed = copy("WallA1", (0, 0, 0))
+    renamed.name = "first"
+    select(renamed, instance, copy("GateB1", (1, 0, 0), pi / 2), copy("GateB1", (1, -1, 0), -pi / 2), *kit.objects)
+    bpy.ops.blocktools.write_map()
+    assert (kit.blocktools.level_text.name, kit.blocktools.level_text.as_string()) == ("map1.txt", MAP)
+
+
+@pytest.mark.parametrize("origin", ["bottom", "corner"])
+def test_a_built_level_and_additions_come_back_as_layers(kit, origin):
+    kit.blocktools.origin, kit.blocktools.unit = origin, 2
+    bpy.data.objects["WallA1"].name = "Wall_WALL"
+    kit.blocktools.level_text.from_string("cell_chars = [5, 1]\nmap = '''\nWALL>B1^\n'''")
+    bpy.ops.blocktools.build_level()
+    level = bpy.data.collections["test.txt level"]
+    y = level.objects["test.txt: origin"].location.y
+    bpy.ops.blocktools.export_level()
+    before = [(row["tag"], row["position"]) for row in level_json("test_txt")["placements"]]
+    added = [(-4, y + 2, 0), (0, y, 0), (0, y, 2), (2, y, 2.5)]
+    select(*level.objects, *(copy("Wall_WALL", location) for location in added))
+    bpy.ops.blocktools.write_map()
+    bpy.ops.blocktools.export_level()
+    after = [(row["tag"], row["position"]) for row in level_json("map1")["placements"]]
+    assert sorted(after) == sorted(before + [("WALL", [a, c, y - b]) for a, b, c in added])
+
+
+def test_a_piece_off_the_grid_is_named(kit):
+    select(copy("WallA1", (0.4, 0, 0)), copy("GateB1", (1, 0, 0), 0.3))
+    with pytest.raises(RuntimeError, match=r"(?s)GateB1\.001.*quarter turns.*WallA1\.001.*between the cells"):
+        bpy.ops.blocktools.write_map()
+
+
+def test_100000_placements_are_a_few_objects(kit):
+    floor = Map.empty(250, 400)
+    floor.fill((0, 0), floor.size, "A1")
+    kit.blocktools.level_text.from_string(floor.text())
+    bpy.ops.blocktools.build_level()
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    assert sum(each.is_instance for each in instances) == 100_000 and len(bpy.data.objects) == 6
+
+
+@pytest.mark.parametrize("kind", ["bezier_circle", "nurbs_circle", "bezier_curve", "nurbs_path"])
+def test_a_track_lies_on_blenders_curve(kit, run, kind):
+    getattr(bpy.ops.curve, f"primitive_{kind}_add")(radius=6, location=(3, 4, 5), rotation=(0.2, 0, 1))
+    curve = bpy.context.object
+    curve.name, curve.scale.x, curve.data.resolution_u = "Path", 1.5, 1024
+    mesh = curve.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
+    line = np.array([(curve.matrix_world @ vertex.co)[:] for vertex in mesh.vertices])[:, [0, 2, 1]] * (1, 1, -1)
+    curve.data.bevel_depth = 0.5
+    bpy.ops.wm.save_mainfile()
+    run("level", "kit.blend", level_file("A1", tail='[track]\ncurve = "Path"'))
+    frames = np.array([frame["position"] for frame in level_json()["track"]["frames"]])
+    assert np.linalg.norm(frames[:, None] - line, axis=2).min(axis=1).max() < 0.02
+    assert level_json()["track"]["closed"] == kind.endswith("circle")
+    assert level_json()["track"]["length"] > np.linalg.norm(np.diff(line, axis=0), axis=1).sum() - 1.1
+
+
+def test_the_panels_curve_carries_the_map_with_its_tilt(kit):
+    curve = scenes.add("Path", bpy.data.curves.new("Path", "CURVE"))
+    curve.data.dimensions, curve.data.extrude = "3D", 1
+    spline = curve.data.splines.new("POLY")
+    spline.points.add(1)
+    for point, x in zip(spline.points, (0, 6)):
+        point.co, point.tilt = (x, 0, 0, 1), radians(30)
+    kit.blocktools.level_curve, kit.blocktools.level_bend = curve, False
+    bpy.ops.blocktools.build_level()
+    bpy.ops.blocktools.export_level()
+    ribbon = curve.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh().vertices
+    x, y, z = max((vertex.co for vertex in ribbon if vertex.co.x < 1), key=lambda co: co.z)
+    assert np.allclose(matrix(level_json()["track"]["frames"][0]["rotation"])[:, 1], (x, z, -y), atol=1e-4)
+    assert len(level_json()["placements"]) == 12
+    curve.data.splines.new("POLY")
+    with pytest.raises(Exception, match="2 splines"):
+        track_of(curve)
+
+
+def test_a_level_on_a_track_is_shown_as_it_is_exported_rigid(kit):
+    kit.blocktools.level_source = "FILE"
+    kit.blocktools.level = level_file("A1..B1>", tail=track([[0, 0, 0], [3, 2, 4], [9, 0, 5]], repeat=True, bend=False))
+    bpy.ops.blocktools.build_level()
+    assert_shown_as_exported()
