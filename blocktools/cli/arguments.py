@@ -58,6 +58,19 @@ def build_parser() -> ArgumentParser:
     cut.add_argument("tiles", type=Path, metavar="ATLAS", help=_ATLAS)
     cut.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
     _add_grid_options(cut)
+
+    view = command("view", "view", "Look at an exported kit, or walk and ride through a level.")
+    view.add_argument("file", type=Path, metavar="FILE", help="<kit>.glb or <level>.level.glb, or the JSON beside it")
+    view.add_argument("--png", type=Path, metavar="FILE", help="write a contact sheet, or a level from above, and stop")
+    _add_picture_options(view, (1280, 720), "of the window, or of a level's picture")
+
+    sprites = command("sprites", "view", "Render a wall as the sprites of a first-person grid maze.")
+    sprites.add_argument("file", type=Path, metavar="FILE", help="<kit>.glb, or the tag table beside it")
+    sprites.add_argument("tag", metavar="TAG", help="the wall")
+    sprites.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    sprites.add_argument("--depth", type=int, default=3, metavar="N", help="cells seen ahead (default: 3)")
+    sprites.add_argument("--width", type=int, metavar="N", help="cells across the farthest row (default: 5 at depth 3)")
+    _add_picture_options(sprites, (320, 240), "of the game's screen")
     return parser
 
 
@@ -90,6 +103,12 @@ def _add_grid_options(parser: ArgumentParser) -> None:
     parser.add_argument("--spacing", type=_pixels, default=0, metavar="N", help="pixels between tiles")
 
 
+def _add_picture_options(parser: ArgumentParser, size: tuple[int, int], what: str) -> None:
+    help_ = f"the pixels {what} (default: {size[0]}x{size[1]})"
+    parser.add_argument("--size", type=_tile_size, default=size, metavar="WxH", help=help_)
+    parser.add_argument("--unlit", action="store_true", help="show every face as painted, without shading")
+
+
 def _choices(key: str) -> Callable[[str], tuple[str, ...]]:
     def parse(text: str) -> tuple[str, ...]:
         try:
@@ -110,5 +129,5 @@ def _tile_size(text: str) -> tuple[int, int]:
     across, _, down = text.lower().partition("x")
     size = _pixels(across), _pixels(down or across)
     if not all(size):
-        raise ArgumentTypeError("a tile has at least one pixel")
+        raise ArgumentTypeError("a size has at least one pixel")
     return size

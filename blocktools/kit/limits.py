@@ -18,3 +18,8 @@ TEXT_TRIANGLES = 4_000_000  # Of a level's .x, or its baked .egg.
 TRACK_POINTS = 100_000
 TRACK_LINES = 250_000
 GRID_SIDE = 1024
+
+SCREEN_SIDE = 4096  # Of the viewer's window and pictures, and of the screen that sprites are for.
+CARS = 100
+SPRITE_DEPTH = 16
+SPRITE_WIDTH = 33

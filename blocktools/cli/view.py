@@ -1,0 +1,77 @@
+"""`blocktools view` and `blocktools sprites`."""
+
+import json
+from argparse import Namespace
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from ..formats import table
+from ..formats.writing import exclusive, safe_name, staged, write_file
+from ..kit import images, limits
+from ..kit.findings import counted, listing, refusal
+from ..viewer.models import model_beside
+from .arguments import UsageError
+from .host import Host
+
+_LEVEL = ".level.glb"
+
+
+def run_view(arguments: Namespace, _: Host) -> int:
+    if arguments.png and arguments.png.suffix.lower() != ".png":
+        raise UsageError(f"--png needs a name that ends in .png, not {arguments.png}")
+    path, shaded = _checked_model(arguments), not arguments.unlit
+    from ..viewer import kit_view, level_view, pictures, stage, window
+
+    is_level = path.name.endswith(_LEVEL)
+    if target := arguments.png:
+        pages = [pictures.overview(path, arguments.size, shaded)] if is_level else pictures.contact_sheet(path, shaded)
+        for number, pixels in enumerate(pages, 1):
+            page = target if number == 1 else target.with_stem(f"{target.stem}-{number}")
+            write_file(page, images.encode_png(pixels))
+            print(f"{page}: {pixels.shape[1]} x {pixels.shape[0]} pixels")
+        return 0
+    with suppress(KeyboardInterrupt), stage.open_stage(arguments.size, window=True) as opened:
+        window.Window(opened, (level_view.LevelView if is_level else kit_view.KitView)(opened, path), shaded).run()
+    return 0
+
+
+def run_sprites(arguments: Namespace, _: Host) -> int:
+    if not 1 <= arguments.depth <= limits.SPRITE_DEPTH:
+        raise UsageError(f"--depth runs from 1 to {limits.SPRITE_DEPTH}")
+    if arguments.width not in (None, *range(3, limits.SPRITE_WIDTH + 1, 2)):
+        raise UsageError(f"--width is an odd number from 3 to {limits.SPRITE_WIDTH}")
+    path = _checked_model(arguments)
+    if path.name.endswith(_LEVEL):
+        raise refusal("not-a-kit", path, "This is a level.", "Name the kit's .glb, which lies beside it.")
+    from ..viewer import places, sprites
+
+    sight = places.Sight(arguments.depth, arguments.width)
+    sheet, about, rows = sprites.render(path, arguments.tag, sight, arguments.size, not arguments.unlit)
+    stem, folder = f"{safe_name(arguments.tag)}.sprites", arguments.output
+    head = json.dumps(about | {"sheet": f"{stem}.png"}, ensure_ascii=False)[:-1]
+    text = head + ',\n "sprites": [\n  ' + ",\n  ".join(map(json.dumps, rows)) + "\n ]}\n"
+    files = {f"{stem}.png": [images.encode_png(sheet)], f"{stem}.json": [text.encode()]}
+    with exclusive(folder), staged(folder, files.items()):
+        print(f"{arguments.tag}: {counted(len(rows), 'sprite')} in {folder / stem}.png and .json")
+    return 0
+
+
+def _checked_model(arguments: Namespace) -> Path:
+    """The .glb that the file stands for, once it is clear that it can be shown."""
+    path: Path = arguments.file
+    if max(arguments.size) > limits.SCREEN_SIDE:
+        raise UsageError(f"--size is at most {limits.SCREEN_SIDE} pixels a side")
+    if not find_spec("panda3d"):
+        remedy = 'Install it with `pip install panda3d`, or with `pip install ".[view]"` in a clone of blocktools.'
+        remedy += " Then run the blocktools command outside Blender."
+        raise refusal("missing-library", arguments.parser.prog, "This command needs Panda3D.", remedy)
+    if path.name.endswith((table.SUFFIX, ".level.json")):
+        path = model_beside(path)
+    if path.is_file() and path.suffix.lower() == ".glb":
+        return path
+    folder = path if path.is_dir() else path.parent
+    found = sorted(str(each) for pattern in ("*.glb", "build/*/*.glb") for each in folder.glob(pattern))
+    cause = "The viewer reads exported .glb files, and this is none." if path.exists() else "There is no such file."
+    remedy = f"Name one of: {listing(found)}." if found else "Export with glb among the formats, and name that file."
+    raise refusal("not-a-glb" if path.exists() else "missing-file", path, cause, remedy)

@@ -1,0 +1,67 @@
+"""What blocks the way. All of it becomes boxes along the axes, (n, 2, 3): the least corner, then the greatest."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from ..kit.arrays import Array
+
+X, Y, Z = range(3)
+_TOUCH = 1e-4  # Boxes that overlap by less only touch. The tables' numbers are rounded.
+
+
+def floor_of(piece: dict[str, Any]) -> float:
+    """The height that one walks at, inside a piece: its custom property `floor`, else its bottom."""
+    floor = piece.get("properties", {}).get("floor")
+    return float(floor if isinstance(floor, int | float) else piece["min"][Y])
+
+
+def interior(piece: dict[str, Any]) -> Array:
+    """The boxes of a row of the tag table, in the piece's own space: its floor, and what its grid blocks."""
+    (left, bottom, back), (right, _, front) = piece["min"], piece["max"]
+    floor = floor_of(piece)
+    return np.concatenate([[[(left, min(bottom, floor), back), (right, floor, front)]], grid_boxes(piece, "#+")])
+
+
+def grid_boxes(piece: dict[str, Any], pattern: str) -> Array:
+    """A box for each run of cells that matches. The grid is stretched over the piece's bounds, rows along +Z."""
+    grid = piece.get("grid") or ["."]
+    runs = [
+        ((run.start(), 0, row), (run.end(), 1, row + 1))
+        for row, text in enumerate(grid)
+        for run in re.finditer(pattern, text)
+    ]
+    cell = np.subtract(piece["max"], piece["min"]) / (len(grid[0]), 1, len(grid))
+    return np.asarray(piece["min"] + np.reshape(runs, (-1, 2, 3)) * cell)
+
+
+class Solids:
+    def __init__(self, boxes: Array, reach: float) -> None:
+        """Only the boxes within `reach` of the last question are searched, so a large level is as quick as a small."""
+        self.boxes, self._reach = boxes, np.array([[-reach], [reach]])
+        self._region, self._near = np.zeros((2, 3)), boxes[:0]
+
+    def within(self, box: Array) -> Array:
+        """The boxes that overlap the given one."""
+        if (box[0] < self._region[0]).any() or (box[1] > self._region[1]).any():
+            self._region = box + self._reach
+            self._near = _overlapping(self.boxes, self._region)
+        return _overlapping(self._near, box)
+
+    def sweep(self, body: Array, axis: int, distance: float) -> float:
+        """How much of the distance the box `body` can move along one axis.
+
+        The whole way is tested, not only its end, so no speed gets past a thin wall.
+        """
+        front = int(distance > 0)
+        way = body.copy()
+        way[:, axis] = body[front, axis] + np.sort([0, distance])
+        way[front, axis] += np.sign(distance) * _TOUCH  # Or many tiny steps would add up to a way in.
+        way[1 - front, axis] -= np.sign(distance) * 2 * _TOUCH  # A floor may have no thickness.
+        gaps = (self.within(way)[:, 1 - front, axis] - body[front, axis]) * np.sign(distance)
+        return float(np.sign(distance) * max(0, gaps.min(initial=abs(distance))))
+
+
+def _overlapping(boxes: Array, box: Array) -> Array:
+    return np.asarray(boxes[((boxes[:, 0] < box[1] - _TOUCH) & (boxes[:, 1] > box[0] + _TOUCH)).all(axis=1)])

@@ -1,0 +1,44 @@
+"""The small map, as pixels. North is up."""
+
+import numpy as np
+
+from ..kit.arrays import Array
+from .collision import X, Y, Z
+from .walking import Walker
+
+SIDE = 180
+_VOID, _FLOOR, _WALL = (18, 20, 28, 200), (72, 80, 100, 230), (200, 206, 220, 255)
+_PLAYER, _TRAIN = (255, 209, 77, 255), (90, 174, 255, 255)
+
+
+def floor_plan(walker: Walker, span: float) -> Array:
+    """What the walker could stand on, and what it would walk into, within a square of that side."""
+    pixels, body = np.full((SIDE, SIDE, 4), _VOID, np.uint8), walker.body
+    region = walker.feet + np.array([(-span / 2, -body.jump - body.step, -span / 2), (span / 2, body.eye, span / 2)])
+    boxes = walker.solids.within(region)
+    ends = ((boxes - region[0])[..., [X, Z]] * SIDE / span).clip(0, SIDE).round().astype(int)
+    blocks = boxes[:, 1, Y] > walker.feet[Y] + body.step
+    for color, chosen in ((_FLOOR, ~blocks), (_WALL, blocks)):
+        for (left, top), (right, bottom) in ends[chosen].tolist():
+            pixels[top : max(bottom, top + 1), left : max(right, left + 1)] = color
+    _arrow(pixels, np.full(2, SIDE / 2), walker.direction(1, 0))
+    return pixels
+
+
+def route(outline: Array, cars: Array, eye: Array) -> Array:
+    """The points of a track's outline, with the poses of the cars and of the player."""
+    pixels, points = np.full((SIDE, SIDE, 4), _VOID, np.uint8), outline[:, [X, Z]]
+    middle, scale = (points.min(axis=0) + points.max(axis=0)) / 2, (SIDE - 24) / max(np.ptp(points, axis=0).max(), 1e-6)
+    for spots, color, size in ((points, _WALL, 1), (cars[:, [X, Z], 3], _TRAIN, 3)):
+        x, y = ((spots - middle) * scale + SIDE / 2).clip(size, SIDE - size).astype(int).T[:, :, None, None]
+        pixels[y + np.arange(-size, size)[:, None], x + np.arange(-size, size)] = color
+    _arrow(pixels, (eye[[X, Z], 3] - middle) * scale + SIDE / 2, eye[:3, Z])
+    return pixels
+
+
+def _arrow(pixels: Array, at: Array, direction: Array) -> None:
+    x, z = direction[[X, Z]] / max(np.hypot(*direction[[X, Z]]), 1e-9)
+    down, across = np.ogrid[:SIDE, :SIDE]
+    across, down = across + 0.5 - at[0], down + 0.5 - at[1]
+    ahead, aside = across * x + down * z, np.abs(across * z - down * x)
+    pixels[(aside < (7 - ahead) * 0.42) & (ahead > -2.5 - aside * 0.5)] = _PLAYER

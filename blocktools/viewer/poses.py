@@ -1,0 +1,59 @@
+"""Places and directions, in the .glb's axes: +Y is up, and a front looks along +Z.
+
+A pose is a 4 x 4 matrix from a thing's own space to its parent's. A heading is a turn about +Y in radians:
+0 looks along +Z, and turning left makes it larger.
+"""
+
+from itertools import product
+from math import cos, sin
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..kit.arrays import Array
+
+
+def pose(position: ArrayLike, heading: float = 0.0, pitch: float = 0.0) -> Array:
+    """A pitch above zero looks up."""
+    forward = np.array([sin(heading) * cos(pitch), sin(pitch), cos(heading) * cos(pitch)])
+    return facing(position, forward, np.array([0, 1, 0]))
+
+
+def facing(position: ArrayLike, forward: Array, up: Array) -> Array:
+    """One pose, or one for each row. The directions may have any length, and `up` may lean."""
+    left = np.cross(up, forward)
+    axes = np.stack([left, np.cross(forward, left), forward], axis=-1)
+    return moves(position, axes / np.linalg.norm(axes, axis=-2, keepdims=True))
+
+
+def moves(positions: ArrayLike, turns: Array | None = None) -> Array:
+    """One pose, or one for each row. `turns` are 3 x 3 matrices."""
+    matrices = np.tile(np.eye(4), (*np.shape(positions)[:-1], 1, 1))
+    matrices[..., :3, 3] = positions
+    if turns is not None:
+        matrices[..., :3, :3] = turns
+    return matrices
+
+
+def placed(positions: ArrayLike, quaternions: ArrayLike) -> Array:
+    """(n, 4, 4) from what the files hold. A quaternion is x, y, z, w, of any length."""
+    turns = np.array(quaternions, float).reshape(-1, 4)
+    turns /= np.linalg.norm(turns, axis=1, keepdims=True)
+    cross = np.cross(np.eye(3), turns[:, None, :3])  # The matrices that take the cross product with x, y, z.
+    return moves(np.reshape(positions, (-1, 3)), np.eye(3) + 2 * turns[:, 3, None, None] * cross + 2 * cross @ cross)
+
+
+def apply(matrix: Array, points: Array) -> Array:
+    """One pose to any points, or (n, 4, 4) poses to (n, m, 3) points."""
+    shift = matrix[:3, 3] if matrix.ndim == 2 else matrix[:, None, :3, 3]
+    return np.asarray(points @ matrix[..., :3, :3].swapaxes(-1, -2) + shift)
+
+
+def corners(boxes: Array) -> Array:
+    """(..., 2, 3) boxes, each its least and its greatest corner, as (..., 8, 3) points."""
+    return boxes[..., list(product((0, 1), repeat=3)), (0, 1, 2)]
+
+
+def bounds(points: Array) -> Array:
+    """The (..., 2, 3) boxes around (..., m, 3) points."""
+    return np.stack([points.min(axis=-2), points.max(axis=-2)], axis=-2)

@@ -1,0 +1,129 @@
+"""A model's meshes as Panda3D nodes."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from panda3d import core
+
+from ..kit.arrays import Array, pick_runs, spread
+from ..kit.findings import refusal
+from . import poses
+from .models import Model, Picture, Surface
+from .stage import matrix
+
+_CHUNK = 24  # Pieces are merged in cubes of this many units, so that what is out of view is not drawn.
+_SMALL = 1_000  # Vertices. A larger mesh is worth a draw call of its own, and is shared between its placements.
+_MERGED = 4_000_000  # The most vertices that merging may take memory for.
+_SAMPLER = core.SamplerState
+_WRAPS = {33071: _SAMPLER.WM_clamp, 33648: _SAMPLER.WM_mirror}
+
+
+class Scenery:
+    def __init__(self, model: Model, mipmaps: bool = True) -> None:
+        """Without `mipmaps`, pixel art shows only its own colours however small it is drawn."""
+        self.model, self._mipmaps = model, mipmaps
+        self._textures: dict[tuple[Picture, tuple[float, ...]], Any] = {}
+        self._states = [self._state(surface) for surface in model.surfaces]
+        self._meshes: dict[int, Any] = {}
+
+    def piece(self, mesh: int, pose: Array) -> Any:
+        if mesh not in self._meshes:
+            self._meshes[mesh] = self._merge(np.array([mesh]), np.eye(4)[None])
+        node = core.NodePath(self._meshes[mesh].make_copy())  # A copy shares the geometry.
+        node.set_mat(matrix(pose))
+        return node
+
+    def pieces(self, ids: Array, placed: Array, unit: float) -> Any:
+        """Many pieces that stand still, in few draw calls."""
+        sizes = np.diff(self.model.vertex_starts[self.model.primitive_starts])[ids]
+        by_size = np.argsort(sizes, kind="stable")
+        merges = sizes <= _SMALL
+        merges[by_size[np.cumsum(sizes[by_size]) > _MERGED]] = False
+        centers = poses.apply(placed, self.model.boxes[ids].mean(axis=1, keepdims=True))[:, 0]
+        root = core.NodePath("pieces")
+        for members in _groups(np.floor(centers / (_CHUNK * unit))):
+            chunk, small = root.attach_new_node("chunk"), members[merges[members]]
+            origin = poses.pose(centers[members[0]])  # Near the vertices, which are only float32.
+            chunk.attach_new_node(self._merge(ids[small], np.linalg.inv(origin) @ placed[small])).set_mat(
+                matrix(origin)
+            )
+            for index in members[~merges[members]]:
+                self.piece(ids[index], placed[index]).reparent_to(chunk)
+        return root
+
+    def _merge(self, ids: Array, placed: Array) -> Any:
+        primitives, starts = pick_runs(self.model.primitive_starts, ids)
+        surfaces, placed = self.model.surface_of[primitives], spread(placed, starts)
+        node = core.GeomNode("mesh")
+        for members in _groups(surfaces[:, None]):
+            vertices, indices = self.model.merged(primitives[members], placed[members])
+            node.add_geom(geom(core.GeomTriangles, vertices, indices), self._states[surfaces[members[0]]])
+        return node
+
+    def _state(self, surface: Surface) -> Any:
+        node = core.NodePath("surface")
+        node.set_attrib(core.ColorAttrib.make_vertex())
+        node.set_two_sided(surface.double_sided)
+        if surface.picture:
+            node.set_texture(self._texture(surface.picture))
+        if surface.unlit:
+            node.set_light_off()
+        elif any(surface.glow):
+            glow = core.TextureStage("glow")  # Blends towards white, which in sRGB is close to adding light.
+            glow.sort, glow.mode, glow.color = 1, core.TextureStage.M_blend, (1, 1, 1, 1)
+            node.set_texture(glow, self._texture(surface.glow_picture or Picture(b"", True, 0), surface.glow))
+        if surface.alpha == "MASK":
+            node.set_attrib(core.AlphaTestAttrib.make(core.RenderAttrib.M_greater_equal, surface.cutoff))
+        elif surface.alpha == "BLEND":
+            node.set_transparency(core.TransparencyAttrib.M_alpha)
+            node.set_depth_write(False)  # Faces are not sorted within a chunk, so none may hide another.
+        return node.get_state()
+
+    def _texture(self, picture: Picture, glow: tuple[float, ...] = ()) -> Any:
+        if (picture, glow) not in self._textures:
+            image = core.PNMImage(1, 1)
+            image.fill(1)
+            if (picture.file or not glow) and not image.read(core.StringStream(picture.file)):
+                raise refusal("bad-image", self.model.path, "An image in it cannot be read.", "Export it again.")
+            if glow:
+                image.remove_alpha()
+                image.make_rgb()
+                image *= core.LColor(*glow, 1)
+            texture = self._textures[picture, glow] = core.Texture("picture")
+            texture.load(image)
+            texture.wrap_u = texture.wrap_v = _WRAPS.get(picture.wrap, _SAMPLER.WM_repeat)
+            texture.magfilter, texture.minfilter = _SAMPLER.FT_linear, _SAMPLER.FT_linear_mipmap_linear
+            if picture.nearest:
+                texture.magfilter = _SAMPLER.FT_nearest
+                texture.minfilter = _SAMPLER.FT_nearest_mipmap_linear if self._mipmaps else _SAMPLER.FT_nearest
+        return self._textures[picture, glow]
+
+
+def geom(kind: Any, vertices: Array, indices: Array) -> Any:
+    """`vertices` are as in a Model, or positions alone."""
+    data = core.GeomVertexData("mesh", _format(vertices.shape[1]), core.Geom.UH_static)
+    data.modify_array_handle(0).copy_data_from(np.ascontiguousarray(vertices, np.float32).ravel())
+    primitive = kind(core.Geom.UH_static)
+    primitive.set_index_type(core.Geom.NT_uint32)
+    primitive.modify_vertices().modify_handle().copy_data_from(indices.astype(np.uint32))
+    result = core.Geom(data)
+    result.add_primitive(primitive)
+    return result
+
+
+@cache
+def _format(width: int) -> Any:
+    kinds, columns = core.Geom, core.GeomVertexArrayFormat()
+    columns.add_column("vertex", 3, kinds.NT_float32, kinds.C_point)
+    if width > 3:
+        columns.add_column("normal", 3, kinds.NT_float32, kinds.C_normal)
+        columns.add_column("texcoord", 2, kinds.NT_float32, kinds.C_texcoord)
+        columns.add_column("color", 4, kinds.NT_float32, kinds.C_color)
+    return core.GeomVertexFormat.register_format(columns)
+
+
+def _groups(keys: Array) -> list[Array]:
+    """The indices of equal rows."""
+    order = np.lexsort(keys.T)
+    return np.split(order, np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1) if len(keys) else []

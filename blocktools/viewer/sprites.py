@@ -1,0 +1,103 @@
+"""A wall as it looks from each place of a maze, on one sheet."""
+
+from math import isqrt
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..formats.axes import to_gltf
+from ..kit import limits
+from ..kit.arrays import Array
+from ..kit.findings import refusal, suggestion
+from ..kit.packing import on_shelves
+from ..levels.layout import FLOOR_CENTERS
+from . import poses
+from .models import read_kit
+from .places import FACINGS, Sight
+from .scenery import Scenery
+from .stage import FROM_THE_FRONT, Stage, open_stage
+
+VERSION = 1
+_GAP = 1  # Clear pixels between sprites.
+
+
+def render(
+    path: Path, tag: str, sight: Sight, size: tuple[int, int], shaded: bool
+) -> tuple[Array, dict[str, Any], list[dict[str, Any]]]:
+    """The sheet, what its JSON says of the whole, and a row for each sprite."""
+    model, table = read_kit(path)
+    piece, unit = _find(table, tag, path), table["unit"]
+    middle = _cell_middle(model.boxes[piece["id"]], unit)
+    scenery, images, rows, area = Scenery(model, mipmaps=False), [], [], 0
+    with open_stage(size, smooth=False) as stage:
+        stage.shade(FROM_THE_FRONT if shaded else None)
+        stage.look(sight.eye(unit), 2 * float(sight.slope), unit / 4, unit * (sight.depth + 16))
+        for place in sight.places:
+            wall = scenery.piece(piece["id"], poses.pose(np.array([place.right, 0, -place.ahead]) * unit - middle))
+            wall.reparent_to(stage.scene)
+            image, corner = _trimmed(_with_alpha(stage))
+            wall.remove_node()
+            images.append(image)
+            offsets = {facing: place.offset(facing) for facing in FACINGS}
+            rows.append({"ahead": place.ahead, "right": place.right, "rect": [], "screen": corner, "cell": offsets})
+            area += image.size // 4
+            _check_side(isqrt(area), path)
+    if not area:
+        raise refusal("invisible", f"{path}: {tag}", "Nothing of this piece can be seen.", "Name the tag of a wall.")
+    sheet, rectangles = _packed(images, path)
+    about = {"version": VERSION, "kit": table["kit"], "tag": tag, "screen": size, "depth": sight.depth}
+    about["width"] = sum(place.ahead == sight.depth for place in sight.places)
+    return sheet, about, [row | {"rect": rectangle} for row, rectangle in zip(rows, rectangles)]
+
+
+def _find(table: dict[str, Any], tag: str, path: Path) -> dict[str, Any]:
+    pieces: dict[str, dict[str, Any]] = {row["tag"]: row for row in table["pieces"]}
+    if tag not in pieces:
+        named = next((row["tag"] for row in pieces.values() if tag in (row["name"], row["mesh"])), None)
+        remedy = f'The tag of that piece is "{named}".' if named else suggestion(tag, pieces)
+        raise refusal("unknown-tag", path, f'No piece has the tag "{tag}".', remedy)
+    return pieces[tag]
+
+
+def _cell_middle(box: Array, unit: float) -> Array:
+    """The middle of the floor of a piece's cell, by the origin that suits it best: bottom, center or corner."""
+    middles = to_gltf(np.array(list(FLOOR_CENTERS.values()))) * unit
+    cells = middles[:, None] + np.array([(-0.5, 0, -0.5), (0.5, 1, 0.5)]) * unit
+    return np.asarray(middles[((box - cells) * [[-1], [1]]).clip(0).sum(axis=(1, 2)).argmin()])
+
+
+def _with_alpha(stage: Stage) -> Array:
+    """What shows on both black and white is the wall. A buffer's own alpha depends on the renderer."""
+    stage.paint((0, 0, 0))
+    on_black = stage.pixels()
+    stage.paint((1, 1, 1))
+    alpha = 255 - (stage.pixels()[..., 1] - on_black[..., 1])
+    partly = (alpha > 0) & (alpha < 255)
+    on_black[partly] = (on_black[partly] * (255 / alpha[partly, None])).round().clip(0, 255)
+    on_black[..., 3] = alpha
+    return on_black
+
+
+def _trimmed(image: Array) -> tuple[Array, list[int]]:
+    """Without its clear border, and where its top left corner was."""
+    rows, columns = (np.flatnonzero(image[..., 3].any(axis=axis)) for axis in (1, 0))
+    if not len(rows):
+        return image[:0, :0].copy(), [0, 0]
+    return image[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].copy(), [int(columns[0]), int(rows[0])]
+
+
+def _packed(images: list[Array], path: Path) -> tuple[Array, list[list[int]]]:
+    cells = on_shelves(np.array([image.shape[1::-1] for image in images]) + _GAP)[0] - (0, 0, _GAP, _GAP)
+    width, height = (cells[:, :2] + cells[:, 2:]).max(axis=0).tolist()
+    _check_side(max(width, height), path)
+    sheet = np.zeros((height, width, 4), np.uint8)
+    for image, (x, y, across, down) in zip(images, cells):
+        sheet[y : y + down, x : x + across] = image
+    return sheet, cells.tolist()
+
+
+def _check_side(side: int, path: Path) -> None:
+    if side > limits.IMAGE_SIDE:
+        cause = f"The sheet would pass the limit of {limits.IMAGE_SIDE:,} pixels a side."
+        raise refusal("too-large", path, cause, "Give a smaller --size, --depth or --width.")

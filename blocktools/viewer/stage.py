@@ -1,0 +1,130 @@
+"""A window or a hidden buffer, with a scene in the .glb's axes and an overlay in pixels."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from panda3d import core
+
+from ..kit.arrays import Array
+from ..kit.findings import refusal
+
+BACKGROUND = (38 / 255, 42 / 255, 51 / 255)
+
+# A display's module and its pipe, best first. The tiny ones need no OpenGL.
+_SYSTEM = {"win32": ("wgl", "Win"), "darwin": ("Cocoa", "Cocoa")}.get(sys.platform, ("glx", "X"))
+_OPENGL, _TINY = ("pandagl", f"{_SYSTEM[0]}GraphicsPipe"), ("p3tinydisplay", f"Tiny{_SYSTEM[1]}GraphicsPipe")
+_HEADLESS, _TINY_HEADLESS = ("p3headlessgl", "eglGraphicsPipe"), ("p3tinydisplay", "TinyOffscreenGraphicsPipe")
+
+# How much of its painted colour a face shows, by its normal.
+_DARKEST = 0.62
+FROM_ABOVE = {(0, 1, 0): 1.0, (0, 0, 1): 0.9, (0, 0, -1): 0.9, (1, 0, 0): 0.74, (-1, 0, 0): 0.74}
+FROM_THE_FRONT = {(0, 0, 1): 1.0, (0, 1, 0): 0.9, (1, 0, 0): 0.74, (-1, 0, 0): 0.74}
+
+# The failures that matter become findings. Textures keep their size, or pixel art would be blurred.
+core.load_prc_file_data("blocktools", "notify-level-display fatal\nnotify-level-pnmimage fatal\ntextures-power-2 none")
+
+
+class Stage:
+    def __init__(self, output: Any) -> None:
+        self.output = output
+        self.scene, self.overlay = core.NodePath("scene"), core.NodePath("overlay")
+        self.scene.set_antialias(core.AntialiasAttrib.M_multisample)
+        self.scene.set_attrib(core.RescaleNormalAttrib.make(core.RescaleNormalAttrib.M_normalize))
+        self.overlay.set_depth_test(False)
+        self.overlay.set_bin("unsorted", 0)
+        self.camera = self._camera(self.scene, 0)
+        self._overlay_camera = self._camera(self.overlay, 1)
+        self.paint(BACKGROUND)
+
+    def _camera(self, root: Any, order: int) -> Any:
+        region = self.output.make_display_region()
+        region.sort, region.camera = order, root.attach_new_node(core.Camera("camera"))
+        return region.camera
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return max(self.output.get_x_size(), 1), max(self.output.get_y_size(), 1)
+
+    def paint(self, background: Sequence[float]) -> None:
+        self.output.set_clear_color_active(True)
+        self.output.set_clear_color((*background, 1))
+
+    def shade(self, brightness: dict[tuple[int, int, int], float] | None) -> None:
+        """With None, every face shows its colours as painted."""
+        self.scene.clear_light()
+        self.scene.find_all_matches("shade").detach()
+        if brightness:
+            self._light(core.AmbientLight("shade"), _DARKEST)
+            for normal, value in brightness.items():
+                light = core.DirectionalLight("shade")
+                light.direction = -core.Vec3(*normal)
+                self._light(light, value - _DARKEST)
+
+    def _light(self, light: Any, value: float) -> None:
+        light.color = (value, value, value, 1)
+        self.scene.set_light(self.scene.attach_new_node(light))
+
+    def look(self, eye: Array, width: float, near: float, far: float, parallel: bool = False) -> None:
+        """Looks along the +Z of the pose `eye`. The view is `width` across at a distance of 1."""
+        lens = core.OrthographicLens() if parallel else core.PerspectiveLens()
+        lens.coordinate_system = core.CS_yup_right
+        lens.set_film_size(width, width * self.size[1] / self.size[0])
+        lens.set_focal_length(1)
+        lens.set_near_far(near, far)
+        self.camera.node().set_lens(lens)
+        self.camera.set_mat(matrix(eye * (-1, 1, -1, 1)))  # A camera looks along its -Z.
+
+    def draw(self) -> None:
+        """The overlay's x runs right and its z up, from the top left corner."""
+        width, height = self.size
+        lens = core.OrthographicLens()
+        lens.set_film_size(width, height)
+        lens.set_film_offset(width / 2, -height / 2)
+        lens.set_near_far(-1, 1)
+        self._overlay_camera.node().set_lens(lens)
+        self.output.engine.render_frame()
+
+    def pixels(self) -> Array:
+        """Draws a hidden stage, as opaque RGBA rows from the top."""
+        self.draw()
+        width, height = self.size
+        rows = np.frombuffer(self.output.get_screenshot().get_ram_image_as("RGBA"), np.uint8)
+        result = rows.reshape(height, width, 4)[::-1].copy()
+        result[..., 3] = 255
+        return result
+
+
+def matrix(pose: Array) -> Any:
+    return core.Mat4(*pose.T.ravel().tolist())
+
+
+@contextmanager
+def open_stage(size: tuple[int, int], *, window: bool = False, smooth: bool = True) -> Iterator[Stage]:
+    """`smooth` is for the edges of faces. It leaves the pixels of textures sharp."""
+    has_screen = sys.platform in ("win32", "darwin") or bool(os.environ.get("DISPLAY"))
+    displays = [_OPENGL, _TINY] if window else [_HEADLESS, _OPENGL, _TINY_HEADLESS]
+    engine = core.GraphicsEngine.get_global_ptr()
+    wanted = core.FrameBufferProperties()
+    wanted.set_rgba_bits(8, 8, 8, 0)
+    wanted.rgb_color, wanted.depth_bits, wanted.back_buffers, wanted.multisamples = True, 24, int(window), 4 * smooth
+    properties = core.WindowProperties(core.WindowProperties.get_default(), size=size, title="blocktools")
+    flag = core.GraphicsPipe.BF_require_window if window else core.GraphicsPipe.BF_refuse_window
+    for module, kind in (each for each in displays if has_screen or each not in (_OPENGL, _TINY)):
+        pipe = core.GraphicsPipeSelection.get_global_ptr().make_pipe(kind, module)
+        output = pipe and pipe.is_valid() and engine.make_output(pipe, "viewer", 0, wanted, properties, flag)
+        if output:
+            try:
+                engine.open_windows()
+                if output.is_valid():
+                    yield Stage(output)
+                    return
+            finally:
+                engine.remove_window(output)
+    if window:
+        remedy = "Run it on a desktop, with DISPLAY set on Linux, or add --png FILE to write a picture instead."
+        raise refusal("no-screen", "view", "There is no screen to open a window on.", remedy)
+    raise refusal("no-renderer", "Panda3D", "None of its renderers starts.", "Install it again, or an OpenGL driver.")
