@@ -33,14 +33,14 @@ def _buffer(size, samples):
     return buffer, buffer.make_display_region()
 
 
-def render(scene, eye, target, up=(0, 0, 1), film=None, size=128, samples=0, background=(0, 0, 0)):
+def render(scene, eye, target, up=(0, 0, 1), film=None, size=128, samples=0, background=(0, 0, 0), fov=60):
     """RGB rows from the top. With `film`, an orthographic view of that width."""
     buffer, region = _buffer(size, samples)
     lens = core.OrthographicLens() if film else core.PerspectiveLens()
     if film:
         lens.set_film_size(film, film)
     else:
-        lens.set_fov(60, 60)
+        lens.set_fov(fov, fov)
     lens.set_near_far(0.05, 1000)
     root = core.NodePath("render")
     scene.instance_to(root)
