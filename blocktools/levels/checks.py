@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..kit import limits
-from ..kit.findings import Finding, refusal
+from ..kit.arrays import Array
+from ..kit.findings import Finding, listing, refusal
 from .layout import Layout
 
 
@@ -24,3 +25,14 @@ def track_warnings(layout: Layout) -> list[Finding]:
         return []
     cause = f"At line {folded.min():,} the track turns so tightly that the map's inner edge folds over."
     return [Finding("tight-track", layout.level.name, cause, "Widen the turn, or narrow the map.", "warning")]
+
+
+def origin_warnings(layout: Layout, low: Array, high: Array) -> list[Finding]:
+    """Of pieces that are as large as a cell, but that a turn swings into another. The bounds are each variant's."""
+    fits = np.abs((high - low) / layout.size - 1)[:, :2].max(axis=1) < 0.02
+    aside = np.abs(((low + high) / 2 - layout.floor_center) / layout.size)[:, :2].max(axis=1) > 0.4
+    if not (tags := np.unique(layout.tags[fits & aside & (layout.turns > 0)]).astype(str).tolist()):
+        return []
+    cause = f"Turns are about the cell's centre, and these pieces are not centred on it: {listing(tags)}."
+    remedy = 'Set origin = "corner" or "bottom" in the level file or the kit, or move their origins.'
+    return [Finding("off-center", layout.level.name, cause, remedy, "warning")]

@@ -5,7 +5,7 @@ import numpy as np
 from ..kit.arrays import Array
 from .rows import distinct_rows
 
-_MOST_PAIRS = 2_000_000  # Past this, two sides are too detailed to be worth comparing.
+_MOST_PAIRS = 500_000  # Past this, two sides are too detailed to be worth comparing.
 
 
 def covered(faces: Array, cover: Array) -> Array:

@@ -16,7 +16,7 @@ from ..kit.finished import Finished, Placements
 from ..kit.model import Kit
 from ..settings import Settings
 from .baking import bake as baked_chunks
-from .checks import check_instances, track_warnings
+from .checks import check_instances, origin_warnings, track_warnings
 from .collision import find_collision
 from .layout import Layout, lay_out
 from .level import Level
@@ -51,8 +51,12 @@ def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake:
     if not baked:
         check_instances(layout)
 
+    warnings = track_warnings(layout)
+
     def level_files(finished: Finished) -> Output:
         ids = _ids(layout, finished)
+        meshes = [finished.entries[index].mesh or 0 for index in ids.tolist()]
+        warnings.extend(origin_warnings(layout, *(bound[meshes] for bound in finished.meshes.bounds)))
         placements = Placements(ids[layout.variants], *layout.poses)
         model, nodes = baked_chunks(layout, finished, ids) if baked else (finished, placements)
         triangles = _count_triangles(model, nodes)
@@ -69,7 +73,7 @@ def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake:
         return output
 
     report = pipeline.export(replace(kit, inputs=kit.inputs | level.inputs), settings, level_files)
-    report.review.findings.extend(track_warnings(layout))
+    report.review.findings.extend(warnings)
     return LevelReport(report, f"{', '.join(summary)}, as {stem}.*")
 
 

@@ -1,11 +1,14 @@
 """`blocktools level` on flat and stacked maps."""
 
+import os
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support.gltf import Glb, files_in, ids
 from support.levels import block_kit, level_file, level_json, level_path, matrix, track, world_triangles
+from support.programs import ROOT, call
 
 from blocktools.blocks.source import read_kit
 from blocktools.cli import Host
@@ -14,7 +17,7 @@ from blocktools.kit.findings import InputError
 from blocktools.levels import Layer, Level, Map, level_text, read_level
 from blocktools.levels.exporting import export_level
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = ROOT / "examples"
 pytestmark = pytest.mark.usefixtures("folder")
 
 
@@ -44,6 +47,12 @@ def test_turns_are_about_the_cells_centre(run, origin, low, bake):
     assert np.allclose([points.min(axis=0), points.max(axis=0)], [low, high])
     assert level["boxes"] == [{"min": list(low), "max": high}]
     assert level["cells"]["center"] == np.add(low, (1, 0, 1)).tolist()
+
+
+def test_a_turn_that_swings_a_piece_out_of_its_cell_gets_a_warning(run):
+    kit = block_kit('origin = "corner"')
+    assert "off-center" not in run("level", kit, level_file("ST..OV>"))
+    assert "not centred on it: OV." in run("level", kit, level_file("ST..OV>", head='origin = "bottom"'))
 
 
 def test_layers_stack_unless_they_say_where_they_are(run):
@@ -140,6 +149,24 @@ def test_the_same_input_gives_the_same_bytes(run):
 def test_limits(run, monkeypatch, limit, flags):
     monkeypatch.setattr(limits, limit, 2)
     assert "[too-large]" in run("level", block_kit(), level_file("ST..ST", "ST", "ST"), *flags, status=1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The cap is Linux's.")
+@pytest.mark.parametrize(
+    ("layers", "tail"),
+    [
+        (["ST" + "." * 400_000 + "/" * 400_000 + "ST"], ""),
+        (["ST" + "." * 16_000, "/" * 4000 + "ST", "ST"], ""),
+        (["ST.." * 5000], track([[0, 0, 0], [0, 0, 200_000]], repeat=True)),
+    ],
+    ids=["ragged", "layers", "track"],
+)
+def test_a_huge_level_is_refused_within_a_gigabyte(layers, tail):
+    level = level_file(*layers, tail=tail)
+    cap = "import resource; resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))"
+    code = f"import sys; sys.path.insert(0, {str(ROOT)!r}); {cap}; from blocktools.cli import run; run()"
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    assert "[too-large]" in call(sys.executable, "-c", code, "level", block_kit(), level, status=1, env=environment)
 
 
 def test_a_level_survives_being_written_and_read():

@@ -26,7 +26,10 @@ def draw() -> None:
     context = current()
     if not (context.window_manager.blocktools_show_grid and context.space_data.overlay.show_overlays):
         return
-    piece = active_piece(context) if context.active_object and context.active_object.select_get() else None
+    holder = obj = context.active_object
+    while holder and not holder.blocktools_grid:  # Finding the piece walks the file, so most redraws end here.
+        holder = holder.parent
+    piece = active_piece(context) if holder and obj.select_get() else None
     if piece is None or not (text := piece.head.blocktools_grid):
         return
     low, high = _bounds(piece)

@@ -56,10 +56,17 @@ class GenerateGrid(Action):
         old, name = piece.head.blocktools_grid, f"{piece.head.name}.grid"
         piece.head.blocktools_grid = text = bpy.data.texts.new(name)
         text.from_string("\n".join(rows) + "\n")
-        if old and old.name == name and old.users == old.use_fake_user:
+        if old and old.name == name and not any(isinstance(user, bpy.types.Object) for user in _users(old)):
             bpy.data.texts.remove(old)
             text.name = name
+        if context.area:
+            context.area.tag_redraw()
         return f"{text.name}: {len(rows[0])} x {len(rows)} cells, {''.join(rows).count(BLOCKED):,} blocked"
+
+
+def _users(text: Any) -> Any:
+    data: Any = bpy.data
+    return data.user_map(subset=[text])[text]
 
 
 CLASSES = (GenerateGrid,)
