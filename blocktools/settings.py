@@ -42,7 +42,9 @@ class Settings:
     def beside(cls, folder: Path | None, kit_name: str, chosen: Mapping[str, Any]) -> "Settings":
         """The defaults for a source in that folder, then the chosen fields."""
         if folder is None:
-            raise refusal("unsaved", kit_name, "The lock that keeps ids is kept beside the .blend.", "Save the file first.")
+            raise refusal(
+                "unsaved", kit_name, "The lock that keeps ids is kept beside the .blend.", "Save the file first."
+            )
         name = safe_name(kit_name)
         return cls(**{"output": folder / "build" / name, "lock": folder / (name + lockfile.SUFFIX), **chosen})
 

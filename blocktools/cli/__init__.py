@@ -9,6 +9,8 @@ from . import reporting
 from .arguments import UsageError, build_parser
 from .host import Host, NeedsBlender
 
+__all__ = ["Host", "main", "run"]
+
 
 def main(argv: Sequence[str], host: Host) -> int:
     """The exit status: 0 done, 1 the input has errors, 2 wrong usage."""

@@ -86,7 +86,7 @@ def table_of(document: Any, buffer: memoryview, path: Path) -> Table:
         if len(users[index]) == 1 and users[index][0].name and not naming.split(label)[1]:
             label = str(users[index][0].name)
         name, tag = naming.split(label)
-        row = {"id": index, "tag": tag, "name": name, "mesh": label, "first_primitive": first}
+        row: dict[str, Any] = {"id": index, "tag": tag, "name": name, "mesh": label, "first_primitive": first}
         extras = users[index][0].extras if users[index] and isinstance(users[index][0].extras, dict) else {}
         rows.append(row | _measure(document, buffer, mesh) | {key: extras[key] for key in FACTS if key in extras})
         if properties := {key: value for key, value in extras.items() if key not in FACTS}:

@@ -14,6 +14,7 @@ from .winding import inward_triangles
 # In units: closer than EXACT is on the grid, and further than NEAR is meant to be off it.
 EXACT = 1e-4
 NEAR = 0.02
+_IF_MEANT = "If it is meant, leave it: in a .blend, the object's Free Form switch ends this warning."
 
 
 def check_shapes(kit: Kit) -> list[Finding]:
@@ -100,7 +101,7 @@ def _off_grid(kit: Kit, ruled: Array) -> Iterator[Finding]:
             f"off-grid-{code}",
             f"It {verb} {now[index, axis] * kit.unit:.5g} along {'XYZ'[axis]}, just off "
             f"{meant[index, axis] * kit.unit + 0:g}, so it will not meet its neighbours.",
-            'Snap it to the grid, or mark it "Free form".',
+            f"Snap it to the grid. {_IF_MEANT}",
             Fix("snap", "Snap to the grid", scale=tuple(scale.tolist()), shift=tuple(shift.tolist())),
             severity="warning",
         )
@@ -113,7 +114,7 @@ def _inward(kit: Kit, ruled: Array) -> Iterator[Finding]:
         yield kit.pieces[index].finding(
             "inward-faces",
             f"It has {counted(int(counts[index]), 'triangle')} facing inwards, which engines draw dark or not at all.",
-            'Recalculate its normals, or mark it "Free form".',
+            f"Turn them outwards. {_IF_MEANT}",
             Fix("flip_faces", "Turn faces outwards"),
             severity="warning",
         )

@@ -67,6 +67,11 @@ def check_size(width: int, height: int, place: object) -> None:
         raise refusal("too-large", place, cause, "Scale it down, or split it into several kits.")
 
 
+def without_padding(pixels: Array) -> Array:
+    """For a BMP, whose fourth byte is alpha in some files and a zero for padding in others."""
+    return pixels if pixels[..., 3].any() else pixels | np.array([0, 0, 0, 255], np.uint8)
+
+
 def resized(pixels: Array, width: int, height: int) -> Array:
     if pixels.shape[:2] == (height, width):
         return pixels

@@ -72,4 +72,6 @@ def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None) -> Fin
     if len(piece.source.encode()) > kit.name_limit - 3:
         cause = f"The name has no tag: Blender cuts names at {kit.name_limit} bytes."
         return piece.finding("name-cut", cause, remedy, fix)
-    return piece.finding("no-tag", "The name is not a name and then a tag of 2 to 4 capitals and digits.", remedy, fix)
+    return piece.finding(
+        "no-tag", "It has no tag: 2 to 4 capitals and digits after its name, as in WallA1.", remedy, fix
+    )

@@ -4,14 +4,13 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "scripts"))
+import toolchain
 
-import toolchain  # noqa: E402
+ROOT = Path(__file__).resolve().parents[2]
 
 blenders = cache(toolchain.blenders)
 
@@ -29,17 +28,22 @@ def call(*command, status=0, **options):
 class Blender:
     program: Path
     preferences: Path
+    variables: dict = field(default_factory=dict)
 
     @property
     def environment(self):
-        return os.environ | {"BLENDER": str(self.program), "BLENDER_USER_RESOURCES": str(self.preferences)}
+        return (
+            os.environ
+            | self.variables
+            | {"BLENDER": str(self.program), "BLENDER_USER_RESOURCES": str(self.preferences)}
+        )
 
     def __call__(self, *arguments, status=0):
         return call(self.program, *arguments, status=status, env=self.environment)
 
     def python(self, code, *before):
         """Runs code with the checkout and the tests' helpers on the path."""
-        prelude = f"import sys, bpy; sys.path[:0] = {[str(ROOT), str(ROOT / 'tests')]!r}\n"
+        prelude = f"import sys, bpy; sys.path[:0] = {[str(ROOT / each) for each in ('', 'tests', 'scripts')]!r}\n"
         return self("-b", *before, "--python-exit-code", 1, "--python-expr", prelude + code)
 
     def export(self, *arguments, blend=None, status=0):

@@ -37,6 +37,8 @@ def show_atlas(kit: Holder, atlas: Atlas, path: Path) -> None:
             image.unpack(method="REMOVE")
         image.filepath_raw = stored(file) if file else f"//{path.stem}.png"
         image.source = "FILE"
+        if file and file.suffix.lower() == ".bmp":  # Blender would take its padding for alpha.
+            image.alpha_mode = "NONE" if atlas.pixels[..., 3].min() == 255 else "STRAIGHT"
         image.buffers_free()
         if file:
             image.reload()

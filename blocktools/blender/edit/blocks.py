@@ -22,7 +22,7 @@ from . import block_list
 from .atlas import atlas_materials, kit_tiles
 from .labels import Labels
 
-_PITCH = 1.5  # In units, from one block to the next in the rows.
+_PITCH = 2  # In units, from one block to the next in the rows.
 
 # Why the last change to a block in the panel was refused, by the block's name. A property cannot report.
 complaints: dict[str, str] = {}
@@ -188,8 +188,8 @@ def _free_places(total: int, unit: float) -> Iterator[tuple[float, float, float]
     objects.foreach_get("location", locations)
     on_floor = locations.reshape(-1, 3)[np.abs(locations[2::3]) < 0.5 * pitch, :2]
     taken = set(map(tuple, np.rint(on_floor / pitch).tolist()))
-    first, columns = ceil(2 / pitch), ceil(sqrt(1.7 * total))
+    first, columns = ceil(3 / pitch), ceil(sqrt(1.7 * total))
     for number in count():
-        row, column = divmod(number, columns)
-        if (first + column, -row) not in taken:
-            yield (first + column) * pitch, -row * pitch, 0
+        x, y = first + number % columns, ceil(total / columns) - 1 - number // columns
+        if (x, y) not in taken:
+            yield x * pitch, y * pitch, 0

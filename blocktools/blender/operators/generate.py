@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Collection
+from mathutils import Euler
 
 from ...formats.writing import safe_name
 from ...kit.findings import InputError, counted, listing
@@ -88,7 +89,8 @@ def _look_at(context: Context, kit: Collection) -> None:
             space, size = area.spaces.active, float(np.linalg.norm(np.ptp(places, axis=0)))
             space.shading.color_type = "TEXTURE"
             space.region_3d.view_location = ((places.min(axis=0) + places.max(axis=0)) / 2).tolist()
-            space.region_3d.view_distance = 1.2 * size + 4 * settings_of(kit).unit
+            space.region_3d.view_rotation = Euler((0.9, 0, 0.25)).to_quaternion()  # From the front, and above.
+            space.region_3d.view_distance = 1.25 * size + 4 * settings_of(kit).unit
 
 
 class _BlockSetFile(Action):

@@ -38,7 +38,7 @@ def _decode(data: bytes, place: object) -> Array:
             raise refusal(
                 "bad-image", place, "It cannot be read as an image.", "Save it again as PNG, JPEG, TGA, BMP or WebP."
             )
-        return pixels_of(image)
+        return images.without_padding(pixels_of(image)) if data.startswith(b"BM") else pixels_of(image)
     finally:
         bpy.data.images.remove(image)
 

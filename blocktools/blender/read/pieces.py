@@ -36,7 +36,7 @@ def piece_of(family: Family, frame: Matrix | None) -> Piece:
         piece.rotated = _is_rotated(obj, frame)
     if obj.items():
         piece.properties = custom_properties(obj) or None
-    if text := obj.blocktools_grid:
+    if obj.is_property_set("blocktools_grid") and (text := obj.blocktools_grid):  # Reading it would add it.
         piece.grid = parse_grid(text.as_string())
     return piece
 

@@ -19,9 +19,12 @@ _MOST = 100  # Pieces that are labelled: the nearest on screen. More could not b
 # In units, on the ground before a piece: the shaft and two barbs.
 _ARROW = np.array([(0, 0, 0), (0, -0.3, 0), (0, -0.3, 0), (-0.1, -0.18, 0), (0, -0.3, 0), (0.1, -0.18, 0)])
 _handles: list[Any] = []
+_tags: list[tuple[str, list[float]]] = []
 
 
-def draw() -> None:
+def draw_arrows() -> None:
+    """Also finds where the tags go, which are drawn later, over everything."""
+    _tags.clear()
     context = current()
     kit = active_kit(context)
     # Without a kit, the overlay waits until the artist looks at our tab.
@@ -38,10 +41,8 @@ def draw() -> None:
     middle = (boxes[:, :3] + boxes[:, 3:]) / 2
     tops = _moved(matrices, np.column_stack([middle[:, :2], boxes[:, 5]]))
     fronts = _moved(matrices, np.column_stack([middle[:, 0], boxes[:, 1], boxes[:, 2]]))
-    arrows, depths = _on_screen(context, (fronts[:, None] + _ARROW * settings_of(kit).unit).reshape(-1, 3))
-    in_front = np.repeat(depths.reshape(-1, len(_ARROW)).min(axis=1) > 0, len(_ARROW))
-    _draw_lines(context, arrows[in_front])
-    _draw_tags(context, [tag for _, tag in pieces], _on_screen(context, tops)[0])
+    _draw_lines(context, (fronts[:, None] + _ARROW * settings_of(kit).unit).reshape(-1, 3))
+    _tags.extend(zip((tag for _, tag in pieces), _on_screen(context, tops)[0].tolist()))
 
 
 def _nearest(context: Context, objects: Any) -> tuple[list[tuple[Any, str]], Array]:
@@ -82,27 +83,29 @@ def _on_screen(context: Context, points: Array) -> tuple[Array, Array]:
     return (clip[:, :2] / np.maximum(clip[:, 3:], 1e-6) + 1) * size, clip[:, 3]
 
 
-def _draw_lines(context: Context, pixels: Array) -> None:
+def _draw_lines(context: Context, points: Array) -> None:
     shaders: Any = gpu.shader
     shader = shaders.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", (context.region.width, context.region.height))
     shader.uniform_float("lineWidth", 1.5 * context.preferences.system.ui_scale)
     shader.uniform_float("color", (1, 0.8, 0.25, 0.8))
     gpu.state.blend_set("ALPHA")
+    gpu.state.depth_test_set("LESS_EQUAL")
     make: Any = batch_for_shader
-    make(shader, "LINES", {"pos": np.pad(pixels, ((0, 0), (0, 1))).astype(np.float32)}).draw(shader)
+    make(shader, "LINES", {"pos": points.astype(np.float32)}).draw(shader)
+    gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
 
 
-def _draw_tags(context: Context, tags: list[str], pixels: Array) -> None:
-    size = 12 * context.preferences.system.ui_scale
+def draw_tags() -> None:
+    size = 12 * current().preferences.system.ui_scale
     blf.size(0, size)
     blf.color(0, 1, 1, 1, 1)
     blf.enable(0, blf.SHADOW)
     blf.shadow(0, 6, 0, 0, 0, 1)
     blf.shadow_offset(0, 0, 0)
     taken = set()
-    for tag, (x, y) in zip(tags, pixels.tolist()):
+    for tag, (x, y) in _tags:
         if (spot := (x // (2.5 * size), y // size)) not in taken:
             taken.add(spot)
             blf.position(0, round(x - 0.33 * size * len(tag)), round(y - 0.3 * size), 0)
@@ -111,8 +114,10 @@ def _draw_tags(context: Context, tags: list[str], pixels: Array) -> None:
 
 
 def register() -> None:
-    _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL"))
+    _handles.append(SpaceView3D.draw_handler_add(draw_arrows, (), "WINDOW", "POST_VIEW"))
+    _handles.append(SpaceView3D.draw_handler_add(draw_tags, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:
-    SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    while _handles:
+        SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")

@@ -49,9 +49,9 @@ class BLOCKTOOLS_PT_pieces(SidebarPanel):
 
     def fill(self, layout: Any, context: Context) -> None:
         column = layout.column(align=True)
-        titles = column.split(factor=0.6)
+        titles = column.split(factor=0.55)
         titles.label(text="  Name")
-        titles = titles.split(factor=0.42)
+        titles = titles.split(factor=0.4)
         titles.label(text="Tag")
         titles.label(text="Id")
         column.template_list(

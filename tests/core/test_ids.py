@@ -1,0 +1,187 @@
+"""Ids never move."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import art
+from support.gltf import exported, files_in, ids, table
+
+from blocktools.formats import lockfile
+from blocktools.kit.ids import Lock
+from blocktools.kit.model import Piece
+from blocktools.kit.tagging import settle_tags
+
+
+@pytest.fixture
+def export(folder, run):
+    """Exports blocks given as `name` or `name:TAG`."""
+
+    def export(names, *flags, status=0, path="kit.toml"):
+        pairs = (word.partition(":")[::2] for word in names.split())
+        lines = [f'{name} = {{ all = "0-0", tag = "{tag}" }}' if tag else f'{name} = "0-0"' for name, tag in pairs]
+        return run("export", art.block_set("\n".join(lines), path=path), *flags, status=status)
+
+    return export
+
+
+def test_new_tags_take_ids_in_natural_order(export):
+    export("x:B1 y:A10 z:A2")
+    assert ids() == {"A2": 0, "A10": 1, "B1": 2}
+
+
+def test_a_tag_keeps_its_id_through_adding_removing_renaming_and_reordering(export):
+    export("a:AA c:CC")
+    assert "added BB (b, id 2)" in export("c:CC b:BB a:AA")
+    assert "retired AA (a, id 0)" in export("renamed:CC b:BB")
+    assert ids() == {"CC": 1, "BB": 2}
+    assert table()["retired"] == [{"id": 0, "tag": "AA", "name": "a"}]
+    assert [row["first_primitive"] for row in table()["pieces"]] == [1, 2]
+    assert exported().names == ["aAA", "renamedCC", "bBB"]
+    assert exported().bounds("aAA") == [0] * 6
+    assert "restored AA" in export("back:AA b:BB")
+    assert ids() == {"AA": 0, "BB": 2}
+
+
+def test_node_i_shows_mesh_i(export):
+    export("a:AA b:BB c:CC")
+    document = exported().json
+    assert document["nodes"] == [{"name": name, "mesh": i} for i, name in enumerate(["aAA", "bBB", "cCC"])]
+    assert document["scenes"][0]["nodes"] == [0, 1, 2]
+    assert all(mesh["primitives"][0]["indices"] > 0 for mesh in document["meshes"])
+
+
+def test_the_lock_remembers_proposed_tags_one_row_a_line(export):
+    export("stone")
+    export("stairs stone")
+    assert Path("kit.lock.json").read_text().splitlines() == [
+        '{"version": 1, "kit": "kit",',
+        ' "pieces": [',
+        '  {"id": 0, "tag": "ST", "name": "stone", "auto": "stone"},',
+        '  {"id": 1, "tag": "SA", "name": "stairs", "auto": "stairs"}',
+        " ],",
+        ' "retired": []}',
+    ]
+
+
+def test_a_retired_tag_is_not_proposed_again_but_returns_with_its_piece(export):
+    export("stone")
+    export("stairs")
+    assert ids() == {"SA": 1}
+    export("stairs stone")
+    assert ids() == {"ST": 0, "SA": 1}
+
+
+def test_renaming_a_piece_without_a_tag_says_how_to_keep_the_id(export):
+    export("stone")
+    assert 'tag = "ST"' in export("rock")
+    export("rock:ST")
+    assert ids() == {"ST": 0}
+
+
+def test_a_piece_whose_tag_is_erased_keeps_its_id(export):
+    export("stone:Q9")
+    export("stone")
+    assert ids() == {"Q9": 0}
+
+
+def test_a_written_tag_may_not_take_an_automatic_one(export):
+    export("stone")
+    assert '"stone"' in export("stone stairs:ST", status=1)
+
+
+def test_of_two_with_one_tag_the_known_piece_keeps_it(export):
+    export("zinc:ZZ")
+    assert 'block "apple": The tag ZZ is also that of "zinc"' in export("apple:ZZ zinc:ZZ", status=1)
+
+
+def test_locked_fails_instead_of_changing_the_lock(export):
+    assert "missing" in export("a:AA", "--locked", status=1)
+    export("a:AA")
+    export("a:AA", "--locked")
+    before = Path("kit.lock.json").read_bytes()
+    assert "added BB" in export("a:AA b:BB", "--locked", status=1)
+    assert Path("kit.lock.json").read_bytes() == before
+
+
+def test_a_lost_lock_is_restored_from_the_table(export):
+    export("z:ZZ mud")
+    export("a:AA z:ZZ")
+    before = Path("kit.lock.json").read_bytes()
+    Path("kit.lock.json").unlink()
+    assert "adopted-ids" in export("a:AA z:ZZ")
+    assert Path("kit.lock.json").read_bytes() == before
+
+
+def test_a_renamed_kit_stops_and_names_the_choices(export):
+    export("a b c")
+    text = export("a b c d", path="other.toml", status=1)
+    assert "kit.lock.json" in text and "other.lock.json" in text and "--new-lock" in text
+    export("x y a", path="unrelated.toml")
+    export("a b c d", "--new-lock", path="other.toml")
+
+
+def test_a_new_lock_starts_afresh(export):
+    export("z:ZZ")
+    export("a:AA", "--new-lock")
+    assert (ids(), table()["retired"]) == ({"AA": 0}, [])
+
+
+def test_the_table_of_a_glb_serves_as_a_lock(export, run):
+    export("z:ZZ mud old:OL")
+    export("a:AA z:ZZ mud")
+    before = ids()
+    Path("carried.json").write_text(run("tags", "build/kit/kit.glb", "--json"))
+    shutil.rmtree("build")
+    Path("kit.lock.json").unlink()
+    export("a:AA z:ZZ mud new:NE", "--lock", "carried.json")
+    assert ids() == before | {"NE": 4}
+
+
+def test_a_gap_in_a_lock_is_never_given_out(export):
+    Path("kit.lock.json").write_text('{"pieces": [{"id": 2, "tag": "AA", "name": "a"}]}')
+    export("a:AA b:BB")
+    assert ids() == {"AA": 2, "BB": 3}
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text.replace('  {"id": 1', '<<<<<<< HEAD\n  {"id": 1'), "merge conflict"),
+        (lambda text: text.replace('"id": 1', '"id": 0'), "The id 0 is given to both AA and BB"),
+        (lambda text: text.replace('"BB"', '"AA"'), "The tag AA has both"),
+        (lambda text: text.replace('"id": 1', '"id": 99999999999'), "needs an id"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "Update blocktools"),
+        (lambda text: text[:40], "not valid JSON"),
+        (lambda text: "", "not valid JSON"),
+    ],
+)
+def test_a_damaged_lock_is_an_error_and_is_not_rebuilt(export, damage, cause):
+    export("a:AA b:BB")
+    Path("kit.lock.json").write_text(damage(Path("kit.lock.json").read_text()))
+    before = files_in()
+    assert cause in export("a:AA b:BB", status=1)
+    assert files_in() == before
+
+
+_NAMES = st.sampled_from(["stone", "stairs", "sand", "ST", "駅", "a b"])
+_SOURCES = st.dictionaries(_NAMES, st.sampled_from(["", "", "ST", "SA", "A1", "A2"]))
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(_SOURCES, max_size=8))
+def test_any_history_keeps_ids(history):
+    lock, id_of, last = Lock(), {}, {}
+    for source in history:
+        tags = settle_tags([Piece(name, name, tag) for name, tag in source.items()], lock)
+        pieces = [Piece(name, name, tag, auto=tag != source[name]) for name, tag in zip(source, tags)]
+        lock = lockfile.parse(json.loads(lockfile.encode("kit", lock.updated(pieces))), Path())
+        assert sorted(row.tag for row in lock.rows if not row.retired) == sorted(set(tags)) == sorted(tags)
+        assert all(id_of.setdefault(row.tag, index) == index for index, row in enumerate(lock.rows))
+        # A block that nobody touched is the same piece.
+        now = dict(zip(source.items(), tags))
+        assert all(now[block] == tag for block, tag in last.items() if block in now and block[1] in ("", tag))
+        last = now

@@ -1,0 +1,75 @@
+"""Model files as a source."""
+
+from pathlib import Path
+
+import bpy
+import pytest
+from support import art, scenes
+from support.gltf import exported, ids, table
+
+WRITERS = {
+    ".glb": lambda path: bpy.ops.export_scene.gltf(filepath=path),
+    ".gltf": lambda path: bpy.ops.export_scene.gltf(filepath=path, export_format="GLTF_SEPARATE"),
+    ".obj": lambda path: bpy.ops.wm.obj_export(filepath=path),
+    ".fbx": lambda path: bpy.ops.export_scene.fbx(filepath=path),
+    ".blend": lambda path: bpy.ops.wm.save_as_mainfile(filepath=path, copy=True),
+}
+
+
+def model(name, size=1.0, lid=False):
+    """A textured cube that is turned and off the origin."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    material, _ = scenes.principled(Path(name).stem, image=art.save("pack/Textures/map.png", art.grid(2, 2)))
+    body = scenes.cube("body", size, material, location=(0, -2, 0.5), scale=(3, 1, 1), rotation_euler=(0, 0, 1.5707964))
+    if lid:
+        scenes.cube("lid", 0.5, material, parent=body, location=(0, 0, 1))
+    path = Path("pack", name).resolve()
+    path.parent.mkdir(exist_ok=True)
+    WRITERS[path.suffix](str(path))
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_a_file_is_one_piece_as_it_looks_when_opened(run, suffix):
+    model(f"wall{suffix}")
+    run("export", "pack")
+    assert exported("pack").bounds("wallWA") == [-0.5, 0, 0.5, 0.5, 1, 3.5]
+    assert len(exported("pack").json["images"]) == 1
+    assert Path("build/pack/wall.egg").exists() and Path("pack.lock.json").exists()
+
+
+def test_a_folder_shares_materials_and_takes_one_format_of_each_model(run):
+    model("GLB/wall.gltf.glb")
+    model("OBJ/wall.obj", size=2)
+    model("GLB/door.glb")
+    model("old/junk.glb")
+    run("export", "pack", "--exclude", "old", "--name", "town", "-o", "pack/out")
+    run("export", "pack", "--exclude", "junk*", "--name", "town")
+    glb = exported("town")
+    assert glb.names == ["doorDO", "wallWA"] and glb.volume("wallWA") == 3
+    assert len(glb.json["materials"]) == len(glb.json["images"]) == 1
+
+
+def test_objects_are_merged_or_split(run):
+    model("chest.glb", lid=True)
+    assert "merged into one piece: body, lid" in run("export", "pack")
+    run("export", "pack", "--split")
+    assert [row["name"] for row in table("pack")["pieces"]] == ["chest_body", "chest_lid"]
+    assert exported("pack").bounds("chest_lidCL") == [-0.25, -0.25, -0.75, 0.25, 0.25, 0.75]
+
+
+def test_tags_are_read_from_file_names_only_if_all_have_one(run):
+    model("WallA1.glb")
+    model("DoorD1.glb")
+    run("export", "pack")
+    assert ids("pack") == {"A1": 0, "D1": 1}
+    model("roof.glb")
+    run("export", "pack", "--new-lock")
+    assert {row["name"] for row in table("pack")["pieces"]} == {"WallA1", "DoorD1", "roof"}
+
+
+def test_every_file_that_cannot_be_opened_is_named(run):
+    model("wall.glb")
+    for name in ("a.glb", "b.blend", "c.fbx"):
+        Path("pack", name).write_text("not a model")
+    text = run("export", "pack", status=1)
+    assert text.count("[unreadable]") == 3 and not Path("build").exists()
