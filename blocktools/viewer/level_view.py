@@ -32,6 +32,7 @@ class LevelView:
         self.root, self.boxes = stage.scene.attach_new_node("level"), core.NodePath("boxes")
         self.on, self.orbit = {"m"}, orbit.Orbit()
         self.map, self.map_texture = marks.card(minimap.SIDE, minimap.SIDE), core.Texture("map")
+        self.map_texture.auto_texture_scale = core.ATS_none
         self.map_texture.setup_2d_texture(minimap.SIDE, minimap.SIDE, core.Texture.T_unsigned_byte, core.Texture.F_rgba)
         self.map.set_texture(self.map_texture)
         self._show(read_world(self.files[1]))

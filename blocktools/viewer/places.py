@@ -1,18 +1,17 @@
 """The cells that a player sees in a maze, and the lens that sees exactly those.
 
-Lengths are in cells. The player's cell is at the origin, and the view is along -Z, so that +X is right and a wall's
-front faces the viewer.
+Lengths are in cells. The origin is the middle of the floor of the player's cell. The view is along -Z, so that +X is
+right and a wall's front faces the viewer.
 """
 
 from dataclasses import dataclass
 from fractions import Fraction
-from math import ceil, pi
-
-from ..kit.arrays import Array
-from . import poses
+from math import ceil
 
 # From the player's own cell, no lens shows the walls on both sides of it without also seeing past three cells across.
 BEHIND = Fraction(3, 2)
+# A hair off the middle, or many edges would run exactly through the centres of pixels and come out ragged.
+EYE = (0.0004, 0.5009, float(BEHIND))
 _HALF = Fraction(1, 2)
 _STANDARD = Fraction(3, 8)  # The wall ahead fills two thirds of the screen's width.
 # One cell ahead, as a map's column and line. North is up the map.
@@ -51,7 +50,3 @@ class Sight:
             result += [Place(ahead, sign * right) for right in range(outermost, 0, -1) for sign in (-1, 1)]
             result += [Place(ahead, 0)] if ahead else []
         return result
-
-    def eye(self, unit: float) -> Array:
-        """The origin is the middle of the floor of the player's cell."""
-        return poses.pose((0, unit / 2, float(BEHIND) * unit), pi)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..kit.arrays import Array
 from . import poses
-from .collision import Y, Z, floor_of
+from .collision import X, Y, Z, floor_of
 from .controls import Controls
 from .riding import NOTCHES, Train
 from .walking import QUARTER, Stepper, Walker
@@ -104,7 +104,8 @@ class Player:
         """At the lowest free place along the middle of the last car, facing forward."""
         solids, last = train.solids(), train.cars[-1]
         spots = (last["max"][Z] - last["min"][Z]) * np.array([0.3, 0.5, 0.7, 0.15, 0.85]) - train.length
-        walkers = [Walker.standing(solids, self.world.body, np.array([0, floor_of(last), z])) for z in spots]
+        x = (last["min"][X] + last["max"][X]) / 2
+        walkers = [Walker.standing(solids, self.world.body, np.array([x, floor_of(last), z])) for z in spots]
         self.walker, self.stepper = min(walkers, key=lambda each: each.feet[Y]), None
 
     def _alight(self, train: Train) -> None:

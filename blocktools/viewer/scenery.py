@@ -91,6 +91,7 @@ class Scenery:
                 image.make_rgb()
                 image *= core.LColor(*glow, 1)
             texture = self._textures[picture, glow] = core.Texture("picture")
+            texture.auto_texture_scale = core.ATS_none  # Rescaling to a power of two would blur pixel art.
             texture.load(image)
             texture.wrap_u = texture.wrap_v = _WRAPS.get(picture.wrap, _SAMPLER.WM_repeat)
             texture.magfilter, texture.minfilter = _SAMPLER.FT_linear, _SAMPLER.FT_linear_mipmap_linear

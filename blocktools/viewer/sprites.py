@@ -14,7 +14,7 @@ from ..kit.packing import on_shelves
 from ..levels.layout import FLOOR_CENTERS
 from . import poses
 from .models import read_kit
-from .places import FACINGS, Sight
+from .places import EYE, FACINGS, Sight
 from .scenery import Scenery
 from .stage import FROM_THE_FRONT, Stage, open_stage
 
@@ -32,7 +32,9 @@ def render(
     scenery, images, rows, area = Scenery(model, mipmaps=False), [], [], 0
     with open_stage(size, smooth=False) as stage:
         stage.shade(FROM_THE_FRONT if shaded else None)
-        stage.look(sight.eye(unit), 2 * float(sight.slope), unit / 4, unit * (sight.depth + 16))
+        stage.look(
+            poses.pose(np.multiply(EYE, unit), np.pi), 2 * float(sight.slope), unit / 4, unit * (sight.depth + 16)
+        )
         for place in sight.places:
             wall = scenery.piece(piece["id"], poses.pose(np.array([place.right, 0, -place.ahead]) * unit - middle))
             wall.reparent_to(stage.scene)
@@ -48,6 +50,7 @@ def render(
     sheet, rectangles = _packed(images, path)
     about = {"version": VERSION, "kit": table["kit"], "tag": tag, "screen": size, "depth": sight.depth}
     about["width"] = sum(place.ahead == sight.depth for place in sight.places)
+    about["lens"] = {"eye": EYE, "focal": round(float(size[0] / 2 / sight.slope), 6)}
     return sheet, about, [row | {"rect": rectangle} for row, rectangle in zip(rows, rectangles)]
 
 

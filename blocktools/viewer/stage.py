@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -24,8 +26,8 @@ _DARKEST = 0.62
 FROM_ABOVE = {(0, 1, 0): 1.0, (0, 0, 1): 0.9, (0, 0, -1): 0.9, (1, 0, 0): 0.74, (-1, 0, 0): 0.74}
 FROM_THE_FRONT = {(0, 0, 1): 1.0, (0, 1, 0): 0.9, (1, 0, 0): 0.74, (-1, 0, 0): 0.74}
 
-# The failures that matter become findings. Textures keep their size, or pixel art would be blurred.
-core.load_prc_file_data("blocktools", "notify-level-display fatal\nnotify-level-pnmimage fatal\ntextures-power-2 none")
+# The failures that matter become findings.
+core.load_prc_file_data("blocktools", "notify-level-display fatal\nnotify-level-pnmimage fatal")
 
 
 class Stage:
@@ -102,24 +104,31 @@ def matrix(pose: Array) -> Any:
     return core.Mat4(*pose.T.ravel().tolist())
 
 
+@cache
+def _pipe(kind: str, module: str) -> Any:
+    """Kept for good: dropping one would end every other OpenGL context on its display."""
+    return core.GraphicsPipeSelection.get_global_ptr().make_pipe(kind, module)
+
+
 @contextmanager
 def open_stage(size: tuple[int, int], *, window: bool = False, smooth: bool = True) -> Iterator[Stage]:
     """`smooth` is for the edges of faces. It leaves the pixels of textures sharp."""
     has_screen = sys.platform in ("win32", "darwin") or bool(os.environ.get("DISPLAY"))
     displays = [_OPENGL, _TINY] if window else [_HEADLESS, _OPENGL, _TINY_HEADLESS]
+    displays = [each for each in displays if has_screen or each not in (_OPENGL, _TINY)]
     engine = core.GraphicsEngine.get_global_ptr()
-    wanted = core.FrameBufferProperties()
-    wanted.set_rgba_bits(8, 8, 8, 0)
-    wanted.rgb_color, wanted.depth_bits, wanted.back_buffers, wanted.multisamples = True, 24, int(window), 4 * smooth
     properties = core.WindowProperties(core.WindowProperties.get_default(), size=size, title="blocktools")
     flag = core.GraphicsPipe.BF_require_window if window else core.GraphicsPipe.BF_refuse_window
-    for module, kind in (each for each in displays if has_screen or each not in (_OPENGL, _TINY)):
-        pipe = core.GraphicsPipeSelection.get_global_ptr().make_pipe(kind, module)
+    for (module, kind), samples in product(displays, (4, 0) if smooth else (0,)):
+        pipe, wanted = _pipe(kind, module), core.FrameBufferProperties()
+        wanted.set_rgba_bits(8, 8, 8, 0)
+        wanted.rgb_color, wanted.depth_bits, wanted.back_buffers, wanted.multisamples = True, 24, int(window), samples
         output = pipe and pipe.is_valid() and engine.make_output(pipe, "viewer", 0, wanted, properties, flag)
         if output:
             try:
                 engine.open_windows()
-                if output.is_valid():
+                # Without a graphics card, smooth edges would cost a window two thirds of its frames.
+                if output.is_valid() and not (window and samples and "llvmpipe" in output.get_gsg().driver_renderer):
                     yield Stage(output)
                     return
             finally:

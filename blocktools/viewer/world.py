@@ -116,6 +116,9 @@ def _grid_boxes(level: dict[str, Any], pieces: dict[str, Any], track: Track | No
         placed[:, Z, 3] += (lines + 0.5) * track.step
     placed[:, :3, :3] = placed[:, :3, :3].round()  # Quarter turns, so a box stays along the axes.
     boxes_of = cache(lambda tag: interior(pieces[tag]))
+    if (count := sum(len(boxes_of(row["tag"])) for row in rows)) > limits.GRID_BOXES:
+        cause = f"Its collision grids make {count:,} boxes; the viewer's limit is {limits.GRID_BOXES:,}."
+        raise refusal("too-large", level["level"], cause, "Use coarser grids, or split the level.")
     ends = [poses.apply(pose, boxes_of(row["tag"])) for row, pose in zip(rows, placed)]
     return np.sort(np.concatenate([np.zeros((0, 2, 3)), *ends]), axis=1)
 
