@@ -6,6 +6,8 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 CACHE = Path(
@@ -44,6 +46,19 @@ def blenders() -> dict[str, Path]:
         if (version := re.search(r"Blender (\d+)\.(\d+)", text)) and (int(version[1]), int(version[2])) >= (4, 2):
             found[f"{version[1]}.{version[2]}"] = program
     return found
+
+
+@contextmanager
+def virtual_screen(size: str, folder: Path | None = None) -> Iterator[str]:
+    """The DISPLAY of an X server that nobody sees. With a folder, it keeps its screen there, as Xvfb_screen0."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-noreset", "-nolisten", "tcp"]
+    command += ["-fbdir", str(folder)] if folder else []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            assert server.stdout
+            yield f":{int(server.stdout.readline())}"
+        finally:
+            server.terminate()
 
 
 def main() -> None:
@@ -92,10 +107,11 @@ def _set_up_blenders() -> None:
                 raise
             print("NOT TESTED: the newest Blender. Debian sid, which changes daily, cannot be set up today.")
             continue
-        binds = shlex.join(["--bind", f"{root}/usr", "/usr", "--bind", f"{root}/etc", "/etc"])
-        launcher.write_text(
-            f'#!/bin/sh\nexec bwrap --die-with-parent --dev-bind / / {binds} --setenv PATH /usr/bin blender "$@"\n'
-        )
+        command = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--setenv", "PATH", "/usr/bin"]
+        command += ["--bind", f"{root}/usr", "/usr", "--bind", f"{root}/etc", "/etc"]
+        # Versions of Mesa resize the shader cache's index under each other, which crashes the one that is running.
+        command += ["--setenv", "MESA_SHADER_CACHE_DIR", str(CACHE / f"shaders-{suite}")]
+        launcher.write_text(f'#!/bin/sh\nexec {shlex.join(command)} blender "$@"\n')
         launcher.chmod(0o755)
 
 

@@ -3,6 +3,7 @@
 import json
 import struct
 from collections.abc import Hashable
+from json.encoder import encode_basestring
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def encode(kit: Finished, placements: Placements | None = None) -> Content:
     stand_in = ""
     if any(entry.mesh is None for entry in kit.entries):
         (stand_in,) = file.primitives(_STAND_IN, [Material("")])
-    names = [_json(entry.label) for entry in kit.entries]
+    names = [encode_basestring(entry.label) for entry in kit.entries]
     meshes = [
         f'{{"name":{name},"primitives":'
         f"[{stand_in if entry.mesh is None else ','.join(primitives[starts[entry.mesh] : starts[entry.mesh + 1]])}]}}"

@@ -27,6 +27,8 @@ _DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)[0-9¹²³]")
 
 def safe_name(name: str) -> str:
     """A file name, less its extension, that stays in its folder and that Windows accepts."""
+    if 4 < len(name) <= 120 and name.isascii() and name.isidentifier():  # Most names, in a fifth of the time.
+        return name
     name = _UNSAFE.sub("_", naming.shortened(name, 120))
     return name + "_" if not name or _DEVICE.fullmatch(name) else name
 

@@ -242,7 +242,7 @@ def test_a_face_that_spans_tiles_keeps_the_whole_image():
 
 def test_a_bad_source_changes_nothing():
     before = names()
-    with pytest.raises(RuntimeError, match='block "stone".*outside the atlas'):
+    with pytest.raises(RuntimeError, match=r'block "stone".*outside the atlas'):
         generate(art.block_set('stone = "7-7"'))
     assert names() == before
 

@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 
 import numpy as np
+import toolchain
 from PIL import ImageGrab
 
 from .programs import ROOT, call
@@ -34,11 +35,8 @@ def _running(*command, **options):
 
 @contextmanager
 def viewer(path, *options, size="800x450"):
-    screen = "Xvfb", "-displayfd", 1, "-screen", 0, f"{size}x24", "-noreset", "-nolisten", "tcp"
-    with _running(*screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        number = server.stdout.readline().strip()
-        assert number, "Xvfb did not start."
-        environment = os.environ | {"DISPLAY": f":{number}", "PYTHONPATH": str(ROOT)}
+    with toolchain.virtual_screen(size) as display:
+        environment = os.environ | {"DISPLAY": display, "PYTHONPATH": str(ROOT)}
         command = sys.executable, "-m", "blocktools", "view", path, "--size", size, *options
         with _running(*command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
             yield Viewer(process, environment)

@@ -4,11 +4,11 @@ import json
 import os
 import subprocess
 import tempfile
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import toolchain
 from PIL import Image
 
 from .parts import Part
@@ -42,20 +42,12 @@ def load(path):
     return parts
 
 
-@contextmanager
-def _screen():
-    with subprocess.Popen(["Xvfb", "-displayfd", "1"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            yield os.environ | {"DISPLAY": f":{int(server.stdout.readline())}"}
-        finally:
-            server.terminate()
-
-
 def render(path, eye, target, up=(0, 1, 0), film=1, mode="plain"):
     """128 RGB rows from the top, in an orthographic view `film` wide, unfiltered.
 
     `mode` is what a game sets on the node: plain, mask, blend, tint or two-sided with lighting off, else dark or lit.
     """
-    with _screen() as environment, tempfile.TemporaryDirectory() as folder:
+    with toolchain.virtual_screen("640x480") as display, tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"DISPLAY": display}
         _run(path, Path(folder, "view.png"), *eye, *target, *up, film, mode, env=environment)
         return np.array(Image.open(Path(folder, "view.png")).convert("RGB"))

@@ -16,6 +16,7 @@ class Family:
     source: str
     members: list[Any]  # The first gives the piece its name.
     parent: "Family | None" = None  # Of a collider.
+    name_and_tag: tuple[str, str] = ("", "")
 
     @property
     def head(self) -> Any:
@@ -47,7 +48,9 @@ def find_families(objects: Iterable[Any]) -> list[Family]:
         if obj.blocktools_skip or (is_collider and above is None):
             pass
         elif parent is None or is_collider or _has_tag(name):
-            family = Family(obj.name_full if obj.library else name, [obj], above if is_collider else None)
+            family = Family(
+                obj.name_full if obj.library else name, [obj], above if is_collider else None, naming.split(name)
+            )
             heads.append(family)
         elif family := above:
             family.members.append(obj)
@@ -56,7 +59,7 @@ def find_families(objects: Iterable[Any]) -> list[Family]:
 
     for obj in sorted(named, key=named.__getitem__):
         family_of(obj)
-    return sorted(heads, key=lambda family: (naming.split(family.source), family.source))
+    return sorted(heads, key=lambda family: (family.name_and_tag, family.source))
 
 
 def _has_tag(name: str) -> bool:

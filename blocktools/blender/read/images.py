@@ -25,8 +25,15 @@ def decode_file(path: Path) -> Array:
     return _decode(read_image_file(path), path)
 
 
-def _decode(data: bytes, place: object) -> Array:
-    """A file's own values, as Pillow gives them, with no colour management."""
+def _decode(data: bytes, place: object, own: Any = None) -> Array:
+    """A file's own values, as Pillow gives them, with no colour management.
+
+    A new image makes Blender rebuild its dependency graph. The file's `own` image serves if it has not read the file
+    yet, and so cannot be out of date.
+    """
+    is_plain = own and not own.has_data and own.alpha_mode == "STRAIGHT" and data.startswith((images.PNG, images.JPEG))
+    if is_plain and all(own.size) and not own.is_float:
+        return pixels_of(own)
     image: Any = bpy.data.images.new("blocktools", 1, 1)
     try:
         if data:
@@ -71,8 +78,8 @@ def tiles_of(image: Image) -> Tiles:
     return Tiles((width, height), np.array(image[TILES], np.int32).reshape(-1, 4), image[NAMES].split("\n"))
 
 
-def texture_of(image: Any) -> Texture:
-    """It holds nothing of Blender's, so it outlives the file. Raises InputError."""
+def texture_of(image: Any, stays_open: bool) -> Texture:
+    """Raises InputError. Unless the file stays open, the texture holds nothing of Blender's."""
     path, place = file_of(image), f'image "{image.name}"'
     if image.source not in ("FILE", "GENERATED"):
         raise refusal("bad-image", place, "It is a movie, a sequence or UDIM tiles.", "Use a single image.")
@@ -86,7 +93,7 @@ def texture_of(image: Any) -> Texture:
         images.check_size(*images.stated_size(data), path or place)
     name = re.sub(r"(?i)\.(png|jpe?g|tga|bmp|webp|exr|tiff?)(\.\d+)?$", "", image.name)
     if all(images.stated_size(data)):
-        texture = Texture(name, partial(_decode, data, path or place), data)
+        texture = Texture(name, partial(_decode, data, path or place, image if stays_open else None), data)
     elif all(image.size):
         texture = Texture(name, pixels_of(image).view)
     else:

@@ -35,7 +35,7 @@ class Use(NamedTuple):
 class Library:
     """The materials of one kit, which may come from many files. Equal ones are shared."""
 
-    by_value: bool = False  # Materials that differ only in name are equal.
+    many_files: bool = False  # Then materials that differ only in name are equal.
     uses: list[Use] = field(default_factory=list)
     problems: dict[int, list[Finding]] = field(default_factory=dict)  # By index in `uses`.
     inputs: set[Path] = field(default_factory=set)
@@ -59,7 +59,7 @@ class Library:
         return self._add(Use(COLLIDER), [])
 
     def _add(self, use: Use, problems: list[Finding]) -> int:
-        name = "" if self.by_value else naming.COPY_SUFFIX.sub("", use.material.name)
+        name = "" if self.many_files else naming.COPY_SUFFIX.sub("", use.material.name)
         key = use._replace(material=replace(use.material, name=name)), tuple(problems)
         if key not in self._indices:
             self._indices[key] = len(self.uses)
@@ -137,7 +137,7 @@ class Library:
         node = signal.image.node
         image = node.image
         if image not in self._of_file:
-            texture = texture_of(image)
+            texture = texture_of(image, stays_open=not self.many_files)
             tiles = None if texture.tiles is None else texture.tiles.tobytes()
             self._of_file[image] = self._textures.setdefault(
                 (texture.original or texture.pixels.tobytes(), texture.size, tiles), texture

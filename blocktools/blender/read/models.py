@@ -25,7 +25,7 @@ from .pieces import custom_properties, losses, material_findings
 def read_models(sources: Sequence[Path], name: str | None, split: bool, exclude: Sequence[str]) -> Kit:
     models = find_models(sources, exclude)
     tagged = all(naming.split(model.name)[1] for model in models)
-    library = Library(by_value=True)
+    library = Library(many_files=True)
     pieces: list[Piece] = []
     geometries, findings = [], []
     for model in models:

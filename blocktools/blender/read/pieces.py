@@ -9,7 +9,6 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...kit import naming
 from ...kit.arrays import owners
 from ...kit.findings import Finding
 from ...kit.geometry import Geometry
@@ -29,7 +28,7 @@ _UNREAD = {
 
 def piece_of(family: Family, frame: Matrix | None) -> Piece:
     obj = family.head
-    piece = Piece(family.source, *naming.split(obj.name), freeform=obj.blocktools_freeform)
+    piece = Piece(family.source, *family.name_and_tag, freeform=obj.blocktools_freeform)
     if family.parent:
         piece.collider_of = family.parent.source
     elif frame is not None:

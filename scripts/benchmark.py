@@ -1,0 +1,58 @@
+"""Times blocktools beside Blender's glTF exporter, in each Blender that the tests use. Prints Markdown tables."""
+
+import json
+import os
+import subprocess
+import tempfile
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+
+import toolchain
+from benchmarks import processes
+from benchmarks.rows import HEADER, Row
+
+PARTS = ("export", "edit", "level", "window", "command", "memory")
+
+
+def _call(module: str, command: list[object], *arguments: object, **variables: str) -> None:
+    paths = [str(processes.ROOT), str(processes.ROOT / "scripts")]
+    code = f"import sys; sys.path[:0] = {paths!r}; from benchmarks.{module} import main; main()"
+    command = [*command, "--factory-startup", "--python-exit-code", 1, "--python-expr", code, "--", *arguments]
+    done = subprocess.run(
+        list(map(str, command)), env=os.environ | variables, capture_output=True, text=True, check=False
+    )
+    if done.returncode:
+        raise RuntimeError(done.stdout[-2000:] + done.stderr[-2000:])
+
+
+def measure(blender: Path, folder: Path, runs: int, parts: list[str]) -> Iterator[Row]:
+    _call("in_process", [blender, "-b"], folder, runs, *parts)
+    results = json.loads((folder / "results.json").read_text())
+    yield from (Row(*row) for row in results["rows"])
+    runner = processes.Runner(blender, folder, runs)
+    if "window" in parts:
+        with toolchain.virtual_screen("1500x2000") as display:
+            command = [blender, "-p", 0, 0, 1500, 2000, runner.blend("5,000 blocks")]
+            _call("window", command, folder / "window.json", DISPLAY=display)
+        yield from (Row(*row) for row in json.loads((folder / "window.json").read_text()))
+    if "command" in parts:
+        yield from processes.commands(runner, results["theirs"])
+    if "memory" in parts:
+        yield from processes.memory(runner)
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), help="the parts to run")
+    parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
+    arguments = parser.parse_args()
+    for version, blender in toolchain.blenders().items():
+        print(f"\nBlender {version}\n\n{HEADER}", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            for row in measure(blender, Path(folder), arguments.runs, arguments.only):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

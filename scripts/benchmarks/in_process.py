@@ -1,0 +1,161 @@
+"""The part of the benchmark that runs inside Blender, beside its glTF exporter."""
+
+import gc
+import json
+import shutil
+import struct
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from io import StringIO
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+import bpy
+
+import blocktools
+from blocktools.blender.active import active_settings
+from blocktools.blender.context import current
+
+from . import levels
+from .inputs import write_block_set
+from .rows import Row
+from .scenes import SCENES, operators
+
+# The scene, the format, and the least ratio that we accept.
+EXPORTS = [
+    ("1,000 cubes", "glb", 20),
+    ("1,000 blocks", "glb", 12),
+    ("5,000 cubes", "glb", 30),
+    ("300 props", "glb", 3.5),
+    ("980,000 triangles", "glb", 3),
+    *(("1,000 cubes", kind, 8) for kind in ("egg", "x")),
+    *(("300 props", kind, 0.7) for kind in ("egg", "x")),
+    *((scene, "glb", 2) for scene in ("10 cubes", "mixed sizes", "many materials", "modifiers", "big textures")),
+]
+
+
+class Bench:
+    def __init__(self, folder: Path, runs: int) -> None:
+        self.folder, self.runs = folder, runs
+        self.their_seconds: dict[str, float] = {}
+
+    def blend(self, scene: str | None) -> Path:
+        """The file of a scene, or an empty one."""
+        path = self.folder / (scene or "empty") / "kit.blend"
+        if not path.exists():
+            path.parent.mkdir()
+            operators.wm.read_homefile(use_empty=True, use_factory_startup=True)
+            if scene:
+                SCENES[scene](path.parent)
+            operators.wm.save_as_mainfile(filepath=str(path))
+        return path
+
+    def seconds(self, scene: str | None, work: Callable[[], object], prepare: Callable[[], object] = tuple) -> float:
+        """The median. Each run has the file freshly opened, no lock and an empty folder. Imports are not counted."""
+        times = []
+        for _ in range(self.runs):
+            blend = self.blend(scene)
+            shutil.rmtree(self.folder / "out", ignore_errors=True)
+            (self.folder / "out").mkdir()
+            for lock in blend.parent.glob("*.lock.json"):
+                lock.unlink()
+            operators.wm.open_mainfile(filepath=str(blend))
+            prepare()
+            gc.collect()
+            start = perf_counter()
+            work()
+            times.append(perf_counter() - start)
+        return median(times)
+
+    def theirs(self, scene: str) -> float:
+        if scene not in self.their_seconds:
+            path = self.folder / "out" / "theirs.glb"
+            options = {"filepath": str(path), "export_apply": scene == "modifiers"}
+            self.their_seconds[scene] = self.seconds(scene, lambda: operators.export_scene.gltf(**options))
+            path.rename(self.blend(scene).with_name(path.name))
+        return self.their_seconds[scene]
+
+    def ours(self, scene: str, kind: str = "glb") -> float:
+        def choose() -> None:
+            active_settings(current()).format, active_settings(current()).output = {kind}, str(self.folder / "out")
+
+        return self.seconds(scene, operators.blocktools.export, choose)
+
+
+def _size(path: Path) -> tuple[int, int]:
+    """Vertices, and bytes less the images."""
+    data = path.read_bytes()
+    document = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
+    positions = [each["attributes"]["POSITION"] for mesh in document["meshes"] for each in mesh["primitives"]]
+    images = sum(document["bufferViews"][image["bufferView"]]["byteLength"] for image in document["images"])
+    return sum(document["accessors"][index]["count"] for index in positions), len(data) - images
+
+
+def exports(bench: Bench) -> Iterator[Row]:
+    for scene, kind, least in EXPORTS:
+        theirs, ours = bench.theirs(scene), bench.ours(scene, kind)
+        yield Row(f".{kind}, {scene}: Blender's .glb over ours", theirs, ours, least=least)
+        if kind == "glb":
+            (path,) = (bench.folder / "out").glob("*.glb")
+            sizes = _size(path), _size(bench.blend(scene).with_name("theirs.glb"))
+            for unit, own, other in zip(("vertices", "bytes"), *sizes):
+                yield Row(f".glb, {scene}: our {unit} over Blender's", own, other, most=1, unit="")
+    yield Row("export: 5,000 cubes over 500", bench.ours("5,000 cubes"), bench.ours("500 cubes"), most=12)
+    yield Row(
+        "export: a small kit among 4,000 objects over alone",
+        bench.ours("small kit among 4,000"),
+        bench.ours("small kit"),
+    )
+
+
+def editing(bench: Bench) -> Iterator[Row]:
+    def generate(count: int) -> float:
+        path = str(write_block_set(bench.blend(None).parent, count))
+        return bench.seconds(None, lambda: operators.blocktools.generate(filepath=path))
+
+    theirs, thousand = bench.theirs("1,000 blocks"), generate(1000)
+    yield Row("Blender's export of 1,000 blocks over generating them", theirs, thousand, least=3)
+    yield Row("generate: 10,000 blocks over 1,000", generate(10_000), thousand, most=12)
+
+    def strip_tags() -> None:
+        for obj in list(bpy.data.objects):
+            obj.name, obj.rotation_euler = obj.name[:10], (0, 0, 1)
+
+    for name, prepare in (("check", tuple), ("arrange", tuple), ("fix_all", strip_tags)):
+        large, small = (
+            bench.seconds(scene, getattr(operators.blocktools, name), prepare) for scene in ("5,000 cubes", "500 cubes")
+        )
+        yield Row(f"{name}: 5,000 cubes over 500", large, small, most=12)
+
+
+def building_levels(bench: Bench) -> Iterator[Row]:
+    folder = bench.blend(None).parent
+    kit = levels.make_kit(folder)
+
+    def build(count: int) -> float:
+        field = levels.make_field(folder, count)
+        return bench.seconds(
+            None, lambda: levels.build_in_blender(field), lambda: operators.blocktools.generate(filepath=str(kit))
+        )
+
+    yield Row("a level in Blender: 100,000 placements over 10,000", build(100_000), build(10_000), most=12)
+
+
+def main() -> None:
+    """Arguments: the working folder, the number of runs, and the parts to run."""
+    folder, runs, *parts = sys.argv[sys.argv.index("--") + 1 :]
+    blocktools.register()
+    bench = Bench(Path(folder), int(runs))
+    known: dict[str, Any] = {"export": exports, "edit": editing, "level": building_levels}
+    with redirect_stdout(StringIO()):
+        bench.theirs("10 cubes"), bench.ours("10 cubes")  # Both import their code.
+        bench.their_seconds.clear()
+        rows = [row for part in parts if part in known for row in known[part](bench)]
+        if "command" in parts:
+            bench.theirs("1,000 cubes"), bench.theirs("5,000 cubes")
+        for scene in SCENES if {"command", "memory", "window"} & set(parts) else ():
+            bench.blend(scene)
+    Path(folder, "results.json").write_text(json.dumps({"rows": rows, "theirs": bench.their_seconds}))

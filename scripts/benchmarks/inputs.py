@@ -1,0 +1,26 @@
+"""Atlases and block sets for the benchmark."""
+
+from math import ceil, sqrt
+from pathlib import Path
+
+import numpy as np
+
+from blocktools.kit.images import encode_png
+
+
+def write_atlas(path: Path, tiles: int, size: int = 16) -> Path:
+    """Pixel art: each tile is noise in four shades of a colour of its own."""
+    random, side = np.random.default_rng(tiles), ceil(sqrt(tiles))
+    colors = random.integers(40, 200, (side, 1, side, 1, 4)) + 16 * random.integers(0, 4, (side, size, side, size, 1))
+    colors[..., 3] = 255 * (np.arange(side * side) < tiles).reshape(side, 1, side, 1)
+    path.write_bytes(encode_png(colors.astype(np.uint8).reshape(side * size, side * size, 4)))
+    return path
+
+
+def write_block_set(folder: Path, count: int) -> Path:
+    """Each block has a tile of its own."""
+    write_atlas(folder / f"tiles{count}.png", count)
+    side, path = ceil(sqrt(count)), folder / f"blocks{count}.toml"
+    lines = "".join(f'block{number} = "{number // side}-{number % side}"\n' for number in range(count))
+    path.write_text(f'atlas = "tiles{count}.png"\n[blocks]\n{lines}')
+    return path

@@ -1,0 +1,154 @@
+"""The part of the benchmark that starts whole processes, as a build does, and weighs their memory."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from typing import NamedTuple
+
+from . import levels
+from .inputs import write_atlas, write_block_set
+from .rows import Row
+
+ROOT = Path(__file__).resolve().parents[2]
+_THEIRS = "import bpy, sys; bpy.ops.export_scene.gltf(filepath=sys.argv[-1])"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+@dataclass
+class Runner:
+    blender: Path
+    folder: Path
+    runs: int
+
+    @property
+    def out(self) -> Path:
+        return self.folder / "out"
+
+    def cost(self, *command: object) -> Cost:
+        costs = []
+        for _ in range(self.runs):
+            shutil.rmtree(self.out, ignore_errors=True)
+            self.out.mkdir()
+            start, environment = perf_counter(), os.environ | {"BLENDER": str(self.blender)}
+            process = subprocess.Popen(
+                list(map(str, command)), env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = status
+            if status:
+                raise RuntimeError(f"This failed: {command}")
+            costs.append((perf_counter() - start, usage.ru_maxrss / 1024))
+        return Cost(*map(median, zip(*costs)))
+
+    def command(self, *arguments: object) -> Cost:
+        return self.cost(sys.executable, "-m", "blocktools", *arguments)
+
+    def export(self, source: Path, *arguments: object) -> Cost:
+        return self.command("export", source, "-o", self.out, "--new-lock", *arguments)
+
+    def script(self, scene: str, kind: str = "glb") -> Cost:
+        arguments = "-o", self.out, "--new-lock", "--format", kind
+        return self.cost(self.blender, "-b", self.blend(scene), "-P", ROOT / "scripts" / "export.py", "--", *arguments)
+
+    def their_script(self, scene: str) -> Cost:
+        return self.cost(self.blender, "-b", self.blend(scene), "--python-expr", _THEIRS, "--", self.out / "kit.glb")
+
+    def blend(self, scene: str) -> Path:
+        return self.folder / scene / "kit.blend"
+
+    def keep(self, name: str) -> Path:
+        """The last output, out of the way of the next run."""
+        return self.out.rename(self.folder / name)
+
+
+def _scaling(label: str, large: Cost, small: Cost) -> Iterator[Row]:
+    yield Row(f"{label}, time", large.seconds, small.seconds, most=12)
+    yield Row(f"{label}, memory", large.megabytes, small.megabytes, most=12, unit="MB")
+
+
+def commands(runner: Runner, their_seconds: dict[str, float]) -> Iterator[Row]:
+    folder = runner.folder
+    write_atlas(folder / "terrain.png", 24 * 24)
+    terrain = shutil.copy(ROOT / "blocktools" / "sample" / "terrain.toml", folder)
+    start = runner.cost(runner.blender, "-b", "--python-expr", "pass").seconds
+    yield Row(
+        "the command on the 65 terrain blocks over starting Blender",
+        runner.export(Path(terrain)).seconds,
+        start,
+        most=0.5,
+    )
+    for scene in ("1,000 cubes", "300 props"):
+        theirs = runner.their_script(scene).seconds
+        yield Row(
+            f"{scene}, whole process: Blender's exporter over scripts/export.py", theirs, runner.script(scene).seconds
+        )
+        yield Row(
+            f"{scene}, whole process: Blender's exporter over the command",
+            theirs,
+            runner.export(runner.blend(scene), "--format", "glb").seconds,
+        )
+
+    costs: dict[str, list[Cost]] = {}
+    for count in (5000, 500):
+        block_set = write_block_set(folder, count)
+        atlas = block_set.with_name(f"tiles{count}.png")
+        found = {"export": runner.export(block_set, "--format", "glb,egg,x")}
+        glb = runner.keep(f"kit{count}") / f"blocks{count}.glb"
+        found |= {"check": runner.command("check", glb), "tags": runner.command("tags", glb, "--json")}
+        found["init"] = runner.command("init", atlas, "-o", runner.out / "blocks.toml")
+        found["slice"] = runner.command("slice", atlas, "-o", runner.out)
+        found["view --png"] = runner.command("view", glb, "--png", runner.out / "sheet.png")
+        found["sprites"] = runner.command("sprites", glb, "B1", "-o", runner.out)
+        for name, cost in found.items():
+            costs.setdefault(name, []).append(cost)
+    yield Row(
+        "check on 5,000 meshes over Blender's export of 1,000",
+        costs["check"][0].seconds,
+        their_seconds["1,000 cubes"],
+        most=1,
+    )
+    for name, (large, small) in costs.items():
+        yield from _scaling(f"{name}: 5,000 blocks over 500", large, small)
+    yield from _levels(runner, their_seconds["5,000 cubes"])
+
+
+def _levels(runner: Runner, theirs: float) -> Iterator[Row]:
+    kit = levels.make_kit(runner.folder)
+
+    def cost(level: Path, bake: bool = True) -> Cost:
+        return runner.command(*levels.level_arguments(kit, level, runner.out, bake))
+
+    hills = cost(levels.make_hills(runner.folder))
+    yield Row("baking hills of 256x256x16 over Blender's export of 5,000 cubes", hills.seconds, theirs, most=1 / 3)
+    yield Row("baking those hills, memory over 1 GB", hills.megabytes, 1024, most=1, unit="MB")
+    yield from _scaling(
+        "level --bake: hills 405 wide over 128", *(cost(levels.make_hills(runner.folder, side)) for side in (405, 128))
+    )
+    yield from _scaling(
+        "level: 100,000 placements over 10,000",
+        *(cost(levels.make_field(runner.folder, n), False) for n in (100_000, 10_000)),
+    )
+    yield from _scaling(
+        "level: a bent loop of 6 km over 600 m", *(cost(levels.make_loop(runner.folder, n)) for n in (6000, 600))
+    )
+
+
+def memory(runner: Runner) -> Iterator[Row]:
+    for scene, kinds in (("5,000 cubes", ["glb"]), ("980,000 triangles", ["glb"]), ("300 props", ["glb", "egg", "x"])):
+        theirs = runner.their_script(scene).megabytes
+        for kind in kinds:
+            ours = runner.script(scene, kind).megabytes
+            allowed = theirs + 4 * sum(path.stat().st_size for path in runner.out.iterdir()) / 2**20
+            yield Row(
+                f".{kind}, {scene}: our peak over Blender's plus 4 times our output", ours, allowed, most=1, unit="MB"
+            )
