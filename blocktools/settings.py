@@ -36,7 +36,11 @@ class Settings:
     @classmethod
     def for_kit(cls, kit: Kit, **flags: Any) -> "Settings":
         """The defaults, then what the source has saved, then the flags."""
-        return cls.beside(kit.folder, kit.name, kit.saved | flags)
+        settings = cls.beside(kit.folder, kit.name, kit.saved | flags)
+        if not settings.lock.parent.is_dir():  # It has moved, and a new lock would give new ids.
+            remedy = "Set the lock's path to where it is now, or make the folder."
+            raise refusal("missing-file", settings.lock, "The folder of the lock does not exist.", remedy)
+        return settings
 
     @classmethod
     def beside(cls, folder: Path | None, kit_name: str, chosen: Mapping[str, Any]) -> "Settings":

@@ -1,5 +1,7 @@
 """A kit's output folder: which files it gets, and which it may replace or remove."""
 
+import json
+import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -44,7 +46,7 @@ def kit_output(kit: Finished, formats: Collection[str], languages: Iterable[str]
         content = glb.encode(kit)
         output.add(f"{safe_name(kit.name)}.glb", content)
         output.table["glb_crc32"] = table.checksum(content)
-    for suffix, writer in _text_writers(kit, formats, output):
+    for suffix, writer in _text_writers(kit, formats, output, kit.name):
         for index, stem in stems.items():
             output.files[f"{stem}.{suffix}"] = partial(writer.piece, kit.entries[index])
     output.table |= rows
@@ -55,23 +57,26 @@ def kit_output(kit: Finished, formats: Collection[str], languages: Iterable[str]
     return output
 
 
-def scene_output(stem: str, kit: Finished, placements: Placements, formats: Collection[str], whole: Finished) -> Output:
-    """One file for each format with all placed meshes, and the textures of the `whole` kit that they come from."""
+def scene_output(stem: str, kit: Finished, placements: Placements, formats: Collection[str]) -> Output:
+    """One file for each format with all placed meshes.
+
+    They have image files of their own, since the kit's next export may pack its sheet in another way.
+    """
     output = Output({})
     if "glb" in formats:
         output.add(f"{stem}.glb", glb.encode(kit, placements))
-    for suffix, writer in _text_writers(kit, formats, output, whole):
+    for suffix, writer in _text_writers(kit, formats, output, stem):
         output.files[f"{stem}.{suffix}"] = partial(writer.level, placements)
     return output
 
 
 def _text_writers(
-    kit: Finished, formats: Collection[str], output: Output, whole: Finished | None = None
+    kit: Finished, formats: Collection[str], output: Output, prefix: str
 ) -> list[tuple[str, egg.Writer | directx.Writer]]:
     suffixes = [suffix for suffix in TEXT_WRITERS if suffix in formats]
     if not suffixes:
         return []
-    textured = with_side_textures(kit, whole)
+    textured = with_side_textures(kit, prefix)
     for source, name in textured.file_names.items():
         output.add(name, [source.texture.encoded])
     output.table["textures"] = list(textured.file_names.values())
@@ -142,11 +147,21 @@ def conflicts(
             stem = path.name.removesuffix(table.SUFFIX)
             theirs = [path.name, f"{stem}.glb", *_listed(other, "textures"), *_piece_files(other)]
             owners |= dict.fromkeys(map(_folded, theirs), f'a file of the kit "{other.get("kit")}" ({path.name})')
+    for path in folder.glob("*.level.json"):
+        if (owner := _kit_of_level(path)) not in (kit_name, None):
+            owners[_folded(path.name)] = f'a level of the kit "{owner}"'
     return [
         Finding("would-overwrite", str(folder / name), f"It is {owner}.", "Choose another output folder, or rename.")
         for name in (names if owners else ())
         if (owner := owners.get(_folded(name)))
     ]
+
+
+def _kit_of_level(path: Path) -> str | None:
+    """From the start of the file, which may be very long."""
+    with path.open("rb") as file:
+        found = re.search(rb'"kit": (".*?(?<!\\)")', file.read(4096))
+    return json.loads(found[1]) if found else None
 
 
 def remove_leftovers(folder: Path, tables: dict[Path, table.Table], current: table.Table) -> list[str]:

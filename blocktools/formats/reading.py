@@ -28,10 +28,10 @@ def read_image_file(path: Path) -> bytes:
     return data
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int = limits.TEXT_BYTES) -> str:
     """UTF-8 text without its BOM, with every line ending as `\\n`."""
-    if path.is_file() and path.stat().st_size > limits.TEXT_BYTES:
-        raise refusal("too-large", path, f"It is larger than {limits.TEXT_BYTES >> 20} MB.", "Split it.")
+    if path.is_file() and path.stat().st_size > most:
+        raise refusal("too-large", path, f"It is larger than {most >> 20} MB.", "Split it.")
     data = read_bytes(path)
     try:
         text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
@@ -46,9 +46,9 @@ def read_text(path: Path) -> str:
     return text
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, most: int = limits.TEXT_BYTES) -> Any:
     try:
-        return json.loads(read_text(path))
+        return json.loads(read_text(path, most))
     except json.JSONDecodeError as error:
         cause = f"This is not valid JSON: {error.msg}."
         raise refusal("syntax", f"{path}:{error.lineno}", cause, "Mend that line, or restore the file.") from None

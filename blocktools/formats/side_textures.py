@@ -9,7 +9,6 @@ from ..kit import images
 from ..kit.arrays import Array, power_of_two, run_bounds, spread
 from ..kit.finished import Finished
 from ..kit.materials import Map, Texture
-from ..kit.welding import Meshes
 from .writing import safe_name
 
 
@@ -21,15 +20,15 @@ class Textured:
     file_names: dict[Map, str]
 
 
-def with_side_textures(kit: Finished, whole: Finished | None = None) -> Textured:
-    """A baked level gives the `whole` kit that it is made from, so that both want the same files."""
-    kit = _padded(kit, (whole or kit).meshes)
+def with_side_textures(kit: Finished, prefix: str) -> Textured:
+    """The sheet's file is named `prefix`, and the others start with it."""
+    kit = _padded(kit)
     file_names: dict[Map, str] = {}
     taken: set[str] = set()
     # Panda3D keeps one filter for each file, so an image that is sampled in two ways is written twice.
     for source in dict.fromkeys(material.color_map for material in kit.materials if material.color_map):
         name = source.texture.name
-        stem = safe_name(re.sub(r"[^\w-]", "_", name if name == kit.name else f"{kit.name}_{name}"))
+        stem = safe_name(re.sub(r"[^\w-]", "_", prefix if name == kit.name else f"{prefix}_{name}"))
         while stem.casefold() in taken:
             stem += f"_{len(taken)}"
         taken.add(stem.casefold())
@@ -37,15 +36,15 @@ def with_side_textures(kit: Finished, whole: Finished | None = None) -> Textured
     return Textured(kit, file_names)
 
 
-def _padded(kit: Finished, users: Meshes) -> Finished:
+def _padded(kit: Finished) -> Finished:
     """Panda3D rescales an image whose sides are no powers of two. One that does not repeat is padded instead."""
     meshes, materials = kit.meshes, list(kit.materials)
     scales = np.ones((len(materials), 2), np.float32)
     odd = [m.color_map for m in materials if m.color_map and any(n & (n - 1) for n in m.color_map.texture.size)]
     if not odd:
         return kit
-    low, high = run_bounds(users.uvs, users.vertex_starts)
-    repeating = users.materials[((low < -1e-4) | (high > 1 + 1e-4)).any(axis=1)].tolist()
+    low, high = run_bounds(meshes.uvs, meshes.vertex_starts)
+    repeating = meshes.materials[((low < -1e-4) | (high > 1 + 1e-4)).any(axis=1)].tolist()
     padded = {}
     for source in set(odd) - {materials[index].color_map for index in repeating}:
         width, height = source.texture.size

@@ -41,6 +41,9 @@ def writing_to(place: Path) -> Iterator[None]:
     except OSError as error:
         remedy = "Check that the folder can be written to and that the disk has room."
         raise refusal("cannot-write", place, f"It cannot be written: {error.strerror}.", remedy) from None
+    except UnicodeEncodeError as error:
+        cause = f"The system's encoding, {error.encoding}, cannot spell {error.object}."
+        raise refusal("cannot-write", place, cause, "Use a UTF-8 locale, or set PYTHONUTF8=1.") from None
 
 
 def write_file(path: Path, data: bytes) -> None:

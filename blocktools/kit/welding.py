@@ -118,7 +118,10 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     steps = np.zeros((len(corners), 4), np.int16)
     steps[:, :3] = np.rint(np.nan_to_num(normals, copy=False) * 1e4)
     columns = [column.take(corners) for column in columns]
-    columns[0] = (columns[0].view(np.float32) + np.float32(0)).view(np.uint64)  # -0.0 becomes 0.0.
+    # UVs are compared as a .glb stores them, with V flipped, which rounds away some differences. -0.0 becomes 0.0.
+    uvs = columns[0].view(np.float32)
+    uvs[1::2] = 1 - uvs[1::2]
+    uvs += 0
     columns.append(steps.view(np.uint64)[:, 0])
     digest = np.zeros(len(corners), np.uint64)
     for column in columns:

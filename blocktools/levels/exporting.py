@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import pipeline
-from ..formats import level_json
 from ..formats.output import Output, scene_output
 from ..formats.writing import safe_name
 from ..kit import limits
@@ -15,6 +14,7 @@ from ..kit.findings import Finding, InputError, counted, refusal, stop_on_errors
 from ..kit.finished import Finished, Placements
 from ..kit.model import Kit
 from ..settings import Settings
+from . import level_json
 from .baking import bake as baked_chunks
 from .checks import check_instances, origin_warnings, track_warnings
 from .collision import find_collision
@@ -62,7 +62,7 @@ def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake:
         triangles = _count_triangles(model, nodes)
         _check_text_size(level.name, triangles, {"x", "egg"} if baked else {"x"}, settings.format)
         collision = find_collision(layout, finished, ids)
-        output = scene_output(stem, model, nodes, settings.format, finished)
+        output = scene_output(stem, model, nodes, settings.format)
         # Last, so that a program that watches it finds the models ready.
         output.add(f"{stem}.json", level_json.encode(layout, finished, placements, collision, settings.format, baked))
         summary.append(f"{level.name}: {counted(len(placements.ids), 'placed piece')}")

@@ -48,7 +48,7 @@ class World:
 
 
 def read_world(path: Path) -> World:
-    level = read_json(path)
+    level = read_json(path, limits.LEVEL_JSON_BYTES)
     try:
         if level["version"] != table.VERSION:
             raise ValueError(f"its version is {level['version']}, and this program reads {table.VERSION}")

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 from typing import NamedTuple
 
 from . import levels
@@ -17,6 +16,15 @@ from .rows import Row
 
 ROOT = Path(__file__).resolve().parents[2]
 _THEIRS = "import bpy, sys; bpy.ops.export_scene.gltf(filepath=sys.argv[-1])"
+
+
+# A process starts with the peak memory of the one that made it, so a small one makes it.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 
 
 class Cost(NamedTuple):
@@ -39,15 +47,12 @@ class Runner:
         for _ in range(self.runs):
             shutil.rmtree(self.out, ignore_errors=True)
             self.out.mkdir()
-            start, environment = perf_counter(), os.environ | {"BLENDER": str(self.blender)}
-            process = subprocess.Popen(
-                list(map(str, command)), env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-            )
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = status
-            if status:
-                raise RuntimeError(f"This failed: {command}")
-            costs.append((perf_counter() - start, usage.ru_maxrss / 1024))
+            environment = os.environ | {"BLENDER": str(self.blender)}
+            measure = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
+            done = subprocess.run(measure, env=environment, capture_output=True, text=True, check=False)
+            if done.returncode:
+                raise RuntimeError(done.stderr)
+            costs.append([float(number) for number in done.stdout.split()])
         return Cost(*map(median, zip(*costs)))
 
     def command(self, *arguments: object) -> Cost:

@@ -141,6 +141,10 @@ def test_the_table_of_a_glb_serves_as_a_lock(export, run):
     assert ids() == before | {"NE": 4}
 
 
+def test_a_lock_whose_folder_is_gone_is_not_started_afresh(export):
+    assert "does not exist" in export("a:AA", "--lock", "moved/kit.lock.json", status=1)
+
+
 def test_a_gap_in_a_lock_is_never_given_out(export):
     Path("kit.lock.json").write_text('{"pieces": [{"id": 2, "tag": "AA", "name": "a"}]}')
     export("a:AA b:BB")

@@ -1,11 +1,9 @@
 """Baking drops what is hidden, and nothing else."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
-from support import art
 from support.gltf import Glb, files_in
 from support.levels import area, block_kit, level_file, level_json, level_path, world_triangles
 
@@ -97,17 +95,3 @@ def test_a_chunk_has_a_primitive_for_each_material_however_it_is_batched(run, mo
     monkeypatch.setattr(baking, "_BATCH", 5)
     run("level", "kit.toml", "test.toml", "--bake")
     assert files_in("build") == before
-
-
-def test_a_baked_level_samples_the_kits_own_texture_file():
-    """An odd-sized image is padded for .egg unless some piece repeats it, even a piece that is not placed."""
-    source = art.block_set('a = { all = "0-0", tag = "AA" }\nb = { all = "0-1", tag = "BB" }')
-    kit = read_kit(source, Host().decode)
-    kit.materials[0].color_map.texture.tiles = None
-    kit.geometry.uvs[kit.geometry.corner_starts[1] :] *= 5
-    export_level(kit, read_level(level_file("AA")), bake=True)
-    uvs = [
-        sorted(line.partition("<UV>")[2] for line in Path(path).read_text().splitlines() if "<UV>" in line)
-        for path in (level_path("egg"), "build/kit/a.egg")
-    ]
-    assert uvs[0] == uvs[1]

@@ -73,6 +73,18 @@ def test_another_kits_files_are_never_overwritten(run):
     assert files_in("models") == before and not Path("other.lock.json").exists()
 
 
+def test_a_level_outlives_the_kits_next_export_and_is_safe_from_other_kits(run):
+    Path("hall.txt").write_text("ST")
+    run("level", art.block_set(blocks("stone")), "hall.txt", "-o", "models")
+    before = files_in("models")
+    assert '"hall_level.png"' in Path("models/hall.level.egg").read_text()
+    run("export", art.block_set(blocks("stone", "a")), "-o", "models")
+    other = art.block_set(blocks("stairs"), path="other.toml")
+    assert 'a level of the kit "kit"' in run("level", other, "hall.txt", "-o", "models", status=1)
+    changed = {path.name for path, data in before.items() if path.read_bytes() != data}
+    assert "kit.png" in changed and not any(name.startswith("hall") for name in changed)
+
+
 def test_the_atlas_is_never_overwritten(run):
     assert "a source of this kit" in run("export", art.block_set(blocks("a"), 'name = "atlas"'), "-o", ".", status=1)
 

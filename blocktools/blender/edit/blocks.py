@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
 from math import ceil, sqrt
@@ -168,17 +169,21 @@ def _dress(mesh: Any, material: Any) -> None:
 
 def _copies(wanted: list[tuple[Batch, Any]]) -> list[Any]:
     """Copying a mesh is far faster than building one."""
-    templates: dict[tuple[int, Any], Any] = {}
-    for batch, material in wanted:
-        if (key := (id(batch), material)) not in templates:
-            # This name sorts last, where Blender starts to look for a copy's place.
-            templates[key] = bpy.data.meshes.new(f"~{len(templates)}")
-            _shape(templates[key], batch)
-            _dress(templates[key], material)
-    meshes = [templates[id(batch), material].copy() for batch, material in wanted]
+    kinds = defaultdict(list)
+    for index, (batch, material) in enumerate(wanted):
+        kinds[id(batch), material].append(index)
+    meshes: dict[int, Any] = {}
+    templates = []
+    for number, indices in enumerate(kinds.values()):
+        batch, material = wanted[indices[0]]
+        # Blender looks for a name's place from the end, so the copies wait at the start until they are named.
+        templates.append(bpy.data.meshes.new(f"!{number:05}"))
+        _shape(templates[-1], batch)
+        _dress(templates[-1], material)
+        meshes |= {index: templates[-1].copy() for index in indices}
     if templates:
-        bpy.data.batch_remove(list(templates.values()))
-    return meshes
+        bpy.data.batch_remove(templates)
+    return [meshes[index] for index in range(len(wanted))]
 
 
 def _free_places(total: int, unit: float) -> Iterator[tuple[float, float, float]]:

@@ -5,15 +5,15 @@ from collections.abc import Collection
 
 import numpy as np
 
+from ..formats import axes, table
+from ..formats.numbers import Rows
+from ..formats.output import FORMATS
+from ..formats.writing import Content, safe_name
 from ..kit.arrays import Array
 from ..kit.finished import Finished, Placements
-from ..levels.collision import Collision
-from ..levels.layout import TURNED, Layout
-from ..levels.tracks import Frames
-from . import axes, table
-from .numbers import Rows
-from .output import FORMATS
-from .writing import Content, safe_name
+from .collision import Collision
+from .layout import TURNED, Layout
+from .tracks import Frames
 
 _POSE = '"position": [%f,%f,%f], "rotation": [%f,%f,%f,%f]'
 _BOX = '"min": [%f,%f,%f], "max": [%f,%f,%f]'
