@@ -2,8 +2,7 @@
 
 from .formats import lockfile, table
 from .formats.reading import read_json
-from .formats.writing import safe_name
-from .kit.findings import Finding, InputError, refusal
+from .kit.findings import Finding, InputError, listing, refusal
 from .kit.ids import Changes, Lock
 from .kit.model import Kit
 from .settings import Settings
@@ -13,7 +12,7 @@ def known_ids(kit_name: str, settings: Settings) -> Lock | None:
     """The kit's lock or, where that is missing, the ids of its table in the output folder."""
     if settings.lock.exists():
         return lockfile.read(settings.lock)
-    earlier = settings.output / (safe_name(kit_name) + table.SUFFIX)
+    earlier = settings.output / table.file_name(kit_name)
     if earlier.exists():
         document = read_json(earlier)
         lock = lockfile.parse(document, earlier)
@@ -37,9 +36,28 @@ def find_lock(kit: Kit, settings: Settings) -> tuple[Lock, list[Finding]]:
             continue
         if share > 0.5:
             cause = f"There is no {settings.lock.name}, but this lock holds most of the kit's pieces."
-            remedy = f"If the kit was renamed, rename it to {settings.lock.name}. To start afresh, use --new-lock."
+            remedy = (
+                f"If the kit was renamed, rename it to {settings.lock.name}. If this is another kit, use --new-lock."
+            )
             raise refusal("renamed-kit", path, cause, remedy)
     return Lock(), []
+
+
+def surprises(changes: Changes, earlier: table.Table | None, settings: Settings) -> list[Finding]:
+    """Signs that the lock or the source is not the one that was meant."""
+    rows, findings = changes.lock.rows, []
+    if len(changes.retired) > 2 and sum(not row.retired for row in rows) == len(changes.added) + len(changes.restored):
+        cause = f"None of the {len(changes.retired):,} pieces of the last export is left."
+        remedy = "If this is another kit, give it another name. Their ids are kept for their return."
+        findings.append(Finding("all-retired", str(settings.lock), cause, remedy, "warning"))
+    if earlier and not settings.new_lock:
+        ids = {row.tag: index for index, row in enumerate(rows)}
+        stated = ((str(row.get("tag")), row.get("id")) for row in earlier["pieces"] if isinstance(row, dict))
+        if moved := [f"{tag} ({old} to {ids[tag]})" for tag, old in stated if ids.get(tag, old) != old]:
+            cause = f"It gives other ids than the last export in {settings.output} had: {listing(moved)}."
+            remedy = "If the lock is out of date, restore the newer one and export again."
+            findings.append(Finding("moved-ids", str(settings.lock), cause, remedy, "warning"))
+    return findings
 
 
 def lock_violations(old: Lock, new: Lock, settings: Settings) -> list[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .formats import lockfile, output
+from .formats import lockfile, output, table
 from .formats.writing import exclusive, staged, write_file
 from .kit.alpha import settle_alpha
 from .kit.checks import check_shapes
@@ -15,7 +15,7 @@ from .kit.ids import Changes, Lock
 from .kit.model import Kit
 from .kit.packing import pack_tiles
 from .kit.tagging import check_names
-from .locking import find_lock, lock_violations
+from .locking import find_lock, lock_violations, surprises
 from .settings import Settings
 
 
@@ -92,7 +92,15 @@ def export(
         with staged(settings.output, files) as written:
             if lock != old_lock or not settings.lock.exists():
                 write_file(settings.lock, lockfile.encode(kit.name, lock))
-        removed = output.remove_leftovers(settings.output, tables, files.table)
+        earlier, removed = tables.get(settings.output / table.file_name(kit.name)), []
+        if earlier:
+            removed = output.remove_leftovers(settings.output, earlier, files.table)
+            notes += output.left_behind(settings.output, earlier, files)
     changes = Changes.between(old_lock, lock)
-    checked.findings.extend([*notes, *changes.possible_renames(), *output.losses(finished, settings.format)])
+    notes += [
+        *changes.possible_renames(),
+        *surprises(changes, earlier, settings),
+        *output.losses(finished, settings.format),
+    ]
+    checked.findings.extend(notes)
     return Report(checked, changes, settings.output, list(files.files), written, removed)

@@ -40,6 +40,8 @@ class Settings:
         if not settings.lock.parent.is_dir():  # It has moved, and a new lock would give new ids.
             remedy = "Set the lock's path to where it is now, or make the folder."
             raise refusal("missing-file", settings.lock, "The folder of the lock does not exist.", remedy)
+        if settings.lock.suffix != ".json":  # --new-lock would write over it.
+            raise refusal("bad-lock", settings.lock, "A lock is a .json file.", "Name it like kit.lock.json.")
         return settings
 
     @classmethod

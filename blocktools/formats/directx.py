@@ -12,9 +12,9 @@ from ..kit.welding import Meshes, weld
 from . import axes
 from .numbers import Rows, decimals
 from .side_textures import Textured, display_color, display_colors
-from .writing import Content
+from .writing import SIGNATURE, Content
 
-_HEADER = b"xof 0303txt 0032\n"
+_HEADER = b"xof 0303txt 0032\n" + SIGNATURE
 _MOST_VERTICES = 65_535  # Irrlicht wraps wider indices without a word.
 _KEYWORDS = re.compile(
     "(?i)array|binary|binary_resource|char|cstring|double|dword|float|sdword|string|sword|template|uchar|ulonglong"

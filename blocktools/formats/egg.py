@@ -11,9 +11,9 @@ from ..kit.finished import Entry, Placements
 from ..kit.materials import Material
 from .numbers import Rows, decimals
 from .side_textures import Textured, display_color, display_colors
-from .writing import Content
+from .writing import SIGNATURE, Content
 
-_HEADER = b"<CoordinateSystem> { Z-up }\n"
+_HEADER = SIGNATURE + b"<CoordinateSystem> { Z-up }\n"
 # A quote cannot be written, and find() misses a name with the rest.
 _UNSAFE = re.compile(r'["/;\[\]\x00-\x1f]|^[-+=@]')
 

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from ..kit import naming
-from ..kit.findings import Finding, InputError
+from ..kit.findings import Finding, InputError, listing
 from ..kit.finished import Finished, Placements
 from . import code_tables, directx, egg, glb, table
 from .reading import read_json
 from .side_textures import with_side_textures
-from .writing import Content, safe_name, writing_to
+from .writing import SIGNATURE, Content, safe_name, writing_to
 
 TEXT_WRITERS: dict[str, type[egg.Writer] | type[directx.Writer]] = {"egg": egg.Writer, "x": directx.Writer}
 FORMATS = ("glb", *TEXT_WRITERS)
@@ -53,7 +53,7 @@ def kit_output(kit: Finished, formats: Collection[str], languages: Iterable[str]
     for language in languages:
         output.add(code_tables.file_name(kit.name, language), [code_tables.encode(output.table, language)])
     # The table comes last: a program that watches it finds the other files ready.
-    output.add(safe_name(kit.name) + table.SUFFIX, [table.encode(output.table)])
+    output.add(table.file_name(kit.name), [table.encode(output.table)])
     return output
 
 
@@ -145,7 +145,12 @@ def conflicts(
     for path, other in tables.items():
         if other.get("kit") != kit_name:
             stem = path.name.removesuffix(table.SUFFIX)
-            theirs = [path.name, f"{stem}.glb", *_listed(other, "textures"), *_piece_files(other)]
+            theirs = [
+                path.name,
+                f"{stem}.glb",
+                *_listed(other, "textures"),
+                *_piece_files(other, _listed(other, "formats")),
+            ]
             owners |= dict.fromkeys(map(_folded, theirs), f'a file of the kit "{other.get("kit")}" ({path.name})')
     for path in folder.glob("*.level.json"):
         if (owner := _kit_of_level(path)) not in (kit_name, None):
@@ -164,26 +169,44 @@ def _kit_of_level(path: Path) -> str | None:
     return json.loads(found[1]) if found else None
 
 
-def remove_leftovers(folder: Path, tables: dict[Path, table.Table], current: table.Table) -> list[str]:
-    """Removes the files that the kit's earlier table lists for pieces that are gone or renamed."""
-    earlier = tables.get(folder / (safe_name(current["kit"]) + table.SUFFIX))
-    if earlier is None:
-        return []
+def remove_leftovers(folder: Path, earlier: table.Table, current: table.Table) -> list[str]:
+    """Removes what we wrote for the pieces of the earlier table that are gone or renamed."""
     kept = {_folded(row["file"]) for row in current["pieces"]}
-    gone = {name for name in _piece_files(earlier) if _folded(name.rpartition(".")[0]) not in kept}
+    gone = {name for name in _piece_files(earlier, TEXT_WRITERS) if _folded(name.rpartition(".")[0]) not in kept}
     with writing_to(folder):
         # Going by what the folder holds keeps a name from the table from leading anywhere else.
-        removed = sorted(path.name for path in folder.iterdir() if path.name in gone and path.is_file()) if gone else []
-        for name in removed:
-            (folder / name).unlink()
-    return removed
+        removed = sorted(path for path in folder.iterdir() if path.name in gone and _is_ours(path)) if gone else []
+        for path in removed:
+            path.unlink()
+    return [path.name for path in removed]
 
 
-def _piece_files(listing: table.Table) -> list[str]:
-    suffixes = [suffix for suffix in TEXT_WRITERS if suffix in _listed(listing, "formats")]
-    return [f"{row.get('file')}.{suffix}" for row in listing["pieces"] if isinstance(row, dict) for suffix in suffixes]
+def left_behind(folder: Path, earlier: table.Table, files: Output) -> list[Finding]:
+    """A finding if the kit has changed, and the folder has files of it that this export did not write."""
+    if all(earlier.get(key) == files.table[key] for key in ("pieces", "retired")):
+        return []
+    name = files.table["kit"]
+    known = [f"{safe_name(name)}.glb", *(code_tables.file_name(name, language) for language in code_tables.LANGUAGES)]
+    stale = sorted(
+        {*known, *_piece_files(files.table, TEXT_WRITERS)}.intersection(path.name for path in folder.iterdir())
+        - files.files.keys()
+    )
+    cause = f"These are from an earlier export, and may be out of date: {listing(stale)}."
+    return [Finding("stale-files", str(folder), cause, "Export them too, or delete them.", "warning")] if stale else []
 
 
-def _listed(listing: table.Table, key: str) -> list[str]:
-    value: Any = listing.get(key)
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return SIGNATURE in file.read(100)
+
+
+def _piece_files(tags: table.Table, formats: Collection[str]) -> list[str]:
+    suffixes = [suffix for suffix in TEXT_WRITERS if suffix in formats]
+    return [f"{row.get('file')}.{suffix}" for row in tags["pieces"] if isinstance(row, dict) for suffix in suffixes]
+
+
+def _listed(tags: table.Table, key: str) -> list[str]:
+    value: Any = tags.get(key)
     return [str(item) for item in value] if isinstance(value, list) else []

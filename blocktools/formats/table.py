@@ -9,7 +9,7 @@ import numpy as np
 
 from ..kit.finished import Finished
 from . import axes
-from .writing import Content
+from .writing import Content, safe_name
 
 VERSION = 1
 SUFFIX = ".tags.json"
@@ -44,6 +44,10 @@ def build(kit: Finished, file_names: Mapping[int, str]) -> Table:
         pieces.append(row | facts if facts else row)
         first += primitives[mesh]
     return header(kit.name, kit.unit) | {"pieces": pieces, "retired": retired}
+
+
+def file_name(kit_name: str) -> str:
+    return safe_name(kit_name) + SUFFIX
 
 
 def header(name: str, unit: float) -> Table:

@@ -18,6 +18,8 @@ from ..kit.findings import refusal
 # A file's bytes, in parts, so that large arrays are not copied just to join them.
 Content: TypeAlias = Sequence[bytes | memoryview]
 
+# Near the start of a piece's file. One without it is never removed.
+SIGNATURE = b"// Exported by blocktools.\n"
 STAGING = ".blocktools-staging"
 _PATIENCE = 600  # Seconds to wait for another export.
 # Dots go too: Panda3D would take what follows one for the file's type.

@@ -42,7 +42,9 @@ class Lock:
     def share_known(self, pieces: Sequence[Piece]) -> float:
         """The part of these pieces that the lock holds."""
         known = {(row.name, tag) for row in self.rows for tag in (row.tag, "")} | {(row.auto, "") for row in self.rows}
-        return sum((piece.name, piece.tag) in known for piece in pieces) / max(len(pieces), 1)
+        return sum((piece.name, piece.tag) in known or naming.split(piece.source) in known for piece in pieces) / max(
+            len(pieces), 1
+        )
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ class Kit:
     unit: float = 1.0
     origin: str = "bottom"  # Where in its cell a piece's origin lies: "bottom", "center" or "corner".
     auto_tags: bool = False  # A piece without a tag is no error.
+    tags_in_names: bool = False  # The pieces come without tags, and their names may end in them.
     name_limit: int = 255  # The bytes at which the source cuts a name.
     saved: dict[str, Any] = field(default_factory=dict)  # Fields of Settings that the source holds.
     inputs: frozenset[Path] = frozenset()  # Every file that was read. An export never writes over one.

@@ -42,6 +42,8 @@ def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
 
 def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
     """The kit with the tags that it may leave out filled in, and a finding for each name that breaks the rule."""
+    if kit.tags_in_names:
+        kit = replace(kit, pieces=_read_tags(kit.pieces, lock))
     tags = settle_tags(kit.pieces, lock)
     holders = dict(zip(tags, kit.pieces))
     pieces, findings = list(kit.pieces), []
@@ -51,6 +53,19 @@ def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
         elif tag != piece.tag or (not kit.auto_tags and len(piece.source.encode()) == kit.name_limit):
             findings.append(_name_finding(kit, piece, tag, holders.get(piece.tag)))
     return replace(kit, pieces=pieces), findings
+
+
+def _read_tags(pieces: Sequence[Piece], lock: Lock) -> list[Piece]:
+    """Names hold tags only if all do. A piece that the lock knows stays as it is, whatever comes or goes beside it."""
+    splits = [naming.split(piece.name) for piece in pieces]
+    all_have_one = all(tag for _, tag in splits)
+    known, proposed = {(row.name, row.tag) for row in lock.rows}, {row.auto for row in lock.rows}
+    return [
+        replace(piece, name=name, tag=tag)
+        if (name, tag) in known or (all_have_one and piece.source not in proposed)
+        else piece
+        for piece, (name, tag) in zip(pieces, splits)
+    ]
 
 
 def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None) -> Finding:

@@ -25,7 +25,7 @@ def encode(
     level, (_, lines, columns) = layout.level, layout.grid.shape
     header = table.header(kit.name, kit.unit) | {
         "level": safe_name(level.name),
-        "table": safe_name(kit.name) + table.SUFFIX,
+        "table": table.file_name(kit.name),
         "formats": [name for name in FORMATS if name in formats],
         "baked": baked,
         "cells": {

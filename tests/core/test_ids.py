@@ -145,6 +145,19 @@ def test_a_lock_whose_folder_is_gone_is_not_started_afresh(export):
     assert "does not exist" in export("a:AA", "--lock", "moved/kit.lock.json", status=1)
 
 
+def test_a_new_lock_never_replaces_a_source(export):
+    assert "A lock is a .json" in export("a:AA", "--lock", "kit.toml", "--new-lock", status=1)
+
+
+def test_an_older_lock_or_a_wholly_other_kit_is_pointed_out(export):
+    export("z:ZZ")
+    older = Path("kit.lock.json").read_bytes()
+    assert "warning" not in export("z:ZZ m:MM")
+    Path("kit.lock.json").write_bytes(older)
+    assert "MM (1 to 2)" in export("z:ZZ m:MM a:AA")
+    assert "[all-retired]" in export("x:XX")
+
+
 def test_a_gap_in_a_lock_is_never_given_out(export):
     Path("kit.lock.json").write_text('{"pieces": [{"id": 2, "tag": "AA", "name": "a"}]}')
     export("a:AA b:BB")

@@ -56,6 +56,13 @@ def test_only_the_files_of_a_piece_that_is_gone_are_removed(run):
     }
 
 
+def test_files_of_formats_that_are_no_longer_asked_for(run):
+    run("export", art.block_set(blocks("a", "b")), "--format", "egg,x", "--table", "cpp")
+    assert "stale" not in run("export", "kit.toml", "--format", "glb")
+    text = run("export", art.block_set(blocks("a")), "--format", "egg")
+    assert "removed b.egg, b.x" in text and "out of date: a.x, kit.glb, kit_tags.hpp" in text
+
+
 def test_a_table_cannot_lead_the_clean_up_outside_the_folder(run):
     run("export", art.block_set(blocks("a", "b")), "-o", "models")
     Path("keep.egg").write_text("mine")

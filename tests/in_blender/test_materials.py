@@ -198,6 +198,20 @@ def test_a_procedural_texture_names_the_piece_and_what_was_exported(run):
     assert 'boxA1: material "paint"' in text and "Noise Texture" in text and "a plain colour" in text
 
 
+def test_glass_by_transmission_is_named(run):
+    cube("boxA1", material=principled(Transmission_Weight=1)[0])
+    assert "cannot carry: Transmission" in run("export")
+
+
+def test_an_image_nodes_own_mapping_is_baked(run):
+    texture = textured()[2]
+    run("export")
+    before = exported().corners("boxA1", "TEXCOORD_0")[..., 0]
+    texture.texture_mapping.scale = (3, 1, 1)
+    run("export")
+    assert np.allclose(exported().corners("boxA1", "TEXCOORD_0")[..., 0], 3 * before)
+
+
 def test_a_material_on_the_object_wins_over_the_meshs(run):
     first = cube("boxA1", material=principled("red")[0])
     slot = scenes.add("copyA2", first.data).material_slots[0]

@@ -63,8 +63,14 @@ def test_tags_are_read_from_file_names_only_if_all_have_one(run):
     run("export", "pack")
     assert ids("pack") == {"A1": 0, "D1": 1}
     model("roof.glb")
+    run("export", "pack")
+    assert ids("pack") == {"A1": 0, "D1": 1, "RO": 2} and Path("build/pack/Wall.egg").exists()
     run("export", "pack", "--new-lock")
     assert {row["name"] for row in table("pack")["pieces"]} == {"WallA1", "DoorD1", "roof"}
+    before = ids("pack")
+    Path("pack/roof.glb").unlink()
+    run("export", "pack")
+    assert ids("pack").items() < before.items()
 
 
 def test_every_file_that_cannot_be_opened_is_named(run):

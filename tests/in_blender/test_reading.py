@@ -1,5 +1,6 @@
 """An export holds what the viewport shows."""
 
+import json
 from math import pi
 from pathlib import Path
 
@@ -184,6 +185,24 @@ def test_data_and_objects_from_a_library(run, folder):
     add("localA1", wanted.objects[0].data)
     run("export")
     assert triangles() == {"linkedL1": 36, "localA1": 12}
+    cube("ownO1", collection=collection("own"))
+    bpy.ops.wm.save_mainfile()
+    assert json.loads(run("check", "kit.blend", "--json"))["ok"]
+    Path("library.blend").unlink()
+    text = run("export", "kit.blend", status=1)
+    assert "[missing-link] linkedL1" in text and "[missing-link] localA1" in text and "library.blend" in text
+    run("export", "--kit", "own")
+
+
+def test_a_cutter_does_not_fill_its_hole_and_a_stray_child_is_named(run):
+    kit = collection("kit", kit=True)
+    wall = cube("wallW1", collection=kit)
+    cutter = cube("hole", size=0.5, parent=wall, collection=kit, scale=(1, 4, 1), display_type="WIRE")
+    wall.modifiers.new("Boolean", "BOOLEAN").object = cutter
+    cube("roof", parent=wall)
+    text = run("export")
+    assert "cutters are left out: hole" in text and '[outside-kit] wallW1: Its child "roof"' in text
+    assert exported().volume("wallW1") == 0.75
 
 
 def test_normals_ngons_and_vertex_counts_equal_blenders_exporter(run):

@@ -10,8 +10,7 @@ from mathutils import Matrix
 from ...kit.findings import Finding, Fix, refusal
 from ...kit.winding import inward_triangles
 from ..properties import Holder
-from ..read.families import find_families
-from ..read.kits import kit_objects
+from ..read.kits import families_of
 from ..read.materials import Library
 from ..read.meshes import Part, read_parts
 from .labels import Labels
@@ -22,7 +21,7 @@ _ORDER = ("flip_faces", "apply_rotation", "clear_rotation", "snap", "leave_out",
 
 
 def apply_fixes(kit: Holder, chosen: Sequence[tuple[Finding, Fix]]) -> None:
-    families = {family.source: family for family in find_families(kit_objects(kit)[0])}
+    families = {family.source: family for family in families_of(kit)}
     for finding, _ in chosen:
         if families[finding.piece].head.library:
             remedy = 'Fix it in its own file, make it local, or turn on "Fix on Export".'

@@ -25,7 +25,7 @@ from ..context import Context
 from ..paths import absolute, stored
 from ..properties import Holder, KitSettings, settings_of
 from ..read.images import decode_file, pixels_of
-from ..read.kits import kit_name, kit_objects, marked_kits
+from ..read.kits import contents_of, kit_name, marked_kits
 from . import block_list, blocks
 from .atlas import reload_atlas, show_atlas
 
@@ -108,7 +108,7 @@ def save_block_set(kit: Collection, path: Path) -> None:
 def free_tag(kit: Holder, name: str) -> str:
     """One that the kit has never used."""
     used = [row.tag for row in lock_of(kit).rows] + [item.tag for item in settings_of(kit).blocks]
-    return naming.TagProposer(used + [naming.split(obj.name)[1] for obj in kit_objects(kit)[0]]).propose(name)
+    return naming.TagProposer(used + [naming.split(obj.name)[1] for obj in contents_of(kit).objects]).propose(name)
 
 
 def _is_block_set(path: Path | None) -> bool:

@@ -14,13 +14,13 @@ from ...levels import Level, read_level
 from ...levels.level_file import parse_level
 from ..paths import absolute, blend_folder
 from ..properties import Holder, KitSettings
-from ..read.families import Family, find_families
-from ..read.kits import kit_objects
+from ..read.families import Family
+from ..read.kits import families_of
 from .curves import track_named, track_of
 
 
 def pieces_by_tag(kit: Holder) -> dict[str, Family]:
-    families = (family for family in find_families(kit_objects(kit)[0]) if not family.parent)
+    families = (family for family in families_of(kit) if not family.parent)
     return {tag: family for family in families if (tag := naming.split(family.head.name)[1])}
 
 

@@ -15,8 +15,8 @@ from ..active import active_kit, active_settings
 from ..context import Context
 from ..edit.colliders import add_collider
 from ..edit.reshaping import Reshaper, world_of
-from ..read.families import Family, find_families
-from ..read.kits import kit_name, kit_objects
+from ..read.families import Family
+from ..read.kits import families_of, kit_name
 from ..read.materials import Library
 from ..read.parts import read_shown
 from .base import Action, needs_object_mode
@@ -25,7 +25,7 @@ _SIDES = {"BACK": (0, 1, 0), "LEFT": (-1, 0, 0), "RIGHT": (1, 0, 0), "TOP": (0, 
 
 
 def _families(context: Context) -> list[Family]:
-    return find_families(kit_objects(active_kit(context))[0])
+    return families_of(active_kit(context))
 
 
 def _selected(context: Context, families: list[Family]) -> list[Family]:

@@ -1,8 +1,7 @@
 """The kits of the open file."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -14,10 +13,11 @@ from ...settings import CHOICES
 from ..context import current
 from ..paths import absolute, blend_folder
 from ..properties import Holder, has_settings, is_kit, settings_of
-from .families import find_families
+from .families import Family, find_families
 from .materials import Library
 from .parts import read_shown
 from .pieces import losses, material_findings, piece_of
+from .surroundings import cutters, missing_links, strays
 
 # A custom property of a collection whose objects belong to no kit, such as a built level.
 NOT_A_KIT = "blocktools_level"
@@ -48,38 +48,58 @@ def kit_name(holder: Holder) -> str:
     return Path(bpy.data.filepath or "untitled").stem if isinstance(holder, Scene) else holder.name
 
 
-def kit_objects(holder: Holder) -> tuple[list[Any], list[str]]:
-    """Its objects, and the names of the excluded collections that were skipped."""
-    skipped: list[str] = []
+class Contents(NamedTuple):
+    objects: list[Any]  # Without the cutters.
+    cutters: set[Any]
+    collections: list[Any]
+    excluded: list[str]
 
-    def walk(collection: Any, layer: Any) -> Iterator[Any]:
-        yield from collection.objects
-        for child, child_layer in zip(
-            collection.children, layer.children if layer else [None] * len(collection.children)
-        ):
+
+def contents_of(holder: Holder) -> Contents:
+    collections, excluded = [], []
+
+    def walk(collection: Any, layer: Any) -> None:
+        collections.append(collection)
+        children = collection.children
+        for child, child_layer in zip(children, layer.children if layer else [None] * len(children)):
             if child_layer and child_layer.exclude:
-                skipped.append(child.name)
+                excluded.append(child.name)
             elif not (NOT_A_KIT in child or is_kit(child)):
-                yield from walk(child, child_layer)
+                walk(child, child_layer)
 
     if isinstance(holder, Scene):
         view_layer = current().view_layer if holder == current().scene else holder.view_layers[0]
-        return list(walk(holder.collection, view_layer.layer_collection)), skipped
-    return list(walk(holder, None)), skipped
+        walk(holder.collection, view_layer.layer_collection)
+    else:
+        walk(holder, None)
+    objects = [obj for collection in collections for obj in collection.objects.values()]
+    helpers = cutters(objects)
+    return Contents(
+        [obj for obj in objects if obj not in helpers] if helpers else objects, helpers, collections, excluded
+    )
+
+
+def families_of(holder: Holder) -> list[Family]:
+    return find_families(contents_of(holder).objects)
 
 
 def read_kit(holder: Holder) -> Kit:
-    name, library = kit_name(holder), Library()
-    objects, skipped = kit_objects(holder)
-    families = find_families(objects)
+    name, library, contents = kit_name(holder), Library(), contents_of(holder)
+    families = find_families(contents.objects)
     shown = read_shown(families, library)
     geometry, pieces = shown.geometry, [piece_of(family, frame) for family, frame in zip(families, shown.frames)]
     findings = [finding for index in shown.evaluated for finding in losses(families[index], pieces[index])]
     findings += material_findings(pieces, geometry, library)
-    if skipped:
-        findings.append(
-            Finding("skipped", name, f"Excluded collections are left out: {listing(skipped, 30)}.", "", "note")
-        )
+    findings += missing_links(contents.objects, contents.collections)
+    if isinstance(holder, Collection):
+        findings += strays(contents.objects, contents.cutters)
+    left_out = {
+        "Excluded collections": contents.excluded,
+        "Boolean cutters": sorted(obj.name for obj in contents.cutters),
+    }
+    for what, names in left_out.items():
+        if names:
+            findings.append(Finding("skipped", name, f"{what} are left out: {listing(names, 30)}.", "", "note"))
 
     # Lights, cameras, paths and the empties that group pieces are no pieces. A mesh without faces is a mistake.
     with_colliders = {piece.collider_of for piece in pieces}

@@ -77,6 +77,8 @@ class Library:
             tracer.lost.append("a second UV map or mapping")
         if any(signal.attribute is not None for signal in signals[2:]):
             tracer.lost.append("an attribute other than as base colour")
+        if surface.color.image and surface.color.image.node.image.colorspace_settings.is_data:
+            tracer.lost.append("a Non-Color image as its colour")
         attribute = surface.alpha.attribute if surface.color.attribute is None else surface.color.attribute
         try:
             material = self._material(source, surface)
@@ -86,9 +88,15 @@ class Library:
         if tracer.lost:
             instead = "its image as it is" if material.color_map else "a plain colour"
             lost = listing(list(dict.fromkeys(tracer.lost)))
-            cause = f"It uses what no format can carry: {lost}. It is exported with {instead}."
+            cause = f"It uses what an export cannot carry: {lost}. It is exported with {instead}."
             problems.append(
-                Finding("lost-nodes", f'material "{source.name}"', cause, "Bake it to an image.", "warning")
+                Finding(
+                    "lost-nodes",
+                    f'material "{source.name}"',
+                    cause,
+                    "Bake it to an image, or do without it.",
+                    "warning",
+                )
             )
         material = replace(material, vertex_colors=attribute is not None)
         return Use(material, *(lookups[0] if lookups else ("", NO_MAPPING)), attribute), problems

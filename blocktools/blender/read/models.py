@@ -1,7 +1,7 @@
 """Model files as one kit. Each is opened in turn in this Blender, in place of what was open."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from io import StringIO
 from pathlib import Path
@@ -11,7 +11,6 @@ import bpy
 import numpy as np
 
 from ...formats.model_files import find_models
-from ...kit import naming
 from ...kit.findings import Finding, InputError, listing, refusal
 from ...kit.geometry import Geometry, concatenate, empty_geometry
 from ...kit.model import Kit, Piece
@@ -20,39 +19,49 @@ from .families import Family
 from .materials import Library
 from .parts import read_shown
 from .pieces import custom_properties, losses, material_findings
+from .surroundings import missing_links
+
+
+@contextmanager
+def _silently() -> Iterator[None]:
+    """Blender and its importers log every step, which would end up in our JSON."""
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+        yield
 
 
 def read_models(sources: Sequence[Path], name: str | None, split: bool, exclude: Sequence[str]) -> Kit:
     models = find_models(sources, exclude)
-    tagged = all(naming.split(model.name)[1] for model in models)
     library = Library(many_files=True)
     pieces: list[Piece] = []
     geometries, findings = [], []
     for model in models:
         try:
-            with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # The importers log every step.
-                open_file(model.path)
+            open_file(model.path)
         except InputError as error:
             findings += error.findings
             continue
         library.next_file()
-        whole = Piece(model.source, *(naming.split(model.name) if tagged else (model.name, "")), place=str(model.path))
+        whole = Piece(model.source, model.name, "", place=str(model.path))
         found, geometry, notes = _read_file(whole, library, split)
         pieces += found
         geometries.append(geometry)
         findings += notes
+        lost = missing_links(current().scene.objects, current().scene.collection.children_recursive)
+        findings += (replace(finding, place=f"{model.path}: {finding.place}") for finding in lost)
     geometry = concatenate(geometries or [empty_geometry()])
     first = sources[0].absolute() if sources[0].name not in ("", "..") else sources[0].resolve()
     default_name = first.name if first.is_dir() else models[0].name if len(models) == 1 else first.parent.name
     return Kit(
         *(name or default_name, pieces, geometry, [use.material for use in library.uses], first.parent),
         auto_tags=True,
+        tags_in_names=not split,
         saved={"file_names": "name"},
         inputs=frozenset({*(model.path for model in models), *library.inputs}),
         findings=(*findings, *material_findings(pieces, geometry, library)),
     )
 
 
+@_silently()
 def open_file(path: Path) -> None:
     operators: Any = bpy.ops
     suffix, file = path.suffix.lower(), str(path.absolute())

@@ -141,12 +141,11 @@ class Tracer:
 
     def coordinates(self, image: Plug) -> tuple[str, tuple[float, ...]]:
         """The UV map that an image node reads, empty for the default, and the top two rows of a matrix on it."""
-        plug, matrix = image.input("Vector"), Matrix.Identity(4)
+        own = image.node.texture_mapping
+        plug, matrix = image.input("Vector"), _mapping(own.vector_type, own.translation, own.rotation, own.scale)
         while plug.node and plug.node.type == "MAPPING":
-            kind, inputs = plug.node.vector_type, plug.node.inputs
-            location, rotation, scale = (self.signal(plug.input(i)).factor[:3].tolist() for i in range(1, len(inputs)))
-            step = Matrix.LocRotScale(location if kind in ("POINT", "TEXTURE") else None, Euler(rotation), scale)
-            matrix, plug = matrix @ (step.inverted_safe() if kind == "TEXTURE" else step), plug.input(0)
+            values = (self.signal(plug.input(key)).factor[:3].tolist() for key in ("Location", "Rotation", "Scale"))
+            matrix, plug = matrix @ _mapping(plug.node.vector_type, *values), plug.input(0)
         name = ""
         if plug.node and plug.node.type in ("UVMAP", "ATTRIBUTE"):
             name = plug.node.uv_map if plug.node.type == "UVMAP" else plug.node.attribute_name
@@ -155,6 +154,11 @@ class Tracer:
         if image.node.projection != "FLAT":
             self.lost.append(f"{image.node.projection.title()} projection")
         return name, tuple(matrix[row][column] for row in (0, 1) for column in (0, 1, 3))
+
+
+def _mapping(kind: str, location: Any, rotation: Any, scale: Any) -> Matrix:
+    matrix = Matrix.LocRotScale(location if kind in ("POINT", "TEXTURE") else None, Euler(rotation), scale)
+    return matrix.inverted_safe() if kind == "TEXTURE" else matrix
 
 
 def _product(a: Signal, b: Signal) -> Signal | None:

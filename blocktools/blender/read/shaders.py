@@ -26,6 +26,8 @@ def surface_of(material: Material, tracer: Tracer) -> Surface:
         color, metallic, roughness = map(constant, (source.diffuse_color, source.metallic, source.roughness))
         return Surface(color, metallic=metallic, roughness=roughness)
     output = source.node_tree.get_output_node("EEVEE") or source.node_tree.get_output_node("CYCLES")
+    if output and output.inputs["Displacement"].is_linked:
+        tracer.lost.append("Displacement")
     return _shader(Plug(output.inputs[0]).source(), tracer, source.diffuse_color) if output else Surface()
 
 
@@ -43,6 +45,9 @@ def _shader(plug: Plug, tracer: Tracer, fallback: Any) -> Surface:
         return Surface(tracer.signal(plug, fallback), unlit=True)
     match plug.node.type:
         case "BSDF_PRINCIPLED":
+            for layer in ("Transmission", "Subsurface", "Coat", "Sheen"):
+                if read(f"{layer} Weight", 1.0).value:
+                    tracer.lost.append(layer)
             return Surface(
                 *(read("Base Color"), read("Alpha", 1.0), read("Metallic", 0.0), read("Roughness", 0.5)),
                 *(glow("Emission Color", "Emission Strength"), _normal(plug.input("Normal"), tracer)),

@@ -1,0 +1,60 @@
+"""What lies around a kit's objects, and would change its export without a word."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import bpy
+
+from ...kit import naming
+from ...kit.findings import Finding
+from ..paths import absolute
+
+
+def cutters(objects: Sequence[Any]) -> set[Any]:
+    """The helpers of Boolean modifiers. Exported, they would fill the holes that they cut."""
+    operands: set[Any] = set()
+    for obj in objects:
+        for modifier in obj.modifiers or ():
+            if modifier.type == "BOOLEAN":
+                operands.update(
+                    modifier.collection.all_objects if modifier.collection else filter(None, [modifier.object])
+                )
+    return {
+        obj
+        for obj in operands
+        if not naming.split(obj.name)[1]
+        and (obj.hide_render or obj.hide_viewport or obj.display_type in ("WIRE", "BOUNDS"))
+    }
+
+
+def strays(objects: Sequence[Any], helpers: set[Any]) -> Iterator[Finding]:
+    """Parts of pieces that are not in the kit's collection."""
+    inside = set(objects)
+    everything: Any = bpy.data.objects
+    for obj in everything if len(everything) > len(inside) else ():
+        if (
+            obj.parent in inside
+            and obj not in inside
+            and obj not in helpers
+            and obj.type == "MESH"
+            and not obj.blocktools_skip
+        ):
+            cause = f'Its child "{obj.name}" is not in the kit, so it is left out.'
+            remedy = "Move it into the kit's collection, or turn on its Leave Out."
+            yield Finding("outside-kit", obj.parent.name, cause, remedy, "warning", obj.parent.name)
+
+
+def missing_links(objects: Sequence[Any], collections: Sequence[Any] = ()) -> Iterator[Finding]:
+    """Where linked data is gone, Blender puts an empty stand-in."""
+    missing = [each for library in bpy.data.libraries for each in library.users_id if each.is_missing]
+    if not missing:
+        return
+    data: Any = bpy.data
+    users, wanted = data.user_map(), {obj for obj in objects if not obj.blocktools_skip}
+    for lost in sorted(missing, key=lambda each: each.name_full):
+        reached, fresh = {lost}, {lost}
+        while fresh := {user for each in fresh for user in users[each] if user.id_type != "SCENE"} - reached:
+            reached |= fresh
+        cause = f'It needs "{lost.name}" from {absolute(lost.library.filepath)}, which Blender cannot find.'
+        for name in sorted(obj.name for obj in reached & wanted) or [lost.name] * (lost in collections):
+            yield Finding("missing-link", name, cause, "Put the file back, or relocate the library.", piece=name)
