@@ -70,7 +70,7 @@ def main() -> None:
             _set_up_blenders()
     elif missing:
         print(f"Some tests will fail without your system's counterparts of Debian's {', '.join(missing)}.")
-    if not all((NODE_MODULES / package.split("@")[0]).exists() for package in _NODE_PACKAGES):
+    if shutil.which("npm") and not all((NODE_MODULES / package.split("@")[0]).exists() for package in _NODE_PACKAGES):
         subprocess.run(["npm", "install", "--silent", "--prefix", NODE_MODULES.parent, *_NODE_PACKAGES], check=True)
     found = blenders()
     if not found:

@@ -17,8 +17,10 @@ def _after_loading(*_: object) -> None:
 
 def _after_undo(*_: object) -> None:
     """Undoing a fix brings its finding back."""
-    if state.is_checked(current()):
-        state.check(current())
+    context = current()
+    has_passed = state.state_of(context).summary and not state.findings  # After a clean export, undo stays instant.
+    if context.mode == "OBJECT" and state.is_checked(context) and not has_passed:
+        state.check(context)
 
 
 _HANDLERS = {

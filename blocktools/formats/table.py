@@ -15,7 +15,7 @@ VERSION = 1
 SUFFIX = ".tags.json"
 Table: TypeAlias = dict[str, Any]
 
-_json = json.JSONEncoder(ensure_ascii=False).encode
+_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def build(kit: Finished, file_names: Mapping[int, str]) -> Table:

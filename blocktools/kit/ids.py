@@ -66,10 +66,10 @@ class Changes:
             retired=[i for i in flipped if new.rows[i].retired],
         )
 
-    def lines(self) -> list[str]:
+    def lines(self, most: int = 100) -> list[str]:
         rows = self.lock.rows
         return [
-            f"{verb} {listing([f'{rows[i].tag} ({rows[i].name}, id {i})' for i in ids], 100)}"
+            f"{verb} {listing([f'{rows[i].tag} ({rows[i].name}, id {i})' for i in ids], most)}"
             for verb, ids in (("added", self.added), ("restored", self.restored), ("retired", self.retired))
             if ids
         ]

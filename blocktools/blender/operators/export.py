@@ -36,14 +36,8 @@ def _export(context: Context, holder: Holder, **flags: Any) -> str:
         state.show_findings(context, holder, error.findings)
         raise
     state.show_findings(context, holder, report.review.findings)
-    changes = report.changes
-    counts: dict[str, list[Any]] = {
-        "new id": changes.added,
-        "restored id": changes.restored,
-        "retired id": changes.retired,
-        "finding": report.review.findings,
-    }
-    summary = "; ".join([str(report), *(counted(len(items), noun) for noun, items in counts.items() if items)])
+    found = [counted(len(report.review.findings), "finding")] if report.review.findings else []
+    summary = "; ".join([str(report), *report.changes.lines(most=2), *found])
     state.state_of(context).summary = summary
     return summary
 

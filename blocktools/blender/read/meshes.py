@@ -56,7 +56,7 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
         if not ts:
             continue
         attributes, layers = mesh.attributes, mesh.uv_layers
-        attributes["position"].data.foreach_get("vector", at_points[3 * p : 3 * (p + ps)])
+        mesh.vertices.foreach_get("co", at_points[3 * p : 3 * (p + ps)])
         attributes[".corner_vert"].data.foreach_get("value", at_corners[c : c + cs])
         triangulation.foreach_get("loops", at_triangles[3 * t : 3 * (t + ts)])
         if is_smooth:

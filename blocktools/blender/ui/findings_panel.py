@@ -37,7 +37,7 @@ class BLOCKTOOLS_PT_findings(SidebarPanel):
         if not state.is_checked(context):
             return
         if not state.findings:
-            layout.label(text="Nothing is wrong.", icon="CHECKMARK")
+            layout.label(text="The last check found nothing.", icon="CHECKMARK")
             return
         if any(finding.fixes for finding in state.findings):
             row.operator("blocktools.fix_all", icon="MODIFIER")
