@@ -90,7 +90,7 @@ def export(
 
         progress(0.8)
         with staged(settings.output, files) as written:
-            if lock != old_lock or not settings.lock.exists():
+            if not settings.locked and (lock != old_lock or not settings.lock.exists()):
                 write_file(settings.lock, lockfile.encode(kit.name, lock))
         earlier, removed = tables.get(settings.output / table.file_name(kit.name)), []
         if earlier:

@@ -1,12 +1,20 @@
 """What Blender calls on its own: handlers, and `blender -c blocktools`."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import bpy
 
+from ..formats.reading import read_bytes
+from ..formats.writing import write_file
+from ..kit.findings import InputError
+from ..settings import Settings
 from . import paths, state
+from .active import export_settings
 from .context import current
 from .host import run_command
+from .read.kits import find_kits, kit_name, saved_in
 from .ui import pictures
 
 
@@ -23,8 +31,21 @@ def _after_undo(*_: object) -> None:
         state.check(context)
 
 
+def _before_saving(target: str, *_: object) -> None:
+    """Save As into another folder takes each lock along, or the ids would start afresh there."""
+    folder = Path(target).parent
+    for kit in find_kits() if paths.blend_folder() not in (None, folder) else ():
+        settings = export_settings(kit)
+        if settings and settings.lock.exists() and "lock" not in saved_in(kit)[1]:
+            lock = Settings.beside(folder, kit_name(kit, target), {}).lock
+            with suppress(InputError):  # Blender reports a folder that cannot be written to.
+                if not lock.exists():
+                    write_file(lock, read_bytes(settings.lock))
+    paths.before_saving(target)
+
+
 _HANDLERS = {
-    "save_pre": paths.before_saving,
+    "save_pre": _before_saving,
     "save_post": paths.after_saving,
     "save_post_fail": paths.after_saving,
     "load_post": _after_loading,

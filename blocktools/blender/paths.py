@@ -28,7 +28,7 @@ def stored(path: Path, blend: str | None = None) -> str:
     return str(path)
 
 
-def before_saving(target: str, _: object = None) -> None:
+def before_saving(target: str) -> None:
     """Blender rebases the paths of images on Save As, but not ours, and makes none relative on the first save."""
     for holder in _holders():
         image = settings_of(holder).image

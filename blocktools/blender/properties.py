@@ -65,6 +65,12 @@ def _block_changed(item: "BlockItem", context: Context) -> None:
     follow(item)
 
 
+def _blocks_changed(settings: "KitSettings", context: Context) -> None:
+    from .edit.blocks import follow_settings
+
+    follow_settings(settings)
+
+
 def _block_chosen(settings: "KitSettings", context: Context) -> None:
     from .edit.selection import select_only
 
@@ -152,6 +158,7 @@ class KitSettings(PropertyGroup):
             default=1,
             min=1e-4,
             max=1e6,
+            update=_blocks_changed,
         )
 
         source: StringProperty(
@@ -175,13 +182,20 @@ class KitSettings(PropertyGroup):
         )
         margin: IntProperty(name="Margin", description="Pixels around the grid", min=0, max=limits.IMAGE_SIDE)
         spacing: IntProperty(name="Spacing", description="Pixels between tiles", min=0, max=limits.IMAGE_SIDE)
-        origin: EnumProperty(name="Origin", description="Where a block's origin lies", items=_ORIGINS)
-        filter: EnumProperty(name="Pixels", description="How tiles look from close by", items=_FILTERS)
-        use_color_key: BoolProperty(name="Color Key", description="One color of the atlas marks holes")
+        origin: EnumProperty(
+            name="Origin", description="Where a block's origin lies", items=_ORIGINS, update=_blocks_changed
+        )
+        filter: EnumProperty(
+            name="Pixels", description="How tiles look from close by", items=_FILTERS, update=_blocks_changed
+        )
+        use_color_key: BoolProperty(
+            name="Color Key", description="One color of the atlas marks holes", update=_blocks_changed
+        )
         color_key: FloatVectorProperty(
             name="Color Key",
             description="The color that marks holes",
             subtype="COLOR_GAMMA",
+            update=_blocks_changed,
             default=(1, 0, 1),
             min=0,
             max=1,

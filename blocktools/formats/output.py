@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -155,10 +156,14 @@ def conflicts(
     for path in folder.glob("*.level.json"):
         if (owner := _kit_of_level(path)) not in (kit_name, None):
             owners[_folded(path.name)] = f'a level of the kit "{owner}"'
+    clashes = defaultdict(list)
+    for name in names if owners else ():
+        if owner := owners.get(_folded(name)):
+            clashes[owner].append(name)
+    remedy = "Choose another output folder, or another name. If that kit is this one's old name, delete its files."
     return [
-        Finding("would-overwrite", str(folder / name), f"It is {owner}.", "Choose another output folder, or rename.")
-        for name in (names if owners else ())
-        if (owner := owners.get(_folded(name)))
+        Finding("would-overwrite", str(folder), f"{listing(found)} would replace {owner}.", remedy)
+        for owner, found in clashes.items()
     ]
 
 

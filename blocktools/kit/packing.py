@@ -61,7 +61,7 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     geometry = kit.geometry
     on_atlas = np.array([m.color_map is not None and m.color_map.texture is atlas for m in kit.materials])
     triangles = np.flatnonzero(on_atlas[geometry.materials])
-    found = _tiles_under(atlas.tiles, np.array(atlas.size), *geometry.uv_bounds(triangles))
+    found = tiles_under(atlas.tiles, np.array(atlas.size), *geometry.uv_bounds(triangles))
     triangles, found = triangles[found >= 0], found[found >= 0]
     if not len(triangles):
         return kit
@@ -85,7 +85,7 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     return replace(kit, materials=materials, geometry=geometry)
 
 
-def _tiles_under(tiles: Array, size: Array, low: Array, high: Array) -> Array:
+def tiles_under(tiles: Array, size: Array, low: Array, high: Array) -> Array:
     """The tile that holds each rectangle of UVs, or -1."""
     low, high = low * size, high * size
     first, last = tiles[:, :2], tiles[:, :2] + tiles[:, 2:]

@@ -216,18 +216,14 @@ def test_a_large_atlas_makes_only_the_pictures_on_its_page():
 
 def test_painting_a_cube_gives_what_a_block_has():
     generate(art.block_set('stone = { all = { tile = "1-2", rotate = 90 } }', 'origin = "center"'))
-    bpy.context.view_layer.objects.active = obj = scenes.cube("boxBX", collection=bpy.data.collections["kit"])
-    bpy.ops.object.mode_set(mode="EDIT")
-    bpy.ops.mesh.select_all(action="SELECT")
-    ops.paint_tile(tile="1-2", rotate="90")
-    bpy.ops.object.mode_set(mode="OBJECT")
+    painted_cube("1-2", rotate="90")
     ops.export()
 
     def vertices(name):
         parts = [exported().corners(name, key) for key in ("POSITION", "NORMAL", "TEXCOORD_0")]
         return np.unique(np.dstack(parts).reshape(-1, 8), axis=0).tolist()
 
-    assert vertices(obj.name) == vertices("stoneST")
+    assert vertices("boxBX") == vertices("stoneST")
 
 
 def test_a_face_that_spans_tiles_keeps_the_whole_image():
@@ -238,6 +234,87 @@ def test_a_face_that_spans_tiles_keeps_the_whole_image():
     ops.export()
     texture = exported().material("boxBX")["pbrMetallicRoughness"]["baseColorTexture"]
     assert exported().image(texture) == Path("atlas.png").read_bytes()
+
+
+def painted_cube(tile, **options):
+    bpy.context.view_layer.objects.active = scenes.cube("boxBX", collection=bpy.context.scene.blocktools_kit)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    ops.paint_tile(tile=tile, **options)
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+@pytest.mark.parametrize("source", ["atlas.png", "tiles"])
+def test_painted_faces_stay_on_their_tile_when_the_atlas_grows(source):
+    art.save("atlas.png", art.grid(2, 2))
+    for number in range(4):
+        art.save(f"tiles/t{number}.png", art.tile(number, 0))
+    generate(source)
+    painted_cube("t3" if source == "tiles" else "1-1")
+    name = bpy.context.scene.blocktools_kit.name
+    ops.export()
+    before = Path(f"build/{name}/{name}.png").read_bytes(), exported(name).corners("boxBX", "TEXCOORD_0").tolist()
+    art.save("atlas.png", art.grid(5, 3))
+    art.save("tiles/a.png", art.tile(9, 9))
+    ops.reload_atlas()
+    ops.export()
+    assert (
+        Path(f"build/{name}/{name}.png").read_bytes(),
+        exported(name).corners("boxBX", "TEXCOORD_0").tolist(),
+    ) == before
+
+
+def test_shared_settings_apply_at_once_and_bring_back_no_deleted_block():
+    settings = generate(art.block_set(BLOCKS))
+    bpy.data.collections["kit"].objects.unlink(bpy.data.objects["logLG"])
+    settings.unit, settings.origin, settings.filter = 2, "corner", "linear"
+    ops.reload_atlas()
+    ops.export()
+    assert exported().names == ["stoneST", "wayWA"] and exported().bounds("stoneST") == [0, 0, -2, 2, 2, 0]
+    assert exported().json["samplers"][0]["magFilter"] == 9729
+
+
+def test_images_of_one_name_make_two_kits():
+    for place in ("cave", "town", "cave"):
+        generate(art.save(f"{place}/atlas.png", art.grid(1, 2)))
+    assert bpy.data.collections.keys() == ["atlas", "atlas_2"] and bpy.context.scene.blocktools_kit.name == "atlas"
+
+
+def test_another_tile_size_keeps_what_was_worked_on():
+    settings = generate(art.save("atlas.png", art.grid(2, 2)))
+    settings.blocks[0].name = "mine"
+    settings.blocks[3].object.modifiers.new("Bevel", "BEVEL")
+    settings.tile = (32, 32)
+    assert generate().blocks.keys() == ["mine"]
+    assert [obj.name[:4] for obj in bpy.data.objects] == ["mine", "tile"]
+
+
+def test_removing_a_block_takes_its_collider():
+    settings = generate(art.block_set(BLOCKS))
+    settings.active_block = 0
+    ops.add_collider()
+    ops.remove_block()
+    assert bpy.data.objects.keys() == ["logLG", "wayWA"]
+
+
+def test_save_as_in_another_folder_keeps_the_ids(folder):
+    generate()
+    ops.export()
+    ops.add_block()
+    ops.export()
+    before = ids("meadow")
+    (folder / "v2").mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "v2" / "next.blend"))
+    ops.export()
+    assert Glb("v2/build/meadow/meadow.glb").names == exported("meadow").names and before["BL"] == 28
+
+
+def test_the_panels_lock_passes_locked(run):
+    generate(art.block_set(BLOCKS))
+    ops.export()
+    before = Path("kit.lock.json").read_bytes()
+    run("export", "kit.toml", "--locked")
+    assert Path("kit.lock.json").read_bytes() == before
 
 
 def test_a_bad_source_changes_nothing():

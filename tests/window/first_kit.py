@@ -121,12 +121,27 @@ def look_at_the_rest():
     screenshot("collection")
 
 
+def build_a_level_and_remove_its_block():
+    settings = kit().blocktools
+    settings.level_source, settings.level_text = "TEXT", bpy.data.texts.new("hall.txt")
+    settings.level_text.write("GB..ST..GB\n")
+    yield from show_only("Level")
+    yield from click("blocktools.build_level")
+    assert len(bpy.data.collections["hall level"].objects) == 3
+    yield from show_only("Blocks")
+    yield from click("blocktools.remove_block", across=0.84)
+    assert "grass_blockGB" not in bpy.data.objects
+    yield from press_in_view("Z", ctrl=True)
+    assert "grass_blockGB" in kit().objects
+
+
 def script():
     yield from driver.open_tab()
     yield from generate_and_change_a_tile()
     yield from fix_a_finding()
     yield from export_and_reopen()
     yield from look_at_the_rest()
+    yield from build_a_level_and_remove_its_block()
 
 
 driver.play(script())

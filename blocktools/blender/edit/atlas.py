@@ -18,6 +18,8 @@ from ..read.images import COLOR_KEY, NAMES, SIZE, TILES, decode_file, file_of, t
 from ..read.kits import kit_name
 from ..read.materials import ALPHA
 from .block_list import color_key_of, grid_of
+from .remapping import follow_tiles, has_moved
+from .stamps import is_edited
 
 _LOOK = "blocktools_look"  # What a material's nodes were made for. Until that changes, the artist's changes stay.
 
@@ -33,9 +35,9 @@ def show_atlas(kit: Holder, atlas: Atlas, path: Path) -> None:
         if file is None:
             data = images.encode_png(atlas.pixels)
             image.pack(data=data, data_len=len(data))
-        elif image.packed_file:
-            image.unpack(method="REMOVE")
         image.filepath_raw = stored(file) if file else f"//{path.stem}.png"
+        if file and image.packed_file:
+            image.unpack(method="REMOVE")
         image.source = "FILE"
         if file and file.suffix.lower() == ".bmp":  # Blender would take its padding for alpha.
             image.alpha_mode = "NONE" if atlas.pixels[..., 3].min() == 255 else "STRAIGHT"
@@ -44,7 +46,7 @@ def show_atlas(kit: Holder, atlas: Atlas, path: Path) -> None:
             image.reload()
         if was_packed:
             image.pack()
-    _mark_tiles(image, atlas.tiles)
+    _mark_tiles(kit, atlas.tiles)
 
 
 def reload_atlas(kit: Holder) -> None:
@@ -59,7 +61,7 @@ def reload_atlas(kit: Holder) -> None:
     elif image:
         if not image.is_dirty:
             image.reload()
-        _mark_tiles(image, grid_tiles((image.size[0], image.size[1]), grid_of(settings), image.name))
+        _mark_tiles(kit, grid_tiles((image.size[0], image.size[1]), grid_of(settings), image.name))
 
 
 def kit_tiles(kit: Holder) -> Tiles:
@@ -69,7 +71,18 @@ def kit_tiles(kit: Holder) -> Tiles:
     return tiles_of(image)
 
 
-def _mark_tiles(image: Any, tiles: Tiles) -> None:
+def _showing(image: Any) -> list[Any]:
+    materials: Any = bpy.data.materials
+    trees = ((each, each.node_tree) for each in materials if each.node_tree and not each.library)
+    return [each for each, tree in trees if any(getattr(node, "image", None) == image for node in tree.nodes)]
+
+
+def _mark_tiles(kit: Holder, tiles: Tiles) -> None:
+    settings = settings_of(kit)
+    image: Any = settings.image
+    if TILES in image and has_moved(old := tiles_of(image), tiles):
+        generated = {item.object.data for item in settings.blocks if item.object and not is_edited(item)}
+        follow_tiles(_showing(image), old, tiles, skipped=generated)
     image[TILES], image[NAMES], image[SIZE] = tiles.rects.ravel().tolist(), "\n".join(tiles.names), tiles.size
 
 
@@ -80,14 +93,8 @@ def atlas_materials(kit: Holder, wanted: set[Alpha]) -> dict[Alpha, Any]:
     key = color_key_of(settings)
     if image.get(COLOR_KEY, "") != key:
         image[COLOR_KEY] = key
-    candidates: Any = bpy.data.materials
-    materials = {
-        each[ALPHA]: each
-        for each in reversed(candidates)  # A copy that the artist made sorts after its original.
-        if ALPHA in each
-        and not each.library
-        and any(getattr(node, "image", None) == image for node in each.node_tree.nodes)
-    }
+    # A copy that the artist made sorts after its original.
+    materials = {each[ALPHA]: each for each in reversed(_showing(image)) if ALPHA in each}
     for alpha in sorted(wanted - materials.keys()):
         materials[alpha] = bpy.data.materials.new(material_name(kit_name(kit), alpha))
         materials[alpha][ALPHA] = alpha

@@ -99,6 +99,7 @@ def relative(path: Path, folder: Path) -> str:
     return (Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path).as_posix()
 
 
+@quietly()
 def store_settings(settings: KitSettings, block_set: BlockSet, saved: dict[str, Any]) -> None:
     grid = block_set.grid
     settings.tile, settings.margin, settings.spacing = grid.tile, grid.margin, grid.spacing

@@ -1,9 +1,9 @@
 """The objects that a kit's list of blocks makes."""
 
 import json
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import count
 from math import ceil, sqrt
 from typing import Any
@@ -17,11 +17,12 @@ from ...kit import naming
 from ...kit.arrays import Array
 from ...kit.findings import InputError, refusal
 from ..context import current
-from ..properties import BlockItem, settings_of
+from ..properties import BlockItem, KitSettings, settings_of
 from ..read.materials import ALPHA
 from . import block_list
 from .atlas import atlas_materials, kit_tiles
 from .labels import Labels
+from .stamps import checksum, stamp_of
 
 _PITCH = 2  # In units, from one block to the next in the rows.
 
@@ -42,7 +43,7 @@ def build(kit: Any, items: Sequence[BlockItem], overwrite: bool = False) -> list
     kept, fresh = [], {}
     for batch in batches:
         for index, uvs in zip(batch.blocks, batch.uvs):
-            item, obj, stamp = items[index], objects[index], _stamp(batch.points, batch.surface.corner_points, uvs)
+            item, obj, stamp = items[index], objects[index], checksum(batch.points, batch.surface.corner_points, uvs)
             if obj is None:
                 fresh[index] = batch, uvs
             elif (now := stamp_of(obj)) != stamp:
@@ -75,6 +76,22 @@ def build(kit: Any, items: Sequence[BlockItem], overwrite: bool = False) -> list
     return kept
 
 
+def refresh(kit: Any) -> list[str]:
+    """Builds the blocks that are in the scene. Only Generate brings back one that was deleted there."""
+    present = set(kit.all_objects) if settings_of(kit).blocks else set()
+    items = [item for item in settings_of(kit).blocks if item.object in present]
+    if items:
+        block_list.adopt_names(settings_of(kit))
+    return build(kit, items) if items else []
+
+
+def follow_settings(settings: KitSettings) -> None:
+    """Updates the blocks after a change to what they all share."""
+    if not block_list.is_quiet():
+        with suppress(InputError):  # Generate names the cause.
+            refresh(settings.id_data)
+
+
 def follow(item: BlockItem) -> None:
     """Updates a block's object after a change in the panel."""
     if block_list.is_quiet():
@@ -103,41 +120,15 @@ def set_face(item: BlockItem, key: str, face: Face) -> None:
     follow(item)
 
 
-def is_edited(item: BlockItem) -> bool:
-    return item.object is not None and item.object.type == "MESH" and stamp_of(item.object) != item.stamp
-
-
 def remove(objects: Sequence[Any]) -> None:
+    # Blender 5 crashes on its next redraw if a node, such as one of a built level, still points at one of them.
+    doomed: set[Any] = set(objects)
+    trees: Any = bpy.data.node_groups if objects else ()
+    for socket in (socket for tree in trees if not tree.library for node in tree.nodes for socket in node.inputs):
+        if socket.type == "OBJECT" and socket.default_value in doomed:
+            socket.default_value = None
     meshes = {obj.data for obj in objects if obj.data and obj.data.users == 1}
     bpy.data.batch_remove([*objects, *meshes])
-
-
-def stamp_of(obj: Any) -> str:
-    if obj.data.is_editmode:
-        obj.update_from_editmode()
-        mesh = obj.data.copy()  # A mesh in edit mode hides its arrays.
-        try:
-            return _mesh_stamp(mesh)
-        finally:
-            bpy.data.meshes.remove(mesh)
-    return _mesh_stamp(obj.data)
-
-
-def _mesh_stamp(mesh: Any) -> str:
-    if not mesh.loops or not mesh.uv_layers:
-        return "bare"
-    points, uvs = np.empty(3 * len(mesh.vertices), np.float32), np.empty(2 * len(mesh.loops), np.float32)
-    corners = np.empty(len(mesh.loops), np.int32)
-    mesh.attributes["position"].data.foreach_get("vector", points)
-    mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
-    mesh.uv_layers[0].uv.foreach_get("vector", uvs)
-    # More materials, UV maps or colours are edits too, which rebuilding the mesh would lose.
-    additions = len(mesh.materials[1:]) + len(mesh.uv_layers) - 1 + len(mesh.color_attributes)
-    return _stamp(points, corners, uvs) + "+" * additions
-
-
-def _stamp(*arrays: Array) -> str:
-    return f"{zlib.crc32(b''.join(array.tobytes() for array in arrays)):08x}"
 
 
 def _holder_of(tag: str, kit: Any, own: Any) -> Any:

@@ -1,6 +1,7 @@
 """From a source to a kit of blocks, and from the kit back to a block set file."""
 
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,8 @@ from bpy.types import Collection
 
 from ...blocks import starters
 from ...blocks.atlas import Atlas, load_atlas
-from ...blocks.blockset import BlockSet
-from ...blocks.proposing import propose_blocks, with_tags
+from ...blocks.blockset import Block, BlockSet
+from ...blocks.proposing import is_proposal, propose_blocks, with_tags
 from ...blocks.source import load_block_set, repeated_tags
 from ...blocks.toml_writer import encode_block_set
 from ...formats import lockfile
@@ -26,7 +27,8 @@ from ..paths import absolute, stored
 from ..properties import Holder, KitSettings, settings_of
 from ..read.images import decode_file, pixels_of
 from ..read.kits import contents_of, kit_name, marked_kits
-from . import block_list, blocks
+from ..read.pieces import custom_properties
+from . import block_list, blocks, stamps
 from .atlas import reload_atlas, show_atlas
 
 
@@ -64,14 +66,19 @@ def generate(context: Context, overwrite: bool = False, reload: bool = False) ->
     block_list.adopt_names(settings)
     source_changed = block_list.digest(source.block_set) != settings.source_digest
     list_changed = not is_new and _list_digest(kit, source.path) != settings.list_digest
+    kept = []
     if is_new or reload or (source_changed and not list_changed):
-        _load(kit, source, overwrite)
+        kept = _load(kit, source, overwrite)
+    elif source_changed and not _is_block_set(source.path):
+        tiles, listed = set(source.atlas.tiles.names), [block_list.block_of(item) for item in settings.blocks]
+        remaining = [block for block in listed if not is_proposal(block) or block.faces["all"].tile in tiles]
+        kept = _replace_blocks(settings, remaining, overwrite)
     settings.source = settings.loaded_source = stored(source.path) if source.path else ""
     show_atlas(kit, source.atlas, source.atlas_path)
     if block_list.grid_of(settings) != source.block_set.grid:
         reload_atlas(kit)
     is_behind = source_changed and list_changed and not reload and _is_block_set(source.path)
-    return Generated(kit, is_new, blocks.build(kit, settings.blocks[:], overwrite), is_behind)
+    return Generated(kit, is_new, kept + blocks.build(kit, settings.blocks[:], overwrite), is_behind)
 
 
 def new_kit(context: Context, name: str) -> Collection:
@@ -142,7 +149,15 @@ def _kit_for(context: Context, chosen: Holder, source: _Source) -> Collection:
             if is_empty and not asked.name and naming.COPY_SUFFIX.sub("", chosen.name) == "kit":
                 chosen.name = name
             return chosen
-    kit = next((each for each in marked_kits() if kit_name(each) == name), None)
+    kits = {kit_name(each): each for each in marked_kits()}
+    kit = next((each for each in kits.values() if source.path and _source_of(each) == source.path), None)
+    if kit is None and name in kits:
+        # A block set names its kit. Images in different folders often have one name, and only a moved one is the same.
+        earlier = _source_of(kits[name])
+        if source.path is None or _is_block_set(source.path) or (earlier and not earlier.exists()):
+            kit = kits[name]
+        else:
+            name = next(other for number in count(2) if (other := f"{name}_{number}") not in kits)
     if kit != chosen:
         asked.source = asked.loaded_source
     if kit is None:
@@ -153,7 +168,11 @@ def _kit_for(context: Context, chosen: Holder, source: _Source) -> Collection:
     return kit
 
 
-def _load(kit: Collection, source: _Source, overwrite: bool) -> None:
+def _source_of(kit: Collection) -> Path | None:
+    return absolute(path) if (path := settings_of(kit).loaded_source) else None
+
+
+def _load(kit: Collection, source: _Source, overwrite: bool) -> list[str]:
     settings = settings_of(kit)
     if not settings.blocks:
         settings.file_names = "name"
@@ -164,9 +183,23 @@ def _load(kit: Collection, source: _Source, overwrite: bool) -> None:
     rows = [Row(item.tag, item.name) for item in settings.blocks if item.tag not in locked]
     others = {naming.split(obj.name)[1] for obj in kit.all_objects if obj not in own}
     tagged = with_tags(source.block_set.blocks, Lock((*lock.rows, *rows, *(Row(tag, "") for tag in others - locked))))
-    left_over = block_list.store_blocks(settings, tagged)
-    blocks.remove([obj for obj, stamp in left_over if overwrite or blocks.stamp_of(obj) == stamp])
+    kept = _replace_blocks(settings, tagged, overwrite)
     settings.source_digest, settings.list_digest = block_list.digest(source.block_set), _list_digest(kit, source.path)
+    return kept
+
+
+def _replace_blocks(settings: KitSettings, listed: list[Block], overwrite: bool) -> list[str]:
+    """Returns the names of objects that no block needs now, and that stay as pieces because they hold work."""
+    left_over = block_list.store_blocks(settings, listed)
+    parents = {obj.parent for obj in bpy.data.objects} if left_over else set()
+    kept = {
+        obj
+        for obj, stamp in left_over
+        if obj in parents
+        or (not overwrite and (obj.modifiers or custom_properties(obj) or stamps.stamp_of(obj) != stamp))
+    }
+    blocks.remove([obj for obj, _ in left_over if obj not in kept])
+    return sorted(obj.name for obj in kept)
 
 
 def _list_digest(kit: Collection, source: Path | None) -> str:

@@ -12,6 +12,7 @@ from ..context import Context
 from ..edit import block_list, blocks
 from ..edit.atlas import kit_tiles
 from ..edit.generating import free_tag
+from ..read.kits import families_of
 from .base import Action, Result, needs_object_mode
 
 
@@ -50,7 +51,7 @@ class _OnBlock(Action):
 
 
 class DuplicateBlock(_OnBlock):
-    """Add a copy of this block, with a tag of its own"""
+    """Add a block with the same tiles and shape, and a tag of its own"""
 
     bl_idname = "blocktools.duplicate_block"
     bl_label = "Duplicate Block"
@@ -60,7 +61,7 @@ class DuplicateBlock(_OnBlock):
 
 
 class RemoveBlock(_OnBlock):
-    """Remove this block and its object. The next export retires its id"""
+    """Remove this block with its object, parts and collider. The next export retires its id"""
 
     bl_idname = "blocktools.remove_block"
     bl_label = "Remove Block"
@@ -68,7 +69,10 @@ class RemoveBlock(_OnBlock):
     def run(self, context: Context) -> None:
         settings, obj = active_settings(context), active_block(context).object
         settings.blocks.remove(settings.active_block)
-        blocks.remove([obj] if obj else [])
+        families = families_of(active_kit(context))
+        blocks.remove(
+            list({obj, *(each for family in families if family.anchor == obj for each in family.members)} - {None})
+        )
         settings.active_block = max(0, min(settings.active_block, len(settings.blocks) - 1))
 
 

@@ -13,7 +13,7 @@ from ...kit.findings import InputError, counted, listing
 from .. import state
 from ..active import active_kit, active_settings
 from ..context import Context
-from ..edit import blocks
+from ..edit import blocks, stamps
 from ..edit.atlas import reload_atlas
 from ..edit.generating import generate, save_block_set
 from ..paths import absolute, stored
@@ -42,7 +42,7 @@ class Generate(Action):
         )
 
     def invoke(self, context: Context, event: Any) -> Result:
-        self.edited = [item.name for item in active_settings(context).blocks if blocks.is_edited(item)]
+        self.edited = [item.name for item in active_settings(context).blocks if stamps.is_edited(item)]
         if not self.edited:
             return self.execute(context)
         answer: Result = context.window_manager.invoke_props_dialog(self, confirm_text="Generate")
@@ -154,7 +154,9 @@ class ReloadAtlas(Action):
         settings = active_settings(context)
         if settings.image and settings.image.is_dirty:
             return "The atlas was painted in Blender: save the image first"
-        return None if settings.image or _is_atlas(settings.source) else "Choose an atlas as the source first"
+        if settings.image:
+            return needs_object_mode(context)
+        return None if _is_atlas(settings.source) else "Choose an atlas as the source first"
 
     def run(self, context: Context) -> str:
         kit, settings = active_kit(context), active_settings(context)
@@ -162,7 +164,7 @@ class ReloadAtlas(Action):
             settings.atlas = settings.source
         reload_atlas(kit)
         pictures.forget()
-        kept = blocks.build(kit, settings.blocks[:]) if settings.blocks else []
+        kept = blocks.refresh(kit)
         return f"Reloaded the atlas{f'; kept as edited: {listing(kept)}' if kept else ''}"
 
 

@@ -42,10 +42,10 @@ def find_kits(name: str | None = None) -> list[Holder]:
     return [by_name[name]]
 
 
-def kit_name(holder: Holder) -> str:
+def kit_name(holder: Holder, blend: str = "") -> str:
     if has_settings(holder) and (name := settings_of(holder).name.strip()):
         return name
-    return Path(bpy.data.filepath or "untitled").stem if isinstance(holder, Scene) else holder.name
+    return Path(blend or bpy.data.filepath or "untitled").stem if isinstance(holder, Scene) else holder.name
 
 
 class Contents(NamedTuple):

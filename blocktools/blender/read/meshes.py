@@ -67,7 +67,9 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
             if layer.active_render:
                 layer.uv.foreach_get("vector", at_uvs[2 * c : 2 * (c + cs)])
         if len(slots) > 1 and (indices := attributes.get("material_index")):
-            of_faces = _values(indices.data, "value", np.int32)[_values(mesh.loop_triangle_polygons, "value", np.int32)]
+            of_faces = values_of(indices.data, "value", np.int32)[
+                values_of(mesh.loop_triangle_polygons, "value", np.int32)
+            ]
             materials[t : t + ts] = np.take(slots, of_faces, mode="clip")
         for index in special.intersection(slots) if special else ():
             corners = np.zeros(cs, bool)
@@ -107,18 +109,18 @@ def _normal_indices(own_points: Array, smooth: Array, corner_starts: Array, norm
 def _serve(use: Use, mesh: Any, corners: Array, corner_points: Array, uvs: Array, colors: Array | None) -> None:
     """Gives a material's corners the UV map, mapping and colours that it asks for."""
     if use.uv_map and (layer := mesh.uv_layers.get(use.uv_map)):
-        uvs[corners] = _values(layer.uv, "vector", np.float32, 2)[corners]
+        uvs[corners] = values_of(layer.uv, "vector", np.float32, 2)[corners]
     if use.mapping != NO_MAPPING:
         matrix = np.reshape(use.mapping, (2, 3))
         uvs[corners] = uvs[corners] @ matrix[:, :2].T + matrix[:, 2]
     if colors is not None and use.color_attribute is not None and (layers := mesh.color_attributes):
         layer = layers.get(use.color_attribute or layers.default_color_name or layers[0].name)
         if layer:
-            values = _values(layer.data, "color", np.float32, 4)
+            values = values_of(layer.data, "color", np.float32, 4)
             colors[corners] = (values[corner_points] if layer.domain == "POINT" else values)[corners]
 
 
-def _values(collection: Any, key: str, kind: type, width: int = 1) -> Array:
+def values_of(collection: Any, key: str, kind: type, width: int = 1) -> Array:
     values: Array = np.empty(len(collection) * width, kind)
     collection.foreach_get(key, values)
     return values.reshape(-1, width) if width > 1 else values

@@ -7,7 +7,7 @@ from bpy.types import Menu
 from ...blocks.blockset import FACES
 from ..active import active_block, active_settings
 from ..context import Context
-from ..edit import block_list, blocks
+from ..edit import block_list, blocks, stamps
 from . import picker
 from .pictures import pictures_of
 from .sidebar import List, SidebarPanel, labelled
@@ -66,7 +66,7 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
         column.prop(item, "alpha")
         if complaint := blocks.complaints.get(item.name):
             paragraph(layout.box(), complaint, icon="ERROR")
-        if context.mode == "OBJECT" and blocks.is_edited(item):
+        if context.mode == "OBJECT" and stamps.is_edited(item):
             box = layout.box()
             paragraph(box, "Its mesh was edited by hand, so changes here do not reach it.", icon="INFO")
             box.operator("blocktools.rebuild_block")

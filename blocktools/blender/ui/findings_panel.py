@@ -50,7 +50,7 @@ class BLOCKTOOLS_PT_findings(SidebarPanel):
         for choice, fix in enumerate(finding.fixes):
             _fix_button(buttons, finding, choice, text=fix.label)
         if finding.code == "renamed-kit":
-            buttons.operator("blocktools.export", text="Export with New Ids").new_lock = True
+            buttons.operator("blocktools.export", text="Export with a New Lock").new_lock = True
 
 
 CLASSES = (BLOCKTOOLS_UL_findings, BLOCKTOOLS_PT_findings)

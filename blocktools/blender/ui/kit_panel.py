@@ -76,13 +76,13 @@ class BLOCKTOOLS_PT_atlas(SidebarPanel):
 
     def fill(self, layout: Any, context: Context) -> None:
         settings = active_settings(context)
-        layout.operator("blocktools.reload_atlas", icon="FILE_REFRESH")
         if (
             settings.blocks
             and (settings.atlas or ".png").lower().endswith(images.SUFFIXES)
             and settings.atlas != (settings.source or None)
         ):
             draw_grid(layout, settings)
+        layout.operator("blocktools.reload_atlas", icon="FILE_REFRESH")
         column = labelled(layout)
         for key in ("unit", "origin", "filter"):
             column.prop(settings, key)
@@ -90,8 +90,6 @@ class BLOCKTOOLS_PT_atlas(SidebarPanel):
         row.prop(settings, "use_color_key", text="")
         if settings.use_color_key:
             row.prop(settings, "color_key", text="")
-        if settings.blocks:
-            paragraph(layout, "Generate again to apply these.")
 
 
 CLASSES = (BLOCKTOOLS_MT_kits, BLOCKTOOLS_PT_kit, BLOCKTOOLS_PT_atlas)

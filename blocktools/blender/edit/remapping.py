@@ -1,0 +1,46 @@
+"""Keeping faces on their tiles when the atlas grows or is laid out anew."""
+
+from collections.abc import Collection
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...blocks.atlas import Tiles
+from ...kit.arrays import Array, run_bounds, spread
+from ...kit.packing import tiles_under
+from ..read.meshes import values_of
+
+
+def has_moved(old: Tiles, new: Tiles) -> bool:
+    """Another grid on the same image moves no pixel."""
+    return old.size != new.size or not (
+        old.is_grid or (old.names == new.names and np.array_equal(old.rects, new.rects))
+    )
+
+
+def follow_tiles(materials: Collection[Any], old: Tiles, new: Tiles, skipped: Collection[Any]) -> None:
+    """Moves the UVs of every face that shows one of the materials."""
+    index_of = {name: index for index, name in enumerate(new.names)}
+    successors = np.array([*(index_of.get(name, -1) for name in old.names), -1])
+    meshes: Any = bpy.data.meshes
+    for mesh in meshes:
+        slots = [index for index, material in enumerate(mesh.materials) if material in materials]
+        layer = next((each for each in mesh.uv_layers if each.active_render), None)
+        if slots and layer and mesh.polygons and not mesh.library and mesh not in skipped:
+            starts = np.append(values_of(mesh.polygons, "loop_start", np.uint32), len(mesh.loops)).astype(np.int64)
+            on_atlas = spread(np.isin(values_of(mesh.polygons, "material_index", np.int32), slots), starts)
+            uvs = values_of(layer.uv, "vector", np.float32, 2)
+            uvs[on_atlas] = _moved(uvs, starts, old, new, successors)[on_atlas]
+            mesh.attributes[layer.name].data.foreach_set("vector", uvs.ravel())
+            mesh.update()
+
+
+def _moved(uvs: Array, starts: Array, old: Tiles, new: Tiles, successors: Array) -> Array:
+    """A face on one tile goes with it. Any other keeps its pixels, counted from the top left."""
+    downwards = uvs * (1, -1) + (0, 1)
+    before = spread(tiles_under(old.rects, np.array(old.size), *run_bounds(downwards, starts)), starts)
+    after, pixels = successors[before], downwards * old.size
+    source, target = old.rects[before], new.rects[after]
+    on_tile = (pixels - source[:, :2]) * target[:, 2:] / source[:, 2:] + target[:, :2]
+    return np.asarray(np.where(after[:, None] >= 0, on_tile, pixels) / new.size * (1, -1) + (0, 1))
