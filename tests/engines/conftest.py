@@ -1,8 +1,10 @@
 import json
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from support.programs import ROOT
 
 
 @dataclass
@@ -36,6 +38,15 @@ def export_once(blender, tmp_path_factory):
         return Export(output)
 
     return export_once
+
+
+@pytest.fixture
+def subway_blend(blender, folder):
+    """The example's .blend, built in the current folder, with its lock."""
+    example = ROOT / "examples" / "subway"
+    blender("-b", "--python-exit-code", 1, "-P", example / "build.py", "--", folder / "subway.blend")
+    shutil.copy(example / "subway.lock.json", folder)
+    return folder / "subway.blend"
 
 
 @pytest.fixture

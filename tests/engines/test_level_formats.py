@@ -82,11 +82,10 @@ def test_baked_and_instanced_levels_look_alike(run, suffix):
     assert (np.abs(pictures[0] - pictures[1]).max(axis=3) > 8).mean() < 0.002
 
 
-def test_a_station_of_the_subway_kit(blender, folder):
+def test_a_station_of_the_subway_kit(blender, folder, subway_blend):
     rows = ["R1..A1..A2..A3..R3..", "TR1.B1..B2>.B3..R1..", ":...C1..C2..C3^.TR1."]
     (folder / "test.txt").write_text("".join(f"{':...' * 5}\n{row}\n" for row in rows))
-    source = ROOT / "examples" / "subway" / "subway.blend"
-    blender.command("level", source, "test.txt", "-o", "build/kit", "--locked", "--format", "glb,x")
+    blender.command("level", subway_blend, "test.txt", "-o", "build/kit", "--locked", "--format", "glb,x")
     places = {
         tag: [row["position"] for row in level_json()["placements"] if row["tag"] == tag] for tag in ("R1", "TR1")
     }
@@ -94,9 +93,8 @@ def test_a_station_of_the_subway_kit(blender, folder):
     assert len(corners(irrlicht.load(level_path("x")))) == len(world_triangles())
 
 
-def test_the_subway_loop(blender):
-    subway = ROOT / "examples" / "subway"
-    output = blender.command("level", subway / "subway.blend", subway / "loop.toml", "-o", "build/subway", "--locked")
+def test_the_subway_loop(blender, subway_blend):
+    output = blender.command("level", subway_blend, ROOT / "examples" / "subway" / "loop.toml", "--locked")
     level = level_json("loop", "subway")
     assert "warning" not in output and level["track"]["closed"]
     assert (

@@ -95,10 +95,8 @@ def test_walking_the_example_maze(run, folder):
 
 
 @pytest.fixture
-def subway(blender, folder):
-    example = ROOT / "examples" / "subway"
-    blender("-b", "--python-exit-code", 1, "-P", example / "build.py", "--", folder / "subway.blend")
-    blender.command("level", "subway.blend", example / "loop.toml", "--format", "glb")
+def subway(blender, folder, subway_blend):
+    blender.command("level", subway_blend, ROOT / "examples" / "subway" / "loop.toml", "--format", "glb")
     return Path("build/subway/loop.level.json")
 
 
