@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .formats import lockfile, output, table
+from .formats import folder, lockfile, output, table
 from .formats.writing import exclusive, staged, write_file
 from .kit.alpha import settle_alpha
 from .kit.checks import check_shapes
@@ -85,8 +85,8 @@ def export(
         files = output.kit_output(finished, settings.format, settings.table, settings.file_names == "full")
         if more:
             files.files = more(finished).files | files.files
-        tables = output.tables_in(settings.output)
-        stop_on_errors(output.conflicts(settings.output, kit.name, files.files, tables, kit.inputs))
+        tables = folder.tables_in(settings.output)
+        stop_on_errors(folder.conflicts(settings.output, kit.name, files.files, tables, kit.inputs))
 
         progress(0.8)
         with staged(settings.output, files) as written:
@@ -94,8 +94,8 @@ def export(
                 write_file(settings.lock, lockfile.encode(kit.name, lock))
         earlier, removed = tables.get(settings.output / table.file_name(kit.name)), []
         if earlier:
-            removed = output.remove_leftovers(settings.output, earlier, files.table)
-            notes += output.left_behind(settings.output, earlier, files)
+            removed = folder.remove_leftovers(settings.output, earlier, files.table)
+            notes += folder.left_behind(settings.output, earlier, files)
     changes = Changes.between(old_lock, lock)
     notes += [
         *changes.possible_renames(),

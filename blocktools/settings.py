@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from .formats import code_tables, lockfile, output
+from .formats.file_names import safe_name
 from .formats.reading import path_in, unknown_keys
-from .formats.writing import safe_name
 from .kit.findings import Finding, InputError, refusal, stop_on_errors, suggestion
 from .kit.model import Kit
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from support import art, programs
-from support.gltf import exported, files_in
+from support.gltf import Glb, exported, files_in
 
 from blocktools.cli import Host
 
@@ -95,6 +95,21 @@ for name, obj in (("own", bpy.data.collections["kit"].objects[0]), ("sample", bp
     assert own[1] > 250 and own[0] < 5 and sample[0] > 200 and sample[2] < 80
     blender.export("--kit", "kit", "--locked", blend="far/away/駅/kit.blend")
     assert list(files_in("far/away/駅/build").values()) == before
+
+
+def test_the_ids_of_another_exporters_glb_carry_over(blender, folder, run):
+    blender.python(f"""
+from support import scenes
+for name in ("zebra", "WallA1", "apple tree"):
+    scenes.cube(name)
+bpy.ops.export_scene.gltf(filepath="old.glb")
+scenes.cube("AddedA0")
+bpy.ops.wm.save_as_mainfile(filepath="{folder}/kit.blend")
+""")
+    Path("kit.lock.json").write_text(run("tags", "old.glb", "--json"))
+    blender.command("export", "kit.blend", "--fix")
+    old = {node["mesh"]: node["name"] for node in Glb("old.glb").json["nodes"] if "mesh" in node}
+    assert all(exported().names[index].startswith(name) for index, name in old.items()) and len(old) == 4
 
 
 def test_a_file_from_the_oldest_blender_exports_alike(blender, folder):

@@ -18,7 +18,7 @@ from .read.kits import find_kits, read_kit
 from .read.models import open_file, read_models
 
 if TYPE_CHECKING:
-    from ..levels.level_file import CurveReader
+    from ..levels.level_reader import CurveReader
 
 
 class BlenderHost(Host):

@@ -12,7 +12,7 @@ from ..kit.findings import refusal
 from ..kit.model import Kit
 
 if TYPE_CHECKING:
-    from ..levels.level_file import CurveReader
+    from ..levels.level_reader import CurveReader
 
 
 class NeedsBlender(Exception):

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from ..blocks.source import read_kit
-from ..formats.writing import safe_name
+from ..formats.file_names import safe_name
 from ..kit.findings import refusal
 from ..kit.model import Kit
 from ..settings import Settings

@@ -12,8 +12,10 @@ from ..blocks.meshing import mesh_blocks
 from ..blocks.proposing import propose_blocks, with_tags
 from ..blocks.toml_reader import read_block_set
 from ..blocks.toml_writer import encode_block_set
-from ..formats import lockfile, output
-from ..formats.writing import exclusive, safe_name, staged, write_file
+from ..formats import lockfile
+from ..formats.file_names import distinct_stems, safe_name
+from ..formats.folder import conflicts, tables_in
+from ..formats.writing import exclusive, staged, write_file
 from ..kit import images
 from ..kit.findings import counted, refusal, stop_on_errors
 from ..kit.ids import Lock
@@ -47,11 +49,9 @@ def run_init(arguments: Namespace, host: Host) -> int:
 
 def run_slice(arguments: Namespace, host: Host) -> int:
     atlas, folder = load_atlas(arguments.tiles, _grid(arguments), host.decode), arguments.output
-    names = [
-        f"{stem}.png" for stem in output.distinct_stems(atlas.tiles.names, map(str, range(len(atlas.tiles.names))))
-    ]
+    names = [f"{stem}.png" for stem in distinct_stems(atlas.tiles.names, map(str, range(len(atlas.tiles.names))))]
     with exclusive(folder):
-        stop_on_errors(output.conflicts(folder, "", names, output.tables_in(folder), atlas.inputs))
+        stop_on_errors(conflicts(folder, "", names, tables_in(folder), atlas.inputs))
         with staged(folder, ((name, [images.encode_png(atlas.crop(tile))]) for tile, name in enumerate(names))):
             pass
     print(f"{counted(len(names), 'tile')} in {folder}")

@@ -7,7 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..formats import table
-from ..formats.writing import exclusive, safe_name, staged, write_file
+from ..formats.file_names import safe_name
+from ..formats.writing import exclusive, staged, write_file
 from ..kit import images, limits
 from ..kit.findings import counted, listing, refusal
 from ..viewer.models import model_beside

@@ -9,7 +9,7 @@ from ..kit import images
 from ..kit.arrays import Array, power_of_two, run_bounds, spread
 from ..kit.finished import Finished
 from ..kit.materials import Map, Texture
-from .writing import safe_name
+from .file_names import safe_name
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..kit.finished import Finished
 from . import axes
-from .writing import Content, safe_name
+from .file_names import safe_name
+from .writing import Content
 
 VERSION = 1
 SUFFIX = ".tags.json"

@@ -1,7 +1,6 @@
 """Writing files so that they appear whole or not at all."""
 
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -12,7 +11,6 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from ..kit import naming
 from ..kit.findings import refusal
 
 # A file's bytes, in parts, so that large arrays are not copied just to join them.
@@ -22,17 +20,6 @@ Content: TypeAlias = Sequence[bytes | memoryview]
 SIGNATURE = b"// Exported by blocktools.\n"
 STAGING = ".blocktools-staging"
 _PATIENCE = 600  # Seconds to wait for another export.
-# Dots go too: Panda3D would take what follows one for the file's type.
-_UNSAFE = re.compile(r'[<>:"/\\|?*.$\x00-\x1f\x7f]|^[ ~-]| $')
-_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)[0-9¹²³]")
-
-
-def safe_name(name: str) -> str:
-    """A file name, less its extension, that stays in its folder and that Windows accepts."""
-    if 4 < len(name) <= 120 and name.isascii() and name.isidentifier():  # Most names, in a fifth of the time.
-        return name
-    name = _UNSAFE.sub("_", naming.shortened(name, 120))
-    return name + "_" if not name or _DEVICE.fullmatch(name) else name
 
 
 @contextmanager

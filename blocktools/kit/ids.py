@@ -42,9 +42,11 @@ class Lock:
     def share_known(self, pieces: Sequence[Piece]) -> float:
         """The part of these pieces that the lock holds."""
         known = {(row.name, tag) for row in self.rows for tag in (row.tag, "")} | {(row.auto, "") for row in self.rows}
-        return sum((piece.name, piece.tag) in known or naming.split(piece.source) in known for piece in pieces) / max(
-            len(pieces), 1
+        held = (
+            (piece.name, piece.tag) in known or (not piece.tag and naming.split(piece.name) in known)
+            for piece in pieces
         )
+        return sum(held) / max(len(pieces), 1)
 
 
 @dataclass(frozen=True)

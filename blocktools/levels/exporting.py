@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import pipeline
+from ..formats.file_names import safe_name
 from ..formats.output import Output, scene_output
-from ..formats.writing import safe_name
 from ..kit import limits
 from ..kit.arrays import Array
 from ..kit.findings import Finding, InputError, counted, refusal, stop_on_errors

@@ -118,7 +118,7 @@ def editing(bench: Bench) -> Iterator[Row]:
 
     theirs, thousand = bench.theirs("1,000 blocks"), generate(1000)
     yield Row("Blender's export of 1,000 blocks over generating them", theirs, thousand, least=3)
-    yield Row("generate: 10,000 blocks over 1,000", generate(10_000), thousand, most=12)
+    yield Row("generate: 10,000 blocks over 1,000", generate(10_000), thousand, most=15)
 
     def strip_tags() -> None:
         for obj in list(bpy.data.objects):

@@ -121,6 +121,7 @@ def test_a_renamed_kit_stops_and_names_the_choices(export):
     text = export("a b c d", path="other.toml", status=1)
     assert "kit.lock.json" in text and "other.lock.json" in text and "--new-lock" in text
     export("x y a", path="unrelated.toml")
+    export("a:Q1 b:Q2 c:Q3", path="namesakes.toml")
     export("a b c d", "--new-lock", path="other.toml")
 
 

@@ -15,8 +15,9 @@ from ...blocks.proposing import is_proposal, propose_blocks, with_tags
 from ...blocks.source import load_block_set, repeated_tags
 from ...blocks.toml_writer import encode_block_set
 from ...formats import lockfile
+from ...formats.file_names import safe_name
 from ...formats.reading import path_in
-from ...formats.writing import safe_name, write_file
+from ...formats.writing import write_file
 from ...kit import images, naming
 from ...kit.findings import refusal, stop_on_errors
 from ...kit.ids import Lock, Row

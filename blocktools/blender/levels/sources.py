@@ -11,7 +11,7 @@ import bpy
 from ...formats.reading import read_text
 from ...kit import naming
 from ...levels import Level, read_level
-from ...levels.level_file import parse_level
+from ...levels.level_reader import parse_level
 from ..paths import absolute, blend_folder
 from ..properties import Holder, KitSettings
 from ..read.families import Family

@@ -12,7 +12,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import FileHandler
 
 from ... import pipeline
-from ...formats.writing import safe_name
+from ...formats.file_names import safe_name
 from ...kit.findings import InputError, counted, refusal
 from ...settings import Settings
 from .. import state

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Collection
 from mathutils import Euler
 
-from ...formats.writing import safe_name
+from ...formats.file_names import safe_name
 from ...kit.findings import InputError, counted, listing
 from .. import state
 from ..active import active_kit, active_settings

@@ -1,0 +1,36 @@
+"""From users' names to names of files."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from ..kit import naming
+
+# Dots go too: Panda3D would take what follows one for the file's type.
+_UNSAFE = re.compile(r'[<>:"/\\|?*.$\x00-\x1f\x7f]|^[ ~-]| $')
+_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)[0-9¹²³]")
+
+
+def safe_name(name: str) -> str:
+    """A file name, less its extension, that stays in its folder and that Windows accepts."""
+    if 4 < len(name) <= 120 and name.isascii() and name.isidentifier():  # Most names, in a fifth of the time.
+        return name
+    name = _UNSAFE.sub("_", naming.shortened(name, 120))
+    return name + "_" if not name or _DEVICE.fullmatch(name) else name
+
+
+def distinct_stems(names: Iterable[str], marks: Iterable[str]) -> list[str]:
+    """Safe file names. One that is taken gets its mark added."""
+    stems, taken = [], set()
+    for name, mark in zip(names, marks):
+        stem = safe_name(name)
+        while (key := folded(stem)) in taken:
+            stem = naming.join(stem, mark)
+        taken.add(key)
+        stems.append(stem)
+    return stems
+
+
+def folded(name: str) -> str:
+    """Equal for names that Windows or macOS take for one file."""
+    return unicodedata.normalize("NFC", name).casefold()
