@@ -45,7 +45,7 @@ def encode(kit: Finished, placements: Placements | None = None) -> Content:
     ]
     nodes = [f'{{"name":{name},"mesh":{i}{_extras(entry)}' for i, (name, entry) in enumerate(zip(names, kit.entries))]
     nodes = [node + "}" for node in nodes] if placements is None else _placed(nodes, placements)
-    scene = {"name": kit.name, "nodes": list(range(len(nodes))), "extras": {"kit": kit.name, "unit": kit.unit}}
+    scene = {"nodes": list(range(len(nodes))), "extras": {"kit": kit.name, "unit": kit.unit}}
     file.lists.update(scenes=[_json(scene)], nodes=nodes, meshes=meshes, materials=materials)
     return file.finish(kit.name)
 
@@ -111,14 +111,14 @@ class _File:
             if values.dtype == np.uint16:
                 kind = f'"componentType":{_UINT16},"normalized":true,"type":"VEC4"'
             accessors.extend(
-                f'{{"bufferView":{view},"byteOffset":{first * stride},"count":{count},{kind}{ending}}}'
+                f'{{"bufferView":{view}{_offset(first * stride)},"count":{count},{kind}{ending}}}'
                 for (first, count), ending in zip(runs, endings)
             )
             return len(accessors) - len(runs)
 
         runs, plain = list(zip(firsts, counts)), [""] * total
         bounds = np.hstack(axes.bounds_to_gltf(*meshes.primitive_bounds)).tolist()
-        limits = [f',"min":[{a},{b},{c}],"max":[{x},{y},{z}]' for a, b, c, x, y, z in bounds]
+        limits = [f',"min":[{a!r},{b!r},{c!r}],"max":[{x!r},{y!r},{z!r}]' for a, b, c, x, y, z in bounds]
         position = attribute(axes.to_gltf(meshes.positions), limits, runs)
         normal = attribute(axes.to_gltf(meshes.normals), plain, runs)
         uv = attribute(axes.v_downwards(meshes.uvs), plain, runs)
@@ -219,5 +219,9 @@ class _File:
         return [header, text, struct.pack("<I4s", self.size, b"BIN\0"), *self.parts]
 
 
+def _offset(size: int) -> str:
+    return f',"byteOffset":{size}' if size else ""
+
+
 def _index_accessor(view: int, offset: int, count: int, kind: int) -> str:
-    return f'{{"bufferView":{view},"byteOffset":{offset},"count":{count},"componentType":{kind},"type":"SCALAR"}}'
+    return f'{{"bufferView":{view}{_offset(offset)},"count":{count},"componentType":{kind},"type":"SCALAR"}}'

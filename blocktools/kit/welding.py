@@ -65,12 +65,14 @@ def weld(geometry: Geometry) -> Meshes:
         vertex_starts = starts_of(np.bincount(primitive_of[corners]))
     numbers = np.empty(len(leaders), np.int32)
     numbers[corners] = np.arange(len(corners)) - spread(vertex_starts[:-1], vertex_starts)
+    numbers = numbers.take(leaders)
+    del leaders  # On a large kit, this is where memory peaks.
     return Meshes(
         geometry.points.take(geometry.corner_points.take(corners), axis=0),
         _rounded(unit_vectors(geometry.normals.take(geometry.corner_normals.take(corners), axis=0))),
         geometry.uvs.take(corners, axis=0),
         None if geometry.colors is None else geometry.colors.take(corners, axis=0),
-        numbers.take(leaders).take(triangles),
+        numbers[triangles],
         materials,
         vertex_starts,
         triangle_starts,
@@ -93,10 +95,10 @@ def _primitives(geometry: Geometry) -> tuple[Array, Array, Array, Array | None]:
 
 def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     """For each corner, the first corner that is the same vertex."""
-    points = geometry.corner_points.astype(np.intp)
-    first = np.empty(len(geometry.points), np.int32)
+    points = geometry.corner_points
+    first = np.empty(len(geometry.points), np.intp)
     first[points[::-1]] = np.arange(len(points) - 1, -1, -1, dtype=np.int32)
-    leaders = first.take(points)
+    leaders = first[points]
 
     # On a smooth surface most corners agree with their point's first. Only the other points need a sort.
     columns = [geometry.uvs.view(np.uint64)[:, 0]]
@@ -104,15 +106,14 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
         columns += list(geometry.colors.view(np.uint64).T)
     if primitive_of is not None:
         columns.append(primitive_of)
-    at_leaders = leaders.astype(np.intp)
-    differs = geometry.corner_normals != geometry.corner_normals.take(at_leaders)
+    differs = geometry.corner_normals != geometry.corner_normals.take(leaders)
     for column in columns:
-        differs |= column != column.take(at_leaders)
+        differs |= column != column.take(leaders)
     if not differs.any():
         return leaders
     on_seam = np.zeros(len(first), bool)
     on_seam[points[differs]] = True
-    corners = np.flatnonzero(on_seam.take(points))
+    corners = np.flatnonzero(on_seam[points])
 
     normals = geometry.normals.take(geometry.corner_normals.take(corners), axis=0)
     steps = np.zeros((len(corners), 4), np.int16)
@@ -126,7 +127,7 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     digest = np.zeros(len(corners), np.uint64)
     for column in columns:
         digest = (digest ^ digest >> np.uint64(29) ^ column.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
-    keys = points.take(corners).view(np.uint64) << np.uint64(32) | digest >> np.uint64(32)
+    keys = points.take(corners).astype(np.uint64) << np.uint64(32) | digest >> np.uint64(32)
     order = np.argsort(keys, kind="stable")
 
     # The digest only brings equal corners together. Their values decide.

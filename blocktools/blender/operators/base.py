@@ -1,5 +1,6 @@
 """What all our operators do alike."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -60,11 +61,14 @@ def needs_object_mode(context: Context) -> str | None:
 
 @contextmanager
 def progress(context: Context) -> Iterator[Callable[[float], None]]:
-    """Turns the cursor into a counter. Yields the function that moves it, from 0 to 1."""
-    manager = context.window_manager
+    """For long work. Turns the cursor into a counter, and yields the function that moves it, from 0 to 1."""
+    manager, was_collecting = context.window_manager, gc.isenabled()
+    gc.disable()  # Each piece makes a few objects, and the collector would walk all of Blender's again and again.
     manager.progress_begin(0, 1)
     try:
         manager.progress_update(0)
         yield manager.progress_update
     finally:
         manager.progress_end()
+        if was_collecting:
+            gc.enable()

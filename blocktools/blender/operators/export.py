@@ -37,7 +37,9 @@ def _export(context: Context, holder: Holder, **flags: Any) -> str:
         raise
     state.show_findings(context, holder, report.review.findings)
     found = [counted(len(report.review.findings), "finding")] if report.review.findings else []
-    summary = "; ".join([str(report), *report.changes.lines(most=2), *found])
+    summary = "; ".join(
+        [str(report).replace(str(report.folder), stored(report.folder)), *report.changes.lines(most=2), *found]
+    )
     state.state_of(context).summary = summary
     return summary
 

@@ -47,9 +47,10 @@ class Library:
         self._of_file.clear()
 
     def index(self, source: bpy.types.Material | None) -> int:
-        if source not in self._of_file:
-            self._of_file[source] = self._add(*self._read(source.original)) if source else self._add(Use(DEFAULT), [])
-        return int(self._of_file[source])
+        if (index := self._of_file.get(source)) is None:
+            index = self._add(*self._read(source.original)) if source else self._add(Use(DEFAULT), [])
+            self._of_file[source] = index
+        return int(index)
 
     def painted(self) -> int:
         """For a mesh with colours and no material."""

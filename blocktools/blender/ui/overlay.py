@@ -59,15 +59,11 @@ def _nearest(context: Context, objects: Any) -> tuple[list[tuple[Any, str]], Arr
     for index in seen[np.argsort(rank)[: 4 * _MOST]].tolist():
         obj = every[index]
         name, tag = naming.split(obj.name)
-        if (
-            tag
-            and len(pieces) < _MOST
-            and not obj.blocktools_skip
-            and not name.startswith("Collider")
-            and obj.visible_get()
-        ):
+        if tag and not obj.blocktools_skip and not name.startswith("Collider") and obj.visible_get():
             pieces.append((obj, tag))
             indices.append(index)
+            if len(pieces) == _MOST:
+                break
     return pieces, matrices[indices]
 
 
@@ -106,7 +102,7 @@ def draw_tags() -> None:
     blf.shadow_offset(0, 0, 0)
     taken = set()
     for tag, (x, y) in _tags:
-        if (spot := (x // (2.5 * size), y // size)) not in taken:
+        if (spot := (x // (3.5 * size), y // (1.5 * size))) not in taken:
             taken.add(spot)
             blf.position(0, round(x - 0.33 * size * len(tag)), round(y - 0.3 * size), 0)
             blf.draw(0, tag)

@@ -30,6 +30,8 @@ def _select(_: WindowManager, index: int) -> None:
 
 
 class BLOCKTOOLS_UL_pieces(List):
+    ids: dict[str, int] = {}  # The panel looks at the lock once for all rows.
+
     def fill(self, layout: Any, owner: Any, item: Any, icon: int, index: int) -> None:
         name, tag = naming.split(item.name)
         is_piece = not item.blocktools_skip and item.type not in ("LIGHT", "CAMERA") and bool(tag or not item.parent)
@@ -39,7 +41,7 @@ class BLOCKTOOLS_UL_pieces(List):
         if is_piece:
             row = row.split()
             row.label(text=tag, icon="NONE" if tag else "ERROR", translate=False)
-            row.label(text=str(ids_of(owner).get(tag, "new")) if tag else "")
+            row.label(text=str(self.ids.get(tag, "new")) if tag else "")
 
 
 class BLOCKTOOLS_PT_pieces(SidebarPanel):
@@ -54,6 +56,7 @@ class BLOCKTOOLS_PT_pieces(SidebarPanel):
         titles = titles.split(factor=0.4)
         titles.label(text="Tag")
         titles.label(text="Id")
+        BLOCKTOOLS_UL_pieces.ids = ids_of(active_kit(context))
         column.template_list(
             "BLOCKTOOLS_UL_pieces", "", *listed_objects(context), context.window_manager, "blocktools_piece"
         )
