@@ -1,6 +1,7 @@
 """The `blocktools` command. It also runs inside Blender, which then hands in its own Host."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -37,4 +38,9 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write a redirected table in a code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(main(sys.argv[1:], Host()))
+    try:
+        sys.exit(main(sys.argv[1:], Host()))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
