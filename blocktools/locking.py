@@ -62,8 +62,10 @@ def surprises(changes: Changes, earlier: table.Table | None, settings: Settings)
 
 def lock_violations(old: Lock, new: Lock, settings: Settings) -> list[Finding]:
     """Where a tag came from is no reason to fail: the panel has written tags for a block set that has none."""
-    before, after = ([row._replace(auto="") for row in lock.rows] if settings.locked else [] for lock in (old, new))
-    if not settings.locked or (before == after and settings.lock.exists()):
+    if not settings.locked:
+        return []
+    before, after = ([row._replace(auto="") for row in lock.rows] for lock in (old, new))
+    if before == after and settings.lock.exists():
         return []
     reason = "; ".join(Changes.between(old, new).lines()) or "a piece was renamed"
     cause = f"The lock would change: {reason}." if settings.lock.exists() else "The lock is missing."

@@ -51,8 +51,8 @@ class Settings:
             raise refusal(
                 "unsaved", kit_name, "The lock that keeps ids is kept beside the .blend.", "Save the file first."
             )
-        name = safe_name(kit_name)
-        return cls(**{"output": folder / "build" / name, "lock": folder / (name + lockfile.SUFFIX), **chosen})
+        defaults = {"output": folder / "build" / safe_name(kit_name), "lock": folder / lockfile.file_name(kit_name)}
+        return cls(**{**defaults, **chosen})
 
 
 def parse_choices(key: str, value: object) -> tuple[str, ...]:

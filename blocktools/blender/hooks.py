@@ -6,10 +6,10 @@ from typing import Any
 
 import bpy
 
+from ..formats import lockfile
 from ..formats.reading import read_bytes
 from ..formats.writing import write_file
 from ..kit.findings import InputError
-from ..settings import Settings
 from . import paths, state
 from .active import export_settings
 from .context import current
@@ -37,7 +37,7 @@ def _before_saving(target: str, *_: object) -> None:
     for kit in find_kits() if paths.blend_folder() not in (None, folder) else ():
         settings = export_settings(kit)
         if settings and settings.lock.exists() and "lock" not in saved_in(kit)[1]:
-            lock = Settings.beside(folder, kit_name(kit, target), {}).lock
+            lock = folder / lockfile.file_name(kit_name(kit, target))
             with suppress(InputError):  # Blender reports a folder that cannot be written to.
                 if not lock.exists():
                     write_file(lock, read_bytes(settings.lock))

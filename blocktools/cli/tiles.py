@@ -13,7 +13,7 @@ from ..blocks.proposing import propose_blocks, with_tags
 from ..blocks.toml_reader import read_block_set
 from ..blocks.toml_writer import encode_block_set
 from ..formats import lockfile
-from ..formats.file_names import distinct_stems, safe_name
+from ..formats.file_names import distinct_stems
 from ..formats.folder import conflicts, tables_in
 from ..formats.writing import exclusive, staged, write_file
 from ..kit import images
@@ -38,7 +38,7 @@ def run_init(arguments: Namespace, host: Host) -> int:
             block_set = BlockSet(name, "", propose_blocks(atlas.tiles, atlas.pixels, tiles), _grid(arguments))
         mesh_blocks(block_set.blocks, atlas.tiles, block_set.unit, block_set.origin)  # A preset may not fit.
         block_set = replace(block_set, atlas=Path(os.path.relpath(tiles.resolve(), target.resolve().parent)).as_posix())
-    lock_path = target.with_name(safe_name(block_set.name) + lockfile.SUFFIX)
+    lock_path = target.with_name(lockfile.file_name(block_set.name))
     blocks = with_tags(block_set.blocks, lockfile.read(lock_path) if lock_path.exists() else Lock())
     write_file(target, encode_block_set(replace(block_set, blocks=blocks)).encode())
     print(f"{block_set.name}: {counted(len(blocks), 'block')} in {target}")

@@ -7,10 +7,15 @@ from ..kit import limits, naming
 from ..kit.findings import InputError, refusal
 from ..kit.ids import Lock, Row
 from . import table
+from .file_names import safe_name
 from .reading import read_json
 
 VERSION = 1
 SUFFIX = ".lock.json"
+
+
+def file_name(kit_name: str) -> str:
+    return safe_name(kit_name) + SUFFIX
 
 
 def encode(kit_name: str, lock: Lock) -> bytes:

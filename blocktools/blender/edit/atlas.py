@@ -20,6 +20,7 @@ from ..read.materials import ALPHA
 from .block_list import color_key_of, grid_of
 from .remapping import follow_tiles, has_moved
 from .stamps import is_edited
+from .wiring import add_node
 
 _LOOK = "blocktools_look"  # What a material's nodes were made for. Until that changes, the artist's changes stay.
 
@@ -27,9 +28,10 @@ _LOOK = "blocktools_look"  # What a material's nodes were made for. Until that c
 def show_atlas(kit: Holder, atlas: Atlas, path: Path) -> None:
     """Makes it the kit's image. One that has no file of its own, or only the add-on's, is packed."""
     settings = settings_of(kit)
-    file = None if path.parent == starters.SAMPLE.parent else atlas.image
+    is_sample = path.parent == starters.SAMPLE.parent
+    file = None if is_sample else atlas.image
     image: Any = settings.image or bpy.data.images.new((file or path).name, 1, 1)
-    settings.image, settings.atlas = image, "" if path.parent == starters.SAMPLE.parent else stored(path)
+    settings.image, settings.atlas = image, "" if is_sample else stored(path)
     if not image.is_dirty:  # Painting that is not saved yet is not thrown away.
         was_packed = bool(image.packed_file) and file is not None and absolute(image.filepath_raw) == file
         if file is None:
@@ -115,16 +117,9 @@ def _wire(material: Any, image: Any, alpha: Alpha, nearest: bool, color_key: str
     nodes.clear()
 
     def add(kind: str, column: int, *inputs: Any, row: int = 0, **fields: Any) -> Any:
-        node = nodes.new("ShaderNode" + kind)
-        node.location = 220 * column, -300 * row
-        for name, value in fields.items():
-            setattr(node, name, value)
-        for socket, value in zip(node.inputs, inputs):
-            if isinstance(value, bpy.types.NodeSocket):
-                link(value, socket)
-            else:
-                socket.default_value = value
-        return node
+        return add_node(
+            material.node_tree, "ShaderNode" + kind, (220 * column, -300 * row), dict(enumerate(inputs)), **fields
+        )
 
     texture = add("TexImage", -5, image=image, interpolation="Closest" if nearest else "Linear")
     color, opacity = texture.outputs

@@ -78,11 +78,13 @@ def build(kit: Any, items: Sequence[BlockItem], overwrite: bool = False) -> list
 
 def refresh(kit: Any) -> list[str]:
     """Builds the blocks that are in the scene. Only Generate brings back one that was deleted there."""
-    present = set(kit.all_objects) if settings_of(kit).blocks else set()
-    items = [item for item in settings_of(kit).blocks if item.object in present]
-    if items:
-        block_list.adopt_names(settings_of(kit))
-    return build(kit, items) if items else []
+    settings = settings_of(kit)
+    present = set(kit.all_objects) if settings.blocks else set()  # A scene has no blocks, and no `all_objects`.
+    items = [item for item in settings.blocks if item.object in present]
+    if not items:
+        return []
+    block_list.adopt_names(settings)
+    return build(kit, items)
 
 
 def follow_settings(settings: KitSettings) -> None:

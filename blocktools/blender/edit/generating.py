@@ -15,13 +15,11 @@ from ...blocks.proposing import is_proposal, propose_blocks, with_tags
 from ...blocks.source import load_block_set, repeated_tags
 from ...blocks.toml_writer import encode_block_set
 from ...formats import lockfile
-from ...formats.file_names import safe_name
 from ...formats.reading import path_in
 from ...formats.writing import write_file
 from ...kit import images, naming
 from ...kit.findings import refusal, stop_on_errors
 from ...kit.ids import Lock, Row
-from ...settings import Settings
 from ..active import active_kit, export_settings, lock_of
 from ..context import Context
 from ..paths import absolute, stored
@@ -70,7 +68,7 @@ def generate(context: Context, overwrite: bool = False, reload: bool = False) ->
     kept = []
     if is_new or reload or (source_changed and not list_changed):
         kept = _load(kit, source, overwrite)
-    elif source_changed and not _is_block_set(source.path):
+    elif source_changed and not is_block_set(source.path):
         tiles, listed = set(source.atlas.tiles.names), [block_list.block_of(item) for item in settings.blocks]
         remaining = [block for block in listed if not is_proposal(block) or block.faces["all"].tile in tiles]
         kept = _replace_blocks(settings, remaining, overwrite)
@@ -78,7 +76,7 @@ def generate(context: Context, overwrite: bool = False, reload: bool = False) ->
     show_atlas(kit, source.atlas, source.atlas_path)
     if block_list.grid_of(settings) != source.block_set.grid:
         reload_atlas(kit)
-    is_behind = source_changed and list_changed and not reload and _is_block_set(source.path)
+    is_behind = source_changed and list_changed and not reload and is_block_set(source.path)
     return Generated(kit, is_new, kept + blocks.build(kit, settings.blocks[:], overwrite), is_behind)
 
 
@@ -94,7 +92,7 @@ def save_block_set(kit: Collection, path: Path) -> None:
     """The file becomes the kit's source, and its ids go with it."""
     settings, old = settings_of(kit), export_settings(kit)
     block_list.adopt_names(settings)
-    lock = path.with_name(safe_name(kit_name(kit)) + lockfile.SUFFIX)
+    lock = path.with_name(lockfile.file_name(kit_name(kit)))
     if old and old.lock.exists() and old.lock != lock:
         if lock.exists() and lockfile.read(lock) != lock_of(kit):
             raise refusal("would-overwrite", lock, "It holds other ids than this kit's.", "Save in another folder.")
@@ -119,13 +117,13 @@ def free_tag(kit: Holder, name: str) -> str:
     return naming.TagProposer(used + [naming.split(obj.name)[1] for obj in contents_of(kit).objects]).propose(name)
 
 
-def _is_block_set(path: Path | None) -> bool:
+def is_block_set(path: Path | None) -> bool:
     return path is not None and path.suffix.lower() == ".toml"
 
 
 def _read(asked: KitSettings) -> _Source:
     path = absolute(asked.source) if asked.source else None
-    if path is not None and not _is_block_set(path):
+    if path is not None and not is_block_set(path):
         grid = block_list.grid_of(asked)
         atlas = load_atlas(path, grid, decode_file)
         block_set = BlockSet(
@@ -137,7 +135,7 @@ def _read(asked: KitSettings) -> _Source:
     block_set, atlas, _, saved = load_block_set(file, decode_file)
     stop_on_errors(repeated_tags(block_set.blocks))
     if path:
-        saved = {"lock": Settings.beside(path.parent, block_set.name, {}).lock} | saved
+        saved = {"lock": path.with_name(lockfile.file_name(block_set.name))} | saved
     return _Source(path, block_set, atlas, path_in(file, block_set.atlas), saved)
 
 
@@ -155,7 +153,7 @@ def _kit_for(context: Context, chosen: Holder, source: _Source) -> Collection:
     if kit is None and name in kits:
         # A block set names its kit. Images in different folders often have one name, and only a moved one is the same.
         earlier = _source_of(kits[name])
-        if source.path is None or _is_block_set(source.path) or (earlier and not earlier.exists()):
+        if source.path is None or is_block_set(source.path) or (earlier and not earlier.exists()):
             kit = kits[name]
         else:
             name = next(other for number in count(2) if (other := f"{name}_{number}") not in kits)
@@ -206,4 +204,4 @@ def _replace_blocks(settings: KitSettings, listed: list[Block], overwrite: bool)
 def _list_digest(kit: Collection, source: Path | None) -> str:
     """Of what the source decides. A bare atlas decides only the blocks."""
     block_set = replace(block_list.block_set_of(kit), name="")
-    return block_list.digest(block_set if _is_block_set(source) else BlockSet("", "", block_set.blocks))
+    return block_list.digest(block_set if is_block_set(source) else BlockSet("", "", block_set.blocks))

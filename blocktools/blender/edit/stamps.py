@@ -8,6 +8,7 @@ import numpy as np
 
 from ...kit.arrays import Array
 from ..properties import BlockItem
+from ..read.meshes import values_of
 
 
 def is_edited(item: BlockItem) -> bool:
@@ -28,11 +29,9 @@ def stamp_of(obj: Any) -> str:
 def _mesh_stamp(mesh: Any) -> str:
     if not mesh.loops or not mesh.uv_layers:
         return "bare"
-    points, uvs = np.empty(3 * len(mesh.vertices), np.float32), np.empty(2 * len(mesh.loops), np.float32)
-    corners = np.empty(len(mesh.loops), np.int32)
-    mesh.attributes["position"].data.foreach_get("vector", points)
-    mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
-    mesh.uv_layers[0].uv.foreach_get("vector", uvs)
+    points = values_of(mesh.attributes["position"].data, "vector", np.float32, 3)
+    corners = values_of(mesh.attributes[".corner_vert"].data, "value", np.int32)
+    uvs = values_of(mesh.uv_layers[0].uv, "vector", np.float32, 2)
     # More materials, UV maps or colours are edits too, which rebuilding the mesh would lose.
     additions = len(mesh.materials[1:]) + len(mesh.uv_layers) - 1 + len(mesh.color_attributes)
     return checksum(points, corners, uvs) + "+" * additions

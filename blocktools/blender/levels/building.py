@@ -14,6 +14,7 @@ from ...formats.axes import from_gltf, gltf_quaternions
 from ...kit.arrays import Array
 from ...levels.layout import Layout
 from ..edit.reshaping import world_of
+from ..edit.wiring import add_node
 from ..read.families import Family
 from ..read.kits import NOT_A_KIT
 
@@ -93,16 +94,7 @@ def _instancer(name: str, piece: Family) -> Any:
         tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
 
     def node(kind: str, inputs: dict[str | int, Any], **fields: str) -> Any:
-        made = tree.nodes.new(kind)
-        made.location = 200 * len(tree.nodes), 0
-        for key, value in fields.items():
-            setattr(made, key, value)
-        for socket, value in inputs.items():
-            if isinstance(value, bpy.types.NodeSocket):
-                tree.links.new(value, made.inputs[socket])
-            else:
-                made.inputs[socket].default_value = value
-        return made
+        return add_node(tree, kind, (200 * (len(tree.nodes) + 1), 0), inputs, **fields)
 
     parts = [node("GeometryNodeObjectInfo", {"Object": obj, "As Instance": True}).outputs for obj in piece.members]
     posed = [node("GeometryNodeSetInstanceTransform", {0: p["Geometry"], "Transform": p["Transform"]}) for p in parts]

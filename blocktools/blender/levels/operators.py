@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ...kit.findings import InputError, counted, refusal
+from ...kit.findings import counted, refusal
 from ...levels import level_text
 from ...levels.checks import check_instances, track_warnings
 from ...levels.exporting import export_level, read_for
@@ -15,7 +15,7 @@ from ...settings import Settings
 from .. import state
 from ..active import active_kit, active_settings
 from ..context import Context
-from ..operators.base import Action, needs_object_mode, progress
+from ..operators.base import Action, ListingAction, needs_object_mode, progress
 from ..paths import blend_folder
 from ..read.kits import kit_name, read_kit
 from .building import build
@@ -23,16 +23,12 @@ from .placed import placed_pieces
 from .sources import chosen_level, pieces_by_tag
 
 
-class _OnLevel(Action):
+class _OnLevel(ListingAction):
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
         settings = active_settings(context)
         is_chosen = settings.level if settings.level_source == "FILE" else settings.level_text
         return None if is_chosen else "Choose a map or a level file first"
-
-    def failed(self, context: Context, error: InputError) -> None:
-        state.show_findings(context, active_kit(context), error.findings)
-        super().failed(context, error)
 
 
 class BuildLevel(_OnLevel):

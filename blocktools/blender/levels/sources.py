@@ -21,7 +21,7 @@ from .curves import track_named, track_of
 
 def pieces_by_tag(kit: Holder) -> dict[str, Family]:
     families = (family for family in families_of(kit) if not family.parent)
-    return {tag: family for family in families if (tag := naming.split(family.head.name)[1])}
+    return {tag: family for family in families if (tag := family.name_and_tag[1])}
 
 
 def chosen_level(settings: KitSettings, known: Collection[str]) -> Level:

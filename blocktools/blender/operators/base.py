@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from bpy.types import Operator
 
 from ...kit.findings import InputError
+from .. import state
+from ..active import active_kit
 from ..context import Context
 
 if TYPE_CHECKING:
@@ -53,6 +55,14 @@ class Action(Operator):
             self.failed(context, error)
             return {"CANCELLED"}
         return {"FINISHED"}
+
+
+class ListingAction(Action):
+    """One whose errors also go into the panel's list of findings."""
+
+    def failed(self, context: Context, error: InputError) -> None:
+        state.show_findings(context, active_kit(context), error.findings)
+        super().failed(context, error)
 
 
 def needs_object_mode(context: Context) -> str | None:

@@ -9,21 +9,21 @@ from bpy.types import Collection
 from mathutils import Euler
 
 from ...formats.file_names import safe_name
-from ...kit.findings import InputError, counted, listing
+from ...kit.findings import counted, listing
 from .. import state
 from ..active import active_kit, active_settings
 from ..context import Context
 from ..edit import blocks, stamps
 from ..edit.atlas import reload_atlas
-from ..edit.generating import generate, save_block_set
+from ..edit.generating import generate, is_block_set, save_block_set
 from ..paths import absolute, stored
 from ..properties import settings_of
 from ..read.kits import kit_name
 from ..ui import pictures, text
-from .base import Action, Result, needs_object_mode, progress
+from .base import Action, ListingAction, Result, needs_object_mode, progress
 
 
-class Generate(Action):
+class Generate(ListingAction):
     """Make the block set's textured blocks, or bring them up to date. With no source, make the sample"""
 
     bl_idname = "blocktools.generate"
@@ -58,10 +58,6 @@ class Generate(Action):
 
     def run(self, context: Context) -> str:
         return _generate(self, context, self.filepath, self.overwrite, reload=False)
-
-    def failed(self, context: Context, error: InputError) -> None:
-        state.show_findings(context, active_kit(context), error.findings)
-        super().failed(context, error)
 
 
 def _generate(operator: Action, context: Context, source: str, overwrite: bool, reload: bool) -> str:
@@ -169,7 +165,7 @@ class ReloadAtlas(Action):
 
 
 def _is_atlas(source: str) -> bool:
-    return bool(source) and not source.lower().endswith(".toml")
+    return bool(source) and not is_block_set(absolute(source))
 
 
 CLASSES = (Generate, LoadBlockSet, SaveBlockSet, ReloadAtlas)

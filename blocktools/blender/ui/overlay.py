@@ -13,6 +13,7 @@ from ...kit.arrays import Array
 from ..active import active_kit
 from ..context import Context, current
 from ..properties import settings_of
+from ..read.families import COLLIDER
 from ..state import state_of
 
 _MOST = 100  # Pieces that are labelled: the nearest on screen. More could not be read.
@@ -59,7 +60,7 @@ def _nearest(context: Context, objects: Any) -> tuple[list[tuple[Any, str]], Arr
     for index in seen[np.argsort(rank)[: 4 * _MOST]].tolist():
         obj = every[index]
         name, tag = naming.split(obj.name)
-        if tag and not obj.blocktools_skip and not name.startswith("Collider") and obj.visible_get():
+        if tag and not obj.blocktools_skip and not name.startswith(COLLIDER) and obj.visible_get():
             pieces.append((obj, tag))
             indices.append(index)
             if len(pieces) == _MOST:
