@@ -1,7 +1,7 @@
 """Finding a kit's lock, so that ids never restart by accident."""
 
+from .files.reading import read_json
 from .formats import lockfile, table
-from .formats.reading import read_json
 from .kit.findings import Finding, InputError, listing, refusal
 from .kit.ids import Changes, Lock
 from .kit.model import Kit

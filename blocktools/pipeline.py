@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from .files.writing import transaction
 from .formats import folder, lockfile, output, table
-from .formats.writing import exclusive, staged, write_file
 from .kit.alpha import settle_alpha
 from .kit.checks import check_shapes
 from .kit.findings import Finding, counted, has_errors, stop_on_errors
@@ -73,7 +73,8 @@ def export(
     progress: Callable[[float], None] = lambda _: None,
 ) -> Report:
     """Raises InputError, having changed nothing, if there is any error. `more` adds files, such as a level's."""
-    with exclusive(settings.lock.parent, settings.output):
+    lock_path = settings.lock.resolve()
+    with transaction(lock_path.parent, settings.output) as changing:
         old_lock, notes = find_lock(kit, settings)
         checked = review(kit, old_lock, settings.fix)
         stop_on_errors(checked.findings)
@@ -89,13 +90,14 @@ def export(
         stop_on_errors(folder.conflicts(settings.output, kit.name, files.files, tables, kit.inputs))
 
         progress(0.8)
-        with staged(settings.output, files) as written:
-            if not settings.locked and (lock != old_lock or not settings.lock.exists()):
-                write_file(settings.lock, lockfile.encode(kit.name, lock))
+        if not settings.locked and (lock != old_lock or not lock_path.exists()):
+            changing.write(lock_path.parent, [(lock_path.name, [lockfile.encode(kit.name, lock)])], durable=True)
         earlier, removed = tables.get(settings.output / table.file_name(kit.name)), []
         if earlier:
-            removed = folder.remove_leftovers(settings.output, earlier, files.table)
+            removed = folder.leftovers(settings.output, earlier, files.table)
             notes += folder.left_behind(settings.output, earlier, files)
+        changing.remove(settings.output, removed)
+        written = changing.write(settings.output, files)
     changes = Changes.between(old_lock, lock)
     notes += [
         *changes.possible_renames(),

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .files.names import safe_name
+from .files.paths import is_foreign, path_in
+from .files.reading import unknown_keys
 from .formats import code_tables, lockfile, output
-from .formats.file_names import safe_name
-from .formats.reading import path_in, unknown_keys
 from .kit.findings import Finding, InputError, refusal, stop_on_errors, suggestion
 from .kit.model import Kit
 
@@ -37,10 +38,13 @@ class Settings:
     def for_kit(cls, kit: Kit, **flags: Any) -> "Settings":
         """The defaults, then what the source has saved, then the flags."""
         settings = cls.beside(kit.folder, kit.name, kit.saved | flags)
+        if is_foreign(settings.output):
+            remedy = "Name the output folder with -o, or save it as a path relative to the source."
+            raise refusal("cannot-write", settings.output, "This is a path of Windows.", remedy)
         if not settings.lock.parent.is_dir():  # It has moved, and a new lock would give new ids.
             remedy = "Set the lock's path to where it is now, or make the folder."
             raise refusal("missing-file", settings.lock, "The folder of the lock does not exist.", remedy)
-        if settings.lock.suffix != ".json":  # --new-lock would write over it.
+        if settings.lock.suffix.lower() != ".json":  # --new-lock would write over it.
             raise refusal("bad-lock", settings.lock, "A lock is a .json file.", "Name it like kit.lock.json.")
         return settings
 

@@ -5,14 +5,16 @@ import os
 import subprocess
 import tempfile
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import toolchain
 from benchmarks import processes
 from benchmarks.rows import HEADER, Row
+from toolchain import wine
 
-PARTS = ("export", "edit", "level", "window", "command", "memory")
+PARTS = ("export", "edit", "level", "window", "command", "memory", "windows")
 
 
 def _call(module: str, command: list[object], *arguments: object, **variables: str) -> None:
@@ -42,16 +44,35 @@ def measure(blender: Path, folder: Path, runs: int, parts: list[str]) -> Iterato
         yield from processes.memory(runner)
 
 
+def measure_under_wine(python: Path, folder: Path, runs: int) -> Iterator[Row]:
+    code = "import sys; sys.path.append('scripts'); from benchmarks.in_process import main; main()"
+    command = [str(python), "-c", code, "--", wine.windows_path(folder), str(runs), "windows"]
+    done = subprocess.run(command, cwd=processes.ROOT, capture_output=True, text=True, check=False)
+    if not (folder / "results.json").exists():
+        raise RuntimeError(done.stderr[-2000:])
+    yield from (Row(*row) for row in json.loads((folder / "results.json").read_text())["rows"])
+
+
+def _print(title: str, rows: Callable[[Path], Iterator[Row]]) -> None:
+    print(f"\n{title}\n\n{HEADER}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for row in rows(Path(folder)):
+            print(row, flush=True)
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), help="the parts to run")
     parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
     arguments = parser.parse_args()
-    for version, blender in toolchain.blenders().items():
-        print(f"\nBlender {version}\n\n{HEADER}", flush=True)
-        with tempfile.TemporaryDirectory() as folder:
-            for row in measure(blender, Path(folder), arguments.runs, arguments.only):
-                print(row, flush=True)
+    if parts := [part for part in arguments.only if part != "windows"]:
+        for version, blender in toolchain.blenders().items():
+            _print(f"Blender {version}", partial(measure, blender, runs=arguments.runs, parts=parts))
+    if "windows" in arguments.only:
+        for version, python in wine.pythons().items():
+            _print(
+                f"Blender {version} for Windows, under Wine", partial(measure_under_wine, python, runs=arguments.runs)
+            )
 
 
 if __name__ == "__main__":

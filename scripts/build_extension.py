@@ -1,25 +1,26 @@
-"""Builds dist/blocktools-<version>.zip for Blender to install: `python scripts/build_extension.py [FOLDER]`."""
+"""Builds dist/blocktools-<version>.zip for Blender to install: `python3 scripts/build_extension.py [FOLDER]`.
 
+It needs nothing installed, and runs on the Python 3.9 of a Mac.
+"""
+
+import re
 import sys
-import tomllib
 import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+_OUTSIDE_BLENDER = ("__main__.py", "standalone", "viewer")
 
 
 def build(folder: Path) -> Path:
     """An extension has its `__init__.py` beside its manifest, so the package's contents are the zip's root."""
-    manifest = ROOT / "blender_manifest.toml"
-    package = ROOT / "blocktools"
-    files = {
-        path.relative_to(package).as_posix(): path
-        for path in package.rglob("*")
-        if path.suffix in (".py", ".toml", ".png")
-    }
+    manifest, package = ROOT / "blender_manifest.toml", ROOT / "blocktools"
+    paths = (path.relative_to(package) for path in package.rglob("*") if path.suffix in (".py", ".toml", ".png"))
+    files = {path.as_posix(): package / path for path in paths if path.parts[0] not in _OUTSIDE_BLENDER}
     files |= {manifest.name: manifest, "LICENSE": ROOT / "LICENSE"}
+    (version,) = re.findall(r'(?m)^version = "(.*)"', manifest.read_text(encoding="utf-8"))
     folder.mkdir(parents=True, exist_ok=True)
-    target = folder / f"blocktools-{tomllib.loads(manifest.read_text())['version']}.zip"
+    target = folder / f"blocktools-{version}.zip"
     with zipfile.ZipFile(target, "w") as archive:
         for name in sorted(files):
             archive.writestr(zipfile.ZipInfo(name), files[name].read_bytes(), zipfile.ZIP_DEFLATED)

@@ -10,7 +10,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture
 def blender(request, tmp_path_factory):
-    assert request.param != "missing", "No Blender 4.2 or newer was found. Run scripts/test, or set BLENDER."
+    assert request.param != "missing", "No Blender 4.2 or newer was found. Run python3 scripts/test, or set BLENDER."
     return programs.Blender(programs.blenders()[request.param], tmp_path_factory.mktemp("preferences"))
 
 

@@ -1,9 +1,12 @@
 """Each way to get blocktools, and each way to run it."""
 
+import ast
+import os
 import shutil
 import site
 import sys
 import tomllib
+import zipfile
 from pathlib import Path
 
 import build_extension
@@ -22,12 +25,48 @@ def test_the_package_and_the_extension_have_one_version():
     assert project["project"]["version"] == manifest["version"]
 
 
+def test_the_zip_needs_nothing_but_blender_and_starts_no_program(folder):
+    of_blender = {"bpy", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "numpy"}
+    allowed = of_blender | sys.stdlib_module_names - {"subprocess", "socket", "urllib", "http", "ctypes"}
+    with zipfile.ZipFile(build_extension.build(folder)) as archive:
+        sources = {name: archive.read(name).decode() for name in archive.namelist() if name.endswith(".py")}
+        others = set(archive.namelist()) - sources.keys()
+    assert others == {
+        "LICENSE",
+        "blender_manifest.toml",
+        "sample/meadow.png",
+        "sample/meadow.toml",
+        "sample/terrain.toml",
+    }
+    for name, source in sources.items():
+        nodes = list(ast.walk(ast.parse(source)))
+        imported = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+        imported += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+        assert {module.partition(".")[0] for module in imported} <= allowed, name
+        assert not any(words in source for words in ("sys.path", "sys.modules", "pip install", " exec(", " eval(")), (
+            name
+        )
+
+
+@pytest.mark.parametrize("script", ["quickstart.py", "test"])
+def test_an_old_python_is_told_so_and_leaves_nothing(script, folder):
+    shutil.copytree(ROOT / "scripts", "scripts", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in (script, "environment.py"):
+        ast.parse(Path("scripts", name).read_bytes(), feature_version=(3, 7))
+    code = "import runpy, sys, venv; sys.version_info = (3, 9, 6); sys.path[0] = 'scripts'\n"
+    code += f"runpy.run_path('scripts/{script}', run_name='__main__')"
+    assert "needs Python 3.11 or newer" in call(sys.executable, "-c", code, status=1)
+    assert [path.name for path in folder.iterdir()] == ["scripts"]
+
+
 def test_the_zip_validates_installs_runs_and_disables(blender, folder):
     archive = build_extension.build(folder)
     blender("-c", "extension", "validate", archive)
     blender("-c", "extension", "install-file", "-r", "user_default", "-e", archive)
     blender("-c", "blocktools", "init")
     assert "28 pieces" in blender("-c", "blocktools", "export")
+    assert "0 errors" in blender("-c", "blocktools", "check", "build/meadow/meadow.glb")
+    blender("-c", "blocktools", "view", "build/meadow/meadow.glb", status=2)
     blender("-c", "blocktools", "export", "absent.toml", status=1)
     blender("-c", "blocktools", "export", "--nonsense", status=2)
     console = blender.python(
@@ -47,7 +86,7 @@ for _ in range(2):
     assert bpy.ops.blocktools.generate() == {"FINISHED"}
 assert "blocktools" not in sys.modules
 bpy.ops.wm.save_as_mainfile(filepath="file/kit.blend")
-""".replace("file/", f"{folder}/")
+""".replace("file/", f"{folder.as_posix()}/")
     )
     assert "Error" not in console and "Traceback" not in console
     assert "28 pieces" in blender.export(blend="kit.blend")  # The script runs beside the enabled extension.
@@ -69,9 +108,10 @@ def test_the_package_builds_the_sample_outside_the_checkout(how, folder):
     call(sys.executable, "-m", "pip", "install", "--no-deps", "--target", "site", wanted)
     shutil.rmtree(source)
     # -S keeps the checkout's own installation off the path.
-    path = {"PYTHONPATH": ":".join([str(folder / "site"), *site.getsitepackages()])}
+    (program,) = Path("site/bin").iterdir()
+    path = os.environ | {"PYTHONPATH": os.pathsep.join([str(folder / "site"), *site.getsitepackages()])}
     for command in (["init"], ["export"], ["check", "build/meadow/meadow.glb"]):
-        call(sys.executable, "-S", "site/bin/blocktools", *command, env=path)
+        call(sys.executable, "-S", program, *command, env=path)
     assert len(ids("meadow")) == 28
 
 
@@ -90,9 +130,9 @@ def test_the_command_the_script_and_the_panel_agree(blender, run, folder):
             blender.python(f"""
 import blocktools
 blocktools.register()
-bpy.context.scene.blocktools.source = "{folder}/blocks.toml"
+bpy.context.scene.blocktools.source = "{folder.as_posix()}/blocks.toml"
 bpy.ops.blocktools.generate()
-bpy.ops.wm.save_as_mainfile(filepath="{folder}/kit.blend")
+bpy.ops.wm.save_as_mainfile(filepath="{folder.as_posix()}/kit.blend")
 bpy.ops.blocktools.export()
 """)
         results.append(
@@ -116,19 +156,13 @@ def test_a_headless_build_that_fails_says_so_and_keeps_the_last_output(blender):
 def test_opening_a_blend_does_not_run_its_scripts(blender, folder):
     blender.python(f"""
 text = bpy.data.texts.new("startup.py")
-text.write("open('{folder}/ran', 'w')")
+text.write("open('{folder.as_posix()}/ran', 'w')")
 text.use_module = True
 bpy.data.objects["Cube"].name = "CubeA1"
-bpy.ops.wm.save_as_mainfile(filepath="{folder}/kit.blend")
+bpy.ops.wm.save_as_mainfile(filepath="{folder.as_posix()}/kit.blend")
 """)
     blender.command("export", "kit.blend")
     blender("-b", "--enable-autoexec", "-P", ROOT / "scripts/export.py", "--", "kit.blend")
     assert ids() == {"A1": 0} and not Path("ran").exists()
     blender("-b", "--enable-autoexec", "kit.blend")
     assert Path("ran").exists()
-
-
-def test_without_blender_it_says_what_to_install(run, monkeypatch):
-    monkeypatch.setenv("BLENDER", "nowhere")
-    Path("kit.blend").touch()
-    assert "Install Blender 4.2" in run("export", "kit.blend", status=1)

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import build_extension
 import toolchain
+from support.programs import needs
 
 SCRIPT = Path(__file__).with_name("window") / "first_kit.py"
 
 
 def test_an_artists_first_minutes(blender, folder):
+    needs("xvfb", "libgl1")
     blender("-c", "extension", "install-file", "-r", "user_default", "-e", build_extension.build(folder))
     with toolchain.virtual_screen("1500x1150", folder) as display:
         blender.variables = {"DISPLAY": display, "SCREEN_FILE": str(folder / "Xvfb_screen0")}

@@ -6,9 +6,9 @@ from typing import Any
 
 import bpy
 
+from ..files.reading import read_bytes
+from ..files.writing import write_file
 from ..formats import lockfile
-from ..formats.reading import read_bytes
-from ..formats.writing import write_file
 from ..kit.findings import InputError
 from . import paths, state
 from .active import export_settings

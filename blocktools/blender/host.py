@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class BlenderHost(Host):
+    has_viewer = False
+
     def has_scene(self) -> bool:
         return bool(bpy.data.filepath)
 

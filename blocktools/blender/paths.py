@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 from bpy.types import Library
 
+from ..files.paths import is_foreign, written_path
 from .properties import PATHS, Holder, has_settings, settings_of
 
 _base_while_saving: list[str] = []
@@ -16,15 +17,15 @@ def blend_folder() -> Path | None:
 
 
 def absolute(stored: str, library: Library | None = None) -> Path:
-    return Path(os.path.abspath(bpy.path.abspath(stored.replace("\\", "/"), library=library)))  # noqa: PTH100
+    return _resolved(stored, str(absolute(library.filepath)) if library else bpy.data.filepath)
 
 
 def stored(path: Path, blend: str | None = None) -> str:
     """Relative where the path is near the .blend, and so likely to move with it."""
     blend = bpy.data.filepath if blend is None else blend
-    path = Path(os.path.abspath(path))  # noqa: PTH100
+    path = _resolved(str(path), "")
     if blend and path.is_relative_to(Path(blend).parent.parent):
-        return "//" + Path(os.path.relpath(path, Path(blend).parent)).as_posix()
+        return "//" + written_path(path, Path(blend).parent)
     return str(path)
 
 
@@ -54,11 +55,18 @@ def _holders() -> list[Holder]:
 
 
 def _resolved(path: str, blend: str) -> Path:
-    return absolute(bpy.path.abspath(path, start=str(Path(blend).parent)) if blend else path)
+    r"""`//art` is relative to the .blend, and `\\nas\art` is a share: the two differ only in their slashes."""
+    if path.startswith("//"):
+        path = str(Path(blend).parent / path[2:].replace("\\", "/"))
+    elif is_foreign(path):
+        return Path(path)
+    return Path(os.path.abspath(path.replace("\\", "/")))  # noqa: PTH100
 
 
 def _rebase(old_blend: str, new_blend: str) -> None:
     for settings in map(settings_of, _holders()):
         for key in PATHS:
-            if path := getattr(settings, key):
+            path = getattr(settings, key)
+            is_of_posix = path.startswith("/") and not Path(path).is_absolute() and not path.startswith("//")
+            if path and not is_of_posix:  # It stays whole for the colleague whose it is.
                 setattr(settings, key, stored(_resolved(path, old_blend), new_blend))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..formats.reading import read_image_file
+from ..files.reading import read_image_file
 from ..kit import images, limits, naming
 from ..kit.arrays import Array
 from ..kit.findings import refusal, suggestion

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..formats.reading import path_in
+from ..files.paths import path_in
 from ..kit import images
 from ..kit.alpha import MODES
 from ..kit.arrays import owners

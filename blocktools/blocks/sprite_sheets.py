@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from ..formats.reading import read_json, read_text
+from ..files.reading import read_json, read_text
 from ..kit import images
 from ..kit.arrays import Array
 from ..kit.findings import refusal

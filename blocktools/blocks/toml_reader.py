@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..formats.reading import parse_toml, read_text, unknown_keys
-from ..formats.toml_values import Value
+from ..files.reading import parse_toml, read_text, unknown_keys
+from ..files.toml_values import Value
 from ..kit import limits, naming
 from ..kit.alpha import MODES
 from ..kit.findings import Finding, refusal

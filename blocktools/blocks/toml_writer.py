@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..formats.toml_values import toml_key, toml_value
+from ..files.toml_values import toml_key, toml_value
 from .blockset import Block, BlockSet, Face
 
 

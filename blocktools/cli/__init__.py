@@ -5,9 +5,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..kit.findings import InputError
+from ..kit.findings import InputError, UsageError
 from . import reporting
-from .arguments import UsageError, build_parser
+from .arguments import build_parser
 from .host import Host, NeedsBlender
 
 __all__ = ["Host", "main", "run"]
@@ -15,15 +15,16 @@ __all__ = ["Host", "main", "run"]
 
 def main(argv: Sequence[str], host: Host) -> int:
     """The exit status: 0 done, 1 the input has errors, 2 wrong usage."""
-    parser = build_parser()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write to a file or a pipe in a code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    parser = build_parser(host.has_viewer)
     try:
         arguments = parser.parse_args(argv)
         try:
             return int(arguments.run(arguments, host))
         except NeedsBlender as needed:
-            from .launching import run_in_blender
-
-            return run_in_blender(argv, needed.source)
+            return host.run_in_blender(argv, needed.source)
         except UsageError as error:
             arguments.parser.error(str(error))
             raise
@@ -35,9 +36,6 @@ def main(argv: Sequence[str], host: Host) -> int:
 
 
 def run() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # Windows would write a redirected table in a code page.
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         sys.exit(main(sys.argv[1:], Host()))
     except KeyboardInterrupt:

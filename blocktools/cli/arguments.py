@@ -9,11 +9,7 @@ from typing import Any
 from ..settings import CHOICES, parse_choices
 
 
-class UsageError(Exception):
-    """Arguments that parse, but do not go together."""
-
-
-def build_parser() -> ArgumentParser:
+def build_parser(with_viewer: bool) -> ArgumentParser:
     parser = ArgumentParser(
         prog="blocktools", description="Game-asset kits: .glb, .egg and .x with ids that never move."
     )
@@ -45,6 +41,7 @@ def build_parser() -> ArgumentParser:
     tags = command("tags", "check", "Print the tag table of any .glb.")
     tags.add_argument("file", type=Path, metavar="FILE.glb")
     tags.add_argument("--json", action="store_true", help="print JSON, which also serves as a lock")
+    tags.add_argument("-o", "--output", type=Path, metavar="FILE", help="write that JSON to a new file")
 
     init = command("init", "tiles", "Write a block set to start from.")
     init.add_argument("tiles", nargs="?", type=Path, metavar="TILES", help=f"{_ATLAS} (default: the sample)")
@@ -58,13 +55,15 @@ def build_parser() -> ArgumentParser:
     cut.add_argument("tiles", type=Path, metavar="ATLAS", help=_ATLAS)
     cut.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
     _add_grid_options(cut)
+    if not with_viewer:
+        return parser
 
-    view = command("view", "view", "Look at an exported kit, or walk and ride through a level.")
+    view = command("view", ".viewer.commands", "Look at an exported kit, or walk and ride through a level.")
     view.add_argument("file", type=Path, metavar="FILE", help="<kit>.glb or <level>.level.glb, or the JSON beside it")
     view.add_argument("--png", type=Path, metavar="FILE", help="write a contact sheet, or a level from above, and stop")
     _add_picture_options(view, (1280, 720), "of the window, or of a level's picture")
 
-    sprites = command("sprites", "view", "Render a wall as the sprites of a first-person grid maze.")
+    sprites = command("sprites", ".viewer.commands", "Render a wall as the sprites of a first-person grid maze.")
     sprites.add_argument("file", type=Path, metavar="FILE", help="<kit>.glb, or the tag table beside it")
     sprites.add_argument("tag", metavar="TAG", help="the wall")
     sprites.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")

@@ -1,19 +1,24 @@
 """`blocktools check` and `blocktools tags`."""
 
+import json
+import re
 import sys
 from argparse import Namespace
 
 from .. import pipeline
+from ..files.paths import expanded
+from ..files.writing import write_file
 from ..formats import glb_reader, table
 from ..formats.table_check import check_glb
-from ..kit.findings import InputError, counted, has_errors
+from ..kit.findings import InputError, counted, has_errors, refusal
 from . import reporting
 from .host import Host
 from .sources import load_kits
 
 
 def run_check(arguments: Namespace, host: Host) -> int:
-    sources, findings, subjects = arguments.sources, [], []
+    sources = [each for source in arguments.sources for each in expanded(source)]
+    findings, subjects = [], []
     try:
         if (
             sources
@@ -41,8 +46,14 @@ def run_check(arguments: Namespace, host: Host) -> int:
 def run_tags(arguments: Namespace, _: Host) -> int:
     found = glb_reader.read_table(arguments.file)
     del found["flat"]
-    if arguments.json:
-        print(table.encode(found).decode(), end="")
+    if target := arguments.output:
+        if target.exists():
+            raise refusal("would-overwrite", target, "It exists already.", "Name another file, or delete it first.")
+        write_file(target, table.encode(found))
+        print(f"{counted(len(found['pieces']), 'piece')} in {target}")
+        return 0
+    if arguments.json:  # In ASCII, since PowerShell reads what a program prints in a code page.
+        print(re.sub("[^\0-\x7f]+", lambda text: json.dumps(text[0])[1:-1], table.encode(found).decode()), end="")
         return 0
     print(f"{'id':>5}  {'tag':<4}  {'primitive':>9}  {'triangles':>9}  name")
     for row in sorted(found["pieces"] + found["retired"], key=lambda row: row["id"]):

@@ -2,10 +2,9 @@
 
 from argparse import Namespace
 
-from ..kit.findings import listing
+from ..kit.findings import UsageError, listing
 from ..levels import read_level
 from ..levels.exporting import export_level, read_for
-from .arguments import UsageError
 from .host import Host
 from .reporting import print_report
 from .sources import load_kits

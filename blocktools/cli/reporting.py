@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TextIO
 
+from ..files.writing import PARTLY_WRITTEN
 from ..kit.findings import Finding, has_errors, listing, tally
 from ..pipeline import Report
 
@@ -40,7 +41,8 @@ def print_failure(findings: Sequence[Finding], as_json: bool) -> None:
         print_json(findings)
     else:
         print_findings(findings, sys.stderr)
-        print(f"{summary(findings)}. Nothing was written.", file=sys.stderr)
+        is_partial = any(finding.code == PARTLY_WRITTEN for finding in findings)
+        print(f"{summary(findings)}.{'' if is_partial else ' Nothing was written.'}", file=sys.stderr)
 
 
 def print_report(report: Report) -> None:

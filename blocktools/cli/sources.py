@@ -5,11 +5,11 @@ from dataclasses import fields
 from pathlib import Path
 
 from ..blocks.source import read_kit
-from ..formats.file_names import safe_name
-from ..kit.findings import refusal
+from ..files.names import safe_name
+from ..files.paths import expanded
+from ..kit.findings import UsageError, refusal
 from ..kit.model import Kit
 from ..settings import Settings
-from .arguments import UsageError
 from .host import Host
 
 
@@ -39,6 +39,7 @@ def _read(sources: list[Path], arguments: Namespace, host: Host) -> list[Kit]:
         sources = [Path("blocks.toml")]
         if not sources[0].exists():
             raise UsageError("there is no blocks.toml here; name a source, or make one with `blocktools init`")
+    sources = [each for source in sources for each in expanded(source)]
     for source in sources:
         if not source.exists():
             raise refusal("missing-file", source, "There is no such file or folder.", "Check the path.")

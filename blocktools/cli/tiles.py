@@ -1,6 +1,5 @@
 """`blocktools init` and `blocktools slice`."""
 
-import os
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +11,11 @@ from ..blocks.meshing import mesh_blocks
 from ..blocks.proposing import propose_blocks, with_tags
 from ..blocks.toml_reader import read_block_set
 from ..blocks.toml_writer import encode_block_set
+from ..files.names import distinct_stems
+from ..files.paths import written_path
+from ..files.writing import transaction, write_file
 from ..formats import lockfile
-from ..formats.file_names import distinct_stems
 from ..formats.folder import conflicts, tables_in
-from ..formats.writing import exclusive, staged, write_file
 from ..kit import images
 from ..kit.findings import counted, refusal, stop_on_errors
 from ..kit.ids import Lock
@@ -37,7 +37,7 @@ def run_init(arguments: Namespace, host: Host) -> int:
             name = tiles.resolve().stem if target.name == "blocks.toml" else target.stem
             block_set = BlockSet(name, "", propose_blocks(atlas.tiles, atlas.pixels, tiles), _grid(arguments))
         mesh_blocks(block_set.blocks, atlas.tiles, block_set.unit, block_set.origin)  # A preset may not fit.
-        block_set = replace(block_set, atlas=Path(os.path.relpath(tiles.resolve(), target.resolve().parent)).as_posix())
+        block_set = replace(block_set, atlas=written_path(tiles.resolve(), target.resolve().parent))
     lock_path = target.with_name(lockfile.file_name(block_set.name))
     blocks = with_tags(block_set.blocks, lockfile.read(lock_path) if lock_path.exists() else Lock())
     write_file(target, encode_block_set(replace(block_set, blocks=blocks)).encode())
@@ -50,10 +50,9 @@ def run_init(arguments: Namespace, host: Host) -> int:
 def run_slice(arguments: Namespace, host: Host) -> int:
     atlas, folder = load_atlas(arguments.tiles, _grid(arguments), host.decode), arguments.output
     names = [f"{stem}.png" for stem in distinct_stems(atlas.tiles.names, map(str, range(len(atlas.tiles.names))))]
-    with exclusive(folder):
+    with transaction(folder) as files:
         stop_on_errors(conflicts(folder, "", names, tables_in(folder), atlas.inputs))
-        with staged(folder, ((name, [images.encode_png(atlas.crop(tile))]) for tile, name in enumerate(names))):
-            pass
+        files.write(folder, ((name, [images.encode_png(atlas.crop(tile))]) for tile, name in enumerate(names)))
     print(f"{counted(len(names), 'tile')} in {folder}")
     return 0
 

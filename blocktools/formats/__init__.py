@@ -1,1 +1,1 @@
-"""One module for each file format, and writing files safely."""
+"""One module for each file format."""

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..files.writing import Content
 from ..kit.arrays import spread
 from ..kit.finished import Entry, Placements
 from ..kit.materials import Material
 from ..kit.welding import Meshes, weld
 from . import axes
 from .numbers import Rows, decimals
-from .side_textures import Textured, display_color, display_colors
-from .writing import SIGNATURE, Content
+from .side_textures import SIGNATURE, Textured, display_color, display_colors
 
-_HEADER = b"xof 0303txt 0032\n" + SIGNATURE
+_HEADER = b"xof 0303txt 0032\n" + SIGNATURE + b"\n"
 _MOST_VERTICES = 65_535  # Irrlicht wraps wider indices without a word.
 _KEYWORDS = re.compile(
     "(?i)array|binary|binary_resource|char|cstring|double|dword|float|sdword|string|sword|template|uchar|ulonglong"
@@ -24,6 +24,8 @@ _KEYWORDS = re.compile(
 
 class Writer:
     """Formats a kit's numbers once, then cuts files from them."""
+
+    ASCII_IMAGES = True  # On Windows, Irrlicht reads their names in the system's code page.
 
     def __init__(self, textured: Textured) -> None:
         self.textured = textured

@@ -6,20 +6,22 @@ from typing import Any
 
 import numpy as np
 
+from ..files.writing import Content
 from ..kit.arrays import spread
 from ..kit.finished import Entry, Placements
 from ..kit.materials import Material
 from .numbers import Rows, decimals
-from .side_textures import Textured, display_color, display_colors
-from .writing import SIGNATURE, Content
+from .side_textures import SIGNATURE, Textured, display_color, display_colors
 
-_HEADER = SIGNATURE + b"<CoordinateSystem> { Z-up }\n"
+_HEADER = SIGNATURE + b"\n<CoordinateSystem> { Z-up }\n"
 # A quote cannot be written, and find() misses a name with the rest.
 _UNSAFE = re.compile(r'["/;\[\]\x00-\x1f]|^[-+=@]')
 
 
 class Writer:
     """Formats a kit's numbers once, then cuts files from them."""
+
+    ASCII_IMAGES = False
 
     def __init__(self, textured: Textured) -> None:
         kit, meshes = textured.kit, textured.kit.meshes

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
+from ..files.names import folded, safe_name
+from ..files.reading import read_bytes, read_json
 from ..kit.findings import Finding, InputError, listing
 from . import code_tables, table
-from .file_names import folded, safe_name
 from .output import TEXT_WRITERS, Output
-from .reading import read_json
-from .writing import SIGNATURE, writing_to
+from .side_textures import SIGNATURE
 
 
 def tables_in(folder: Path) -> dict[Path, table.Table]:
@@ -60,21 +60,16 @@ def conflicts(
 
 def _kit_of_level(path: Path) -> str | None:
     """From the start of the file, which may be very long."""
-    with path.open("rb") as file:
-        found = re.search(rb'"kit": (".*?(?<!\\)")', file.read(4096))
+    found = re.search(rb'"kit": (".*?(?<!\\)")', read_bytes(path, 4096))
     return json.loads(found[1]) if found else None
 
 
-def remove_leftovers(folder: Path, earlier: table.Table, current: table.Table) -> list[str]:
-    """Removes what we wrote for the pieces of the earlier table that are gone or renamed."""
+def leftovers(folder: Path, earlier: table.Table, current: table.Table) -> list[str]:
+    """What we wrote for the pieces of the earlier table that are gone or renamed."""
     kept = {folded(row["file"]) for row in current["pieces"]}
     gone = {name for name in _piece_files(earlier, TEXT_WRITERS) if folded(name.rpartition(".")[0]) not in kept}
-    with writing_to(folder):
-        # Going by what the folder holds keeps a name from the table from leading anywhere else.
-        removed = sorted(path for path in folder.iterdir() if path.name in gone and _is_ours(path)) if gone else []
-        for path in removed:
-            path.unlink()
-    return [path.name for path in removed]
+    # Going by what the folder holds keeps a name from the table from leading anywhere else.
+    return sorted(path.name for path in folder.iterdir() if path.name in gone and _is_ours(path)) if gone else []
 
 
 def left_behind(folder: Path, earlier: table.Table, files: Output) -> list[Finding]:
@@ -92,10 +87,7 @@ def left_behind(folder: Path, earlier: table.Table, files: Output) -> list[Findi
 
 
 def _is_ours(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return SIGNATURE in file.read(100)
+    return path.is_file() and SIGNATURE in read_bytes(path, 100)
 
 
 def _piece_files(tags: table.Table, formats: Collection[str]) -> list[str]:

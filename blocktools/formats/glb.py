@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from ..files.writing import Content
 from ..kit.arrays import Array
 from ..kit.findings import refusal
 from ..kit.finished import Entry, Finished, Placements
 from ..kit.materials import Map, Material
 from ..kit.welding import Meshes
 from . import axes
-from .writing import Content
 
 _FLOAT, _UINT16, _UINT32 = 5126, 5123, 5125
 _VERTICES, _INDICES = 34962, 34963

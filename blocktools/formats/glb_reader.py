@@ -7,17 +7,31 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from ..files.reading import read_bytes
 from ..kit import naming
 from ..kit.arrays import Array
 from ..kit.findings import refusal
-from .reading import read_bytes
 from .table import Table, header
 
 FACTS = ("auto", "collider", "collider_of", "grid")
+_LISTS = (
+    "scenes",
+    "nodes",
+    "meshes",
+    "accessors",
+    "bufferViews",
+    "buffers",
+    "materials",
+    "textures",
+    "samplers",
+    "images",
+)
+_DEFAULTS = {"mode": 4, "wrapS": 10497, "alphaMode": "OPAQUE", "emissiveFactor": (0, 0, 0), "extensions": ()}
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 
@@ -31,38 +45,31 @@ def read_table(path: Path) -> Table:
 
 @contextmanager
 def opened(data: bytes, path: Path) -> Iterator[tuple[Any, memoryview]]:
-    """pygltflib's document, and the buffer. Damage that the body runs into becomes a finding too."""
+    """The document, and the buffer. Damage that the body runs into becomes a finding too."""
     try:
-        yield _load(data, path)
+        yield _load(data)
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, struct.error) as error:
         reason = error if type(error) is ValueError else f"its structure is broken ({error})"
         raise refusal("bad-glb", path, f"This is not a whole .glb: {reason}.", "Export it again.") from None
 
 
-def _load(data: bytes, path: Path) -> tuple[Any, memoryview]:
-    try:
-        import pygltflib as gltf
-    except ImportError:
-        remedy = "Install it with `pip install pygltflib`, and run the blocktools command outside Blender."
-        raise refusal("missing-library", path, "Reading a .glb needs pygltflib.", remedy) from None
+class _Item(SimpleNamespace):
+    """An object of the document. A key that it lacks has glTF's default, or is None."""
+
+    def __getattr__(self, key: str) -> Any:
+        return _DEFAULTS.get(key)
+
+
+def _load(data: bytes) -> tuple[Any, memoryview]:
     if data[:4] != b"glTF" or len(data) < 20:
         raise ValueError("it does not start like one")
     length, size = struct.unpack_from("<II", data, 8)
     if length != len(data):
         raise ValueError(f"it has {len(data):,} bytes, and its header says {length:,}")
     source = json.loads(data[20 : 20 + size])
-
-    def filled(kind: Any, items: list[dict[str, Any]]) -> list[Any]:
-        """pygltflib's own loader is some fifty times slower."""
-        known = kind.__dataclass_fields__.keys()
-        return [kind(**(item if item.keys() <= known else {k: item[k] for k in item.keys() & known})) for item in items]
-
-    kinds = {"scenes": gltf.Scene, "nodes": gltf.Node, "meshes": gltf.Mesh, "accessors": gltf.Accessor}
-    kinds |= {"bufferViews": gltf.BufferView, "buffers": gltf.Buffer, "materials": gltf.Material}
-    kinds |= {"textures": gltf.Texture, "samplers": gltf.Sampler, "images": gltf.Image}
-    document = gltf.GLTF2(**{key: filled(kind, source.get(key, [])) for key, kind in kinds.items()})
+    document = _Item(**{key: [_Item(**item) for item in source.get(key, [])] for key in _LISTS})
     for mesh in document.meshes:
-        mesh.primitives = filled(gltf.Primitive, mesh.primitives)
+        mesh.primitives = [_Item(**item) for item in mesh.primitives]
     buffer = memoryview(data)[28 + size :]
     for view in document.bufferViews:
         if _is_embedded(document, view) and (view.byteOffset or 0) + view.byteLength > len(buffer):

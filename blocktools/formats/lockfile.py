@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from ..files.names import safe_name
+from ..files.reading import read_json
 from ..kit import limits, naming
 from ..kit.findings import InputError, refusal
 from ..kit.ids import Lock, Row
 from . import table
-from .file_names import safe_name
-from .reading import read_json
 
 VERSION = 1
 SUFFIX = ".lock.json"

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from ..files.names import distinct_stems, safe_name
+from ..files.writing import Content
 from ..kit.findings import Finding
 from ..kit.finished import Finished, Placements
 from . import code_tables, directx, egg, glb, table
-from .file_names import distinct_stems, safe_name
 from .side_textures import with_side_textures
-from .writing import Content
 
 TEXT_WRITERS: dict[str, type[egg.Writer] | type[directx.Writer]] = {"egg": egg.Writer, "x": directx.Writer}
 FORMATS = ("glb", *TEXT_WRITERS)
@@ -67,14 +67,17 @@ def scene_output(stem: str, kit: Finished, placements: Placements, formats: Coll
 def _text_writers(
     kit: Finished, formats: Collection[str], output: Output, prefix: str
 ) -> list[tuple[str, egg.Writer | directx.Writer]]:
-    suffixes = [suffix for suffix in TEXT_WRITERS if suffix in formats]
-    if not suffixes:
-        return []
-    textured = with_side_textures(kit, prefix)
-    for source, name in textured.file_names.items():
-        output.add(name, [source.texture.encoded])
-    output.table["textures"] = list(textured.file_names.values())
-    return [(suffix, TEXT_WRITERS[suffix](textured)) for suffix in suffixes]
+    writers = []
+    for suffix, kind in TEXT_WRITERS.items():
+        if suffix in formats:
+            textured = with_side_textures(kit, prefix, kind.ASCII_IMAGES)
+            for source, name in textured.file_names.items():
+                output.add(name, [source.texture.encoded])
+            output.table["textures"] = list(
+                dict.fromkeys([*output.table.get("textures", ()), *textured.file_names.values()])
+            )
+            writers.append((suffix, kind(textured)))
+    return writers
 
 
 def losses(kit: Finished, formats: Collection[str]) -> list[Finding]:

@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..files.names import ascii_name, safe_name
 from ..kit import images
 from ..kit.arrays import Array, power_of_two, run_bounds, spread
 from ..kit.finished import Finished
 from ..kit.materials import Map, Texture
-from .file_names import safe_name
+
+# Near the start of a piece's file. One without it is never removed.
+SIGNATURE = b"// Exported by blocktools."
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Textured:
     file_names: dict[Map, str]
 
 
-def with_side_textures(kit: Finished, prefix: str) -> Textured:
+def with_side_textures(kit: Finished, prefix: str, ascii_only: bool) -> Textured:
     """The sheet's file is named `prefix`, and the others start with it."""
     kit = _padded(kit)
     file_names: dict[Map, str] = {}
@@ -28,7 +31,8 @@ def with_side_textures(kit: Finished, prefix: str) -> Textured:
     # Panda3D keeps one filter for each file, so an image that is sampled in two ways is written twice.
     for source in dict.fromkeys(material.color_map for material in kit.materials if material.color_map):
         name = source.texture.name
-        stem = safe_name(re.sub(r"[^\w-]", "_", prefix if name == kit.name else f"{prefix}_{name}"))
+        stem = re.sub(r"[^\w-]", "_", prefix if name == kit.name else f"{prefix}_{name}")
+        stem = safe_name(ascii_name(stem) if ascii_only else stem)
         while stem.casefold() in taken:
             stem += f"_{len(taken)}"
         taken.add(stem.casefold())

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..files.names import safe_name
+from ..files.writing import Content
 from ..kit.finished import Finished
 from . import axes
-from .file_names import safe_name
-from .writing import Content
 
 VERSION = 1
 SUFFIX = ".tags.json"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..files.reading import read_json, read_text
 from ..kit.findings import Finding, InputError, refusal
 from . import code_tables, glb_reader, lockfile, table
-from .reading import read_json, read_text
 
 _REMEDY = "Export again."
 _EXACT = ("id", "name", "mesh", "first_primitive", "primitives", "triangles", *glb_reader.FACTS)

@@ -42,6 +42,10 @@ class InputError(Exception):
         super().__init__("\n".join(str(finding) for finding in self.findings if finding.severity == "error"))
 
 
+class UsageError(Exception):
+    """Arguments of the command that parse, but do not go together."""
+
+
 def refusal(code: str, place: object, cause: str, remedy: str) -> InputError:
     return InputError([Finding(code, str(place), cause, remedy)])
 

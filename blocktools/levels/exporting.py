@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import pipeline
-from ..formats.file_names import safe_name
+from ..files.names import safe_name
 from ..formats.output import Output, scene_output
 from ..kit import limits
 from ..kit.arrays import Array

@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 import numpy as np
 
+from ..files.names import safe_name
+from ..files.writing import Content
 from ..formats import axes, table
-from ..formats.file_names import safe_name
 from ..formats.numbers import Rows
 from ..formats.output import FORMATS
-from ..formats.writing import Content
 from ..kit.arrays import Array
 from ..kit.finished import Finished, Placements
 from .collision import Collision

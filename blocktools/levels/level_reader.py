@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..formats.reading import parse_toml, path_in, read_text, unknown_keys
-from ..formats.toml_values import Value
+from ..files.paths import path_in
+from ..files.reading import parse_toml, read_text, unknown_keys
+from ..files.toml_values import Value
 from ..kit import limits, naming
 from ..kit.findings import Finding, InputError, refusal, stop_on_errors
 from ..kit.grids import FILLER, unfit

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..formats.reading import read_text
+from ..files.reading import read_text
 from ..kit import naming
 from ..kit.arrays import Array
 from .notation import TURNS, Notation, check_size, parse_piece, piece_text

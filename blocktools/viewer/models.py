@@ -7,8 +7,9 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from ..files.paths import path_in
+from ..files.reading import read_bytes
 from ..formats import glb_reader
-from ..formats.reading import path_in, read_bytes
 from ..formats.table import SUFFIX, Table
 from ..kit import images, limits
 from ..kit.arrays import Array, pick_runs, run_bounds, starts_of

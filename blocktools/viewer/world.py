@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ..files.reading import read_json
 from ..formats import table
-from ..formats.reading import read_json
 from ..kit import limits, naming
 from ..kit.arrays import Array
 from ..kit.findings import InputError, refusal, suggestion

@@ -111,6 +111,11 @@ def exports(bench: Bench) -> Iterator[Row]:
     )
 
 
+def on_windows(bench: Bench) -> Iterator[Row]:
+    for scene, least in (("1,000 cubes", 15), ("300 props", 3.5)):
+        yield Row(f".glb, {scene}: Blender's .glb over ours", bench.theirs(scene), bench.ours(scene), least=least)
+
+
 def editing(bench: Bench) -> Iterator[Row]:
     def generate(count: int) -> float:
         path = str(write_block_set(bench.blend(None).parent, count))
@@ -149,7 +154,7 @@ def main() -> None:
     folder, runs, *parts = sys.argv[sys.argv.index("--") + 1 :]
     blocktools.register()
     bench = Bench(Path(folder), int(runs))
-    known: dict[str, Any] = {"export": exports, "edit": editing, "level": building_levels}
+    known: dict[str, Any] = {"export": exports, "edit": editing, "level": building_levels, "windows": on_windows}
     with redirect_stdout(StringIO()):
         bench.theirs("10 cubes"), bench.ours("10 cubes")  # Both import their code.
         bench.their_seconds.clear()

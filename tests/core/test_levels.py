@@ -1,14 +1,12 @@
 """`blocktools level` on flat and stacked maps."""
 
-import os
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support.gltf import Glb, files_in, ids
 from support.levels import block_kit, level_file, level_json, level_path, matrix, track, world_triangles
-from support.programs import ROOT, call
+from support.programs import ROOT, command, memory_cap
 
 from blocktools.blocks.source import read_kit
 from blocktools.cli import Host
@@ -151,7 +149,6 @@ def test_limits(run, monkeypatch, limit, flags):
     assert "[too-large]" in run("level", block_kit(), level_file("ST..ST", "ST", "ST"), *flags, status=1)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="The cap is Linux's.")
 @pytest.mark.parametrize(
     ("layers", "tail"),
     [
@@ -163,10 +160,7 @@ def test_limits(run, monkeypatch, limit, flags):
 )
 def test_a_huge_level_is_refused_within_a_gigabyte(layers, tail):
     level = level_file(*layers, tail=tail)
-    cap = "import resource; resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))"
-    code = f"import sys; sys.path.insert(0, {str(ROOT)!r}); {cap}; from blocktools.cli import run; run()"
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    assert "[too-large]" in call(sys.executable, "-c", code, "level", block_kit(), level, status=1, env=environment)
+    assert "[too-large]" in command("level", block_kit(), level, status=1, before=memory_cap(1024))
 
 
 def test_a_level_survives_being_written_and_read():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blocktools.formats.file_names import safe_name
+from blocktools.files.names import safe_name
 from blocktools.kit import naming
 
 

@@ -1,24 +1,20 @@
-"""What an export may do to a folder, also when things go wrong."""
+"""What an export may do to a folder."""
 
 import os
-import resource
-import signal
+import re
 import struct
-import subprocess
 import sys
 import zlib
 from pathlib import Path
 
 import pytest
 from support import art
-from support.gltf import files_in, ids
-from support.programs import ROOT, call
+from support.gltf import files_in
+from support.programs import ENVIRONMENT, call, command, memory_cap
 
-from blocktools.formats import lockfile
 from blocktools.kit import limits
 
 pytestmark = pytest.mark.usefixtures("folder")
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "1", "OPENBLAS_NUM_THREADS": "1"}
 COMMAND = (sys.executable, "-m", "blocktools")
 
 
@@ -56,6 +52,23 @@ def test_only_the_files_of_a_piece_that_is_gone_are_removed(run):
     }
 
 
+def test_output_that_was_checked_out_with_crlf_is_still_ours(run):
+    run("export", art.block_set(blocks("a", "b")), "--format", "glb,egg,x", "--table", "cpp")
+    for path, data in files_in().items():
+        if path.suffix not in (".png", ".glb"):
+            path.write_bytes(data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
+    run("check", "build/kit/kit.glb")
+    assert "removed b.egg, b.x" in run("export", art.block_set(blocks("a")), "--format", "glb,egg,x")
+
+
+def test_an_x_names_its_images_in_ascii(run):
+    for kit, tile in (("駅", "a"), ("壁", "bb")):
+        run("export", art.block_set(blocks(tile), f'name = "{kit}"'), "--format", "egg,x", "-o", "out", "--new-lock")
+        image = re.search(r'TextureFilename { "(.*)"', Path(f"out/{tile}.x").read_text(encoding="ascii"))[1]
+        assert Path("out", image).read_bytes() == Path(f"out/{kit}.png").read_bytes()
+    assert len(list(Path("out").glob("*.png"))) == 4
+
+
 def test_files_of_formats_that_are_no_longer_asked_for(run):
     run("export", art.block_set(blocks("a", "b")), "--format", "egg,x", "--table", "cpp")
     assert "stale" not in run("export", "kit.toml", "--format", "glb")
@@ -65,7 +78,7 @@ def test_files_of_formats_that_are_no_longer_asked_for(run):
 
 def test_a_table_cannot_lead_the_clean_up_outside_the_folder(run):
     run("export", art.block_set(blocks("a", "b")), "-o", "models")
-    Path("keep.egg").write_text("mine")
+    Path("keep.egg").write_bytes(Path("models/b.egg").read_bytes())  # As ours in all but its place.
     listing = Path("models/kit.tags.json")
     listing.write_text(listing.read_text().replace('"file": "b"', '"file": "../keep"'))
     run("export", art.block_set(blocks("a")), "-o", "models")
@@ -106,74 +119,10 @@ def test_several_kits_get_a_folder_each_and_one_error_stops_all(run):
 
 def test_names_stay_inside_the_folder_and_apart_from_each_other(run):
     run("export", art.block_set(blocks("../../a", "A", "a", "con"), 'name = "../up"'), "-o", "out")
-    assert {str(path) for path in files_in() if path.suffix != ".png"} == {
+    assert {path.as_posix() for path in files_in() if path.suffix != ".png"} == {
         "kit.toml", "___up.lock.json", "out/___up.glb", "out/___up.tags.json",
         "out/______a.egg", "out/A.egg", "out/aA3.egg", "out/con_.egg",
     }  # fmt: skip
-
-
-def test_a_full_disk_changes_nothing(run):
-    run("export", art.block_set(blocks("a")))
-    art.block_set(blocks(*"abcdefgh"))
-    before = files_in()
-    limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))  # noqa: E731
-    text = call(*COMMAND, "export", "kit.toml", status=1, env=ENVIRONMENT, preexec_fn=limit)
-    assert "cannot be written" in text and "Traceback" not in text
-    assert files_in() == before
-
-
-@pytest.mark.parametrize("closed", ["build/kit", "."])
-def test_a_read_only_folder_changes_nothing(run, closed):
-    run("export", art.block_set(blocks("a")))
-    art.block_set(blocks("a", "b"))
-    before = files_in()
-    Path(closed).chmod(0o555)
-    as_a_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    try:
-        assert "Permission denied" in call(*as_a_user, *COMMAND, "export", "kit.toml", status=1, env=ENVIRONMENT)
-    finally:
-        Path(closed).chmod(0o755)
-    assert files_in() == before
-
-
-@pytest.mark.parametrize(("event", "count"), [("open", 2), ("os.rename", 1), ("os.rename", 2), ("os.rename", 4)])
-def test_a_killed_export_leaves_whole_files_and_the_ids(run, event, count):
-    run("export", art.block_set(blocks("z")))
-    art.block_set(blocks("z", "a", "bb"))
-    before = files_in()
-    code = f"""
-import os, sys
-from blocktools import cli
-seen = []
-def die(event, arguments):
-    if event == {event!r} and (".draft" in str(arguments[0]) or "staging/" in str(arguments[0])):
-        seen.append(event)
-        if len(seen) == {count}:
-            os.kill(os.getpid(), 9)
-sys.addaudithook(die)
-cli.run()
-"""
-    call(sys.executable, "-c", code, "export", "kit.toml", status=-signal.SIGKILL, env=ENVIRONMENT)
-    after_kill = files_in()
-    run("export", "kit.toml")
-    finished = files_in()
-    assert all(after_kill.get(path) in (before.get(path), data) for path, data in finished.items())
-    assert ids()["Z1"] == 0 and not any(part.startswith(".") for path in finished for part in path.parts)
-
-
-def test_exports_at_once_never_give_one_id_to_two_tags():
-    paths = [art.block_set(blocks(*(f"{c}{n}" for n in range(150))), 'name = "kit"', path=f"{c}.toml") for c in "abcd"]
-    processes = [
-        subprocess.Popen(
-            [*COMMAND, "export", path], env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        for path in paths
-    ]
-    assert [process.wait() for process in processes] == [0] * 4
-    rows = lockfile.read(Path("kit.lock.json")).rows
-    assert len(rows) == 600
-    assert ids() == {row.tag: index for index, row in enumerate(rows) if not row.retired}
-    call(*COMMAND, "check", "build/kit/kit.glb", env=ENVIRONMENT)
 
 
 def huge_png():
@@ -187,12 +136,11 @@ def huge_png():
         (huge_png, "16,384"),
         (lambda: art.block_set(blocks(*map(str, range(limits.BLOCKS + 1)))), "30,000"),
         (lambda: art.block_set(blocks("a"), "tile = 1", art.grid(40, 40)), "262,144"),
-        (lambda: os.truncate("kit.toml", 2**32), "64 MB"),
+        (lambda: os.truncate("kit.toml", 2**30), "64 MB"),
     ],
 )
 def test_input_past_a_limit_is_refused_before_memory_is_taken(spoil, limit):
     art.block_set(blocks("a"))
     spoil()
-    cap = lambda: resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))  # noqa: E731
-    text = call(*COMMAND, "export", "kit.toml", status=1, env=ENVIRONMENT, preexec_fn=cap)
+    text = command("export", "kit.toml", status=1, before=memory_cap(500))
     assert limit in text and "Traceback" not in text

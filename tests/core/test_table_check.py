@@ -1,5 +1,4 @@
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -69,11 +68,6 @@ def test_tags_lists_what_the_table_does(run):
     assert listed["pieces"] == [{key: row[key] for key in row if key != "file"} for row in stated["pieces"]]
     assert listed["retired"] == stated["retired"]
     assert "mud (retired)" in run("tags", GLB)
-
-
-def test_without_pygltflib_it_says_how_to_install_it(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pygltflib", None)
-    assert "pip install pygltflib" in run("check", GLB, status=1)
 
 
 @settings(

@@ -1,6 +1,6 @@
 """A lettered piece faces the documented axis in every reader, unmirrored and right side out."""
 
-import sys
+import sysconfig
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +29,7 @@ def view_of(side):
 
 def from_x(path, folder):
     egg = folder / "converted.egg"
-    call(Path(sys.executable).with_name("x2egg"), "-ps", "abs", "-pp", path.parent, "-o", egg, path)
+    call(Path(sysconfig.get_path("scripts"), "x2egg"), "-ps", "abs", "-pp", path.parent, "-o", egg, path)
     return panda.load(egg)
 
 

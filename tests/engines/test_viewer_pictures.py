@@ -99,6 +99,7 @@ def test_without_opengl_the_software_renderer_draws(run):
     assert count(pixels(), art.tile(2, 2)[0, 0, :3], 2) > 5000
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="The other systems always have a screen.")
 def test_no_screen(run):
     run("export", blocks([0]))
     printed = call(sys.executable, "-m", "blocktools", "view", KIT, status=1)

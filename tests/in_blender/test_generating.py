@@ -344,7 +344,7 @@ def test_file_export_and_the_collection_exporter_save_the_place(run, folder):
 
 
 def test_every_operator_has_a_tooltip_and_undo_and_says_why_it_is_off():
-    reading_only = {"check", "export", "view", "export_level"}
+    reading_only = {"check", "export", "export_level"}
     for name in dir(ops):
         operator = getattr(ops, name)
         assert len(operator.get_rna_type().description) > 10, name

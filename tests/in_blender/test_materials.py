@@ -87,7 +87,7 @@ def test_a_missing_image_names_its_file_and_piece(run):
     textured()
     Path("a b/駅.png").unlink()
     text = run("export", status=1)
-    assert "[missing-image] boxA1" in text and "a b/駅.png" in text
+    assert "[missing-image] boxA1" in text and str(Path("a b/駅.png")) in text
 
 
 def test_alpha_goes_by_the_pixels_that_a_piece_uses(run):

@@ -13,6 +13,7 @@ from support.gltf import Glb, exported, files_in, ids, table
 from support.scenes import add, collection, cube
 
 from blocktools.blender.read.kits import read_kit
+from blocktools.blender.read.meshes import values_of
 
 UNIT_CUBE = [-0.5] * 3 + [0.5] * 3
 
@@ -252,7 +253,7 @@ def test_kits_switches_and_excluded_collections(run):
         cube(f"{name}A1", collection=collection(name, kit=True))
     bpy.data.collections["rails"].blocktools.format = {"x"}
     run("export", "-o", "out")
-    assert {str(path) for path in files_in("out") if "tags" not in path.name} == {
+    assert {path.as_posix() for path in files_in("out") if "tags" not in path.name} == {
         "out/trains/trains.glb", "out/trains/trainsA1.egg", "out/rails/railsA1.x",
     }  # fmt: skip
     run("export", "--kit", "rooms", "--new-lock")
@@ -278,6 +279,13 @@ def test_what_cannot_be_carried_names_the_piece(run):
     text = run("export")
     assert "[lost-shape-keys] faceA1" in text and "[lost-armature] armA2" in text
     assert exported().volume("faceA1") == 8
+
+
+def test_an_array_that_blender_would_fill_slowly_is_refused():
+    corners = cube("boxA1").data.attributes[".corner_vert"].data
+    assert set(values_of(corners, "value", np.intc)) == set(range(8))
+    with pytest.raises(TypeError):
+        values_of(corners, "value", np.int64)
 
 
 def test_bare_meshes_work_or_name_their_object(run):

@@ -10,7 +10,7 @@ import numpy as np
 import toolchain
 from PIL import ImageGrab
 
-from .programs import ROOT, call
+from .programs import ROOT, call, needs
 
 PATIENCE = 120  # Seconds.
 
@@ -35,6 +35,7 @@ def _running(*command, **options):
 
 @contextmanager
 def viewer(path, *options, size="800x450"):
+    needs("xvfb", "xdotool", "libgl1")
     with toolchain.virtual_screen(size) as display:
         environment = os.environ | {"DISPLAY": display, "PYTHONPATH": str(ROOT)}
         command = sys.executable, "-m", "blocktools", "view", path, "--size", size, *options

@@ -12,11 +12,12 @@ import toolchain
 from PIL import Image
 
 from .parts import Part
-from .programs import call
+from .programs import call, needs
 
 
 @cache
 def _build():
+    needs("libirrlicht-dev")
     folder = tempfile.TemporaryDirectory()  # It lasts as long as the cache holds it.
     call("g++", Path(__file__).with_suffix(".cpp"), "-lIrrlicht", "-o", Path(folder.name, "irrlicht"))
     return folder
@@ -47,6 +48,7 @@ def render(path, eye, target, up=(0, 1, 0), film=1, mode="plain"):
 
     `mode` is what a game sets on the node: plain, mask, blend, tint or two-sided with lighting off, else dark or lit.
     """
+    needs("xvfb", "libgl1")
     with toolchain.virtual_screen("640x480") as display, tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"DISPLAY": display}
         _run(path, Path(folder, "view.png"), *eye, *target, *up, film, mode, env=environment)

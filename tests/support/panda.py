@@ -7,6 +7,8 @@ import gltf
 import numpy as np
 from panda3d import core
 
+from .programs import needs
+
 core.load_prc_file_data("", "model-cache-dir\naudio-library-name null")
 
 
@@ -23,6 +25,7 @@ def load(path):
 
 @cache
 def _buffer(size, samples):
+    needs("libegl1")
     pipe = core.GraphicsPipeSelection.get_global_ptr().make_module_pipe("p3headlessgl")
     properties = core.FrameBufferProperties()
     properties.set_rgba_bits(8, 8, 8, 8)

@@ -8,20 +8,46 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+import pytest
 import toolchain
 
 ROOT = Path(__file__).resolve().parents[2]
 
+IS_WINDOWS = sys.platform == "win32"
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"}
+
 blenders = cache(toolchain.blenders)
+
+
+def needs(*packages):
+    """On Debian the test command installs them, so there a missing one fails the test."""
+    if missing := [package for package in packages if not (toolchain.IS_DEBIAN or toolchain.has(package))]:
+        pytest.skip(f"This system has no counterpart of Debian's {', '.join(missing)}.")
 
 
 def call(*command, status=0, **options):
     """What the program printed."""
-    result = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, timeout=900, check=False, **options
-    )
+    needs(*(package for package, program in toolchain.PACKAGES.items() if program == command[0]))
+    options |= {"capture_output": True, "encoding": "utf-8", "errors": "replace", "timeout": 900}
+    result = subprocess.run(list(map(str, command)), check=False, **options)
     assert result.returncode == status, result.stdout + result.stderr
     return result.stdout + result.stderr
+
+
+def command(*arguments, status=0, before=""):
+    """The `blocktools` command in a process of its own, after the Python code `before`."""
+    code = f"{before}\nfrom blocktools.cli import run; run()"
+    return call(sys.executable, "-c", code, *arguments, status=status, env=ENVIRONMENT)
+
+
+def memory_cap(megabytes):
+    """Code for `command`. Windows has no such cap, so there the peak of Python and NumPy is checked at the end."""
+    if IS_WINDOWS:
+        check = f"lambda: tracemalloc.get_traced_memory()[1] < {megabytes << 20} or os._exit(99)"
+        return f"import atexit, os, tracemalloc, blocktools.cli; tracemalloc.start(); atexit.register({check})"
+    return f"import resource; resource.setrlimit(resource.RLIMIT_AS, ({megabytes << 20},) * 2)" * (
+        sys.platform == "linux"
+    )
 
 
 @dataclass

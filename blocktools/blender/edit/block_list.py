@@ -1,7 +1,6 @@
 """A kit's list of blocks in the .blend, as a BlockSet and back."""
 
 import json
-import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from ...blocks.atlas import Grid
 from ...blocks.blockset import Block, BlockSet, Face
 from ...blocks.toml_reader import BOXES_WANTED, parse_boxes
 from ...blocks.toml_writer import encode_block_set
+from ...files.paths import written_path
 from ...kit import naming
 from ...kit.findings import refusal
 from ...settings import Settings
@@ -88,15 +88,11 @@ def block_set_of(kit: Collection, folder: Path | None = None) -> BlockSet:
         return block_set
     defaults = Settings.beside(folder, block_set.name, {"file_names": "name"})
     export = {
-        key: relative(value, folder) if isinstance(value, Path) else value
+        key: written_path(value, folder) if isinstance(value, Path) else value
         for key, value in saved_in(kit)[1].items()
         if value != getattr(defaults, key)
     }
-    return replace(block_set, atlas=settings.atlas and relative(absolute(settings.atlas), folder), export=export)
-
-
-def relative(path: Path, folder: Path) -> str:
-    return (Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path).as_posix()
+    return replace(block_set, atlas=settings.atlas and written_path(absolute(settings.atlas), folder), export=export)
 
 
 @quietly()

@@ -14,9 +14,9 @@ from ...blocks.blockset import Block, BlockSet
 from ...blocks.proposing import is_proposal, propose_blocks, with_tags
 from ...blocks.source import load_block_set, repeated_tags
 from ...blocks.toml_writer import encode_block_set
+from ...files.paths import path_in
+from ...files.writing import write_file
 from ...formats import lockfile
-from ...formats.reading import path_in
-from ...formats.writing import write_file
 from ...kit import images, naming
 from ...kit.findings import refusal, stop_on_errors
 from ...kit.ids import Lock, Row

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ...blocks.atlas import Tiles
-from ...kit.arrays import Array, run_bounds, spread
+from ...kit.arrays import Array, run_bounds, spread, starts_of
 from ...kit.packing import tiles_under
 from ..read.meshes import values_of
 
@@ -28,8 +28,8 @@ def follow_tiles(materials: Collection[Any], old: Tiles, new: Tiles, skipped: Co
         slots = [index for index, material in enumerate(mesh.materials) if material in materials]
         layer = next((each for each in mesh.uv_layers if each.active_render), None)
         if slots and layer and mesh.polygons and not mesh.library and mesh not in skipped:
-            starts = np.append(values_of(mesh.polygons, "loop_start", np.uint32), len(mesh.loops)).astype(np.int64)
-            on_atlas = spread(np.isin(values_of(mesh.polygons, "material_index", np.int32), slots), starts)
+            starts = starts_of(values_of(mesh.polygons, "loop_total", np.uintc))
+            on_atlas = spread(np.isin(values_of(mesh.polygons, "material_index", np.uintc), slots), starts)
             uvs = values_of(layer.uv, "vector", np.float32, 2)
             uvs[on_atlas] = _moved(uvs, starts, old, new, successors)[on_atlas]
             mesh.attributes[layer.name].data.foreach_set("vector", uvs.ravel())

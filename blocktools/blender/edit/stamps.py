@@ -30,7 +30,7 @@ def _mesh_stamp(mesh: Any) -> str:
     if not mesh.loops or not mesh.uv_layers:
         return "bare"
     points = values_of(mesh.attributes["position"].data, "vector", np.float32, 3)
-    corners = values_of(mesh.attributes[".corner_vert"].data, "value", np.int32)
+    corners = values_of(mesh.attributes[".corner_vert"].data, "value", np.intc)
     uvs = values_of(mesh.uv_layers[0].uv, "vector", np.float32, 2)
     # More materials, UV maps or colours are edits too, which rebuilding the mesh would lose.
     additions = len(mesh.materials[1:]) + len(mesh.uv_layers) - 1 + len(mesh.color_attributes)

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ...formats.reading import read_text
+from ...files.reading import read_text
 from ...kit import naming
 from ...levels import Level, read_level
 from ...levels.level_reader import parse_level

@@ -1,9 +1,5 @@
 """Exporting from the panel, from File > Export and from a collection."""
 
-import shutil
-import subprocess
-import tempfile
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +8,8 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import FileHandler
 
 from ... import pipeline
-from ...formats.file_names import safe_name
-from ...kit.findings import InputError, counted, refusal
+from ...files.names import safe_name
+from ...kit.findings import InputError, counted
 from ...settings import Settings
 from .. import state
 from ..active import active_kit, export_settings
@@ -103,7 +99,7 @@ class ExportAs(Action):
         holder = bpy.data.collections[self.collection] if self.collection else active_kit(context)
         settings, path = settings_of(holder), absolute(self.filepath)
         before = settings.name, settings.lock, settings.output, settings.is_kit
-        name = path.name.removesuffix(".glb")
+        name = path.stem if path.suffix.lower() == ".glb" else path.name
         if name != safe_name(kit_name(holder)):  # The kit takes the file's name, and keeps its ids.
             if (old := export_settings(holder)) and old.lock.exists():
                 settings.lock = stored(old.lock)
@@ -132,41 +128,11 @@ def _exported_file(kit: Holder) -> Path:
     return (settings.output if settings else Path()) / f"{safe_name(kit_name(kit))}.glb"
 
 
-@cache
-def _command() -> str | None:
-    return shutil.which("blocktools")
-
-
-class View(Action):
-    """Open the exported kit in the viewer, which shows it as a game will and follows later exports"""
-
-    bl_idname = "blocktools.view"
-    bl_label = "View"
-    bl_options = {"REGISTER"}
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        if not _command():
-            return "The blocktools command is not on PATH: install it with its [view] extra, then restart Blender"
-        return None if _exported_file(active_kit(context)).is_file() else "Export the kit as .glb first"
-
-    def run(self, context: Context) -> None:
-        command = [str(_command()), "view", str(_exported_file(active_kit(context)))]
-        with tempfile.TemporaryFile() as log:  # A pipe that nobody reads would stall the viewer.
-            viewer = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
-            try:
-                if viewer.wait(timeout=1):
-                    log.seek(0)
-                    raise refusal("no-viewer", "The viewer", log.read().decode(errors="replace").strip()[-400:], "")
-            except subprocess.TimeoutExpired:
-                pass
-
-
 def _menu_item(menu: Any, _: Context) -> None:
     menu.layout.operator(ExportAs.bl_idname, text="blocktools Kit (.glb, .egg, .x)")
 
 
-CLASSES = (Export, ExportAs, CollectionExporter, View)
+CLASSES = (Export, ExportAs, CollectionExporter)
 
 
 def register() -> None:

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Collection
 from mathutils import Euler
 
-from ...formats.file_names import safe_name
+from ...files.names import safe_name
 from ...kit.findings import counted, listing
 from .. import state
 from ..active import active_kit, active_settings
@@ -101,7 +101,9 @@ class _BlockSetFile(Action):
     def invoke(self, context: Context, event: Any) -> Result:
         source = active_settings(context).source
         self.filepath = (
-            str(absolute(source)) if source.endswith(".toml") else safe_name(kit_name(active_kit(context))) + ".toml"
+            str(absolute(source))
+            if source.lower().endswith(".toml")
+            else safe_name(kit_name(active_kit(context))) + ".toml"
         )
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Image
 
 from ...blocks.atlas import Tiles
-from ...formats.reading import read_bytes, read_image_file
+from ...files.reading import read_bytes, read_image_file
 from ...kit import images
 from ...kit.arrays import Array
 from ...kit.findings import refusal

@@ -1,6 +1,7 @@
 """Many of Blender's meshes, straight into one set of arrays.
 
-`foreach_get` is hundreds of times slower, without a word, if a buffer's type is not exactly the property's.
+`foreach_get` is hundreds of times slower, without a word, if a buffer's type is not exactly the property's. So whole
+numbers are `intc` and `uintc`: on Windows, NumPy 1 makes `int32` a C long, which Blender does not take for an int.
 """
 
 from collections.abc import Sequence
@@ -35,8 +36,8 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
     normal_starts = starts_of(np.where(smooth, point_counts, corner_counts))
 
     points, normals = np.zeros((point_starts[-1], 3), np.float32), np.zeros((normal_starts[-1], 3), np.float32)
-    corner_points, uvs = np.empty(corner_starts[-1], np.int32), np.zeros((corner_starts[-1], 2), np.float32)
-    triangles = np.empty((triangle_starts[-1], 3), np.int32)
+    corner_points, uvs = np.empty(corner_starts[-1], np.intc), np.zeros((corner_starts[-1], 2), np.float32)
+    triangles = np.empty((triangle_starts[-1], 3), np.intc)
     materials = spread(np.array([part.slots[0] for part in parts], np.int32), triangle_starts)
     special = {
         i
@@ -47,7 +48,7 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
         np.ones((len(uvs), 4), np.float32) if any(use.color_attribute is not None for use in library.uses) else None
     )
 
-    flat = points.ravel(), normals.ravel(), corner_points, uvs.ravel(), triangles.view(np.uint32).ravel()
+    flat = points.ravel(), normals.ravel(), corner_points, uvs.ravel(), triangles.view(np.uintc).ravel()
     at_points, at_normals, at_corners, at_uvs, at_triangles = (array.data for array in flat)
     starts = zip(*(each.tolist() for each in (point_starts, normal_starts, corner_starts, triangle_starts)))
     for (mesh, _, slots), triangulation, (ps, cs, ts, is_smooth), (p, n, c, t) in zip(
@@ -67,8 +68,8 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
             if layer.active_render:
                 layer.uv.foreach_get("vector", at_uvs[2 * c : 2 * (c + cs)])
         if len(slots) > 1 and (indices := attributes.get("material_index")):
-            of_faces = values_of(indices.data, "value", np.int32)[
-                values_of(mesh.loop_triangle_polygons, "value", np.int32)
+            of_faces = values_of(indices.data, "value", np.intc)[
+                values_of(mesh.loop_triangle_polygons, "value", np.intc)
             ]
             materials[t : t + ts] = np.take(slots, of_faces, mode="clip")
         for index in special.intersection(slots) if special else ():
@@ -121,6 +122,7 @@ def _serve(use: Use, mesh: Any, corners: Array, corner_points: Array, uvs: Array
 
 
 def values_of(collection: Any, key: str, kind: type, width: int = 1) -> Array:
+    """`kind` is `np.float32`, `np.intc` or `np.uintc`."""
     values: Array = np.empty(len(collection) * width, kind)
-    collection.foreach_get(key, values)
+    collection.foreach_get(key, values.data)  # Unlike an array, a memoryview of a wrong type fails and is not slow.
     return values.reshape(-1, width) if width > 1 else values

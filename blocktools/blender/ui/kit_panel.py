@@ -54,9 +54,7 @@ class BLOCKTOOLS_PT_kit(SidebarPanel):
         column = layout.column()
         column.scale_y = 1.3
         column.operator("blocktools.generate", icon="MESH_CUBE")
-        row = column.row(align=True)
-        row.operator("blocktools.export", icon="EXPORT")
-        row.operator("blocktools.view", text="", icon="HIDE_OFF")
+        column.operator("blocktools.export", icon="EXPORT")
         if summary := state_of(context).summary:
             paragraph(layout, summary, icon="CHECKMARK")
 

@@ -44,7 +44,7 @@ class Pictures:
             preview.image_size, preview.icon_size = (_LARGE, _LARGE), (_SMALL, _SMALL)
             for target, size in ((preview.image_pixels, _LARGE), (preview.icon_pixels, _SMALL)):
                 scaled = np.ascontiguousarray(images.resized((values * 255).astype(np.uint8), size, size))
-                target.foreach_set(scaled.view(np.int32).ravel())
+                target.foreach_set(scaled.view(np.intc).ravel())
         return int(self.previews[key].icon_id)
 
 

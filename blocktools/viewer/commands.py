@@ -6,23 +6,21 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from ..files.names import safe_name
+from ..files.writing import transaction, write_file
 from ..formats import table
-from ..formats.file_names import safe_name
-from ..formats.writing import exclusive, staged, write_file
 from ..kit import images, limits
-from ..kit.findings import counted, listing, refusal
-from ..viewer.models import model_beside
-from .arguments import UsageError
-from .host import Host
+from ..kit.findings import UsageError, counted, listing, refusal
+from .models import model_beside
 
 _LEVEL = ".level.glb"
 
 
-def run_view(arguments: Namespace, _: Host) -> int:
+def run_view(arguments: Namespace, _: object) -> int:
     if arguments.png and arguments.png.suffix.lower() != ".png":
         raise UsageError(f"--png needs a name that ends in .png, not {arguments.png}")
     path, shaded = _checked_model(arguments), not arguments.unlit
-    from ..viewer import kit_view, level_view, pictures, stage, window
+    from . import kit_view, level_view, pictures, stage, window
 
     is_level = path.name.endswith(_LEVEL)
     if target := arguments.png:
@@ -37,7 +35,7 @@ def run_view(arguments: Namespace, _: Host) -> int:
     return 0
 
 
-def run_sprites(arguments: Namespace, _: Host) -> int:
+def run_sprites(arguments: Namespace, _: object) -> int:
     if not 1 <= arguments.depth <= limits.SPRITE_DEPTH:
         raise UsageError(f"--depth runs from 1 to {limits.SPRITE_DEPTH}")
     if arguments.width not in (None, *range(3, limits.SPRITE_WIDTH + 1, 2)):
@@ -45,7 +43,7 @@ def run_sprites(arguments: Namespace, _: Host) -> int:
     path = _checked_model(arguments)
     if path.name.endswith(_LEVEL):
         raise refusal("not-a-kit", path, "This is a level.", "Name the kit's .glb, which lies beside it.")
-    from ..viewer import places, sprites
+    from . import places, sprites
 
     sight = places.Sight(arguments.depth, arguments.width)
     sheet, about, rows = sprites.render(path, arguments.tag, sight, arguments.size, not arguments.unlit)
@@ -53,8 +51,9 @@ def run_sprites(arguments: Namespace, _: Host) -> int:
     head = json.dumps(about | {"sheet": f"{stem}.png"}, ensure_ascii=False)[:-1]
     text = head + ',\n "sprites": [\n  ' + ",\n  ".join(map(json.dumps, rows)) + "\n ]}\n"
     files = {f"{stem}.png": [images.encode_png(sheet)], f"{stem}.json": [text.encode()]}
-    with exclusive(folder), staged(folder, files.items()):
-        print(f"{arguments.tag}: {counted(len(rows), 'sprite')} in {folder / stem}.png and .json")
+    with transaction(folder) as changing:
+        changing.write(folder, files.items())
+    print(f"{arguments.tag}: {counted(len(rows), 'sprite')} in {folder / stem}.png and .json")
     return 0
 
 
@@ -65,7 +64,6 @@ def _checked_model(arguments: Namespace) -> Path:
         raise UsageError(f"--size is at most {limits.SCREEN_SIDE} pixels a side")
     if not find_spec("panda3d"):
         remedy = 'Install it with `pip install panda3d`, or with `pip install ".[view]"` in a clone of blocktools.'
-        remedy += " Then run the blocktools command outside Blender."
         raise refusal("missing-library", arguments.parser.prog, "This command needs Panda3D.", remedy)
     if path.name.endswith((table.SUFFIX, ".level.json")):
         path = model_beside(path)

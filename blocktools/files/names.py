@@ -19,6 +19,11 @@ def safe_name(name: str) -> str:
     return name + "_" if not name or _DEVICE.fullmatch(name) else name
 
 
+def ascii_name(name: str) -> str:
+    """Other characters are spelled by their numbers, as in `u99c5`, so that different names stay different."""
+    return re.sub(r"[^\x00-\x7f]", lambda found: f"u{ord(found[0]):04x}", name)
+
+
 def distinct_stems(names: Iterable[str], marks: Iterable[str]) -> list[str]:
     """Safe file names. One that is taken gets its mark added."""
     stems, taken = [], set()

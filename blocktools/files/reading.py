@@ -9,17 +9,20 @@ from typing import Any
 
 from ..kit import images, limits
 from ..kit.findings import Finding, refusal, suggestion
+from .refusals import reason_for
 
 _CONFLICT = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = -1) -> bytes:
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return file.read(most)
     except FileNotFoundError:
         raise refusal("missing-file", path, "There is no such file.", "Check the path.") from None
     except OSError as error:
-        raise refusal("unreadable", path, f"It cannot be read: {error.strerror}.", "Check the path.") from None
+        remedy = "Check the path, and close any program that has it open."
+        raise refusal("unreadable", path, f"It cannot be read: {reason_for(error)}.", remedy) from None
 
 
 def read_image_file(path: Path) -> bytes:
@@ -73,14 +76,6 @@ def parse_toml(text: str, path: object) -> dict[str, Any]:
         else:
             remedy = 'Put text in "quotes", also names with spaces or outside A-Z, and close each quote and bracket.'
         raise refusal("syntax", f"{path}:{number}", f"`{line[:80]}` is not valid TOML: {reason}.", remedy) from None
-
-
-def path_in(file: Path, written: str) -> Path:
-    """A path that is written in a file: relative to that file, with either kind of separator."""
-    if re.search(r"[\x00-\x1f]", written):
-        cause = f"In the path {written!r}, a backslash was read as an escape."
-        raise refusal("syntax", file, cause, "Write paths with / in place of \\.")
-    return file.parent / written.replace("\\", "/")
 
 
 def unknown_keys(table: Mapping[str, Any], known: Iterable[str], place: str) -> list[Finding]:

@@ -1,0 +1,1 @@
+"""Paths and names, and reading and writing files safely, on every system."""

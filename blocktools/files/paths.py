@@ -1,0 +1,38 @@
+"""Paths as they are written in files that travel between systems."""
+
+import glob
+import os
+import re
+from pathlib import Path, PureWindowsPath
+
+from ..kit.findings import refusal
+
+
+def path_in(file: Path, written: str) -> Path:
+    """A path that is written in a file: relative to that file, with either kind of separator."""
+    if re.search(r"[\x00-\x1f]", written):
+        cause = f"In the path {written!r}, a backslash was read as an escape."
+        raise refusal("syntax", file, cause, "Write paths with / in place of \\.")
+    return Path(written) if is_foreign(written) else file.parent / written.replace("\\", "/")
+
+
+def written_path(path: Path, folder: Path) -> str:
+    """How a file in the folder names the path: relative, unless the two are on different drives."""
+    if is_foreign(path):
+        return str(path)
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:
+        return path.as_posix()
+
+
+def expanded(path: Path) -> list[Path]:
+    """The files that a pattern such as `pack/*.obj` matches, which the shells of Windows leave to the program."""
+    if os.path.lexists(path):
+        return [path]
+    return [Path(found) for found in sorted(glob.glob(str(path).replace("[", "[[]")))] or [path]  # noqa: PTH207
+
+
+def is_foreign(path: Path | str) -> bool:
+    """Whether it names a drive or a share of Windows, and this is another system."""
+    return os.name != "nt" and PureWindowsPath(str(path)).is_absolute()

@@ -1,0 +1,40 @@
+"""When the system refuses to write."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from ..kit.findings import refusal
+
+_Result = TypeVar("_Result")
+
+
+@contextmanager
+def writing_to(place: Path) -> Iterator[None]:
+    """Turns the refusal into a finding."""
+    try:
+        yield
+    except OSError as error:
+        remedy = "Check that the folder can be written to and that the disk has room."
+        raise refusal("cannot-write", place, f"It cannot be written: {reason_for(error)}.", remedy) from None
+    except UnicodeEncodeError as error:
+        cause = f"The system's encoding, {error.encoding}, cannot spell {error.object}."
+        raise refusal("cannot-write", place, cause, "Use a UTF-8 locale, or set PYTHONUTF8=1.") from None
+
+
+def reason_for(error: OSError) -> str:
+    return (error.strerror or str(error)).rstrip(".")
+
+
+def patiently(action: Callable[..., _Result], *arguments: object, seconds: float = 2) -> _Result:
+    """Tries again for a while, since a virus scanner or an editor holds a file for a moment after each change."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return action(*arguments)
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)

@@ -1,0 +1,155 @@
+"""Changing files so that they are all old or all new.
+
+Paths are text here, since a Path costs more to make than a small file does to write.
+"""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from ..kit.findings import InputError, listing, refusal
+from .refusals import patiently, reason_for, writing_to
+from .turns import exclusive
+
+# A file's bytes, in parts, so that large arrays are not copied just to join them.
+Content: TypeAlias = Sequence[bytes | memoryview]
+
+STAGING = ".blocktools-staging"
+PARTLY_WRITTEN = "partly-written"
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """One file that must survive a power cut."""
+    path = path.resolve()
+    with transaction(path.parent) as files:
+        files.write(path.parent, [(path.name, [data])], durable=True)
+
+
+@contextmanager
+def transaction(*folders: Path) -> Iterator["Transaction"]:
+    """Keeps other exports out of the folders. The changes are made when the body has succeeded, in their order."""
+    files = Transaction()
+    with exclusive(*folders):
+        _remove_stages(folders)  # A killed export leaves them.
+        try:
+            yield files
+            files.commit()
+        finally:
+            _remove_stages(folders)
+
+
+def _remove_stages(folders: Iterable[Path]) -> None:
+    for folder in folders:
+        shutil.rmtree(folder / STAGING, ignore_errors=True)
+
+
+class _Step(NamedTuple):
+    path: str
+    draft: str  # The new file, out of sight. Empty for a removal.
+    backup: str  # Where the old file is kept until all is done. Empty if there is none.
+
+
+class Transaction:
+    def __init__(self) -> None:
+        self._stages: dict[Path, str] = {}
+        self._steps: list[_Step] = []
+
+    def write(self, folder: Path, files: Iterable[tuple[str, Content]], durable: bool = False) -> list[str]:
+        """Returns the names of those that differ from what the folder holds. The others are left alone."""
+        changed, prefix = [], f"{folder}{os.sep}"
+        with writing_to(folder):
+            present = {entry.name: entry for entry in os.scandir(folder)}
+            for name, content in files:
+                if name in present and _holds(present[name], content):
+                    continue
+                draft = self._spare_path(folder)
+                with open(draft, "wb") as file:
+                    file.writelines(content)
+                    if durable:
+                        file.flush()
+                        os.fsync(file.fileno())
+                self._steps.append(_Step(prefix + name, draft, f"{draft}.old" if name in present else ""))
+                changed.append(name)
+        return changed
+
+    def remove(self, folder: Path, names: Iterable[str]) -> None:
+        with writing_to(folder):
+            for name in names:
+                self._steps.append(_Step(str(folder / name), "", self._spare_path(folder)))
+
+    def commit(self) -> None:
+        done: list[_Step] = []
+        try:
+            for step in self._steps:
+                if step.backup and sys.platform == "win32":
+                    patiently(_probe, step.path)
+            for step in self._steps:
+                _take(step)
+                done.append(step)
+        except OSError as error:
+            raise _in_the_way(step.path, error, _take_back(done)) from None
+        except BaseException:
+            _take_back(done)
+            raise
+
+    def _spare_path(self, folder: Path) -> str:
+        """In the same file system as the folder, and short, since Windows may limit a path to 260 characters."""
+        if folder not in self._stages:
+            self._stages[folder] = str(folder / STAGING)
+            os.makedirs(self._stages[folder], exist_ok=True)
+        return f"{self._stages[folder]}{os.sep}{len(self._steps)}"
+
+
+def _holds(entry: os.DirEntry[str], content: Content) -> bool:
+    if entry.is_dir():
+        raise refusal("cannot-write", entry.path, "A folder has the name of this file.", "Move the folder away.")
+    if not entry.is_file() or entry.stat().st_size != sum(map(len, content)):
+        return False
+    try:
+        with patiently(lambda: open(entry, "rb")) as file:
+            return all(file.read(len(part)) == bytes(part) for part in content)
+    except OSError as error:
+        raise _in_the_way(entry.path, error, []) from None
+
+
+def _probe(path: str) -> None:
+    """Raises if Windows would not let the file be replaced, so that a watching game sees no change come and go."""
+    os.rename(path, path)
+    os.close(os.open(path, os.O_RDWR))
+
+
+def _take(step: _Step) -> None:
+    if not step.draft:
+        patiently(os.replace, step.path, step.backup)
+        return
+    if step.backup:  # The old file stays in place until the new one takes it, so that a kill leaves one of them.
+        try:
+            os.link(step.path, step.backup)
+        except OSError:  # FAT and many shares have no links.
+            patiently(shutil.copy2, step.path, step.backup)
+    patiently(os.replace, step.draft, step.path)
+
+
+def _take_back(steps: list[_Step]) -> list[str]:
+    """Returns the names of the files that stay new. It stops at the first, so that a new file has its new lock."""
+    for count, step in reversed(list(enumerate(steps, 1))):
+        try:
+            if step.backup:
+                patiently(os.replace, step.backup, step.path)
+            else:
+                patiently(os.unlink, step.path)
+        except OSError:
+            return [os.path.basename(each.path) for each in steps[:count]]
+    return []
+
+
+def _in_the_way(path: str, error: OSError, stuck: list[str]) -> InputError:
+    cause = f"It cannot be changed: {reason_for(error)}."
+    remedy = "Close the program that has it open, or make it writable, and try again."
+    if stuck:
+        return refusal(PARTLY_WRITTEN, path, f"{cause} These are new, and all others old: {listing(stuck)}.", remedy)
+    return refusal("cannot-write", path, cause, remedy)

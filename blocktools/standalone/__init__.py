@@ -1,0 +1,1 @@
+"""What the command needs where it runs outside Blender. The extension leaves this folder out."""

@@ -1,0 +1,36 @@
+"""Sets up the real programs that the tests and the benchmark run, and lists them."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import toolchain
+from toolchain import debian, wine
+
+_NODE_PACKAGES = ("gltf-validator@2.0.0-dev.3.10", "typescript@5")
+
+
+def main() -> None:
+    if toolchain.IS_DEBIAN:
+        debian.install([package for package in toolchain.PACKAGES if not toolchain.has(package)])
+        if not os.environ.get("BLENDER"):
+            debian.set_up_blenders()
+    elif missing := [package for package in toolchain.PACKAGES if not toolchain.has(package)]:
+        print(f"NOT TESTED: what needs this system's counterparts of Debian's {', '.join(missing)}.")
+    modules, npm = toolchain.NODE_MODULES, shutil.which("npm")
+    if npm and not all((modules / package.split("@")[0]).exists() for package in _NODE_PACKAGES):
+        subprocess.run([npm, "install", "--silent", "--prefix", modules.parent, *_NODE_PACKAGES], check=True)
+    if reason := wine.set_up():
+        print(f"NOT TESTED: the Blenders for Windows, under Wine. {reason}")
+    found = toolchain.blenders()
+    if not found:
+        sys.exit("The tests need Blender 4.2 or newer. Install it from blender.org, and set BLENDER to its program.")
+    for version, program in found.items():
+        print(f"Blender {version}: {program}")
+    for version, program in wine.pythons().items():
+        print(f"Blender {version} for Windows: {program}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""The Blenders for Windows, under Wine, beside those of this system. scripts/test_under_wine.py runs the rest there."""
+
+import io
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import programs
+from support.gltf import Glb, ids
+from support.programs import ROOT
+from toolchain import wine
+
+on_wine = pytest.mark.parametrize("version", list(wine.pythons()))
+
+
+def windows_python(version, *arguments, folder, **variables):
+    """What it printed. Wine's exit status says little."""
+    paths = ";".join(wine.windows_path(ROOT / each) for each in ("", "tests", "scripts"))
+    options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": paths} | variables, "stdin": subprocess.DEVNULL}
+    done = subprocess.run(
+        [wine.pythons()[version], *arguments], capture_output=True, timeout=1800, check=False, **options
+    )
+    return re.sub(".*BOX64.*\n", "", (done.stdout + done.stderr).decode(errors="replace"))
+
+
+def pixels(data):
+    return np.asarray(Image.open(io.BytesIO(data)))
+
+
+def assert_same_model(ours, theirs):
+    assert (ours.names, ours.json["materials"]) == (theirs.names, theirs.json["materials"])
+    for name in ours.names:
+        for attribute in ("POSITION", "NORMAL", "TEXCOORD_0"):
+            assert np.allclose(ours.corners(name, attribute), theirs.corners(name, attribute), atol=2e-4), name
+    for index in range(len(ours.json["textures"])):
+        assert np.array_equal(pixels(ours.image({"index": index})), pixels(theirs.image({"index": index})))
+
+
+@on_wine
+def test_kits_and_levels_come_out_as_they_do_here(version, tmp_path):
+    code, here, there = "from support import project; project.build()", tmp_path / "here", tmp_path / "私の game"
+    here.mkdir(), there.mkdir()
+    blender = programs.Blender(min(programs.blenders().items())[1], tmp_path)
+    blender.python(f"import os; os.chdir({str(here)!r}); {code}")
+    printed = windows_python(version, "-X", "utf8", "-c", code, folder=there)  # As blender.exe starts its Python.
+    assert "The project is built" in printed, printed
+
+    names = [sorted(path.relative_to(top) for path in top.glob("build/*/*")) for top in (here, there)]
+    assert names[0] == names[1] and len({name.parent for name in names[0]}) == 3
+    for name in names[0]:
+        ours, theirs = (here / name).read_bytes(), (there / name).read_bytes()
+        if name.suffix == ".glb":
+            assert_same_model(Glb(here / name), Glb(there / name))
+        elif name.suffix == ".png":
+            assert np.array_equal(pixels(ours), pixels(theirs)), name
+        elif name.name.endswith(".tags.json"):  # The checksum in the first line follows the version of zlib.
+            assert ours.splitlines()[1:] == theirs.splitlines()[1:], name
+        else:
+            assert ours == theirs, name
+
+
+@on_wine
+def test_the_command_starts_blender_through_a_launcher_that_passes_on_no_pipes(version, folder):
+    """As the Microsoft Store's does. The module has no program, so the launcher runs our script in it."""
+    Path("apps").mkdir()
+    Path("apps/blender-launcher.cmd").write_text(
+        "@\"%PYTHON%\" -c \"import bpy, runpy; runpy.run_path(r'%~5', run_name='__main__')\" >nul 2>nul"
+    )
+    Path("壁 1.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    code = """
+import os, sys
+os.environ["PATH"] += ";" + os.path.abspath("apps")
+os.environ.update(PYTHON=sys.executable, BLENDER="")
+from blocktools.cli import run
+run()
+"""
+    printed = windows_python(version, "-c", code, "export", "*.obj", folder=folder)
+    assert "壁 1: 1 piece" in printed and list(ids("壁 1").values()) == [0], printed
