@@ -1,38 +1,40 @@
 """The settings of an export, for every caller."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .files.names import safe_name
 from .files.paths import is_foreign, path_in
-from .files.reading import unknown_keys
-from .formats import code_tables, lockfile, output
-from .kit.findings import Finding, InputError, refusal, stop_on_errors, suggestion
+from .files.toml import Table
+from .formats import lockfile
+from .formats.code_tables import LANGUAGES
+from .formats.registry import FORMATS
+from .kit.findings import Finding, refusal
 from .kit.model import Kit
+from .kit.options import FILE, FOLDER, SWITCH, Item, OneOf, SomeOf, option, options_of
 
-CHOICES: dict[str, Collection[str]] = {
-    "format": output.FORMATS,
-    "table": tuple(code_tables.LANGUAGES),
-    "file_names": ("name", "full"),
-}
-_SWITCHES = ("fix", "locked", "unlit")
+_FILE_NAMES = {"full": Item(0, "stoneST.egg", "Name and Tag"), "name": Item(1, "stone.egg")}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The fields have the names of the command's flags."""
-
-    output: Path
-    lock: Path
-    format: tuple[str, ...] = ("glb", "egg")
-    table: tuple[str, ...] = ()
-    file_names: str = "full"
-    fix: bool = False
-    locked: bool = False
-    new_lock: bool = False
-    unlit: bool = False
+    output: Path = option(
+        FOLDER, None, "Folder", "Where the files go. By default, build/<kit> beside the source", short_flag="-o"
+    )
+    lock: Path = option(FILE, None, "Lock", "The file that keeps ids. By default, <kit>.lock.json beside the source")
+    format: tuple[str, ...] = option(
+        SomeOf(FORMATS, may_be_empty=False), ("glb", "egg"), "Formats", "The formats to write"
+    )
+    table: tuple[str, ...] = option(
+        SomeOf(LANGUAGES, may_be_empty=True), (), "Tag Table as Code", "Also write the tag table as code"
+    )
+    file_names: str = option(OneOf(_FILE_NAMES), "full", "File Names", "What a piece's files are named after")
+    unlit: bool = option(SWITCH, False, "Unlit", "Tell engines to draw the colors as they are, without lights")
+    fix: bool = option(SWITCH, False, "Fix on Export", "Apply every fix to the export, and leave the source as it is")
+    locked: bool = option(SWITCH, False, "Locked", "Fail instead of changing the lock")
+    new_lock: bool = option(SWITCH, False, "New Lock", "Start the ids afresh", is_saved=False)
 
     @classmethod
     def for_kit(cls, kit: Kit, **flags: Any) -> "Settings":
@@ -52,42 +54,15 @@ class Settings:
     def beside(cls, folder: Path | None, kit_name: str, chosen: Mapping[str, Any]) -> "Settings":
         """The defaults for a source in that folder, then the chosen fields."""
         if folder is None:
-            raise refusal(
-                "unsaved", kit_name, "The lock that keeps ids is kept beside the .blend.", "Save the file first."
-            )
+            remedy = "Save the file first."
+            raise refusal("unsaved", kit_name, "The lock that keeps ids is kept beside the .blend.", remedy)
         defaults = {"output": folder / "build" / safe_name(kit_name), "lock": folder / lockfile.file_name(kit_name)}
         return cls(**{**defaults, **chosen})
 
 
-def parse_choices(key: str, value: object) -> tuple[str, ...]:
-    """A list, or text with commas. Raises ValueError with a message for users."""
-    words = value if isinstance(value, list) else str(value).split(",")
-    chosen = tuple(dict.fromkeys(filter(None, (str(word).strip().lower().removeprefix(".") for word in words))))
-    for word in chosen or ([] if key == "table" else [""]):
-        if word not in CHOICES[key]:
-            raise ValueError(f'"{word}" is no choice for {key}. {suggestion(word, CHOICES[key])}')
-    return chosen
-
-
-def parse_saved(table: Mapping[str, Any], file: Path, place: str) -> dict[str, Any]:
-    """Fields of Settings from a block set's `[export]` table."""
-    table = {key.replace("-", "_"): value for key, value in table.items()}
-    findings = unknown_keys(table, ("output", "lock", *CHOICES, *_SWITCHES), place)
-    saved: dict[str, Any] = {}
-    for key, value in table.items():
-        try:
-            if key in _SWITCHES and isinstance(value, bool):
-                saved[key] = value
-            elif key in ("output", "lock") and isinstance(value, str):
-                saved[key] = path_in(file, value)
-            elif key in CHOICES:
-                chosen = parse_choices(key, value)
-                saved[key] = chosen[0] if key == "file_names" else chosen
-            elif key in ("output", "lock", *_SWITCHES):
-                raise ValueError(f"{key} must be {'true or false' if key in _SWITCHES else 'a path in quotes'}.")
-        except ValueError as error:
-            findings.append(Finding("bad-value", place, str(error), ""))
-        except InputError as error:
-            findings += error.findings
-    stop_on_errors(findings)
-    return saved
+def read_saved(values: Mapping[str, Any], file: Path, findings: list[Finding]) -> dict[str, Any]:
+    """Fields of Settings from the `[export]` table of a file."""
+    declared = options_of(Settings)
+    saved = Table(values, declared, f"{file}: [export]", findings).options(Settings)
+    paths = (key for key, value in saved.items() if declared[key].kind in (FILE, FOLDER) and value is not None)
+    return saved | {key: path_in(file, saved[key]) for key in paths}

@@ -9,38 +9,49 @@ from ..kit.findings import InputError
 from ..kit.ids import Lock
 from ..locking import known_ids
 from ..settings import Settings
-from .context import Context
 from .paths import blend_folder
-from .properties import Holder, KitSettings, is_kit, settings_of
+from .properties import BlockItem, Holder, KitSettings, is_kit, settings_of
 from .read.kits import find_kits, kit_name, saved_in
+from .stubs import Context
 
 
 def active_kit(context: Context) -> Holder:
-    chosen: Holder = context.scene.blocktools_kit
+    chosen: Holder | None = getattr(context.scene, "blocktools_kit")  # noqa: B009
     return chosen if chosen and is_kit(chosen) and chosen.users > 1 else find_kits()[0]
+
+
+def choose_kit(context: Context, kit: Holder) -> None:
+    setattr(context.scene, "blocktools_kit", kit)  # noqa: B010
 
 
 def active_settings(context: Context) -> KitSettings:
     return settings_of(active_kit(context))
 
 
-def active_block(context: Context) -> Any:
-    """The BlockItem that is chosen in the list, or None."""
+def active_block(context: Context) -> BlockItem | None:
     settings = active_settings(context)
     return settings.blocks[settings.active_block] if 0 <= settings.active_block < len(settings.blocks) else None
 
 
 def export_settings(kit: Holder) -> Settings | None:
     """None while the kit has no place for its lock."""
-    saved = saved_in(kit)[1]
-    folder = blend_folder() or (saved["lock"].parent if "lock" in saved else None)
-    return Settings.beside(folder, kit_name(kit), saved) if folder else None
+    return _settings(kit_name(kit), saved_in(kit))
 
 
 def lock_of(kit: Holder) -> Lock:
     """Raises InputError if it is damaged."""
-    settings = export_settings(kit)
-    return (settings and known_ids(kit_name(kit), settings)) or Lock()
+    return lock_for(kit_name(kit), saved_in(kit))
+
+
+def lock_for(name: str, saved: dict[str, Any]) -> Lock:
+    """That of a kit with these fields of Settings."""
+    settings = _settings(name, saved)
+    return (settings and known_ids(name, settings)) or Lock()
+
+
+def _settings(name: str, saved: dict[str, Any]) -> Settings | None:
+    folder = blend_folder() or (saved["lock"].parent if "lock" in saved else None)
+    return Settings.beside(folder, name, saved) if folder else None
 
 
 def ids_of(kit: Holder) -> dict[str, int]:

@@ -1,37 +1,46 @@
-"""Registering with Blender. A module may have CLASSES, ATTACHED properties, `register` and `unregister`."""
+"""Registering with Blender.
 
-from types import ModuleType
+A module's public classes are registered. It may also have ATTACHED properties, DRAWN overlays, and `register` and
+`unregister` of its own.
+"""
+
+from collections.abc import Callable
+from functools import partial
 
 import bpy
+from bpy.types import SpaceView3D
 
 from . import hooks, properties, state
+from .edit import following
 from .levels import grid_overlay, grids, operators, panels
 from .operators import block_list, export, findings, generate, kits, paint, pieces
 from .ui import blocks_panel, export_panel, findings_panel, kit_panel, overlay, picker, pictures, pieces_panel
 
-_MODULES: tuple[ModuleType, ...] = (
-    *(properties, state, pictures, picker),
-    *(kits, generate, block_list, paint, pieces, findings, export),
-    *(kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, overlay),
-    *(operators, grids, panels, grid_overlay),
-    hooks,
-)
+_DATA = (properties, state, following, pictures, picker)
+_OPERATORS = (kits, generate, block_list, paint, pieces, findings, export, operators, grids)
+_PANELS = (kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, panels)
+_undoing: list[Callable[[], object]] = []
 
 
 def register() -> None:
-    for module in _MODULES:
-        for each in getattr(module, "CLASSES", ()):
-            bpy.utils.register_class(each)
-        properties.attach(getattr(module, "ATTACHED", []))
+    for module in (*_DATA, *_OPERATORS, *_PANELS, overlay, grid_overlay, hooks):
+        for each in vars(module).values():
+            is_own = isinstance(each, type) and each.__module__ == module.__name__ and each.__name__[0] != "_"
+            if is_own and issubclass(each, bpy.types.bpy_struct):
+                bpy.utils.register_class(each)
+                _undoing.append(partial(bpy.utils.unregister_class, each))
+        for (owner, name), declared in getattr(module, "ATTACHED", {}).items():
+            setattr(owner, name, declared)
+            _undoing.append(partial(delattr, owner, name))
+        for stage, draw in getattr(module, "DRAWN", {}).items():
+            handle = SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage)
+            _undoing.append(partial(SpaceView3D.draw_handler_remove, handle, "WINDOW"))
         if hasattr(module, "register"):
             module.register()
+        if hasattr(module, "unregister"):
+            _undoing.append(module.unregister)
 
 
 def unregister() -> None:
-    for module in reversed(_MODULES):
-        if hasattr(module, "unregister"):
-            module.unregister()
-        for owner, name, *_ in getattr(module, "ATTACHED", ()):
-            delattr(owner, name)
-        for each in reversed(getattr(module, "CLASSES", ())):
-            bpy.utils.unregister_class(each)
+    while _undoing:
+        _undoing.pop()()

@@ -10,11 +10,11 @@ from ..files.reading import read_bytes
 from ..files.writing import write_file
 from ..formats import lockfile
 from ..kit.findings import InputError
-from . import paths, state
+from . import paths, saving, state
 from .active import export_settings
-from .context import current
 from .host import run_command
 from .read.kits import find_kits, kit_name, saved_in
+from .stubs import current
 from .ui import pictures
 
 
@@ -36,23 +36,23 @@ def _before_saving(target: str, *_: object) -> None:
     folder = Path(target).parent
     for kit in find_kits() if paths.blend_folder() not in (None, folder) else ():
         settings = export_settings(kit)
-        if settings and settings.lock.exists() and "lock" not in saved_in(kit)[1]:
+        if settings and settings.lock.exists() and "lock" not in saved_in(kit):
             lock = folder / lockfile.file_name(kit_name(kit, target))
             with suppress(InputError):  # Blender reports a folder that cannot be written to.
                 if not lock.exists():
                     write_file(lock, read_bytes(settings.lock))
-    paths.before_saving(target)
+    saving.before_saving(target)
 
 
 _HANDLERS = {
     "save_pre": _before_saving,
-    "save_post": paths.after_saving,
-    "save_post_fail": paths.after_saving,
+    "save_post": saving.after_saving,
+    "save_post_fail": saving.after_saving,
     "load_post": _after_loading,
     "undo_post": _after_undo,
     "redo_post": _after_undo,
 }
-_commands: list[Any] = []
+_commands: list[object] = []
 
 
 def register() -> None:

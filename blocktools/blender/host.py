@@ -1,7 +1,6 @@
 """The command, inside Blender."""
 
 import traceback
-from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from .. import cli
 from ..cli.host import Host
 from ..kit.arrays import Array
 from ..kit.model import Kit
+from ..sources.selection import Selection
 from . import properties
 from .read.images import decode_file
 from .read.kits import find_kits, read_kit
@@ -40,8 +40,8 @@ class BlenderHost(Host):
 
         return track_named
 
-    def read_models(self, paths: list[Path], arguments: Namespace) -> Kit:
-        return read_models(paths, arguments.name, arguments.split, arguments.exclude)
+    def read_models(self, paths: list[Path], selection: Selection) -> Kit:
+        return read_models(paths, selection)
 
 
 def run_command(argv: Sequence[str]) -> int:

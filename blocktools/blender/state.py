@@ -1,20 +1,21 @@
 """What the panel shows that is not part of the kit: the last findings and the last export."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import cast
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from .. import pipeline
 from ..kit.findings import Finding, InputError
 from ..settings import Settings
+from . import fields
 from .active import active_kit, lock_of
-from .context import Context
-from .edit.selection import select_only
+from .options import Declared
 from .properties import Holder
 from .read.kits import kit_name, read_kit
+from .selection import select_only
+from .stubs import Context
 
 # In the order of the list in the panel.
 findings: list[Finding] = []
@@ -29,36 +30,24 @@ def _first_page(state: "State", _: Context) -> None:
     state.page = 1
 
 
-class Row(PropertyGroup):
+class FindingRow(PropertyGroup):
     """Stands for a finding in the list. Its name is what the search looks at."""
 
 
-class State(PropertyGroup):
-    if TYPE_CHECKING:
-        checked_kit: str
-        rows: Any
-        active_finding: int
-        summary: str
-        tile_search: str
-        page: int
-        paint_tile: str
-        show_overlay: bool
-    else:
-        checked_kit: StringProperty()
-        rows: CollectionProperty(type=Row)
-        active_finding: IntProperty(name="Finding", description="Click to select its object", update=_finding_chosen)
-        summary: StringProperty()
-        tile_search: StringProperty(
-            name="Find Tiles",
-            description='Offer only the tiles whose names hold this. On a grid, "3-" gives row 3',
-            options={"TEXTEDIT_UPDATE"},
-            update=_first_page,
-        )
-        page: IntProperty(name="Page", description="Which tiles the picture buttons offer", default=1, min=1)
-        paint_tile: StringProperty()
-        show_overlay: BoolProperty(
-            name="Tags and Arrows", description="Show each piece's tag and front in the viewport", default=True
-        )
+class State(Declared, PropertyGroup):
+    checked_kit = fields.text("Checked Kit", "")
+    rows = fields.list_of(FindingRow)
+    active_finding = fields.integer("Finding", "Click to select its object", update=_finding_chosen)
+    summary = fields.text("Summary", "")
+    tile_search = fields.text(
+        "Find Tiles",
+        'Offer only the tiles whose names hold this. On a grid, "3-" gives row 3',
+        options={"TEXTEDIT_UPDATE"},
+        update=_first_page,
+    )
+    page = fields.integer("Page", "Which tiles the picture buttons offer", default=1, min=1)
+    paint_tile = fields.text("Paint Tile", "")
+    show_overlay = fields.switch("Tags and Arrows", "Show each piece's tag and front in the viewport", default=True)
 
 
 def state_of(context: Context) -> State:
@@ -79,12 +68,10 @@ def check(context: Context) -> list[Finding]:
     holder = active_kit(context)
     try:
         kit = read_kit(holder)
-        checked = (
-            pipeline.check(kit, Settings.for_kit(kit, fix=False, locked=False))
-            if kit.folder
-            else pipeline.review(kit, lock_of(holder))
-        )
-        found = checked.findings
+        if kit.folder:
+            found = pipeline.check([(kit, Settings.for_kit(kit, fix=False, locked=False))])[1]
+        else:
+            found = pipeline.review(kit, lock_of(holder)).findings
     except InputError as error:
         found = error.findings
     show_findings(context, holder, found)
@@ -103,5 +90,4 @@ def forget(context: Context) -> None:
     state.checked_kit = state.summary = ""
 
 
-CLASSES = (Row, State)
-ATTACHED = [(bpy.types.WindowManager, "blocktools", PointerProperty, {"type": State})]
+ATTACHED = {(bpy.types.WindowManager, "blocktools"): fields.pointer(State)}

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil, sqrt
 from pathlib import Path
 
 import numpy as np
@@ -13,16 +12,11 @@ from ..kit import images, limits, naming
 from ..kit.arrays import Array
 from ..kit.findings import refusal, suggestion
 from ..kit.images import Decoder
+from ..kit.packing import on_shelves
 from . import sprite_sheets
+from .block_set import Grid
 
 _CELL = re.compile(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*")
-
-
-@dataclass(frozen=True)
-class Grid:
-    tile: tuple[int, int] = (16, 16)
-    margin: int = 0
-    spacing: int = 0
 
 
 @dataclass(frozen=True)
@@ -111,9 +105,8 @@ def _from_folder(folder: Path, decode: Decoder) -> Atlas:
         if (other := by_name.setdefault(sprite_sheets.tile_name(path.name), path)) != path:
             raise refusal("repeated-tile", path, f"{other.name} gives a tile of the same name.", "Remove one of them.")
     if not files:
-        raise refusal(
-            "no-tiles", folder, "The folder holds no images.", f"Put {', '.join(images.SUFFIXES)} files in it."
-        )
+        remedy = f"Put {', '.join(images.SUFFIXES)} files in it."
+        raise refusal("no-tiles", folder, "The folder holds no images.", remedy)
     _shelves([images.stated_size(read_image_file(path)) for path in files], folder)  # Refuses before decoding.
     return _composed({name: decode(path) for name, path in by_name.items()}, folder, tuple(files))
 
@@ -143,14 +136,8 @@ def _composed(tiles: dict[str, Array], place: Path, inputs: tuple[Path, ...]) ->
 
 
 def _shelves(sizes: list[tuple[int, int]], place: Path) -> tuple[tuple[int, int], Array]:
-    """The size of an image that holds the tiles in rows, in their order, and their rectangles in it."""
-    width = max(ceil(sqrt(sum(across * down for across, down in sizes))), *(across for across, _ in sizes))
-    rects, x, y, shelf = [], 0, 0, 0
-    for across, down in sizes:
-        if x >= width:
-            x, y, shelf = 0, y + shelf, 0
-        rects.append((x, y, across, down))
-        x, shelf = x + across, max(shelf, down)
-    size = max(left + across for left, _, across, _ in rects), y + shelf
-    images.check_size(*size, place)
-    return size, np.array(rects, np.int32)
+    """The size of an image that holds the tiles, and their rectangles in it."""
+    rects = on_shelves(np.array(sizes, np.int64))
+    width, height = (rects[:, :2] + rects[:, 2:]).max(axis=0).tolist()
+    images.check_size(width, height, place)
+    return (width, height), rects

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..kit.arrays import Array
+from ..kit.block import FALLBACKS, Block, Face
 from ..kit.findings import Finding, listing, stop_on_errors
+from ..kit.origins import ORIGINS
+from ..kit.shapes import FACES, Surface, surface
 from .atlas import Tiles
-from .blockset import FACES, FALLBACKS, ORIGINS, Block, Face
-from .shapes import SHAPES, Shape, Surface, surface
+from .block_set import Style
 
 
 @dataclass(frozen=True)
@@ -23,24 +25,22 @@ class Batch:
     uvs: Array  # (blocks, C, 2) float32
 
 
-def mesh_blocks(blocks: Sequence[Block], tiles: Tiles, unit: float, origin: str) -> list[Batch]:
+def mesh_blocks(blocks: Sequence[Block], tiles: Tiles, style: Style) -> list[Batch]:
     """Raises InputError for tiles that are not there and faces without one."""
     by_shape = defaultdict(list)
     for index, block in enumerate(blocks):
-        by_shape[block.boxes or block.shape].append(index)
+        by_shape[block.shape, block.boxes].append(index)
     findings: list[Finding] = []
     batches = []
     for key, members in by_shape.items():
-        shape = surface(SHAPES[key] if isinstance(key, str) else Shape(key))
+        shape = surface(*key)
         faces = shape.faces
         choices = np.zeros((len(members), len(FACES), 3), np.int64)
-        choices[:, [FACES.index(face) for face in faces]] = [
-            _choices(blocks[i], faces, tiles, findings) for i in members
-        ]
-        points = ((shape.points - ORIGINS[origin]) * unit).astype(np.float32)
-        batches.append(
-            Batch(members, shape, points, tile_uvs(shape.corner_spots, choices[:, shape.corner_faces], tiles))
-        )
+        columns = [FACES.index(face) for face in faces]
+        choices[:, columns] = [_choices(blocks[i], faces, tiles, findings) for i in members]
+        points = ((shape.points - ORIGINS[style.origin].in_cell) * style.unit).astype(np.float32)
+        uvs = tile_uvs(shape.corner_spots, choices[:, shape.corner_faces], tiles)
+        batches.append(Batch(members, shape, points, uvs))
     stop_on_errors(findings)
     return batches
 

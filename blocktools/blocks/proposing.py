@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from ..kit import limits
 from ..kit.arrays import Array
+from ..kit.block import Block, Face
 from ..kit.findings import refusal
 from ..kit.ids import Lock
+from ..kit.shapes import FACES
 from ..kit.tagging import settle_tags
 from .atlas import Tiles, visible_tiles
-from .blockset import FACES, Block, Face
 from .source import block_piece
 
 _ROLES = {"side": "side", "sides": "side", "end": "ends", "ends": "ends"} | {face: face for face in FACES}
@@ -24,23 +25,13 @@ def propose_blocks(tiles: Tiles, pixels: Array, place: object) -> list[Block]:
         cause = f"It has {len(names):,} tiles that are not empty, and a block set has from 1 to {limits.BLOCKS:,}."
         raise refusal("bad-grid", place, cause, "Check the tile size.")
     if tiles.is_grid:
-        return [Block(_cell_name(name), {"all": Face(name)}) for name in names]
+        return [Block(f"tile_{name.replace('-', '_')}", {"all": Face(name)}) for name in names]
     groups: dict[str, dict[str, Face]] = {}
     for name in names:
         stem, role = (found[1], _ROLES[found[2].lower()]) if (found := _ROLE.fullmatch(name)) else (name, "all")
         if groups.setdefault(stem, {}).setdefault(role, Face(name)).tile != name:
             groups[name] = {"all": Face(name)}
     return [_block(stem, faces) for stem, faces in groups.items()]
-
-
-def is_proposal(block: Block) -> bool:
-    """Whether it is a cube of one tile, as proposed, which nobody has worked on."""
-    tile = block.faces["all"].tile if "all" in block.faces else ""
-    return block.name in (tile, _cell_name(tile)) and block == Block(block.name, {"all": Face(tile)}, block.tag)
-
-
-def _cell_name(tile: str) -> str:
-    return f"tile_{tile.replace('-', '_')}"
 
 
 def _block(stem: str, faces: dict[str, Face]) -> Block:

@@ -1,6 +1,5 @@
 """The XML and JSON that describe a sprite sheet: Starling, Kenney, TexturePacker and Aseprite."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +14,6 @@ from ..kit.arrays import Array
 from ..kit.findings import refusal
 
 SUFFIXES = (".xml", ".json")
-_EXTENSION = re.compile(r"(?i)\.(png|jpe?g|tga|bmp|webp|aseprite|ase)$")
 
 
 class Sprite(NamedTuple):
@@ -39,7 +37,7 @@ class Sprite(NamedTuple):
 
 def tile_name(file_name: str) -> str:
     """macOS stores accents apart from their letters, and people type them joined."""
-    return unicodedata.normalize("NFC", _EXTENSION.sub("", file_name.replace("\\", "/")))
+    return unicodedata.normalize("NFC", images.without_suffix(file_name.replace("\\", "/"), ".aseprite", ".ase"))
 
 
 def read(path: Path) -> tuple[Path, dict[str, Sprite]]:
@@ -52,10 +50,8 @@ def read(path: Path) -> tuple[Path, dict[str, Sprite]]:
         else:
             document = read_json(path)
             document = document["textures"][0] if "textures" in document else document
-            stated, found = (
-                str(document.get("meta", document).get("image", "")),
-                list(_json_sprites(document["frames"])),
-            )
+            stated = str(document.get("meta", document).get("image", ""))
+            found = list(_json_sprites(document["frames"]))
     except ElementTree.ParseError as error:
         raise refusal("syntax", f"{path}:{error.position[0]}", f"This is not valid XML: {error}.", remedy) from None
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -77,9 +73,8 @@ def _image_of(sheet: Path, stated: str) -> Path:
     for image in (named, sheet.parent / named.name, *(sheet.with_suffix(suffix) for suffix in images.SUFFIXES)):
         if image.is_file():
             return image
-    raise refusal(
-        "missing-file", sheet, f'Its image "{stated}" is missing.', f"Put it beside the sheet as {sheet.stem}.png."
-    )
+    remedy = f"Put it beside the sheet as {sheet.stem}.png."
+    raise refusal("missing-file", sheet, f'Its image "{stated}" is missing.', remedy)
 
 
 def _xml_sprites(root: ElementTree.Element) -> Iterator[tuple[str, Sprite]]:
@@ -95,7 +90,9 @@ def _xml_sprites(root: ElementTree.Element) -> Iterator[tuple[str, Sprite]]:
             left, top, width, height = _numbers(values, "oX", "oY", "oW", "oH", default=0)
         else:
             continue
-        across, down = rect[:1:-1] if rotated else rect[2:]
+        _, _, across, down = rect
+        if rotated:
+            across, down = down, across
         yield name, Sprite(rect, rotated, (left, top), (width or across, height or down))
 
 
@@ -105,10 +102,8 @@ def _json_sprites(frames: Any) -> Iterator[tuple[str, Sprite]]:
         rotated = bool(frame.get("rotated"))
         offset = _numbers(frame.get("spriteSourceSize", {}), *"xy", default=0)
         width, height = _numbers(frame.get("sourceSize", frame["frame"]), *"wh")
-        yield (
-            str(name),
-            Sprite((x, y, down, across) if rotated else (x, y, across, down), rotated, offset, (width, height)),
-        )
+        rect = (x, y, down, across) if rotated else (x, y, across, down)
+        yield str(name), Sprite(rect, rotated, offset, (width, height))
 
 
 def _numbers(values: Any, *keys: str, default: int | None = None) -> tuple[int, ...]:

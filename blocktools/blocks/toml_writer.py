@@ -1,50 +1,47 @@
 """Writing a block set as TOML that people go on to edit."""
 
+from dataclasses import asdict
 from typing import Any
 
-from ..files.toml_values import toml_key, toml_value
-from .blockset import Block, BlockSet, Face
+from ..files.toml import toml_key, toml_lines
+from ..kit.block import Block, Face
+from ..kit.options import changed_options
+from .block_set import BlockSet
+
+_ALWAYS_SHOWN = ("tile", "unit", "origin", "filter")  # Also at their defaults, as an invitation to change them.
 
 
 def encode_block_set(block_set: BlockSet) -> str:
-    grid = block_set.grid
-    settings = {
-        "name": block_set.name,
-        "atlas": block_set.atlas,
-        "tile": grid.tile[0] if grid.tile[0] == grid.tile[1] else grid.tile,
-        "margin": grid.margin,
-        "spacing": grid.spacing,
-        "unit": block_set.unit,
-        "origin": block_set.origin,
-        "filter": block_set.filter,
-        "color_key": block_set.color_key,
-    }
-    lines = [f"{key} = {toml_value(value)}" for key, value in settings.items() if value]
-    if block_set.export:
-        lines += [
-            "",
-            "[export]",
-            *(f"{toml_key(key)} = {toml_value(value)}" for key, value in block_set.export.items()),
-        ]
-    width = max((len(toml_key(block.name)) for block in block_set.blocks), default=0)
-    lines += [
-        "",
-        "[blocks]",
-        *(f"{toml_key(block.name):{width}} = {toml_value(_table(block))}" for block in block_set.blocks),
+    document = document_of(block_set)
+    blocks, export = document.pop("blocks"), document.pop("export", None)
+    width = max(map(len, map(toml_key, blocks)), default=0)
+    sections = [
+        toml_lines(document),
+        export and "[export]\n" + toml_lines(export),
+        "[blocks]\n" + toml_lines(blocks, width),
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(filter(None, sections))
 
 
-def _table(block: Block) -> Any:
+def document_of(block_set: BlockSet) -> dict[str, Any]:
+    """The tables and values of its file."""
+    grid, style = block_set.grid, block_set.style
+    shown = {*_ALWAYS_SHOWN, *changed_options(grid), *changed_options(style)}
+    options = {key: value for key, value in (asdict(grid) | asdict(style)).items() if key in shown}
+    if grid.tile[0] == grid.tile[1]:
+        options["tile"] = grid.tile[0]
+    head = {"name": block_set.name, "atlas": block_set.atlas, **options, "export": block_set.export}
+    blocks = {block.name: _block(block) for block in block_set.blocks}
+    return {key: value for key, value in head.items() if value or key in options} | {"blocks": blocks}
+
+
+def _block(block: Block) -> Any:
     table: dict[str, Any] = {key: _face(face) for key, face in block.faces.items()}
-    if block.boxes:
+    options = changed_options(block)
+    if block.shape == "boxes":  # Its boxes say so.
+        del options["shape"]
         table["boxes"] = block.boxes
-    elif block.shape != "cube":
-        table["shape"] = block.shape
-    if block.alpha != "auto":
-        table["alpha"] = block.alpha
-    if block.tag:
-        table["tag"] = block.tag
+    table |= options
     return table["all"] if list(table) == ["all"] and isinstance(table["all"], str) else table
 
 

@@ -1,18 +1,20 @@
 """The command line. Each command's module is imported only when it runs."""
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..settings import CHOICES, parse_choices
+from ..blocks.block_set import Grid
+from ..kit.options import FILE, FOLDER, LENGTH, PIXELS, SIZE, SWITCH, Kind, OneOf, SomeOf, options_of
+from ..settings import Settings
+
+_METAVARS = {FILE: "FILE", FOLDER: "DIR", SIZE: "N|WxH", PIXELS: "N", LENGTH: "N"}
 
 
 def build_parser(with_viewer: bool) -> ArgumentParser:
-    parser = ArgumentParser(
-        prog="blocktools", description="Game-asset kits: .glb, .egg and .x with ids that never move."
-    )
+    parser = ArgumentParser(prog="blocktools", description="Game-asset kits with ids that never move.")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
 
     def command(name: str, module: str, summary: str) -> ArgumentParser:
@@ -25,18 +27,18 @@ def build_parser(with_viewer: bool) -> ArgumentParser:
 
     export = command("export", "export", "Export a kit with its tag table.")
     export.add_argument("sources", nargs="*", type=Path, metavar="SOURCE", help=_SOURCE)
-    add_export_options(export)
+    _add_export_options(export)
 
-    level = command("level", "level", "Export a kit, and a level built from it.")
+    level = command("level", "export", "Export a kit, and a level built from it.")
     level.add_argument("sources", nargs="+", type=Path, metavar="SOURCE", help="the kit's source, as for export")
     level.add_argument("level", type=Path, metavar="LEVEL", help="a map, or a level file (.toml)")
     level.add_argument("--bake", action="store_true", help="merge the pieces into chunks, without hidden faces")
-    add_export_options(level)
+    _add_export_options(level)
 
     check = command("check", "check", "Check a source against the rules, or a .glb against its tables.")
     check.add_argument("sources", nargs="*", type=Path, metavar="FILE", help="a source, or an exported .glb")
     check.add_argument("--json", action="store_true", help="print the findings as JSON")
-    add_export_options(check)
+    _add_export_options(check)
 
     tags = command("tags", "check", "Print the tag table of any .glb.")
     tags.add_argument("file", type=Path, metavar="FILE.glb")
@@ -45,16 +47,14 @@ def build_parser(with_viewer: bool) -> ArgumentParser:
 
     init = command("init", "tiles", "Write a block set to start from.")
     init.add_argument("tiles", nargs="?", type=Path, metavar="TILES", help=f"{_ATLAS} (default: the sample)")
-    init.add_argument(
-        "-o", "--output", type=Path, default=Path("blocks.toml"), metavar="FILE", help="default: blocks.toml"
-    )
+    init.add_argument("-o", "--output", type=Path, default="blocks.toml", metavar="FILE", help="default: blocks.toml")
     init.add_argument("--preset", choices=["terrain"], help="the 65 blocks of a classic terrain.png")
-    _add_grid_options(init)
+    _add_flags(init, Grid)
 
     cut = command("slice", "tiles", "Write one PNG for each tile of an atlas.")
     cut.add_argument("tiles", type=Path, metavar="ATLAS", help=_ATLAS)
     cut.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
-    _add_grid_options(cut)
+    _add_flags(cut, Grid)
     if not with_viewer:
         return parser
 
@@ -77,56 +77,42 @@ _SOURCE = "a block set, one .blend, or model files and folders (default: the ope
 _ATLAS = "a grid image, a sprite sheet's .xml or .json, or a folder of images"
 
 
-def add_export_options(parser: ArgumentParser) -> None:
-    """A flag that is not given stays None, so that the source's own setting holds."""
-    add = parser.add_argument
-    add("-o", "--output", type=Path, metavar="DIR", help="default: build/<kit> beside the source")
-    add("--format", type=_choices("format"), metavar=",".join(CHOICES["format"]), help="default: glb,egg")
-    add("--table", type=_choices("table"), metavar=",".join(CHOICES["table"]), help="also write the table as code")
-    add("--file-names", choices=CHOICES["file_names"], help="name a piece's files <name>, or <name><tag>")
-    add("--unlit", action=BooleanOptionalAction, help="mark every material as unlit")
-    add("--kit", metavar="NAME", help="the kit, or any collection, of a .blend")
-    add("--fix", action=BooleanOptionalAction, help="apply the fixes in memory, and list them")
-    add("--lock", type=Path, metavar="FILE", help="default: <kit>.lock.json beside the source")
-    add("--locked", action=BooleanOptionalAction, help="fail instead of changing the lock")
-    add("--new-lock", action="store_true", default=None, help="start the ids afresh")
+def _add_export_options(parser: ArgumentParser) -> None:
+    _add_flags(parser, Settings)
+    parser.add_argument("--kit", metavar="NAME", help="the kit, or any collection, of a .blend")
     add = parser.add_argument_group("for model files").add_argument
-    add("--name", help="the kit's name (default: the folder's)")
+    add("--name", help="the kit's name. By default, the folder's")
     add("--split", action="store_true", help="make each object of a file a piece")
     add("--exclude", action="append", default=[], metavar="GLOB", help="skip files and folders that match")
 
 
-def _add_grid_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--tile", type=_tile_size, metavar="N|WxH", help="a tile's size in pixels (default: 16)")
-    parser.add_argument("--margin", type=_pixels, default=0, metavar="N", help="pixels around the grid")
-    parser.add_argument("--spacing", type=_pixels, default=0, metavar="N", help="pixels between tiles")
+def _add_flags(parser: ArgumentParser, owner: type) -> None:
+    """One for each option of the dataclass. A flag that is not given stays None, so that a saved setting holds."""
+    for name, option in options_of(owner, False).items():
+        how: dict[str, Any] = {"type": partial(_read, option.kind), "metavar": _METAVARS.get(option.kind)}
+        if option.kind is SWITCH:
+            how = {"action": BooleanOptionalAction if option.is_saved else "store_true", "default": None}
+        elif isinstance(option.kind, OneOf):
+            how["metavar"] = ("," if isinstance(option.kind, SomeOf) else "|").join(option.kind.items)
+        flags = filter(None, [option.short_flag, "--" + name.replace("_", "-")])
+        parser.add_argument(*flags, help=option.description[0].lower() + option.description[1:], **how)
 
 
 def _add_picture_options(parser: ArgumentParser, size: tuple[int, int], what: str) -> None:
     help_ = f"the pixels {what} (default: {size[0]}x{size[1]})"
-    parser.add_argument("--size", type=_tile_size, default=size, metavar="WxH", help=help_)
+    parser.add_argument("--size", type=partial(_read, SIZE), default=size, metavar="WxH", help=help_)
     parser.add_argument("--unlit", action="store_true", help="show every face as painted, without shading")
 
 
-def _choices(key: str) -> Callable[[str], tuple[str, ...]]:
-    def parse(text: str) -> tuple[str, ...]:
-        try:
-            return parse_choices(key, text)
-        except ValueError as error:
-            raise ArgumentTypeError(str(error)) from None
-
-    return parse
-
-
-def _pixels(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError(f'"{text}" is not a number of pixels')
-    return int(text)
-
-
-def _tile_size(text: str) -> tuple[int, int]:
-    across, _, down = text.lower().partition("x")
-    size = _pixels(across), _pixels(down or across)
-    if not all(size):
-        raise ArgumentTypeError("a size has at least one pixel")
-    return size
+def _read(kind: Kind, text: str) -> Any:
+    """A flag's text, as the same value in a file would be read."""
+    if kind in (FILE, FOLDER):
+        return Path(text)
+    try:
+        numbers = [float(part) for part in text.lower().split("x")] if kind in (SIZE, PIXELS, LENGTH) else []
+    except ValueError:
+        numbers = []
+    try:
+        return kind.read(numbers[0] if len(numbers) == 1 else numbers or text)
+    except ValueError as remedy:
+        raise ArgumentTypeError(f'it cannot be "{text}". {str(remedy).replace("[width, height]", "16x24")}') from None

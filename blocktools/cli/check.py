@@ -6,33 +6,31 @@ import sys
 from argparse import Namespace
 
 from .. import pipeline
-from ..files.paths import expanded
 from ..files.writing import write_file
 from ..formats import glb_reader, table
 from ..formats.table_check import check_glb
 from ..kit.findings import InputError, counted, has_errors, refusal
 from . import reporting
 from .host import Host
-from .sources import load_kits
+from .jobs import load_jobs, selection_of, sources_of
 
 
 def run_check(arguments: Namespace, host: Host) -> int:
-    sources = [each for source in arguments.sources for each in expanded(source)]
-    findings, subjects = [], []
+    sources, findings, subjects = sources_of(arguments), [], []
     try:
         if (
             sources
             and all(path.suffix.lower() == ".glb" for path in sources)
-            and not (arguments.name or arguments.split)
+            and not selection_of(arguments).is_for_models
         ):
             for path in sources:
                 actual, found = check_glb(path)
                 subjects.append(f"{path}: {counted(len(actual['pieces']), 'piece')}")
                 findings += found
         else:
-            for kit, settings in load_kits(sources, arguments, host):
-                subjects.append(f"{kit.name}: {counted(len(kit.pieces), 'piece')}")
-                findings += pipeline.check(kit, settings).findings
+            jobs = load_jobs(sources, arguments, host)
+            subjects = [f"{kit.name}: {counted(len(kit.pieces), 'piece')}" for kit, _ in jobs]
+            findings = pipeline.check(jobs)[1]
     except InputError as error:
         findings += error.findings
     if arguments.json:

@@ -1,12 +1,12 @@
 """What the command needs from the program that it runs in."""
 
-from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..kit.arrays import Array
 from ..kit.model import Kit
+from ..sources.selection import Selection
 
 if TYPE_CHECKING:
     from ..levels.level_reader import CurveReader
@@ -45,5 +45,5 @@ class Host:
         """What reads the curves of the open .blend as tracks."""
         return None
 
-    def read_models(self, paths: list[Path], arguments: Namespace) -> Kit:
+    def read_models(self, paths: list[Path], selection: Selection) -> Kit:
         raise NeedsBlender(paths[0])

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from ..files.writing import PARTLY_WRITTEN
 from ..kit.findings import Finding, has_errors, listing, tally
-from ..pipeline import Report
+from ..pipeline import Plan
 
 _SHOWN = 10  # Findings of one kind that are printed in full.
 
@@ -45,12 +45,9 @@ def print_failure(findings: Sequence[Finding], as_json: bool) -> None:
         print(f"{summary(findings)}.{'' if is_partial else ' Nothing was written.'}", file=sys.stderr)
 
 
-def print_report(report: Report) -> None:
-    print_findings(report.review.findings, sys.stderr)
-    for finding in report.review.fixed:
+def print_report(plan: Plan) -> None:
+    print_findings(plan.findings, sys.stderr)
+    for finding in plan.review.fixed:
         print(f"fixed [{finding.code}] {finding.place}: {finding.fixes[0].label}")
-    for line in report.changes.lines():
-        print(line)
-    if report.removed:
-        print(f"removed {listing(report.removed)}")
-    print(report)
+    removed = [f"removed {listing(plan.removed)}"] if plan.removed else []
+    print(*plan.changes.lines(), *removed, plan, *plan.summaries, sep="\n")

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..blocks import starters
-from ..blocks.atlas import Grid, load_atlas
-from ..blocks.blockset import BlockSet
+from ..blocks.atlas import load_atlas
+from ..blocks.block_set import BlockSet, Grid
 from ..blocks.meshing import mesh_blocks
 from ..blocks.proposing import propose_blocks, with_tags
 from ..blocks.toml_reader import read_block_set
@@ -15,10 +15,11 @@ from ..files.names import distinct_stems
 from ..files.paths import written_path
 from ..files.writing import transaction, write_file
 from ..formats import lockfile
-from ..formats.folder import conflicts, tables_in
+from ..formats.ownership import conflicts, tables_in
 from ..kit import images
 from ..kit.findings import counted, refusal, stop_on_errors
 from ..kit.ids import Lock
+from ..kit.options import options_of
 from .host import Host
 
 
@@ -35,8 +36,8 @@ def run_init(arguments: Namespace, host: Host) -> int:
         atlas = load_atlas(tiles, _grid(arguments), host.decode)
         if not arguments.preset:
             name = tiles.resolve().stem if target.name == "blocks.toml" else target.stem
-            block_set = BlockSet(name, "", propose_blocks(atlas.tiles, atlas.pixels, tiles), _grid(arguments))
-        mesh_blocks(block_set.blocks, atlas.tiles, block_set.unit, block_set.origin)  # A preset may not fit.
+            block_set = BlockSet(name, propose_blocks(atlas.tiles, atlas.pixels, tiles), grid=_grid(arguments))
+        mesh_blocks(block_set.blocks, atlas.tiles, block_set.style)  # A preset may not fit.
         block_set = replace(block_set, atlas=written_path(tiles.resolve(), target.resolve().parent))
     lock_path = target.with_name(lockfile.file_name(block_set.name))
     blocks = with_tags(block_set.blocks, lockfile.read(lock_path) if lock_path.exists() else Lock())
@@ -58,7 +59,7 @@ def run_slice(arguments: Namespace, host: Host) -> int:
 
 
 def _grid(arguments: Namespace) -> Grid:
-    return Grid(arguments.tile or (16, 16), arguments.margin, arguments.spacing)
+    return Grid(**{key: value for key in options_of(Grid) if (value := getattr(arguments, key)) is not None})
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from ..kit import naming
 
+LEVEL = ".level"  # Between a level's name and the extension of each of its files.
 # Dots go too: Panda3D would take what follows one for the file's type.
 _UNSAFE = re.compile(r'[<>:"/\\|?*.$\x00-\x1f\x7f]|^[ ~-]| $')
 _DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)[0-9¹²³]")
@@ -26,16 +27,18 @@ def ascii_name(name: str) -> str:
 
 def distinct_stems(names: Iterable[str], marks: Iterable[str]) -> list[str]:
     """Safe file names. One that is taken gets its mark added."""
-    stems, taken = [], set()
+    stems: list[str] = []
+    taken: set[str] = set()
+
+    def is_taken(stem: str) -> bool:
+        return folded(stem) in taken
+
     for name, mark in zip(names, marks):
-        stem = safe_name(name)
-        while (key := folded(stem)) in taken:
-            stem = naming.join(stem, mark)
-        taken.add(key)
-        stems.append(stem)
+        stems.append(naming.unique(safe_name(name), is_taken, mark))
+        taken.add(folded(stems[-1]))
     return stems
 
 
 def folded(name: str) -> str:
     """Equal for names that Windows or macOS take for one file."""
-    return unicodedata.normalize("NFC", name).casefold()
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()

@@ -2,13 +2,11 @@
 
 import json
 import re
-import tomllib
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..kit import images, limits
-from ..kit.findings import Finding, refusal, suggestion
+from ..kit.findings import refusal
 from .refusals import reason_for
 
 _CONFLICT = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
@@ -57,31 +55,3 @@ def read_json(path: Path, most: int = limits.TEXT_BYTES) -> Any:
         raise refusal("syntax", f"{path}:{error.lineno}", cause, "Mend that line, or restore the file.") from None
     except (ValueError, RecursionError):
         raise refusal("syntax", path, "This is not JSON that can be read.", "Restore the file.") from None
-
-
-def parse_toml(text: str, path: object) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        reason, _, where = str(error).partition(" (at ")
-        lines = text.rstrip("\n").split("\n")
-        number = min(int(found[1]), len(lines)) if (found := re.match(r"line (\d+)", where)) else len(lines)
-        line = lines[number - 1].strip()
-        if "\\" in line:
-            remedy = "Write paths with / in place of \\."
-        elif "overwrite" in reason or "twice" in reason:
-            remedy = "Give each name and key only once."
-        elif re.search("[“”‘’\u00a0\u3000＝]", line):
-            remedy = "Use plain quotes, spaces and signs, not typographic or full-width ones."
-        else:
-            remedy = 'Put text in "quotes", also names with spaces or outside A-Z, and close each quote and bracket.'
-        raise refusal("syntax", f"{path}:{number}", f"`{line[:80]}` is not valid TOML: {reason}.", remedy) from None
-
-
-def unknown_keys(table: Mapping[str, Any], known: Iterable[str], place: str) -> list[Finding]:
-    known = list(known)
-    return [
-        Finding("unknown-key", place, f'"{key}" is not a key here.', suggestion(key, known))
-        for key in table
-        if key not in known
-    ]

@@ -8,12 +8,13 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from ..kit.findings import InputError, listing, refusal
 from .refusals import patiently, reason_for, writing_to
-from .turns import exclusive
+from .turns import exclusive, remove_if_empty
 
 # A file's bytes, in parts, so that large arrays are not copied just to join them.
 Content: TypeAlias = Sequence[bytes | memoryview]
@@ -57,14 +58,17 @@ class Transaction:
     def __init__(self) -> None:
         self._stages: dict[Path, str] = {}
         self._steps: list[_Step] = []
+        self._subfolders: set[Path] = set()
 
     def write(self, folder: Path, files: Iterable[tuple[str, Content]], durable: bool = False) -> list[str]:
         """Returns the names of those that differ from what the folder holds. The others are left alone."""
         changed, prefix = [], f"{folder}{os.sep}"
         with writing_to(folder):
-            present = {entry.name: entry for entry in os.scandir(folder)}
+            entries = cache(partial(_entries, folder))
             for name, content in files:
-                if name in present and _holds(present[name], content):
+                inner, _, own_name = name.rpartition("/")
+                present = entries(inner).get(own_name)
+                if present and _holds(present, content):
                     continue
                 draft = self._spare_path(folder)
                 with open(draft, "wb") as file:
@@ -72,13 +76,15 @@ class Transaction:
                     if durable:
                         file.flush()
                         os.fsync(file.fileno())
-                self._steps.append(_Step(prefix + name, draft, f"{draft}.old" if name in present else ""))
+                self._note_subfolders(folder, name)
+                self._steps.append(_Step(prefix + name, draft, f"{draft}.old" if present else ""))
                 changed.append(name)
         return changed
 
     def remove(self, folder: Path, names: Iterable[str]) -> None:
         with writing_to(folder):
             for name in names:
+                self._note_subfolders(folder, name)
                 self._steps.append(_Step(str(folder / name), "", self._spare_path(folder)))
 
     def commit(self) -> None:
@@ -87,6 +93,9 @@ class Transaction:
             for step in self._steps:
                 if step.backup and sys.platform == "win32":
                     patiently(_probe, step.path)
+            for subfolder in self._subfolders:
+                with writing_to(subfolder):
+                    subfolder.mkdir(parents=True, exist_ok=True)
             for step in self._steps:
                 _take(step)
                 done.append(step)
@@ -95,6 +104,13 @@ class Transaction:
         except BaseException:
             _take_back(done)
             raise
+        finally:
+            for subfolder in sorted(self._subfolders, reverse=True):
+                remove_if_empty([subfolder])
+
+    def _note_subfolders(self, folder: Path, name: str) -> None:
+        if "/" in name:
+            self._subfolders.update(folder / inner for inner in Path(name).parents[:-1])
 
     def _spare_path(self, folder: Path) -> str:
         """In the same file system as the folder, and short, since Windows may limit a path to 260 characters."""
@@ -102,6 +118,10 @@ class Transaction:
             self._stages[folder] = str(folder / STAGING)
             os.makedirs(self._stages[folder], exist_ok=True)
         return f"{self._stages[folder]}{os.sep}{len(self._steps)}"
+
+
+def _entries(folder: Path, inner: str) -> dict[str, os.DirEntry[str]]:
+    return {entry.name: entry for entry in os.scandir(folder / inner)} if (folder / inner).is_dir() else {}
 
 
 def _holds(entry: os.DirEntry[str], content: Content) -> bool:
@@ -120,6 +140,8 @@ def _probe(path: str) -> None:
     """Raises if Windows would not let the file be replaced, so that a watching game sees no change come and go."""
     os.rename(path, path)
     os.close(os.open(path, os.O_RDWR))
+    if not os.access(path, os.W_OK):  # An administrator can open a read-only file, and still cannot replace it.
+        raise PermissionError("It is read-only")
 
 
 def _take(step: _Step) -> None:

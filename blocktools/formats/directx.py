@@ -7,12 +7,14 @@ import numpy as np
 
 from ..files.writing import Content
 from ..kit.arrays import spread
-from ..kit.finished import Entry, Placements
 from ..kit.materials import Material
+from ..kit.scene import Placements
+from ..kit.welded_kit import Entry
 from ..kit.welding import Meshes, weld
 from . import axes
 from .numbers import Rows, decimals
-from .side_textures import SIGNATURE, Textured, display_color, display_colors
+from .side_textures import Textured, display_color, display_colors
+from .text_models import SIGNATURE, TextFormat
 
 _HEADER = b"xof 0303txt 0032\n" + SIGNATURE + b"\n"
 _MOST_VERTICES = 65_535  # Irrlicht wraps wider indices without a word.
@@ -22,11 +24,7 @@ _KEYWORDS = re.compile(
 )
 
 
-class Writer:
-    """Formats a kit's numbers once, then cuts files from them."""
-
-    ASCII_IMAGES = True  # On Windows, Irrlicht reads their names in the system's code page.
-
+class _Encoder:
     def __init__(self, textured: Textured) -> None:
         self.textured = textured
         kit = replace(textured.kit, meshes=_narrowed(textured.kit.meshes))
@@ -56,7 +54,7 @@ class Writer:
         # In float64, since neighbours a kilometre out would be rounded a tenth of a millimetre apart.
         moved = replace(turned, points=turned.points + spread(placements.positions, placed.point_starts))
         whole = replace(kit, entries=[Entry(kit.name, 0)], meshes=weld(moved.merged(np.array([0, len(moved)]))))
-        return Writer(replace(self.textured, kit=whole)).piece(whole.entries[0])
+        return _Encoder(replace(self.textured, kit=whole)).piece(whole.entries[0])
 
     def _frame(self, entry: Entry) -> list[bytes]:
         assert entry.mesh is not None
@@ -106,3 +104,7 @@ def _narrowed(meshes: Meshes) -> Meshes:
     geometry, stride = meshes.as_geometry().unshared(), int(runs.max()) + 1
     cut = weld(replace(geometry, materials=geometry.materials * stride + runs))
     return replace(cut, materials=cut.materials // stride)
+
+
+# On Windows, Irrlicht reads the names of images in the system's code page.
+WRITER = TextFormat(".x", _Encoder, has_instances=False, ascii_images=True)

@@ -8,21 +8,19 @@ import numpy as np
 
 from ..files.writing import Content
 from ..kit.arrays import spread
-from ..kit.finished import Entry, Placements
 from ..kit.materials import Material
+from ..kit.scene import Placements
+from ..kit.welded_kit import Entry
 from .numbers import Rows, decimals
-from .side_textures import SIGNATURE, Textured, display_color, display_colors
+from .side_textures import Textured, display_color, display_colors
+from .text_models import SIGNATURE, TextFormat
 
 _HEADER = SIGNATURE + b"\n<CoordinateSystem> { Z-up }\n"
 # A quote cannot be written, and find() misses a name with the rest.
 _UNSAFE = re.compile(r'["/;\[\]\x00-\x1f]|^[-+=@]')
 
 
-class Writer:
-    """Formats a kit's numbers once, then cuts files from them."""
-
-    ASCII_IMAGES = False
-
+class _Encoder:
     def __init__(self, textured: Textured) -> None:
         kit, meshes = textured.kit, textured.kit.meshes
         self.entries = kit.entries
@@ -135,4 +133,9 @@ def _attributes(number: int, material: Material) -> bytes:
         text += f"<Scalar> alpha {{ {_alpha(material)} }} "
     if min(material.color) < 1 and not material.vertex_colors:
         text += f"<RGBA> {{ {decimals(display_color(material.color))} }} "
-    return (text + "<BFace> { 1 } " * material.double_sided).encode()
+    if material.double_sided:
+        text += "<BFace> { 1 } "
+    return text.encode()
+
+
+WRITER = TextFormat(".egg", _Encoder, has_instances=True, ascii_images=False)

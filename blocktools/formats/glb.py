@@ -2,19 +2,23 @@
 
 import json
 import struct
+import zlib
 from collections.abc import Hashable
 from json.encoder import encode_basestring
 from typing import Any
 
 import numpy as np
 
+from ..files.names import safe_name
 from ..files.writing import Content
 from ..kit.arrays import Array
-from ..kit.findings import refusal
-from ..kit.finished import Entry, Finished, Placements
-from ..kit.materials import Map, Material
+from ..kit.findings import Finding, refusal
+from ..kit.materials import Material, TextureMap
+from ..kit.scene import Placements, Scene
+from ..kit.welded_kit import Entry, WeldedKit
 from ..kit.welding import Meshes
 from . import axes
+from .output import Output
 
 _FLOAT, _UINT16, _UINT32 = 5126, 5123, 5125
 _VERTICES, _INDICES = 34962, 34963
@@ -23,12 +27,38 @@ _FILTERS = {True: (9728, 9986), False: (9729, 9987)}  # By `nearest`: magnified,
 
 # What keeps a retired id's place: a triangle with no area.
 _STAND_IN = Meshes(
-    *(np.zeros((3, 3), np.float32), np.array([[0, 0, 1]] * 3, np.float32), np.zeros((3, 2), np.float32), None),
-    *(np.array([[0, 1, 2]], np.int32), np.zeros(1, np.int32), np.array([0, 3]), np.array([0, 1]), np.array([0, 1])),
+    positions=np.zeros((3, 3), np.float32),
+    normals=np.array([[0, 0, 1]] * 3, np.float32),
+    uvs=np.zeros((3, 2), np.float32),
+    colors=None,
+    indices=np.array([[0, 1, 2]], np.int32),
+    materials=np.zeros(1, np.int32),
+    vertex_starts=np.array([0, 3]),
+    triangle_starts=np.array([0, 1]),
+    primitive_starts=np.array([0, 1]),
 )
 
 
-def encode(kit: Finished, placements: Placements | None = None) -> Content:
+def kit_output(kit: WeldedKit) -> Output:
+    content, checksum = _encode(kit), 0
+    for part in content:
+        checksum = zlib.crc32(part, checksum)
+    wide = np.flatnonzero(np.diff(kit.meshes.vertex_starts) > 65_535)
+    meshes = set((np.searchsorted(kit.meshes.primitive_starts, wide, "right") - 1).tolist())
+    cause = "It needs 32-bit indices, which raylib and Luanti do not read."
+    remedy = "For those, split it into parts of up to 65,535 vertices."
+    findings = [
+        Finding("wide-indices", each.label, cause, remedy, "note") for each in kit.entries if each.mesh in meshes
+    ]
+    return Output({f"{safe_name(kit.name)}.glb": lambda: content}, findings, {"glb_crc32": f"{checksum:08x}"})
+
+
+def level_output(scene: Scene) -> Output:
+    content = _encode(scene.kit, scene.placements)
+    return Output({f"{scene.stem}.glb": lambda: content})
+
+
+def _encode(kit: WeldedKit, placements: Placements | None = None) -> Content:
     """Mesh i is id i. Without placements, node i shows it at the origin."""
     file = _File()
     materials = [file.material(material) for material in kit.materials]
@@ -164,13 +194,12 @@ class _File:
             accessors.append(_index_accessor(self.view(values, target=_INDICES), 0, values.size, _UINT32))
         return result
 
-    def texture(self, source: Map) -> dict[str, Any]:
+    def texture(self, source: TextureMap) -> dict[str, Any]:
         texture = source.texture
         if ("images", texture) not in self.known:
             kind = "image/jpeg" if texture.is_jpeg else "image/png"
-            self.add(
-                "images", {"name": texture.name, "mimeType": kind, "bufferView": self.view(texture.encoded)}, texture
-            )
+            image = {"name": texture.name, "mimeType": kind, "bufferView": self.view(texture.encoded)}
+            self.add("images", image, texture)
         sampler = dict(zip(("magFilter", "minFilter"), _FILTERS[source.nearest]))
         if source.wrap != "repeat":
             sampler |= {"wrapS": _WRAPS[source.wrap], "wrapT": _WRAPS[source.wrap]}

@@ -19,18 +19,6 @@ from ..kit.findings import refusal
 from .table import Table, header
 
 FACTS = ("auto", "collider", "collider_of", "grid")
-_LISTS = (
-    "scenes",
-    "nodes",
-    "meshes",
-    "accessors",
-    "bufferViews",
-    "buffers",
-    "materials",
-    "textures",
-    "samplers",
-    "images",
-)
 _DEFAULTS = {"mode": 4, "wrapS": 10497, "alphaMode": "OPAQUE", "emissiveFactor": (0, 0, 0), "extensions": ()}
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
@@ -67,7 +55,8 @@ def _load(data: bytes) -> tuple[Any, memoryview]:
     if length != len(data):
         raise ValueError(f"it has {len(data):,} bytes, and its header says {length:,}")
     source = json.loads(data[20 : 20 + size])
-    document = _Item(**{key: [_Item(**item) for item in source.get(key, [])] for key in _LISTS})
+    lists = ("scenes", "nodes", "meshes", "accessors", "bufferViews", "buffers", "materials", "textures", "samplers")
+    document = _Item(**{key: [_Item(**item) for item in source.get(key, [])] for key in (*lists, "images")})
     for mesh in document.meshes:
         mesh.primitives = [_Item(**item) for item in mesh.primitives]
     buffer = memoryview(data)[28 + size :]

@@ -5,42 +5,33 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..files.names import ascii_name, safe_name
+from ..files.names import ascii_name, distinct_stems
 from ..kit import images
 from ..kit.arrays import Array, power_of_two, run_bounds, spread
-from ..kit.finished import Finished
-from ..kit.materials import Map, Texture
-
-# Near the start of a piece's file. One without it is never removed.
-SIGNATURE = b"// Exported by blocktools."
+from ..kit.materials import Texture, TextureMap
+from ..kit.welded_kit import WeldedKit
 
 
 @dataclass(frozen=True)
 class Textured:
     """A kit as those formats see it: with colour maps alone, each in a file."""
 
-    kit: Finished
-    file_names: dict[Map, str]
+    kit: WeldedKit
+    file_names: dict[TextureMap, str]
 
 
-def with_side_textures(kit: Finished, prefix: str, ascii_only: bool) -> Textured:
+def with_side_textures(kit: WeldedKit, prefix: str, ascii_only: bool) -> Textured:
     """The sheet's file is named `prefix`, and the others start with it."""
     kit = _padded(kit)
-    file_names: dict[Map, str] = {}
-    taken: set[str] = set()
     # Panda3D keeps one filter for each file, so an image that is sampled in two ways is written twice.
-    for source in dict.fromkeys(material.color_map for material in kit.materials if material.color_map):
-        name = source.texture.name
-        stem = re.sub(r"[^\w-]", "_", prefix if name == kit.name else f"{prefix}_{name}")
-        stem = safe_name(ascii_name(stem) if ascii_only else stem)
-        while stem.casefold() in taken:
-            stem += f"_{len(taken)}"
-        taken.add(stem.casefold())
-        file_names[source] = stem + (".jpg" if source.texture.is_jpeg else ".png")
-    return Textured(kit, file_names)
+    maps = list(dict.fromkeys(material.color_map for material in kit.materials if material.color_map))
+    names = (prefix if each.texture.name == kit.name else f"{prefix}_{each.texture.name}" for each in maps)
+    names = (re.sub(r"[^\w-]", "_", name) for name in names)
+    stems = distinct_stems(map(ascii_name, names) if ascii_only else names, (f"_{n}" for n in range(len(maps))))
+    return Textured(kit, {each: stem + (".jpg" if each.texture.is_jpeg else ".png") for each, stem in zip(maps, stems)})
 
 
-def _padded(kit: Finished) -> Finished:
+def _padded(kit: WeldedKit) -> WeldedKit:
     """Panda3D rescales an image whose sides are no powers of two. One that does not repeat is padded instead."""
     meshes, materials = kit.meshes, list(kit.materials)
     scales = np.ones((len(materials), 2), np.float32)
@@ -52,12 +43,9 @@ def _padded(kit: Finished) -> Finished:
     padded = {}
     for source in set(odd) - {materials[index].color_map for index in repeating}:
         width, height = source.texture.size
-        pixels = np.pad(
-            source.texture.pixels,
-            ((power_of_two(height) - height, 0), (0, power_of_two(width) - width), (0, 0)),
-            "edge",
-        )
-        padded[source] = Map(Texture(source.texture.name, pixels.view), source.nearest, "clamp")
+        above, beside = power_of_two(height) - height, power_of_two(width) - width
+        pixels = np.pad(source.texture.pixels, ((above, 0), (0, beside), (0, 0)), "edge")
+        padded[source] = TextureMap(Texture(source.texture.name, pixels.view), source.nearest, "clamp")
     for index, material in enumerate(materials):
         if material.color_map in padded:
             materials[index] = replace(material, color_map=padded[material.color_map])
@@ -66,7 +54,7 @@ def _padded(kit: Finished) -> Finished:
     return replace(kit, materials=materials, meshes=replace(meshes, uvs=uvs))
 
 
-def display_colors(kit: Finished) -> Array | None:
+def display_colors(kit: WeldedKit) -> Array | None:
     """Each vertex's colour times its material's, in sRGB, if any material has vertex colours."""
     meshes = kit.meshes
     if meshes.colors is None or not any(material.vertex_colors for material in kit.materials):

@@ -44,3 +44,10 @@ def run_bounds(values: Array, starts: Array) -> tuple[Array, Array]:
 def power_of_two(size: int) -> int:
     """The least power of two that is not below `size`."""
     return 1 << max(size - 1, 0).bit_length()
+
+
+def moves(positions: ArrayLike, turns: ArrayLike = ((1, 0, 0), (0, 1, 0), (0, 0, 1))) -> Array:
+    """A 4 x 4 matrix, or one for each row. `turns` are 3 x 3 matrices."""
+    matrices = np.tile(np.eye(4), (*np.shape(positions)[:-1], 1, 1))
+    matrices[..., :3, :3], matrices[..., :3, 3] = turns, positions
+    return matrices

@@ -22,38 +22,23 @@ def check_shapes(kit: Kit) -> list[Finding]:
     empty = np.diff(geometry.triangle_starts) == 0
     broken = _broken(kit)
     ruled = ~(empty | broken | np.array([piece.freeform for piece in kit.pieces], bool))
-    findings = [
-        kit.pieces[index].finding(
-            "no-faces", "It has no faces.", "Give it faces, or leave it out.", Fix("leave_out", "Leave out")
-        )
-        for index in np.flatnonzero(empty)
-    ]
-    findings += [
-        kit.pieces[index].finding(
-            "not-finite",
-            f"A position, UV or colour is not a number, or is beyond {limits.COORDINATE:,.0f}.",
-            "Look at its scale and modifiers, and delete the broken vertices.",
-        )
-        for index in np.flatnonzero(broken & ~empty)
-    ]
-    return [
-        *findings,
-        *_rotations(kit),
-        *_colliders(kit),
-        *check_grids(kit),
-        *_off_grid(kit, ruled),
-        *_inward(kit, ruled),
-    ]
+    findings = []
+    for index in np.flatnonzero(empty):
+        remedy, fix = "Give it faces, or leave it out.", Fix("leave_out", "Leave out")
+        findings.append(kit.pieces[index].finding("no-faces", "It has no faces.", remedy, fix))
+    for index in np.flatnonzero(broken & ~empty):
+        cause = f"A position, UV or colour is not a number, or is beyond {limits.COORDINATE:,.0f}."
+        remedy = "Look at its scale and modifiers, and delete the broken vertices."
+        findings.append(kit.pieces[index].finding("not-finite", cause, remedy))
+    findings += [*_rotations(kit), *_colliders(kit), *check_grids(kit)]
+    return [*findings, *_off_grid(kit, ruled), *_inward(kit, ruled)]
 
 
 def _broken(kit: Kit) -> Array:
     geometry = kit.geometry
     broken: Array = ~(np.abs(geometry.bounds).max(axis=(0, 2)) <= limits.COORDINATE)
     for values in (geometry.uvs, geometry.colors):
-        if (
-            values is not None
-            and not -limits.COORDINATE <= values.min(initial=0) <= values.max(initial=0) <= limits.COORDINATE
-        ):
+        if values is not None and not np.abs([values.min(initial=0), values.max(initial=0)]).max() <= limits.COORDINATE:
             corners = np.flatnonzero(~(np.abs(values) <= limits.COORDINATE).all(axis=1))
             broken[np.searchsorted(geometry.corner_starts, corners, "right") - 1] = True
     return broken
@@ -97,13 +82,12 @@ def _off_grid(kit: Kit, ruled: Array) -> Iterator[Finding]:
         code, verb, now, meant = (
             ("size", "measures", size, whole) if sized[index, axis] else ("origin", "starts at", low, start)
         )
-        yield piece.finding(
+        yield piece.warning(
             f"off-grid-{code}",
             f"It {verb} {now[index, axis] * kit.unit:.5g} along {'XYZ'[axis]}, just off "
             f"{meant[index, axis] * kit.unit + 0:g}, so it will not meet its neighbours.",
             f"Snap it to the grid. {_IF_MEANT}",
             Fix("snap", "Snap to the grid", scale=tuple(scale.tolist()), shift=tuple(shift.tolist())),
-            severity="warning",
         )
 
 
@@ -111,10 +95,9 @@ def _inward(kit: Kit, ruled: Array) -> Iterator[Finding]:
     triangles = inward_triangles(kit.geometry, np.flatnonzero(ruled))
     counts = np.bincount(np.searchsorted(kit.geometry.triangle_starts, triangles, "right") - 1)
     for index in np.flatnonzero(counts):
-        yield kit.pieces[index].finding(
+        yield kit.pieces[index].warning(
             "inward-faces",
             f"It has {counted(int(counts[index]), 'triangle')} facing inwards, which engines draw dark or not at all.",
             f"Turn them outwards. {_IF_MEANT}",
             Fix("flip_faces", "Turn faces outwards"),
-            severity="warning",
         )

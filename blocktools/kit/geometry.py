@@ -148,6 +148,20 @@ def concatenate(parts: Sequence[Geometry]) -> Geometry:
     )
 
 
+def indexed_geometry(
+    points: Array,
+    normals: Array,
+    uvs: Array,
+    colors: Array | None,
+    triangles: Array,
+    materials: Array,
+    starts: tuple[Array, Array],
+) -> Geometry:
+    """Of vertices, each of which is a point, a normal and a corner. `starts` are those of vertices and of triangles."""
+    own, (vertices, faces) = np.arange(len(points), dtype=np.int32), starts
+    return Geometry(points, normals, own, own, uvs, colors, triangles, materials, vertices, vertices, vertices, faces)
+
+
 def unit_vectors(vectors: Array) -> Array:
     """Normalised. One with no direction points up, since readers refuse a zero normal."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
@@ -166,6 +180,5 @@ def _multiplied(matrices: Array, vectors: Array, starts: Array) -> Array:
 
 
 def empty_geometry() -> Geometry:
-    vectors, indices = np.zeros((0, 3), np.float32), np.zeros(0, np.int32)
-    uvs, triangles, starts = np.zeros((0, 2), np.float32), np.zeros((0, 3), np.int32), np.zeros(1, np.int64)
-    return Geometry(vectors, vectors, indices, indices, uvs, None, triangles, indices, starts, starts, starts, starts)
+    vectors, triangles, starts = np.zeros((0, 3), np.float32), np.zeros((0, 3), np.int32), np.zeros(1, np.int64)
+    return indexed_geometry(vectors, vectors, vectors[:, :2], None, triangles, triangles[:, 0], (starts, starts))

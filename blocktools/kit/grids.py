@@ -37,7 +37,7 @@ def check_grids(kit: Kit) -> Iterator[Finding]:
         low, high = (bound[index, :2] for bound in kit.geometry.bounds)
         if piece.collider_of:
             cause = "It is a collider, so levels do not use its collision grid."
-            yield piece.finding("unused-grid", cause, "Give the grid to its parent.", severity="warning")
+            yield piece.warning("unused-grid", cause, "Give the grid to its parent.")
         elif (high <= low).any():
             cause = "It is flat as seen from above, so its collision grid covers nothing."
             yield piece.finding("bad-grid", cause, "Remove the grid, and give it a collider.")

@@ -32,8 +32,10 @@ class Lock:
             auto = "" if row.auto in proposed else row.auto
             if (piece := unseen.pop(row.tag, None)) is None:
                 rows.append(Row(row.tag, row.name, auto, retired=True))
+            elif piece.auto:
+                rows.append(Row(row.tag, piece.name, piece.source))
             else:
-                rows.append(Row(row.tag, piece.name, piece.source if piece.auto else auto * (piece.name == row.name)))
+                rows.append(Row(row.tag, piece.name, auto if piece.name == row.name else ""))
         for tag in sorted(unseen, key=naming.natural):
             piece = unseen[tag]
             rows.append(Row(tag, piece.name, piece.source if piece.auto else ""))

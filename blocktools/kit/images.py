@@ -13,13 +13,25 @@ import numpy as np
 
 from . import limits
 from .arrays import Array
-from .findings import refusal
+from .findings import InputError, refusal
 
 Decoder: TypeAlias = Callable[[Path], Array]
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".webp")
+# By Pillow's names.
+TYPES = {"PNG": (".png",), "JPEG": (".jpg", ".jpeg"), "TGA": (".tga",), "BMP": (".bmp",), "WEBP": (".webp",)}
+SUFFIXES = tuple(suffix for suffixes in TYPES.values() for suffix in suffixes)
 PNG = b"\x89PNG\r\n\x1a\n"
 JPEG = b"\xff\xd8\xff"
+
+
+def without_suffix(name: str, *other_suffixes: str) -> str:
+    stem, dot, suffix = name.rpartition(".")
+    return stem if dot + suffix.lower() in (*SUFFIXES, *other_suffixes) else name
+
+
+def unreadable(place: object, reason: str = "") -> InputError:
+    cause = f"It cannot be read as an image{f': {reason}' if reason else ''}."
+    return refusal("bad-image", place, cause, f"Save it again as one of {', '.join(TYPES)}.")
 
 
 def encode_png(pixels: Array) -> bytes:

@@ -41,7 +41,7 @@ class Texture:
 
 
 @dataclass(frozen=True)
-class Map:
+class TextureMap:
     """A texture, and how it is sampled."""
 
     texture: Texture
@@ -64,16 +64,16 @@ class Material:
     double_sided: bool = False
     unlit: bool = False
     vertex_colors: bool = False
-    color_map: Map | None = None
-    metal_rough_map: Map | None = None  # Roughness in green, metallic in blue.
-    normal_map: Map | None = None
-    emission_map: Map | None = None
+    color_map: TextureMap | None = None
+    metal_rough_map: TextureMap | None = None  # Roughness in green, metallic in blue.
+    normal_map: TextureMap | None = None
+    emission_map: TextureMap | None = None
 
     @property
-    def maps(self) -> dict[str, Map]:
+    def maps(self) -> dict[str, TextureMap]:
         return {slot: found for slot in MAPS if (found := getattr(self, slot))}
 
-    def with_maps(self, change: Callable[[Map], Map]) -> "Material":
+    def with_maps(self, change: Callable[[TextureMap], TextureMap]) -> "Material":
         changed: dict[str, Any] = {slot: change(found) for slot, found in self.maps.items()}
         return replace(self, **changed)
 

@@ -1,5 +1,6 @@
 """A kit as its source gives it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import naming
+from .block import Block
 from .findings import Finding, Fix, Severity
 from .geometry import Geometry
 from .materials import Material
@@ -24,6 +26,8 @@ class Piece:
     collider_of: str = ""  # The `source` of the piece that it is the collider of.
     grid: tuple[str, ...] = ()
     properties: dict[str, Any] | None = None
+    # The block that it was made from, if any. It is read on demand, since Blender's list is slow to read.
+    block: Callable[[], Block | None] = field(default=lambda: None, compare=False)
 
     @property
     def label(self) -> str:
@@ -31,6 +35,9 @@ class Piece:
 
     def finding(self, code: str, cause: str, remedy: str, *fixes: Fix, severity: Severity = "error") -> Finding:
         return Finding(code, self.place or self.source, cause, remedy, severity, self.source, fixes)
+
+    def warning(self, code: str, cause: str, remedy: str, *fixes: Fix) -> Finding:
+        return self.finding(code, cause, remedy, *fixes, severity="warning")
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class Kit:
     materials: list[Material]
     folder: Path | None  # Where the source lies. None for a .blend that is not saved.
     unit: float = 1.0
-    origin: str = "bottom"  # Where in its cell a piece's origin lies: "bottom", "center" or "corner".
+    origin: str = "bottom"  # A key of ORIGINS.
     auto_tags: bool = False  # A piece without a tag is no error.
     tags_in_names: bool = False  # The pieces come without tags, and their names may end in them.
     name_limit: int = 255  # The bytes at which the source cuts a name.

@@ -3,7 +3,7 @@
 import re
 import string
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, combinations, product
 
 TAG = re.compile(r"[A-Z][A-Z0-9]{1,3}")
@@ -34,6 +34,15 @@ def join(name: str, tag: str) -> str:
 def shortened(name: str, size: int) -> str:
     """The name within `size` bytes of UTF-8."""
     return name.encode()[:size].decode(errors="ignore")
+
+
+def unique(name: str, is_taken: Callable[[str], bool], mark: str = "") -> str:
+    """The name or, while that is taken, `name_2`, `name_3` and so on. With a `mark`, that is added instead."""
+    candidate, number = name, 1
+    while is_taken(candidate):
+        number += 1
+        candidate = join(candidate, mark) if mark else f"{name}_{number}"
+    return candidate
 
 
 def natural(text: str) -> tuple[str, str]:

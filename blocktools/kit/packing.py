@@ -15,7 +15,7 @@ from .alpha import SLACK
 from .arrays import Array, power_of_two
 from .findings import refusal
 from .geometry import Geometry
-from .materials import Map, Texture
+from .materials import Texture, TextureMap
 from .model import Kit
 
 
@@ -37,8 +37,7 @@ class _Layout:
     @property
     def targets(self) -> Array:
         """Each tile's top left corner in the sheet."""
-        result: Array = self.cells[:, :2] + (self.cells[:, 2:] - self.tiles[:, 2:]) // 2
-        return result
+        return np.asarray(self.cells[:, :2] + (self.cells[:, 2:] - self.tiles[:, 2:]) // 2)
 
     def paint(self, texture: Texture, hidden_when_clear: Array) -> Array:
         source = images.resized(texture.pixels, *self.atlas.size).view(np.uint32)[..., 0]
@@ -80,7 +79,8 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     materials, assigned = list(kit.materials), geometry.materials.copy()
     for index in np.flatnonzero(np.bincount(assigned[triangles])):
         assigned[triangles[geometry.materials[triangles] == index]] = len(materials)
-        materials.append(materials[index].with_maps(lambda old: Map(sheet_of(old.texture), old.nearest, "clamp")))
+        on_sheet = materials[index].with_maps(lambda old: TextureMap(sheet_of(old.texture), old.nearest, "clamp"))
+        materials.append(on_sheet)
     geometry = _move_uvs(replace(geometry, materials=assigned), layout, triangles, slots)
     return replace(kit, materials=materials, geometry=geometry)
 
@@ -105,17 +105,21 @@ def tiles_under(tiles: Array, size: Array, low: Array, high: Array) -> Array:
 
 def _lay_out(atlas: Texture, tiles: Array) -> _Layout:
     sizes = 2 ** np.ceil(np.log2(2 * tiles[:, 2:])).astype(np.int64)
-    cells, width, height = on_shelves(sizes)
-    height = power_of_two(height)
+    cells = on_shelves(sizes)
+    width, height = _shelf_width(sizes), power_of_two(int((cells[:, 1] + cells[:, 3]).max()))
     if max(width, height) > limits.IMAGE_SIDE:
         cause = f"The tiles in use need a sheet of {width:,} x {height:,}; the limit is {limits.IMAGE_SIDE:,} a side."
         raise refusal("too-large", atlas.name, cause, "Use smaller tiles, or split the kit.")
     return _Layout(atlas, tiles, cells, (width, height))
 
 
-def on_shelves(sizes: Array) -> tuple[Array, int, int]:
-    """A cell for each size, as left, top, width and height, laid out the tallest first; and the size that they need."""
-    width = max(power_of_two(int(np.ceil(np.sqrt(sizes.prod(axis=1).sum())))), int(sizes[:, 0].max()))
+def _shelf_width(sizes: Array) -> int:
+    return max(power_of_two(int(np.ceil(np.sqrt(sizes.prod(axis=1).sum())))), int(sizes[:, 0].max()))
+
+
+def on_shelves(sizes: Array) -> Array:
+    """A cell for each size, as left, top, width and height. The tallest come first."""
+    width = _shelf_width(sizes)
     order = np.lexsort((-sizes[:, 0], -sizes[:, 1]))
     cells, x, y, shelf = [], width, 0, 0
     for across, down in sizes[order].tolist():
@@ -124,7 +128,7 @@ def on_shelves(sizes: Array) -> tuple[Array, int, int]:
             x, y, shelf = 0, y + shelf, down
         cells.append((x, y, across, down))
         x += across
-    return np.array(cells)[np.argsort(order)], width, y + shelf
+    return np.array(cells)[np.argsort(order)]
 
 
 def _move_uvs(geometry: Geometry, layout: _Layout, triangles: Array, slots: Array) -> Geometry:

@@ -55,6 +55,17 @@ def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
     return replace(kit, pieces=pieces), findings
 
 
+def repeated_tags(pieces: Sequence[Piece]) -> list[Finding]:
+    """Where no lock is at hand to say whose the tag is. The first piece keeps it."""
+    holders = {piece.tag: piece for piece in reversed(pieces)}
+    repeats = (piece for piece in pieces if piece.tag and holders[piece.tag] is not piece)
+    return [_repeated_tag(piece, holders[piece.tag], "Give it another tag.") for piece in repeats]
+
+
+def _repeated_tag(piece: Piece, holder: Piece, remedy: str, *fixes: Fix) -> Finding:
+    return piece.finding("repeated-tag", f'The tag {piece.tag} is also that of "{holder.source}".', remedy, *fixes)
+
+
 def _read_tags(pieces: Sequence[Piece], lock: Lock) -> list[Piece]:
     """Names hold tags only if all do. A piece that the lock knows stays as it is, whatever comes or goes beside it."""
     splits = [naming.split(piece.name) for piece in pieces]
@@ -76,9 +87,9 @@ def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None) -> Fin
     remedy = f'Give it another tag, such as "{tag}".' if kit.auto_tags else f'Rename it, for example to "{label}".'
     if holder is piece:
         cause = f"The name fills the {kit.name_limit} bytes at which Blender cuts names, so its tag may be cut short."
-        return piece.finding("name-cut", cause, remedy, fix, severity="warning")
+        return piece.warning("name-cut", cause, remedy, fix)
     if holder and holder.tag == piece.tag:
-        return piece.finding("repeated-tag", f'The tag {piece.tag} is also that of "{holder.source}".', remedy, fix)
+        return _repeated_tag(piece, holder, remedy, fix)
     if holder:
         cause = f'The lock gave the tag {piece.tag} to "{holder.source}", which would lose its id.'
         return piece.finding("taken-tag", cause, remedy, fix)
@@ -87,6 +98,5 @@ def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None) -> Fin
     if len(piece.source.encode()) > kit.name_limit - 3:
         cause = f"The name has no tag: Blender cuts names at {kit.name_limit} bytes."
         return piece.finding("name-cut", cause, remedy, fix)
-    return piece.finding(
-        "no-tag", "It has no tag: 2 to 4 capitals and digits after its name, as in WallA1.", remedy, fix
-    )
+    cause = "It has no tag: 2 to 4 capitals and digits after its name, as in WallA1."
+    return piece.finding("no-tag", cause, remedy, fix)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Array, owners, run_bounds, spread, starts_of
-from .geometry import Geometry, unit_vectors
+from .geometry import Geometry, indexed_geometry, unit_vectors
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,10 @@ class Meshes:
 
     def as_geometry(self) -> Geometry:
         """The same meshes as pieces, to be placed, cut or merged and welded again."""
-        own = np.arange(len(self.positions), dtype=np.int32)
         triangles = self.indices + spread(self.vertex_starts[:-1].astype(np.int32), self.triangle_starts)[:, None]
-        vertices = self.vertex_starts[self.primitive_starts]
-        return Geometry(
-            *(self.positions, self.normals, own, own, self.uvs, self.colors),
-            *(triangles, spread(self.materials, self.triangle_starts)),
-            *(vertices, vertices, vertices, self.triangle_starts[self.primitive_starts]),
-        )
+        materials = spread(self.materials, self.triangle_starts)
+        starts = self.vertex_starts[self.primitive_starts], self.triangle_starts[self.primitive_starts]
+        return indexed_geometry(self.positions, self.normals, self.uvs, self.colors, triangles, materials, starts)
 
 
 def weld(geometry: Geometry) -> Meshes:

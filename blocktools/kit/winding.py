@@ -40,8 +40,7 @@ def inward_triangles(geometry: Geometry, pieces: Array) -> Array:
     corners = geometry.points[points]
     cavity = closed & (total(((corners <= low) | (corners >= high)).sum(axis=(1, 2))) == 0)
     cavity &= np.abs(total(sign)) == total(np.abs(sign))
-    result: Array = triangles[(vote * sign < -1e-12) & ~cavity]
-    return result
+    return np.asarray(triangles[(vote * sign < -1e-12) & ~cavity])
 
 
 def _suspects(geometry: Geometry, pieces: Array) -> Array:
@@ -62,8 +61,7 @@ def _suspects(geometry: Geometry, pieces: Array) -> Array:
     if not small.all():
         lean = np.linalg.norm([total(column) for column in areas.T], axis=0)
         suspect |= (total(volumes) < 0) & (lean < 0.4 * total(np.linalg.norm(areas, axis=1)))
-    result: Array = pieces[suspect]
-    return result
+    return np.asarray(pieces[suspect])
 
 
 def _measure(geometry: Geometry, triangles: Array, pieces: Array) -> tuple[Array, Array]:

@@ -7,8 +7,9 @@ import numpy as np
 from ..kit import limits
 from ..kit.arrays import Array, spread, starts_of
 from ..kit.findings import refusal
-from ..kit.finished import Entry, Finished, Placements
-from ..kit.geometry import Geometry, concatenate
+from ..kit.geometry import Geometry, concatenate, indexed_geometry
+from ..kit.scene import Placements
+from ..kit.welded_kit import Entry, WeldedKit
 from ..kit.welding import weld
 from .hiding import find_remnants
 from .layout import Layout
@@ -17,7 +18,7 @@ from .rows import distinct_rows
 _BATCH = 200_000  # Triangles that are placed at a time, since that takes several times their final memory.
 
 
-def bake(layout: Layout, kit: Finished, ids: Array) -> tuple[Finished, Placements]:
+def bake(layout: Layout, kit: WeldedKit, ids: Array) -> tuple[WeldedKit, Placements]:
     """The chunks, and where they stand. Their points count from there, so float32 serves however far out they are."""
     meshes = np.array([kit.entries[index].mesh for index in ids.tolist()])
     shapes = kit.meshes.as_geometry().take(meshes).transformed(layout.variant_matrices)
@@ -36,12 +37,8 @@ def bake(layout: Layout, kit: Finished, ids: Array) -> tuple[Finished, Placement
     centers = layout.poses[0][left.placements[firsts]]
 
     batches = np.split(order, np.flatnonzero(np.diff(np.cumsum(sizes[order]) // _BATCH)) + 1)
-    placed = concatenate(
-        [
-            _placed(remnants.take(left.remnant_of[batch]), layout, left.placements[batch], centers[chunk_of[batch]])
-            for batch in batches
-        ]
-    )
+    centered = ((left.remnant_of[batch], left.placements[batch], centers[chunk_of[batch]]) for batch in batches)
+    placed = concatenate([_placed(remnants.take(which), layout, *where) for which, *where in centered])
     entries = [Entry("chunk_{}_{}_{}".format(*chunk), index) for index, chunk in enumerate(chunks[firsts].tolist())]
     baked = replace(kit, entries=entries, meshes=weld(placed.merged(starts_of(np.bincount(chunk_of)))))
     return baked, Placements(np.arange(len(entries)), centers, np.tile(np.eye(3), (len(entries), 1, 1)))
@@ -68,11 +65,13 @@ def _with_only(pieces: Geometry, kept: Array) -> Geometry:
     triangles = pieces.triangles[kept]
     used = np.zeros(len(pieces.points), bool)
     used[triangles] = True
-    numbers, own = starts_of(used), np.arange(used.sum(), dtype=np.int32)
-    starts = numbers[pieces.point_starts]
-    return Geometry(
-        *(pieces.points[used], pieces.normals[used], own, own, pieces.uvs[used]),
-        None if pieces.colors is None else pieces.colors[used],
-        *(numbers[triangles].astype(np.int32), pieces.materials[kept]),
-        *(starts, starts, starts, starts_of(kept)[pieces.triangle_starts]),
+    numbers = starts_of(used)
+    return indexed_geometry(
+        points=pieces.points[used],
+        normals=pieces.normals[used],
+        uvs=pieces.uvs[used],
+        colors=None if pieces.colors is None else pieces.colors[used],
+        triangles=numbers[triangles].astype(np.int32),
+        materials=pieces.materials[kept],
+        starts=(numbers[pieces.point_starts], starts_of(kept)[pieces.triangle_starts]),
     )

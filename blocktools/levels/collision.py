@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..kit.arrays import Array
-from ..kit.finished import Finished
+from ..kit.welded_kit import WeldedKit
 from .layout import Layout
 
 _STEPS = 2**4 * 5**4  # Of a cell: sides that are nearer than one of these touch.
@@ -21,7 +21,7 @@ class Collision:
     by_grid: Array  # The placements that collide by their piece's grid instead.
 
 
-def find_collision(layout: Layout, kit: Finished, ids: Array) -> Collision:
+def find_collision(layout: Layout, kit: WeldedKit, ids: Array) -> Collision:
     """`ids` has each variant's."""
     by_tag = {entry.tag: entry for entry in kit.entries}
     entries = [kit.entries[index] for index in ids.tolist()]

@@ -1,83 +1,94 @@
-"""From a kit and a level to their files."""
+"""From a kit and levels to their files."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
 from .. import pipeline
-from ..files.names import safe_name
-from ..formats.output import Output, scene_output
-from ..kit import limits
+from ..files.names import LEVEL, safe_name
+from ..formats.output import Output
+from ..formats.registry import FORMATS, in_order
 from ..kit.arrays import Array
-from ..kit.findings import Finding, InputError, counted, refusal, stop_on_errors
-from ..kit.finished import Finished, Placements
+from ..kit.findings import Finding, InputError, counted, stop_on_errors
 from ..kit.model import Kit
+from ..kit.scene import Placements, Scene
+from ..kit.welded_kit import WeldedKit
 from ..settings import Settings
-from . import level_json
-from .baking import bake as baked_chunks
+from . import baking, level_json
 from .checks import check_instances, origin_warnings, track_warnings
-from .collision import find_collision
+from .collision import Collision, find_collision
 from .layout import Layout, lay_out
 from .level import Level
 from .notation import unknown_tag
 
+# Reads a level, given the tags that it may use.
+LevelReader: TypeAlias = Callable[[Collection[str]], Level]
+
 
 @dataclass(frozen=True)
 class LevelReport:
-    kit: pipeline.Report
-    summary: str
+    kit: pipeline.Plan
 
     def __str__(self) -> str:
-        return self.summary
-
-
-def read_for(kit: Kit, settings: Settings, read: Callable[[set[str]], Level]) -> Level:
-    """Calls `read` with the tags that a map may use. Raises InputError with the kit's errors and the level's."""
-    checked = pipeline.check(kit, settings)  # This settles the tags that the source does not give.
-    try:
-        level = read({piece.tag for piece in checked.kit.pieces if piece.tag and not piece.collider_of})
-    except InputError as error:
-        raise InputError(checked.findings + error.findings) from None
-    stop_on_errors(checked.findings)
-    return level
+        return "\n".join(self.kit.summaries)
 
 
 def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake: bool = False) -> LevelReport:
     """Exports the kit with the level beside it. Raises InputError, having changed nothing, if there is any error."""
-    settings = settings or Settings.for_kit(kit)
-    layout = lay_out(level, kit.unit, kit.origin)
-    stem, baked, summary = safe_name(level.name) + ".level", bake or layout.bent, []
+    planner = partial(plan_with_levels, readers=[lambda _: level], bake=bake)
+    return LevelReport(*pipeline.export([(kit, settings or Settings.for_kit(kit))], planner))
+
+
+def plan_with_levels(kit: Kit, settings: Settings, readers: Sequence[LevelReader], bake: bool) -> pipeline.Plan:
+    """Raises InputError with the kit's errors and those of all levels."""
+    reviewed, layouts = pipeline.review_with_lock(kit, settings), []
+    tags = {piece.tag for piece in reviewed.kit.pieces if piece.tag and not piece.collider_of}
+    for read in readers:
+        try:
+            layouts.append(lay_out(read(tags), kit.unit, kit.origin))
+        except InputError as error:
+            reviewed.findings.extend(error.findings)
+    plan = pipeline.plan_files(reviewed, settings)
+    for layout in layouts:
+        output, summary = _level_output(layout, plan.welded, in_order(settings.format), bake or layout.bent)
+        plan.output.files = output.files | plan.output.files  # The kit's table stays last.
+        plan.findings += output.findings
+        plan.inputs |= layout.level.inputs
+        plan.summaries.append(summary)
+    return plan
+
+
+def _level_output(layout: Layout, kit: WeldedKit, formats: list[str], baked: bool) -> tuple[Output, str]:
     if not baked:
         check_instances(layout)
+    ids, stem = _ids(layout, kit), safe_name(layout.level.name) + LEVEL
+    placements = Placements(ids[layout.variants], *layout.poses)
+    model, nodes = baking.bake(layout, kit, ids) if baked else (kit, placements)
+    scene, collision = Scene(stem, model, nodes, baked), find_collision(layout, kit, ids)
 
-    warnings = track_warnings(layout)
-
-    def level_files(finished: Finished) -> Output:
-        ids = _ids(layout, finished)
-        meshes = [finished.entries[index].mesh or 0 for index in ids.tolist()]
-        warnings.extend(origin_warnings(layout, *(bound[meshes] for bound in finished.meshes.bounds)))
-        placements = Placements(ids[layout.variants], *layout.poses)
-        model, nodes = baked_chunks(layout, finished, ids) if baked else (finished, placements)
-        triangles = _count_triangles(model, nodes)
-        _check_text_size(level.name, triangles, {"x", "egg"} if baked else {"x"}, settings.format)
-        collision = find_collision(layout, finished, ids)
-        output = scene_output(stem, model, nodes, settings.format)
-        # Last, so that a program that watches it finds the models ready.
-        output.add(f"{stem}.json", level_json.encode(layout, finished, placements, collision, settings.format, baked))
-        summary.append(f"{level.name}: {counted(len(placements.ids), 'placed piece')}")
-        summary.append(counted(triangles, "triangle") + f" in {counted(len(nodes.ids), 'chunk')}" * baked)
-        summary.append(f"{len(collision.low):,} collision {'box' if len(collision.low) == 1 else 'boxes'}")
-        if frames := layout.frames:
-            summary.append(f"a track of {counted(frames.lines, 'line')}, {frames.lines * frames.step:,.1f} long")
-        return output
-
-    report = pipeline.export(replace(kit, inputs=kit.inputs | level.inputs), settings, level_files)
-    report.review.findings.extend(warnings)
-    return LevelReport(report, f"{', '.join(summary)}, as {stem}.*")
+    meshes = [kit.entries[index].mesh or 0 for index in ids.tolist()]
+    low, high = (bound[meshes] for bound in kit.meshes.bounds)
+    output = Output(findings=track_warnings(layout) + origin_warnings(layout, low, high))
+    for name in formats:
+        output.include(FORMATS[name].writer.level_output(scene))
+    # Last, so that a program that watches it finds the models ready.
+    output.files[f"{stem}.json"] = partial(level_json.encode, layout, kit, placements, collision, formats, baked)
+    return output, _summary(layout, scene, collision)
 
 
-def _ids(layout: Layout, kit: Finished) -> Array:
+def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:
+    chunks = f" in {counted(len(scene.placements.ids), 'chunk')}" if scene.is_baked else ""
+    parts = [counted(len(layout.variants), "placed piece"), counted(scene.triangles, "triangle") + chunks]
+    parts.append(f"{len(collision.low):,} collision {'box' if len(collision.low) == 1 else 'boxes'}")
+    if frames := layout.frames:
+        parts.append(f"a track of {counted(frames.lines, 'line')}, {frames.lines * frames.step:,.1f} long")
+    return f"{layout.level.name}: {', '.join(parts)}, as {scene.stem}.*"
+
+
+def _ids(layout: Layout, kit: WeldedKit) -> Array:
     """Of each variant."""
     ids = {e.tag: index for index, e in enumerate(kit.entries) if e.mesh is not None and not e.fact("collider_of")}
     tags, findings = layout.tags.astype(str).tolist(), []
@@ -87,14 +98,3 @@ def _ids(layout: Layout, kit: Finished) -> Array:
         findings.append(Finding("unknown-tag", place, *unknown_tag(tag, ids)))
     stop_on_errors(findings)
     return np.array([ids[tag] for tag in tags])
-
-
-def _count_triangles(model: Finished, nodes: Placements) -> int:
-    sizes = np.diff(model.meshes.triangle_starts[model.meshes.primitive_starts])
-    return int(sizes[[entry.mesh or 0 for entry in model.entries]][nodes.ids].sum())
-
-
-def _check_text_size(place: str, triangles: int, written_out: set[str], formats: Iterable[str]) -> None:
-    if triangles > limits.TEXT_TRIANGLES and (names := sorted(written_out.intersection(formats))):
-        cause = f"It has {triangles:,} triangles; the limit for .{' and .'.join(names)} is {limits.TEXT_TRIANGLES:,}."
-        raise refusal("too-large", place, cause, "Use --format glb, or split it.")

@@ -7,7 +7,8 @@ import numpy as np
 from ..kit import limits
 from ..kit.arrays import Array
 from ..kit.findings import Finding, refusal, stop_on_errors
-from .layout import FLOOR_CENTERS, TURNED
+from ..kit.origins import ORIGINS
+from .layout import TURNED
 from .level import Layer, Level
 from .maps import Map
 from .notation import Notation, check_size
@@ -23,7 +24,7 @@ def gather(name: str, places: Sequence[str], tags: Sequence[str], poses: Array, 
     The first cell is the world's origin, unless pieces lie left of it or behind it: then the layers get an offset.
     """
     errors = np.abs(poses[:, None, :3, :3] - TURNED).max(axis=(2, 3))
-    turns, center = errors.argmin(axis=1), np.array(FLOOR_CENTERS[origin])
+    turns, center = errors.argmin(axis=1), ORIGINS[origin].to_floor_center
     spots = poses[:, :3, 3] / unit - center + TURNED[turns] @ center
     cells = np.rint(spots[:, :2] * (1, -1)).astype(np.int64)
     tilted, astray = errors.min(axis=1) > _SLACK, np.abs(cells - spots[:, :2] * (1, -1)).max(axis=1) > _SLACK

@@ -12,9 +12,9 @@ import numpy as np
 from ..kit.arrays import Array, owners, pick_runs, spread, starts_of
 from ..kit.geometry import Geometry
 from ..kit.materials import Material
-from .covering import areas, covered, unpaired
 from .layout import Layout
 from .rows import distinct_rows
+from .triangles import areas, covered, unpaired
 
 _STEPS = 2**13 * 3  # Of a cell: points that round to the same one are the same.
 _SIDES = [(axis, end) for axis in range(3) for end in (0, 1)]  # Side n ^ 1 is opposite side n.
@@ -55,9 +55,8 @@ def find_remnants(layout: Layout, shapes: Geometry, materials: Sequence[Material
     triangles, starts = pick_runs(shapes.triangle_starts, variants)
     mask = mask_of[spread(placements[firsts], starts), sides[triangles]] * (sides[triangles] >= 0)
     bits, bit_starts = np.frombuffer(b"".join(masks) + b"\0", bool), starts_of([len(each) for each in masks])
-    return Remnants(
-        placements, remnant_of, variants, ~bits[np.where(mask > 0, bit_starts[mask] + ranks[triangles], -1)]
-    )
+    is_hidden = bits[np.where(mask > 0, bit_starts[mask] + ranks[triangles], -1)]
+    return Remnants(placements, remnant_of, variants, ~is_hidden)
 
 
 def _classify(layout: Layout, shapes: Geometry, materials: Sequence[Material]) -> tuple[Array, Array, Array]:

@@ -7,16 +7,15 @@ import numpy as np
 
 from ..formats.axes import from_gltf
 from ..kit import limits
-from ..kit.arrays import Array
+from ..kit.arrays import Array, moves
 from ..kit.findings import counted, refusal
+from ..kit.origins import ORIGINS
 from .level import Level
 from .notation import check_size
 from .tracks import Frames, frames_along
 
 # By quarter turns, counter-clockwise from above.
 TURNED = np.array([np.linalg.matrix_power([[0, -1, 0], [1, 0, 0], [0, 0, 1]], turn) for turn in range(4)], float)
-# From a piece's origin to the middle of its cell's floor, in cells.
-FLOOR_CENTERS = {"bottom": (0.0, 0.0, 0.0), "center": (0.0, 0.0, -0.5), "corner": (0.5, 0.5, 0.0)}
 
 
 @dataclass(frozen=True)
@@ -59,10 +58,7 @@ class Layout:
     @property
     def variant_matrices(self) -> Array:
         """(variants, 4, 4): the turn about the cell's centre."""
-        matrices = np.tile(np.eye(4), (len(self.turns), 1, 1))
-        matrices[:, :3, :3] = TURNED[self.turns]
-        matrices[:, :3, 3] = self.floor_center - TURNED[self.turns] @ self.floor_center
-        return matrices
+        return moves(self.floor_center - TURNED[self.turns] @ self.floor_center, TURNED[self.turns])
 
     @cached_property
     def straight(self) -> Array:
@@ -104,7 +100,8 @@ def lay_out(level: Level, unit: float, origin: str) -> Layout:
     for layer in level.layers:
         heights.append(heights[-1] + size[2] if layer.height is None else layer.height)
     shifts = from_gltf(np.array([layer.offset for layer in level.layers], float)) + np.outer(heights[1:], (0, 0, 1))
-    return Layout(level, size, size * FLOOR_CENTERS[level.origin or origin], tags, turns, grid, shifts, frames)
+    floor_center = size * ORIGINS[level.origin or origin].to_floor_center
+    return Layout(level, size, floor_center, tags, turns, grid, shifts, frames)
 
 
 def _variants(level: Level, columns: int, lines: int) -> tuple[Array, Array, Array]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..files.toml_values import toml_key, toml_value
+from ..files.toml import toml_lines, toml_value
 from .level import Layer, Level
 from .notation import Notation
 from .tracks import Track
@@ -14,16 +14,14 @@ def level_text(level: Level) -> str:
     def changed(item: object, default: object, *keys: str) -> dict[str, Any]:
         return {key: getattr(item, key) for key in keys if getattr(item, key) != getattr(default, key)}
 
-    def rows(table: dict[str, Any]) -> str:
-        return "".join(f"{toml_key(key)} = {toml_value(value)}\n" for key, value in table.items())
-
-    text = rows(changed(level, Level("", []), "name", "cell_size", "origin", "chunk", "properties"))
+    text = toml_lines(changed(level, Level("", []), "name", "cell_size", "origin", "chunk", "properties"))
     for layer in level.layers:
-        text += "\n[[layer]]\n" + rows(changed(layer, Layer(layer.map), "name", "height", "offset", "solid"))
-        text += rows(changed(layer.map.notation, Notation(), "cell_chars", "legend"))
+        text += "\n[[layer]]\n" + toml_lines(changed(layer, Layer(layer.map), "name", "height", "offset", "solid"))
+        text += toml_lines(changed(layer.map.notation, Notation(), "cell_chars", "legend"))
         cells = layer.map.text()
         text += f"map = {toml_value(cells)}\n" if "'''" in cells else f"map = '''\n{cells}'''\n"
     if level.track:
         points = "".join(f"  {toml_value([float(value) for value in point])},\n" for point in level.track.points)
-        text += f"\n[track]\n{rows(changed(level.track, Track([]), 'closed', 'bend', 'repeat'))}points = [\n{points}]\n"
+        switches = toml_lines(changed(level.track, Track([]), "closed", "bend", "repeat"))
+        text += f"\n[track]\n{switches}points = [\n{points}]\n"
     return text.lstrip("\n")

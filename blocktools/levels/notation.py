@@ -142,9 +142,8 @@ class _Mistake(Exception):
 
 
 def _repeated(finding: Finding, more: int) -> Finding:
-    return (
-        replace(finding, cause=f"{finding.cause} The same holds in {counted(more, 'more cell')}.") if more else finding
-    )
+    cause = f"{finding.cause} The same holds in {counted(more, 'more cell')}."
+    return replace(finding, cause=cause) if more else finding
 
 
 def parse_piece(text: str) -> tuple[str, int] | None:
@@ -155,7 +154,7 @@ def parse_piece(text: str) -> tuple[str, int] | None:
 
 
 def piece_text(tag: str, turn: int) -> str:
-    return tag + TURNS[turn] * (turn > 0)
+    return tag + TURNS[turn] if turn else tag
 
 
 def unknown_tag(tag: str, known: Collection[str]) -> tuple[str, str]:
@@ -173,5 +172,5 @@ def _nearest(word: str, choices: Collection[str]) -> str:
 
 def check_size(place: str, columns: int, lines: int, layers: int = 1) -> None:
     if columns * lines * layers > limits.CELLS:
-        size = f"{columns:,} x {lines:,}" + f" x {layers:,}" * (layers > 1)
+        size = f"{columns:,} x {lines:,}" + (f" x {layers:,}" if layers > 1 else "")
         raise refusal("too-large", place, f"It has {size} cells; the limit is {limits.CELLS:,}.", "Split it.")

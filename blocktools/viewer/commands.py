@@ -1,19 +1,19 @@
 """`blocktools view` and `blocktools sprites`."""
 
-import json
 from argparse import Namespace
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..files.names import safe_name
+from ..files.json_rows import json_file, json_rows
+from ..files.names import LEVEL, safe_name
 from ..files.writing import transaction, write_file
 from ..formats import table
 from ..kit import images, limits
 from ..kit.findings import UsageError, counted, listing, refusal
 from .models import model_beside
 
-_LEVEL = ".level.glb"
+_LEVEL = f"{LEVEL}.glb"
 
 
 def run_view(arguments: Namespace, _: object) -> int:
@@ -48,9 +48,8 @@ def run_sprites(arguments: Namespace, _: object) -> int:
     sight = places.Sight(arguments.depth, arguments.width)
     sheet, about, rows = sprites.render(path, arguments.tag, sight, arguments.size, not arguments.unlit)
     stem, folder = f"{safe_name(arguments.tag)}.sprites", arguments.output
-    head = json.dumps(about | {"sheet": f"{stem}.png"}, ensure_ascii=False)[:-1]
-    text = head + ',\n "sprites": [\n  ' + ",\n  ".join(map(json.dumps, rows)) + "\n ]}\n"
-    files = {f"{stem}.png": [images.encode_png(sheet)], f"{stem}.json": [text.encode()]}
+    listing_file = json_file(about | {"sheet": f"{stem}.png"}, sprites=json_rows(rows))
+    files = {f"{stem}.png": [images.encode_png(sheet)], f"{stem}.json": listing_file}
     with transaction(folder) as changing:
         changing.write(folder, files.items())
     print(f"{arguments.tag}: {counted(len(rows), 'sprite')} in {folder / stem}.png and .json")
@@ -65,7 +64,7 @@ def _checked_model(arguments: Namespace) -> Path:
     if not find_spec("panda3d"):
         remedy = 'Install it with `pip install panda3d`, or with `pip install ".[view]"` in a clone of blocktools.'
         raise refusal("missing-library", arguments.parser.prog, "This command needs Panda3D.", remedy)
-    if path.name.endswith((table.SUFFIX, ".level.json")):
+    if path.name.endswith((table.SUFFIX, f"{LEVEL}.json")):
         path = model_beside(path)
     if path.is_file() and path.suffix.lower() == ".glb":
         return path

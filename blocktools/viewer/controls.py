@@ -24,4 +24,4 @@ class Controls:
         return self.pressed.count(button) % 2 == 1
 
     def drag(self, button: str) -> Array:
-        return self.moved * (button in self.held and button not in self.pressed)
+        return self.moved if button in self.held and button not in self.pressed else np.zeros(2)

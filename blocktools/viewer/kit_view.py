@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from panda3d import core
 
-from ..kit.arrays import Array
+from ..kit.arrays import Array, moves
 from ..kit.findings import counted
 from . import marks, orbit, poses
 from .collision import X, Y, Z, floor_of, grid_boxes
@@ -47,7 +47,7 @@ class KitView:
         self.scenery, self.name, self.unit, self.rows = Scenery(model), table["kit"], table["unit"], rows_by_id(table)
         self.slots = _slots(model.boxes[:, 1] - model.boxes[:, 0], self.unit)
         self.origins = self.slots.mean(axis=1) - model.boxes.mean(axis=1) * (1, 0, 1) - model.boxes[:, 0] * (0, 1, 0)
-        self.boxes, self.placed = model.boxes + self.origins[:, None], poses.moves(self.origins)
+        self.boxes, self.placed = model.boxes + self.origins[:, None], moves(self.origins)
         self.fronts = self.boxes.mean(axis=1) * (1, 0, 0) + self.boxes[:, 1] * (0, 0, 1)
         self.chosen = min(self.chosen, len(self.rows) - 1)
         self.root.children.detach()
@@ -76,7 +76,9 @@ class KitView:
                 self.layers[name].reparent_to(self.root)
             elif name in self.layers:
                 self.layers[name].detach_node()
-        self._place_labels()
+        self.label_root.children.detach()
+        if "labels" in self.on:
+            self._place_labels()
         return "  |  ".join([self._summary(), *sorted(self.on - {"labels"})])
 
     def _summary(self) -> str:
@@ -112,9 +114,8 @@ class KitView:
 
     def _place_labels(self) -> None:
         """Only where there is room for them, which also keeps their number down in a large kit."""
-        self.label_root.children.detach()
         pixels, scales = self.orbit.project(self.fronts, self.stage.size)
-        rooms = scales * np.diff(self.slots, axis=1)[:, 0, [X, Z]].min(axis=1) * ("labels" in self.on)
+        rooms = scales * np.diff(self.slots, axis=1)[:, 0, [X, Z]].min(axis=1)
         for index in np.flatnonzero((rooms > _ROOM_FOR_TAG) & ((pixels > 0) & (pixels < self.stage.size)).all(axis=1)):
             key = int(index), bool(rooms[index] > _ROOM_FOR_NAME)
             if key not in self.labels:

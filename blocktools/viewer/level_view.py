@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from panda3d import core
 
-from ..kit.arrays import Array
+from ..kit.arrays import Array, moves
 from ..kit.findings import refusal
 from . import marks, minimap, orbit, poses
 from .controls import Controls
@@ -83,7 +83,7 @@ class LevelView:
             self.root.set_fog(self.fog)
         self._draw_map(placed, eye)
         self._draw_boxes()
-        return str(player) + "  |  from outside" * outside
+        return f"{player}  |  from outside" if outside else str(player)
 
     def _draw_map(self, cars: Array, eye: Array) -> None:
         self.map.detach_node()
@@ -104,7 +104,7 @@ class LevelView:
             region = walker.feet + np.array([[-1], [1]]) * _NEARBY * walker.body.eye / 2
             points = poses.corners(walker.solids.within(region).clip(*region))
             if carrier:
-                points = carrier.to_world(poses.moves(points.reshape(-1, 3)))[:, :3, 3].reshape(-1, 8, 3)
+                points = carrier.to_world(moves(points.reshape(-1, 3)))[:, :3, 3].reshape(-1, 8, 3)
             self.boxes = marks.in_front(marks.edges(points, marks.GREEN))
             self.boxes.reparent_to(self.root)
 

@@ -30,7 +30,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Surface:
+class Look:
     """What the viewer shows of a material. Its colour is in the vertices."""
 
     picture: Picture | None = None
@@ -52,7 +52,7 @@ class Model:
     surface_of: Array  # (p,) int: each primitive's index in `surfaces`.
     primitive_starts: Array  # For each mesh.
     boxes: Array  # (m, 2, 3): each mesh's bounds.
-    surfaces: list[Surface]
+    surfaces: list[Look]
     ids: Array  # (n,) int: the mesh of each node.
     placed: Array  # (n, 4, 4): the pose of each node. Those of a level have no parent and no scale.
 
@@ -123,7 +123,7 @@ def _model(document: Any, buffer: memoryview, path: Path) -> Model:
             raise ValueError("a triangle lacks a vertex")
 
     # The last surface is for primitives without a material.
-    surfaces = [*_surfaces(document, buffer, path), Surface()]
+    surfaces = [*_surfaces(document, buffer, path), Look()]
     surface_of = np.array([len(surfaces) - 1 if each.material is None else each.material for each in primitives], int)
     factors = [(each.pbrMetallicRoughness or {}).get("baseColorFactor", [1] * 4) for each in document.materials]
     vertices[:, COLOR] *= np.repeat(np.array([*factors, [1] * 4], np.float32)[surface_of], np.diff(vertex_starts), 0)
@@ -141,7 +141,7 @@ def _model(document: Any, buffer: memoryview, path: Path) -> Model:
     return Model(path, vertices, np.concatenate(indices), *runs, boxes, surfaces, ids, placed)
 
 
-def _surfaces(document: Any, buffer: memoryview, path: Path) -> list[Surface]:
+def _surfaces(document: Any, buffer: memoryview, path: Path) -> list[Look]:
     files = [_image_file(document, buffer, image, path) for image in document.images]
 
     def picture(reference: dict[str, Any] | None) -> Picture | None:
@@ -154,7 +154,7 @@ def _surfaces(document: Any, buffer: memoryview, path: Path) -> list[Surface]:
         return Picture(files[texture.source], sampler.magFilter == _NEAREST, int(sampler.wrapS))
 
     return [
-        Surface(
+        Look(
             picture((material.pbrMetallicRoughness or {}).get("baseColorTexture")),
             str(material.alphaMode),
             0.5 if material.alphaCutoff is None else float(material.alphaCutoff),

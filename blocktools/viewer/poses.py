@@ -10,7 +10,7 @@ from math import cos, sin
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..kit.arrays import Array
+from ..kit.arrays import Array, moves
 
 
 def pose(position: ArrayLike, heading: float = 0.0, pitch: float = 0.0) -> Array:
@@ -24,15 +24,6 @@ def facing(position: ArrayLike, forward: Array, up: Array) -> Array:
     left = np.cross(up, forward)
     axes = np.stack([left, np.cross(forward, left), forward], axis=-1)
     return moves(position, axes / np.linalg.norm(axes, axis=-2, keepdims=True))
-
-
-def moves(positions: ArrayLike, turns: Array | None = None) -> Array:
-    """One pose, or one for each row. `turns` are 3 x 3 matrices."""
-    matrices = np.tile(np.eye(4), (*np.shape(positions)[:-1], 1, 1))
-    matrices[..., :3, 3] = positions
-    if turns is not None:
-        matrices[..., :3, :3] = turns
-    return matrices
 
 
 def placed(positions: ArrayLike, quaternions: ArrayLike) -> Array:

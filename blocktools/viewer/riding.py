@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..kit.arrays import Array, moves
 from . import poses
 from .collision import Solids, X, Y, Z, interior
 
@@ -45,7 +45,7 @@ class Track:
 
     def to_world(self, placed: Array) -> Array:
         """(n, 4, 4) poses in the straight level, where z is the distance along the track."""
-        return np.asarray(self.frames(placed[:, Z, 3]) @ poses.moves(placed[:, :3, 3] * (0, 0, -1)) @ placed)
+        return np.asarray(self.frames(placed[:, Z, 3]) @ moves(placed[:, :3, 3] * (0, 0, -1)) @ placed)
 
 
 @dataclass
@@ -85,7 +85,7 @@ class Train:
         rear, front = (self.track.frames(middles + end * self._lengths) @ self.rails for end in (-_BOGIE, _BOGIE))
         between = (rear + front)[:, :3] / 2
         centered = poses.facing(between[..., 3], (front - rear)[:, :3, 3], between[..., Y])
-        return np.asarray(centered @ poses.moves(self._boxes.mean(axis=1) * (0, 0, -1)))
+        return np.asarray(centered @ moves(self._boxes.mean(axis=1) * (0, 0, -1)))
 
     def solids(self) -> Solids:
         """The straight train from inside: floors and grids, and a fence so that no open door lets one fall out."""
@@ -110,7 +110,7 @@ class Train:
         z, reach = placed[:, Z, 3], _GANGWAY * self._lengths.min()
         ahead, behind = self.car_at(z + reach), self.car_at(z - reach)
         share = ((self._tails[ahead] + reach - z) / (2 * reach)).clip(0, 1)
-        spaces = self.placed() @ poses.moves(-self._origins)
+        spaces = self.placed() @ moves(-self._origins)
         blend = (_blend(spaces[ahead], spaces[behind], share[:, None, None]) @ placed)[:, :3]
         return poses.facing(blend[..., 3], blend[..., Z], blend[..., Y])
 

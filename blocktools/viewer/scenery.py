@@ -9,7 +9,7 @@ from panda3d import core
 from ..kit.arrays import Array, pick_runs, spread
 from ..kit.findings import refusal
 from . import poses
-from .models import Model, Picture, Surface
+from .models import Look, Model, Picture
 from .stage import matrix
 
 _CHUNK = 24  # Pieces are merged in cubes of this many units, so that what is out of view is not drawn.
@@ -45,9 +45,8 @@ class Scenery:
         for members in _groups(np.floor(centers / (_CHUNK * unit))):
             chunk, small = root.attach_new_node("chunk"), members[merges[members]]
             origin = poses.pose(centers[members[0]])  # Near the vertices, which are only float32.
-            chunk.attach_new_node(self._merge(ids[small], np.linalg.inv(origin) @ placed[small])).set_mat(
-                matrix(origin)
-            )
+            merged = self._merge(ids[small], np.linalg.inv(origin) @ placed[small])
+            chunk.attach_new_node(merged).set_mat(matrix(origin))
             for index in members[~merges[members]]:
                 self.piece(ids[index], placed[index]).reparent_to(chunk)
         return root
@@ -61,7 +60,7 @@ class Scenery:
             node.add_geom(geom(core.GeomTriangles, vertices, indices), self._states[surfaces[members[0]]])
         return node
 
-    def _state(self, surface: Surface) -> Any:
+    def _state(self, surface: Look) -> Any:
         node = core.NodePath("surface")
         node.set_attrib(core.ColorAttrib.make_vertex())
         node.set_two_sided(surface.double_sided)

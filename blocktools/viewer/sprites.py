@@ -10,8 +10,8 @@ from ..formats.axes import to_gltf
 from ..kit import limits
 from ..kit.arrays import Array
 from ..kit.findings import refusal, suggestion
+from ..kit.origins import ORIGINS
 from ..kit.packing import on_shelves
-from ..levels.layout import FLOOR_CENTERS
 from . import poses
 from .models import read_kit
 from .places import EYE, FACINGS, Sight
@@ -32,9 +32,8 @@ def render(
     scenery, images, rows, area = Scenery(model, mipmaps=False), [], [], 0
     with open_stage(size, smooth=False) as stage:
         stage.shade(FROM_THE_FRONT if shaded else None)
-        stage.look(
-            poses.pose(np.multiply(EYE, unit), np.pi), 2 * float(sight.slope), unit / 4, unit * (sight.depth + 16)
-        )
+        eye = poses.pose(np.multiply(EYE, unit), np.pi)
+        stage.look(eye, 2 * float(sight.slope), unit / 4, unit * (sight.depth + 16))
         for place in sight.places:
             wall = scenery.piece(piece["id"], poses.pose(np.array([place.right, 0, -place.ahead]) * unit - middle))
             wall.reparent_to(stage.scene)
@@ -65,7 +64,7 @@ def _find(table: dict[str, Any], tag: str, path: Path) -> dict[str, Any]:
 
 def _cell_middle(box: Array, unit: float) -> Array:
     """The middle of the floor of a piece's cell, by the origin that suits it best: bottom, center or corner."""
-    middles = to_gltf(np.array(list(FLOOR_CENTERS.values()))) * unit
+    middles = to_gltf(np.array([origin.to_floor_center for origin in ORIGINS.values()])) * unit
     cells = middles[:, None] + np.array([(-0.5, 0, -0.5), (0.5, 1, 0.5)]) * unit
     return np.asarray(middles[((box - cells) * [[-1], [1]]).clip(0).sum(axis=(1, 2)).argmin()])
 
@@ -91,7 +90,7 @@ def _trimmed(image: Array) -> tuple[Array, list[int]]:
 
 
 def _packed(images: list[Array], path: Path) -> tuple[Array, list[list[int]]]:
-    cells = on_shelves(np.array([image.shape[1::-1] for image in images]) + _GAP)[0] - (0, 0, _GAP, _GAP)
+    cells = on_shelves(np.array([image.shape[1::-1] for image in images]) + _GAP) - (0, 0, _GAP, _GAP)
     width, height = (cells[:, :2] + cells[:, 2:]).max(axis=0).tolist()
     _check_side(max(width, height), path)
     sheet = np.zeros((height, width, 4), np.uint8)

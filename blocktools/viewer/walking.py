@@ -74,9 +74,8 @@ class Walker:
 
     def walk(self, ahead: float, right: float, seconds: float, haste: float = 1.0) -> None:
         """`ahead` and `right` run from -1 to 1."""
-        self.move(
-            self.direction(ahead, right) / max(1, hypot(ahead, right)) * self.body.speed * haste * seconds, seconds
-        )
+        way = self.direction(ahead, right) / max(1, hypot(ahead, right))
+        self.move(way * self.body.speed * haste * seconds, seconds)
 
     def move(self, way: Array, seconds: float) -> None:
         """Each axis is tested apart, so what a wall stops along one goes on along the other: the body slides."""
@@ -153,4 +152,4 @@ class Stepper:
     def _begin(self, way: Array, turn: float) -> None:
         """A stride is made whole or not at all."""
         is_clear = self.walker.reach(way) > 0.999 * np.linalg.norm(way)
-        self._way, self._turn, self._left = way * is_clear, turn, 1.0
+        self._way, self._turn, self._left = way if is_clear else np.zeros(3), turn, 1.0

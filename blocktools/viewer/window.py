@@ -59,9 +59,8 @@ class Window:
             core.EventQueue.get_global_event_queue().clear()  # Nothing listens to them.
             if now >= next_look:
                 next_look = now + _LOOK_AGAIN
-                self.stage.output.request_properties(
-                    core.WindowProperties(title=f"{self.problem or status} - blocktools")
-                )
+                title = f"{self.problem or status} - blocktools"
+                self.stage.output.request_properties(core.WindowProperties(title=title))
                 self._reload_if_changed()
 
     def _read_input(self) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from ..files.reading import read_json
 from ..formats import table
 from ..kit import limits, naming
-from ..kit.arrays import Array
+from ..kit.arrays import Array, moves
 from ..kit.findings import InputError, refusal, suggestion
 from . import poses
 from .collision import Solids, X, Y, Z, interior
@@ -65,11 +65,8 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
     pieces = {row["tag"]: row for row in kit["pieces"]}
     track = Track(level["track"]) if level["track"] else None
     unit, cells, settings = float(level["unit"]), level["cells"], _Properties(level["properties"], path)
-    shape, cell, first = (
-        (int(cells["columns"]), int(cells["lines"])),
-        np.array(cells["size"]),
-        np.array(cells["center"]),
-    )
+    shape = int(cells["columns"]), int(cells["lines"])
+    cell, first = np.array(cells["size"]), np.array(cells["center"])
     if not min(unit, *shape, *cell) > 0 or not level["placements"]:
         raise ValueError("it has no cells")
     if track:
@@ -77,9 +74,8 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
     boxes = np.concatenate([_boxes(level, track), _grid_boxes(level, pieces, track)])
     if track and track.closed:  # What lies just past the seam blocks the way too.
         lap, reach = np.array([0, 0, track.length]), _REACH * track.step
-        boxes = np.concatenate(
-            [boxes, boxes[boxes[:, 0, Z] < reach] + lap, boxes[boxes[:, 1, Z] > lap[Z] - reach] - lap]
-        )
+        after, before = boxes[boxes[:, 0, Z] < reach] + lap, boxes[boxes[:, 1, Z] > lap[Z] - reach] - lap
+        boxes = np.concatenate([boxes, after, before])
     lowest = boxes[:, 0, Y].min(initial=first[Y] + min(layer["offset"][Y] for layer in level["layers"]))
     ground = np.array([[(-1, -1, -1), (1, 0, 1)]]) * 2 * limits.COORDINATE + (0, lowest, 0)
     rails = first[X] + settings.number("rail_column", -first[X] / cell[X]) * cell[X]
@@ -96,7 +92,7 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
         start=settings.start(shape),
         track=track,
         cars=settings.cars(pieces) if track else [],
-        rails=poses.moves((rails, first[Y] + settings.number("rail_height", 0), 0)),
+        rails=moves((rails, first[Y] + settings.number("rail_height", 0), 0)),
     )
 
 

@@ -15,8 +15,9 @@ import station
 import vehicles
 from shape import Shape
 
-from blocktools.blender import properties
+from blocktools.blender import options, properties
 from blocktools.blender.read.images import NAMES, SIZE, TILES
+from blocktools.blocks.block_set import Style
 from blocktools.kit.images import encode_png
 
 PIXELS, PLACES = art.atlas()
@@ -74,7 +75,8 @@ def build(path: Path) -> None:
     kit = bpy.data.collections.new("subway")
     bpy.data.scenes[0].collection.children.link(kit)
     settings = properties.settings_of(kit)
-    settings.is_kit, settings.unit = True, 4
+    settings.is_kit = True
+    options.save(settings, Style, {"unit": 4})
     material = atlas_material()
 
     cells = [(f"Station{tag}", shape, station.FLOOR) for tag, shape in station.stations().items()]

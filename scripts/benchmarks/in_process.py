@@ -16,8 +16,10 @@ from typing import Any
 import bpy
 
 import blocktools
+from blocktools.blender import options
 from blocktools.blender.active import active_settings
-from blocktools.blender.context import current
+from blocktools.blender.stubs import current
+from blocktools.settings import Settings
 
 from . import levels
 from .inputs import write_block_set
@@ -73,14 +75,14 @@ class Bench:
     def theirs(self, scene: str) -> float:
         if scene not in self.their_seconds:
             path = self.folder / "out" / "theirs.glb"
-            options = {"filepath": str(path), "export_apply": scene == "modifiers"}
-            self.their_seconds[scene] = self.seconds(scene, lambda: operators.export_scene.gltf(**options))
+            keywords = {"filepath": str(path), "export_apply": scene == "modifiers"}
+            self.their_seconds[scene] = self.seconds(scene, lambda: operators.export_scene.gltf(**keywords))
             path.rename(self.blend(scene).with_name(path.name))
         return self.their_seconds[scene]
 
     def ours(self, scene: str, kind: str = "glb") -> float:
         def choose() -> None:
-            active_settings(current()).format, active_settings(current()).output = {kind}, str(self.folder / "out")
+            options.save(active_settings(current()), Settings, {"format": [kind], "output": self.folder / "out"})
 
         return self.seconds(scene, operators.blocktools.export, choose)
 

@@ -65,7 +65,7 @@ def build_in_blender(level: Path) -> None:
     import bpy
 
     from blocktools.blender.active import active_settings
-    from blocktools.blender.context import current
+    from blocktools.blender.stubs import current
 
     active_settings(current()).level = str(level)
     operators: Any = bpy.ops

@@ -9,7 +9,7 @@ import bmesh
 import bpy
 import numpy as np
 
-from blocktools.blender.context import current
+from blocktools.blender.stubs import current
 from blocktools.kit.arrays import Array
 from blocktools.kit.naming import TagProposer
 
@@ -137,7 +137,7 @@ def small_kit(others: int, folder: Path) -> None:
     operators.blocktools.new_kit()
     for obj in _copies([template], 20):
         scene.collection.objects.unlink(obj)
-        scene.blocktools_kit.objects.link(obj)
+        bpy.data.collections["kit"].objects.link(obj)
     _copies([template], others, "scenery")
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import bpy
 
 import blocktools
-from blocktools.blender.context import current
+from blocktools.blender.stubs import current
 from blocktools.blender.ui import overlay, sidebar
 
 from .rows import Row

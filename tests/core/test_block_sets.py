@@ -10,9 +10,9 @@ from support import art
 from support.gltf import exported, files_in, ids, table
 
 from blocktools.blocks import starters
-from blocktools.blocks.blockset import Face
 from blocktools.blocks.toml_reader import read_block_set
 from blocktools.blocks.toml_writer import encode_block_set
+from blocktools.kit.block import Face
 
 pytestmark = pytest.mark.usefixtures("folder")
 

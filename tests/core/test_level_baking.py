@@ -10,8 +10,8 @@ from support.levels import area, block_kit, level_file, level_json, level_path, 
 from blocktools.blocks.source import read_kit
 from blocktools.cli import Host
 from blocktools.levels import baking, read_level
-from blocktools.levels.covering import covered
 from blocktools.levels.exporting import export_level
+from blocktools.levels.triangles import covered
 
 pytestmark = pytest.mark.usefixtures("folder")
 

@@ -5,7 +5,7 @@ import pytest
 from support import art
 from support.gltf import exported
 
-from blocktools.blocks.shapes import SHAPES
+from blocktools.kit.shapes import SHAPES
 
 VOLUMES = {
     "cube": 1, "slab": 0.5, "stairs": 0.75, "stairs_inner": 0.875, "stairs_outer": 0.625, "ramp": 0.5,
@@ -13,7 +13,7 @@ VOLUMES = {
 }  # fmt: skip
 
 
-@pytest.fixture(params=[*SHAPES, "table"])
+@pytest.fixture(params=[*(name for name in SHAPES if name != "boxes"), "table"])
 def shape(request, folder, run):
     table = "boxes = [[0, 0, 0.8, 1, 1, 1], [0.4, 0.4, 0, 0.6, 0.6, 0.9]]"
     form = table if request.param == "table" else f'shape = "{request.param}"'

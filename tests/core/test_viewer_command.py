@@ -25,7 +25,7 @@ def test_without_panda3d_they_say_how_to_install_it_and_all_else_works(folder, m
     [
         ("view a.glb --png a.glb", "ends in .png"),
         ("view a.glb --size 5000x10", "at most 4096"),
-        ("view a.glb --size 0", "at least one pixel"),
+        ("view a.glb --size 0", "a number of pixels"),
         ("sprites a.glb ST -o out --depth 0", "from 1 to 16"),
         ("sprites a.glb ST -o out --depth 1000000000", "from 1 to 16"),
         ("sprites a.glb ST -o out --width 4", "an odd number"),

@@ -5,8 +5,8 @@ import pytest
 from support import levels
 from support.playing import AISLE, hold, press, start
 
+from blocktools.kit.arrays import moves
 from blocktools.kit.findings import InputError
-from blocktools.viewer import poses
 from blocktools.viewer.collision import Z
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -114,7 +114,7 @@ def test_on_foot_one_slides_along_a_curved_wall_and_over_the_seam(wall, room, be
 def test_the_straight_level_lies_where_the_placements_are():
     world = ride("ST..R1..ST").world
     rows = levels.level_json()["placements"]
-    middles = poses.moves([world.middle(*row["cell"][:2]) for row in rows])
+    middles = moves([world.middle(*row["cell"][:2]) for row in rows])
     assert world.track.to_world(middles)[:, :3, 3] == pytest.approx(np.array([r["position"] for r in rows]), abs=0.05)
 
 

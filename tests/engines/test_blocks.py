@@ -8,7 +8,7 @@ from panda3d import core
 from support import art, panda
 from support.programs import validator_messages
 
-from blocktools.blocks.shapes import SHAPES
+from blocktools.kit.shapes import SHAPES
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -114,7 +114,7 @@ def test_that_floor_shows_red_without_the_extruded_edges(run):
 
 
 def test_the_validator_accepts_every_shape_and_a_retired_id(run):
-    shapes = "\n".join(f'{shape} = {{ all = "0-0", shape = "{shape}" }}' for shape in SHAPES)
+    shapes = "\n".join(f'{shape} = {{ all = "0-0", shape = "{shape}" }}' for shape in SHAPES if shape != "boxes")
     run("export", art.block_set(shapes + '\ngone = "1-1"'))
     run("export", art.block_set(shapes), "--unlit")
     run("init")

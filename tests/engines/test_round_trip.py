@@ -46,7 +46,7 @@ def assimp_corners(path):
 @given(small_meshes())
 def test_a_mesh_comes_back_the_same(folder, mesh):
     kit = meshes.kit(mesh)
-    pipeline.export(kit, Settings.for_kit(kit, format=("glb", "egg", "x")))
+    pipeline.export([(kit, Settings.for_kit(kit, format=("glb", "egg", "x")))])
     given = np.hstack([mesh.points[mesh.corner_points], mesh.uvs, mesh.normals[mesh.corner_normals]]).astype(float)
     for read, name in ((egg_corners, "pieceP0.egg"), (assimp_corners, "pieceP0.x"), (assimp_corners, "kit.glb")):
         found = read(folder / "build/kit" / name)

@@ -7,7 +7,7 @@ import pytest
 from support import art, scenes
 from support.gltf import Glb, exported, files_in, ids
 
-from blocktools.blender.edit import blocks
+from blocktools.blender.edit import following
 from blocktools.blender.read.images import decode_file
 from blocktools.blender.ui import pictures
 from blocktools.blocks.toml_reader import read_block_set
@@ -23,6 +23,16 @@ def generate(source="", **options):
 
 def uvs(name):
     return [tuple(each.vector) for each in bpy.data.objects[name].data.uv_layers[0].uv]
+
+
+def shown_on_top(name):
+    """The UV, in tiles, at each corner of the top face, clockwise from the back left."""
+    mesh = bpy.data.objects[name].data
+    top = next(face for face in mesh.polygons if face.normal.z > 0.5)
+    at = {mesh.vertices[mesh.loops[i].vertex_index].co[:2]: uvs(name)[i] for i in top.loop_indices}
+    return [
+        tuple(round(3 * part) for part in at[x, y]) for x, y in ((-0.5, 0.5), (0.5, 0.5), (0.5, -0.5), (-0.5, -0.5))
+    ]
 
 
 def names():
@@ -116,17 +126,18 @@ def test_the_mesh_follows_the_list_at_once():
     item.name, item.tag, item.shape = "rock", "rk", "slab"
     assert max(vertex.co.z for vertex in bpy.data.objects["rockRK"].data.vertices) == 0.5
     item.tag = "LG"
-    assert item.tag == "RK" and "logLG" in blocks.complaints["rock"]
+    assert item.tag == "RK" and "logLG" in following.complaints["rock"]
     item.shape, item.boxes, item.alpha = "boxes", "[[0, 0, 0, 1, 1, 0.25]]", "blend"
-    seen = [uvs("rockRK")]
     picker.top = "2-0"
-    seen.append(uvs("rockRK"))
-    for how in ("ROTATE", "FLIP"):
-        ops.turn_face(face="top", how=how)
-        seen.append(uvs("rockRK"))
-    assert len(set(map(tuple, seen))) == 4
+    # The tile's corners, as seen from above: top left, top right, bottom right and bottom left.
+    a, b, c, d = (0, 1), (1, 1), (1, 0), (0, 0)
+    assert shown_on_top("rockRK") == [a, b, c, d]
+    ops.turn_face(face="top", how="ROTATE")
+    assert shown_on_top("rockRK") == [d, a, b, c]
+    ops.turn_face(face="top", how="FLIP")
+    assert shown_on_top("rockRK") == [a, d, c, b]
     ops.duplicate_block()
-    assert uvs("rock_2R2") == seen[-1]
+    assert uvs("rock_2R2") == uvs("rockRK")
     ops.add_block()
     settings.active_block = 1
     ops.remove_block()

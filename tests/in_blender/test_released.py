@@ -11,7 +11,7 @@ from released.stored import stored_values
 from support.gltf import Glb
 from support.programs import ROOT
 
-from blocktools.blender.edit.stamps import is_edited
+from blocktools.blender.read.stamps import is_edited
 
 SAVED = ROOT / "tests" / "released" / "0.1.0"
 # Blender 4 cannot open a file of Blender 5.

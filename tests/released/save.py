@@ -13,12 +13,12 @@ import bpy
 
 sys.path[:0] = [sys.argv[-1], f"{sys.argv[-1]}/tests", str(Path(__file__).parent)]
 
+from blocktools.blocks.shapes import SHAPES
 from stored import stored_values
 from support import art, scenes
 
 import blocktools
 from blocktools.blender.host import run_command
-from blocktools.blocks.shapes import SHAPES
 
 ops = bpy.ops.blocktools
 SETTINGS = """name = "depot"

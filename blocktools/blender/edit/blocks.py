@@ -1,130 +1,94 @@
-"""The objects that a kit's list of blocks makes."""
+"""Carrying out a plan for the objects of a kit's blocks."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import count
 from math import ceil, sqrt
 from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Material, Mesh, Object
 
-from ...blocks.blockset import FALLBACKS, Face
-from ...blocks.meshing import Batch, mesh_blocks
-from ...kit import naming
-from ...kit.arrays import Array
-from ...kit.findings import InputError, refusal
-from ..context import current
-from ..properties import BlockItem, KitSettings, settings_of
+from ...blocks.meshing import Batch
+from ...blocks.scene_plan import Listed, ScenePlan, plan_scene
+from ...kit.block import Block
+from ..options import quietly
+from ..properties import BlockItem, Holder, settings_of
+from ..read.kits import labels
 from ..read.materials import ALPHA
-from . import block_list
-from .atlas import atlas_materials, kit_tiles
-from .labels import Labels
-from .stamps import checksum, stamp_of
+from ..stubs import current, custom, mesh_of
+from .atlas import kit_tiles
+from .block_list import read_listed
+from .materials import atlas_materials
+from .tile_uvs import set_uvs
 
 _PITCH = 2  # In units, from one block to the next in the rows.
 
-# Why the last change to a block in the panel was refused, by the block's name. A property cannot report.
-complaints: dict[str, str] = {}
+
+def plan_for(kit: Holder, blocks: Sequence[Block], listed: Sequence[Listed], overwrite: bool = False) -> ScenePlan:
+    """With the atlas and the style that the kit has."""
+    return plan_scene(blocks, listed, kit_tiles(kit), settings_of(kit).style, labels(), overwrite)
 
 
-def build(kit: Any, items: Sequence[BlockItem], overwrite: bool = False) -> list[str]:
+def build(kit: Holder, items: Sequence[BlockItem], overwrite: bool = False) -> list[str]:
     """Makes or updates the objects of these blocks. Returns the names of those kept because they were edited."""
-    settings = settings_of(kit)
-    blocks = [block_list.block_of(item) for item in items]
-    batches = mesh_blocks(blocks, kit_tiles(kit), settings.exact_unit, settings.origin)
-    objects: list[Any] = [item.object if item.object and item.object.type == "MESH" else None for item in items]
-    labels = Labels()
-    names = [labels.claim(block.name, block.tag, obj.name if obj else "") for block, obj in zip(blocks, objects)]
-    materials = atlas_materials(kit, {block.alpha for block in blocks})
+    listed = read_listed(kit, items)
+    plan = plan_for(kit, [each.block for each in listed], listed, overwrite)
+    apply(kit, plan, [item.object for item in items], items)
+    return plan.kept
 
-    kept, fresh = [], {}
-    for batch in batches:
-        for index, uvs in zip(batch.blocks, batch.uvs):
-            item, obj, stamp = items[index], objects[index], checksum(batch.points, batch.surface.corner_points, uvs)
-            if obj is None:
-                fresh[index] = batch, uvs
-            elif (now := stamp_of(obj)) != stamp:
-                if obj.data.is_editmode or (now != item.stamp and not overwrite):
-                    kept.append(item.name)
-                    continue
-                _shape(obj.data, batch)
-                _set_uvs(obj.data, uvs)
-            item.stamp = stamp
-    for index, obj in enumerate(objects):
-        if obj:
-            if obj.name != names[index]:
-                obj.name = obj.data.name = names[index]
-            _dress(obj.data, materials[blocks[index].alpha])
+
+def refresh(kit: Holder) -> list[str]:
+    """Builds the blocks that are in the scene. Only Generate brings back one that was deleted there."""
+    present = set(kit.all_objects) if isinstance(kit, Collection) else set()
+    items = [item for item in settings_of(kit).blocks if item.object in present]
+    return build(kit, items) if items else []
+
+
+@quietly()
+def apply(kit: Holder, plan: ScenePlan, old_objects: Sequence[Object | None], items: Sequence[BlockItem]) -> None:
+    """`old_objects` are those of the Listed that were planned with. Each step goes to one of `items`.
+
+    Nothing here refuses, so a plan is carried out whole.
+    """
+    assert isinstance(kit, Collection)
+    settings, steps = settings_of(kit), plan.steps
+    materials = atlas_materials(kit, {step.block.alpha for step in steps})
+    objects, fresh = {}, {}
+    for index, step in enumerate(steps):
+        if step.heir_to is not None and (obj := old_objects[step.heir_to]):
+            objects[index], mesh = obj, mesh_of(obj)
+            if obj.name != step.label:
+                obj.name = mesh.name = step.label
+            if step.mesh:
+                _shape(mesh, step.mesh[0])
+                set_uvs(mesh, "UVMap", step.mesh[1])
+            _dress(mesh, materials[step.block.alpha])
+        elif step.mesh:
+            fresh[index] = step.mesh
 
     # Blender keeps its data in name order, and is quadratic if it is made in any other.
-    order = sorted(fresh, key=lambda index: names[index].lower())
-    meshes = _copies([(fresh[index][0], materials[blocks[index].alpha]) for index in order])
-    for index, mesh in zip(order, meshes):
-        mesh.name = names[index]
-        _set_uvs(mesh, fresh[index][1])
-        items[index].object = objects[index] = bpy.data.objects.new(names[index], mesh)
-    for index, place in zip(sorted(fresh), _free_places(len(settings.blocks), settings.unit) if fresh else ()):
+    order = sorted(fresh, key=lambda index: steps[index].label.lower())
+    for index, mesh in zip(order, _copies([(fresh[index][0], materials[steps[index].block.alpha]) for index in order])):
+        mesh.name = steps[index].label
+        set_uvs(mesh, "UVMap", fresh[index][1])
+        objects[index] = bpy.data.objects.new(steps[index].label, mesh)
+    for index, place in zip(fresh, _free_places(len(settings.blocks), settings.style.unit)):
         objects[index].location = place
-    # The list keeps an object alive that the artist deleted from the scene.
-    present = set(kit.all_objects)
-    for obj in objects:
-        if obj not in present:
-            kit.objects.link(obj)
-    return kept
+
+    present = set(kit.all_objects)  # The list keeps an object alive that the artist deleted from the scene.
+    for index, (item, step) in enumerate(zip(items, steps)):
+        item.write(step.block)
+        item.object, item.stamp = objects[index], step.stamp
+        if objects[index] not in present:
+            kit.objects.link(objects[index])
+    remove([obj for index in plan.removed if (obj := old_objects[index])])
 
 
-def refresh(kit: Any) -> list[str]:
-    """Builds the blocks that are in the scene. Only Generate brings back one that was deleted there."""
-    settings = settings_of(kit)
-    present = set(kit.all_objects) if settings.blocks else set()  # A scene has no blocks, and no `all_objects`.
-    items = [item for item in settings.blocks if item.object in present]
-    if not items:
-        return []
-    block_list.adopt_names(settings)
-    return build(kit, items)
-
-
-def follow_settings(settings: KitSettings) -> None:
-    """Updates the blocks after a change to what they all share."""
-    if not block_list.is_quiet():
-        with suppress(InputError):  # Generate names the cause.
-            refresh(settings.id_data)
-
-
-def follow(item: BlockItem) -> None:
-    """Updates a block's object after a change in the panel."""
-    if block_list.is_quiet():
-        return
-    kit: Any = item.id_data
-    complaints.clear()
-    old_name, old_tag = naming.split(item.object.name) if item.object else ("block", "")
-    with block_list.quietly():
-        item.name = block_list.unused_name(settings_of(kit), item.name.strip() or old_name, item)
-        item.tag = item.tag.strip().upper()
-        try:
-            if not naming.TAG.fullmatch(item.tag):
-                raise refusal("bad-value", item.name, f'"{item.tag}" is not a tag.', naming.TAG_RULE)
-            if item.tag != old_tag and (other := _holder_of(item.tag, kit, item.object)):
-                raise refusal("repeated-tag", item.name, f'"{other.name}" has the tag {item.tag}.', "Choose another.")
-            build(kit, [item])
-        except InputError as error:
-            item.name, item.tag = (old_name, old_tag) if old_tag else (item.name, item.tag)
-            complaints[item.name] = f"{error.findings[0].cause} {error.findings[0].remedy}"
-
-
-def set_face(item: BlockItem, key: str, face: Face) -> None:
-    """A wide key, such as `side`, takes over from the narrower ones."""
-    narrower = {each for keys in FALLBACKS.values() if key in keys for each in keys[: keys.index(key)]}
-    item.faces = json.dumps({k: v for k, v in block_list.faces_of(item).items() if k not in narrower} | {key: face})
-    follow(item)
-
-
-def remove(objects: Sequence[Any]) -> None:
+def remove(objects: Sequence[Object]) -> None:
     # Blender 5 crashes on its next redraw if a node, such as one of a built level, still points at one of them.
-    doomed: set[Any] = set(objects)
+    doomed = set(objects)
     trees: Any = bpy.data.node_groups if objects else ()
     for socket in (socket for tree in trees if not tree.library for node in tree.nodes for socket in node.inputs):
         if socket.type == "OBJECT" and socket.default_value in doomed:
@@ -133,11 +97,7 @@ def remove(objects: Sequence[Any]) -> None:
     bpy.data.batch_remove([*objects, *meshes])
 
 
-def _holder_of(tag: str, kit: Any, own: Any) -> Any:
-    return next((obj for obj in kit.all_objects if obj != own and naming.split(obj.name)[1] == tag), None)
-
-
-def _shape(mesh: Any, batch: Batch) -> None:
+def _shape(mesh: Mesh, batch: Batch) -> None:
     surface = batch.surface
     mesh.clear_geometry()
     polygons = [each.tolist() for each in np.split(surface.corner_points, surface.polygon_starts[1:-1])]
@@ -147,25 +107,20 @@ def _shape(mesh: Any, batch: Batch) -> None:
         mesh.materials.pop()
 
 
-def _set_uvs(mesh: Any, uvs: Array) -> None:
-    """Through `uv_layers`, Blender 4 would write into the array that a mesh still shares with its copies."""
-    mesh.attributes["UVMap"].data.foreach_set("vector", uvs.ravel())
-
-
-def _dress(mesh: Any, material: Any) -> None:
+def _dress(mesh: Mesh, material: Material) -> None:
     """A material of the artist's own stays."""
     if not mesh.materials:
         mesh.materials.append(material)
-    elif (old := mesh.materials[0]) != material and (old is None or ALPHA in old):
+    elif (old := mesh.materials[0]) != material and (old is None or ALPHA in custom(old)):
         mesh.materials[0] = material
 
 
-def _copies(wanted: list[tuple[Batch, Any]]) -> list[Any]:
+def _copies(wanted: list[tuple[Batch, Material]]) -> list[Mesh]:
     """Copying a mesh is far faster than building one."""
     kinds = defaultdict(list)
     for index, (batch, material) in enumerate(wanted):
         kinds[id(batch), material].append(index)
-    meshes: dict[int, Any] = {}
+    meshes: dict[int, Mesh] = {}
     templates = []
     for number, indices in enumerate(kinds.values()):
         batch, material = wanted[indices[0]]

@@ -1,33 +1,33 @@
 """Making a collider that fits a piece."""
 
-from typing import Any
-
 import bmesh
 import bpy
 import numpy as np
+from bmesh.types import BMesh
+from bpy.types import Object
 from mathutils import Matrix
 
 from ...kit.arrays import Array
 from ...kit.findings import refusal
 from ..properties import Holder, settings_of
 from ..read.families import COLLIDER, Family
+from ..read.kits import labels
 from ..read.materials import Library
 from ..read.parts import read_shown
-from .generating import free_tag
-from .labels import Labels
+from .block_list import free_tag
 from .reshaping import world_of
 
 _THINNEST = 0.02  # In units. A flat piece's collider needs some depth to be solid.
 
 
-def add_collider(kit: Holder, family: Family, old: Family | None, convex: bool) -> Any:
+def add_collider(kit: Holder, family: Family, old: Family | None, convex: bool) -> Object:
     """An old collider gets the new shape, and so keeps its id."""
     points = read_shown([family], Library()).geometry.points
     if not len(points) or not np.isfinite(points).all():
         raise refusal("no-faces", family.source, "It has no shape to fit a collider to.", "Give it faces.")
-    shape = _fitted(points, convex, _THINNEST * settings_of(kit).unit)
+    shape = _fitted(points, convex, _THINNEST * settings_of(kit).style.unit)
     head = family.head
-    name = old.source if old else Labels().claim(COLLIDER, free_tag(kit, COLLIDER))
+    name = old.source if old else labels().claim(COLLIDER, free_tag(kit, COLLIDER))
     mesh = bpy.data.meshes.new(name)
     shape.to_mesh(mesh)
     shape.free()
@@ -47,8 +47,8 @@ def add_collider(kit: Holder, family: Family, old: Family | None, convex: bool) 
     return collider
 
 
-def _fitted(points: Array, convex: bool, thinnest: float) -> Any:
-    shape: Any = bmesh.new()
+def _fitted(points: Array, convex: bool, thinnest: float) -> BMesh:
+    shape = bmesh.new()
     points = np.unique(points.round(6), axis=0).astype(np.float64)
     if not convex:
         low, high = points.min(axis=0), points.max(axis=0)

@@ -1,19 +1,19 @@
 """Applying fixes to the scene. kit/fixes.py applies the same ones in memory."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import bmesh
 import numpy as np
+from bpy.types import Mesh
 from mathutils import Matrix
 
 from ...kit.findings import Finding, Fix, refusal
 from ...kit.winding import inward_triangles
 from ..properties import Holder
-from ..read.kits import families_of
+from ..read.kits import families_of, labels
 from ..read.materials import Library
 from ..read.meshes import Part, read_parts
-from .labels import Labels
+from ..stubs import marks, mesh_of
 from .reshaping import Reshaper
 
 # A snap is measured on the piece as it looks, and a piece is found by the name that it had.
@@ -26,12 +26,12 @@ def apply_fixes(kit: Holder, chosen: Sequence[tuple[Finding, Fix]]) -> None:
         if families[finding.piece].head.library:
             remedy = 'Fix it in its own file, make it local, or turn on "Fix on Export".'
             raise refusal("linked", finding.place, "It is linked from another file.", remedy)
-    labels, reshaper = Labels(), Reshaper(list(families.values()))
+    names, reshaper = labels(), Reshaper(list(families.values()))
     for finding, fix in sorted(chosen, key=lambda pair: _ORDER.index(pair[1].kind)):
         family = families[finding.piece]
         match fix.kind:
             case "rename":
-                family.head.name = labels.claim(fix.name, fix.tag, family.head.name)
+                family.head.name = names.claim(fix.name, fix.tag, family.head.name)
             case "apply_rotation":
                 reshaper.reshape(family, Matrix.Identity(4))
             case "clear_rotation":
@@ -39,13 +39,13 @@ def apply_fixes(kit: Holder, chosen: Sequence[tuple[Finding, Fix]]) -> None:
             case "snap":
                 reshaper.reshape(family, Matrix.LocRotScale(fix.shift, None, fix.scale))
             case "leave_out":
-                family.head.blocktools_skip = True
+                marks(family.head).blocktools_skip = True
             case "flip_faces":
-                for mesh in {obj.data for obj in family.members if obj.type == "MESH" and not obj.data.library}:
+                for mesh in {mesh_of(obj) for obj in family.members if obj.type == "MESH" and not mesh_of(obj).library}:
                     _turn_outwards(mesh)
 
 
-def _turn_outwards(mesh: Any) -> None:
+def _turn_outwards(mesh: Mesh) -> None:
     triangles = inward_triangles(read_parts([Part(mesh, None, [0])], Library()), np.array([0]))
     polygons = {mesh.loop_triangle_polygons[triangle].value for triangle in triangles.tolist()}
     editable = bmesh.new()

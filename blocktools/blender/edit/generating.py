@@ -1,34 +1,40 @@
-"""From a source to a kit of blocks, and from the kit back to a block set file."""
+"""From a source to a kit of blocks. Everything is read and planned before the file changes."""
 
-from dataclasses import dataclass, field, replace
-from itertools import count
+import json
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.types import Collection
 
-from ...blocks import starters
+from ...blocks import list_plan, starters, version_1
 from ...blocks.atlas import Atlas, load_atlas
-from ...blocks.blockset import Block, BlockSet
-from ...blocks.proposing import is_proposal, propose_blocks, with_tags
-from ...blocks.source import load_block_set, repeated_tags
-from ...blocks.toml_writer import encode_block_set
+from ...blocks.block_set import BlockSet, Grid, Style
+from ...blocks.list_plan import ListPlan
+from ...blocks.proposing import propose_blocks
+from ...blocks.scene_plan import Listed, plan_scene
+from ...blocks.source import block_piece, load_block_set
+from ...blocks.toml_reader import block_set_in
+from ...blocks.toml_writer import document_of
 from ...files.paths import path_in
-from ...files.writing import write_file
 from ...formats import lockfile
-from ...kit import images, naming
-from ...kit.findings import refusal, stop_on_errors
+from ...kit import naming
+from ...kit.findings import stop_on_errors
 from ...kit.ids import Lock, Row
-from ..active import active_kit, export_settings, lock_of
-from ..context import Context
+from ...kit.options import options_of
+from ...kit.tagging import repeated_tags
+from ...settings import Settings
+from ...sources.registry import kind_of
+from .. import options
+from ..active import active_kit, choose_kit, lock_for
 from ..paths import absolute, stored
 from ..properties import Holder, KitSettings, settings_of
-from ..read.images import decode_file, pixels_of
-from ..read.kits import contents_of, kit_name, marked_kits
-from ..read.pieces import custom_properties
-from . import block_list, blocks, stamps
-from .atlas import reload_atlas, show_atlas
+from ..read.images import decode_file
+from ..read.kits import kit_name, labels, marked_kits, saved_in
+from ..stubs import Context
+from . import block_list, blocks
+from .atlas import show_atlas
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,12 @@ class _Source:
     block_set: BlockSet
     atlas: Atlas
     atlas_path: Path
-    saved: dict[str, Any] = field(default_factory=dict)
+    saved: dict[str, Any] = field(default_factory=dict)  # Fields of Settings.
+
+    @property
+    def is_file(self) -> bool:
+        """Whether it lists blocks, and not only tiles."""
+        return self.path is None or kind_of(self.path) == "block set"
 
 
 @dataclass(frozen=True)
@@ -45,163 +56,134 @@ class Generated:
     kit: Collection
     is_new: bool
     edited: list[str]  # Blocks whose meshes were edited by hand, and kept.
-    is_behind: bool  # The list and its file have both changed, and the list was kept.
+    is_behind: bool = False  # The list and its file have both changed, and the list was kept.
 
 
-def generate(context: Context, overwrite: bool = False, reload: bool = False) -> Generated:
+def generate(context: Context, path: Path | None, overwrite: bool = False, reload: bool = False) -> Generated:
     """The source fills the list, unless the artist has changed the list and `reload` is off. The list makes meshes."""
     chosen = active_kit(context)
-    asked = settings_of(chosen)
-    is_same = asked.source == asked.loaded_source and bool(asked.blocks)
-    if is_same and not reload and not (asked.source and absolute(asked.source).exists()):
+    if _is_filled_from(path, chosen) and not reload and not (path and path.exists()):
         # The sample may have been repainted, and a source may be gone. The .blend holds all that is needed.
         assert isinstance(chosen, Collection)
-        block_list.adopt_names(asked)
-        return Generated(chosen, False, blocks.build(chosen, asked.blocks[:], overwrite), False)
+        return Generated(chosen, False, blocks.build(chosen, settings_of(chosen).blocks[:], overwrite))
 
-    source = _read(asked)
-    kit = _kit_for(context, chosen, source)
-    settings, is_new = settings_of(kit), not settings_of(kit).blocks
-    block_list.adopt_names(settings)
-    source_changed = block_list.digest(source.block_set) != settings.source_digest
-    list_changed = not is_new and _list_digest(kit, source.path) != settings.list_digest
-    kept = []
-    if is_new or reload or (source_changed and not list_changed):
-        kept = _load(kit, source, overwrite)
-    elif source_changed and not is_block_set(source.path):
-        tiles, listed = set(source.atlas.tiles.names), [block_list.block_of(item) for item in settings.blocks]
-        remaining = [block for block in listed if not is_proposal(block) or block.faces["all"].tile in tiles]
-        kept = _replace_blocks(settings, remaining, overwrite)
-    settings.source = settings.loaded_source = stored(source.path) if source.path else ""
-    show_atlas(kit, source.atlas, source.atlas_path)
-    if block_list.grid_of(settings) != source.block_set.grid:
-        reload_atlas(kit)
-    is_behind = source_changed and list_changed and not reload and is_block_set(source.path)
-    return Generated(kit, is_new, kept + blocks.build(kit, settings.blocks[:], overwrite), is_behind)
+    source = _read(path, settings_of(chosen))
+    kit, name = _kit_for(source, chosen)
+    items = settings_of(kit).blocks[:] if kit else []
+    if kit and items and kit != chosen and not source.is_file:
+        source = _read(path, settings_of(kit))
+    listed, old_objects = block_list.read_listed(kit, items) if kit else [], [item.object for item in items]
+    plan = _plan_list(kit, name, listed, source, reload)
+    result, atlas = plan.listed, source.atlas
+    if result.grid != source.block_set.grid:
+        atlas = load_atlas(source.atlas_path, result.grid, decode_file)
+    scene_plan = plan_scene(result.blocks, listed, atlas.tiles, result.style, labels(), overwrite)
+
+    with options.quietly():
+        kit = _prepare(context, kit, name)
+        settings = settings_of(kit)
+        settings_of(chosen).source = settings_of(chosen).loaded_source
+        _store(settings, plan, source, reload)
+        show_atlas(kit, atlas, source.atlas_path)
+        settings.blocks.clear()
+        for _ in result.blocks:
+            settings.blocks.add()
+        blocks.apply(kit, scene_plan, old_objects, settings.blocks[:])
+    return Generated(kit, not items, scene_plan.kept, plan.is_behind)
 
 
 def new_kit(context: Context, name: str) -> Collection:
     kit = bpy.data.collections.new(name)
     context.scene.collection.children.link(kit)
     settings_of(kit).is_kit = True
-    context.scene.blocktools_kit = kit
+    choose_kit(context, kit)
     return kit
 
 
-def save_block_set(kit: Collection, path: Path) -> None:
-    """The file becomes the kit's source, and its ids go with it."""
-    settings, old = settings_of(kit), export_settings(kit)
-    block_list.adopt_names(settings)
-    lock = path.with_name(lockfile.file_name(kit_name(kit)))
-    if old and old.lock.exists() and old.lock != lock:
-        if lock.exists() and lockfile.read(lock) != lock_of(kit):
-            raise refusal("would-overwrite", lock, "It holds other ids than this kit's.", "Save in another folder.")
-        write_file(lock, lockfile.encode(kit_name(kit), lock_of(kit)))
-    if not settings.atlas and settings.image:
-        atlas, data = path.with_suffix(".png"), images.encode_png(pixels_of(settings.image))
-        if atlas.exists() and atlas.read_bytes() != data:
-            raise refusal("would-overwrite", atlas, "The atlas would be saved over it.", "Choose another name.")
-        write_file(atlas, data)
-        settings.atlas = stored(atlas)
-        reload_atlas(kit)
-    settings.lock = stored(lock)
-    block_set = block_list.block_set_of(kit, path.parent)
-    write_file(path, encode_block_set(block_set).encode())
-    settings.source = settings.loaded_source = stored(path)
-    settings.source_digest, settings.list_digest = block_list.digest(block_set), _list_digest(kit, path)
+def remember(settings: KitSettings, path: Path | None, block_set: BlockSet) -> None:
+    """That the list goes back to this source, which gave this block set."""
+    settings.source = settings.loaded_source = stored(path) if path else ""
+    settings.remembered = json.dumps(document_of(block_set))
+    settings.source_digest = settings.list_digest = ""
 
 
-def free_tag(kit: Holder, name: str) -> str:
-    """One that the kit has never used."""
-    used = [row.tag for row in lock_of(kit).rows] + [item.tag for item in settings_of(kit).blocks]
-    return naming.TagProposer(used + [naming.split(obj.name)[1] for obj in contents_of(kit).objects]).propose(name)
-
-
-def is_block_set(path: Path | None) -> bool:
-    return path is not None and path.suffix.lower() == ".toml"
-
-
-def _read(asked: KitSettings) -> _Source:
-    path = absolute(asked.source) if asked.source else None
-    if path is not None and not is_block_set(path):
-        grid = block_list.grid_of(asked)
-        atlas = load_atlas(path, grid, decode_file)
-        block_set = BlockSet(
-            *(path.name if path.is_dir() else path.stem, "", propose_blocks(atlas.tiles, atlas.pixels, path), grid),
-            *(asked.exact_unit, asked.origin, asked.filter, block_list.color_key_of(asked)),
-        )
-        return _Source(path, block_set, atlas, path)
+def _read(path: Path | None, asked: KitSettings) -> _Source:
+    if path is not None and kind_of(path) != "block set":
+        atlas = load_atlas(path, asked.grid, decode_file)
+        name, proposed = path.name if path.is_dir() else path.stem, propose_blocks(atlas.tiles, atlas.pixels, path)
+        return _Source(path, BlockSet(name, proposed, grid=asked.grid, style=asked.style), atlas, path)
     file = path or starters.SAMPLE
     block_set, atlas, _, saved = load_block_set(file, decode_file)
-    stop_on_errors(repeated_tags(block_set.blocks))
+    stop_on_errors(repeated_tags([block_piece(block) for block in block_set.blocks]))
     if path:
         saved = {"lock": path.with_name(lockfile.file_name(block_set.name))} | saved
+    block_set = replace(block_set, style=replace(block_set.style, unit=options.as_float32(block_set.style.unit)))
     return _Source(path, block_set, atlas, path_in(file, block_set.atlas), saved)
 
 
-def _kit_for(context: Context, chosen: Holder, source: _Source) -> Collection:
-    """A source that is new to the file makes a kit of its own, so choosing one never wipes out other blocks."""
-    asked, name = settings_of(chosen), source.block_set.name
-    if isinstance(chosen, Collection):
-        is_empty = not chosen.all_objects
-        if (asked.source == asked.loaded_source) if asked.blocks else (asked.source or is_empty):
-            if is_empty and not asked.name and naming.COPY_SUFFIX.sub("", chosen.name) == "kit":
-                chosen.name = name
-            return chosen
-    kits = {kit_name(each): each for each in marked_kits()}
-    kit = next((each for each in kits.values() if source.path and _source_of(each) == source.path), None)
-    if kit is None and name in kits:
-        # A block set names its kit. Images in different folders often have one name, and only a moved one is the same.
-        earlier = _source_of(kits[name])
-        if source.path is None or is_block_set(source.path) or (earlier and not earlier.exists()):
-            kit = kits[name]
-        else:
-            name = next(other for number in count(2) if (other := f"{name}_{number}") not in kits)
-    if kit != chosen:
-        asked.source = asked.loaded_source
-    if kit is None:
-        kit = new_kit(context, name)
-        if kit.name != name:
-            settings_of(kit).name = name
-    context.scene.blocktools_kit = kit
-    return kit
-
-
-def _source_of(kit: Collection) -> Path | None:
+def _source_of(kit: Holder) -> Path | None:
     return absolute(path) if (path := settings_of(kit).loaded_source) else None
 
 
-def _load(kit: Collection, source: _Source, overwrite: bool) -> list[str]:
-    settings = settings_of(kit)
-    if not settings.blocks:
-        settings.file_names = "name"
-    block_list.store_settings(settings, source.block_set, source.saved)
+def _is_filled_from(path: Path | None, kit: Holder) -> bool:
+    return bool(settings_of(kit).blocks) and _source_of(kit) == path
+
+
+def _kit_for(source: _Source, chosen: Holder) -> tuple[Collection | None, str]:
+    """The kit, or None for a new one, and its name. Choosing another source never wipes out a kit's blocks."""
+    asked, name = settings_of(chosen), source.block_set.name
+    if isinstance(chosen, Collection):
+        is_empty = not chosen.all_objects
+        if _is_filled_from(source.path, chosen) or (not asked.blocks and (source.path or is_empty)):
+            is_unnamed = is_empty and not asked.name and naming.COPY_SUFFIX.sub("", chosen.name) == "kit"
+            return chosen, name if is_unnamed else kit_name(chosen)
+    kits = {kit_name(each): each for each in marked_kits()}
+    for other, kit in kits.items():
+        if source.path and _source_of(kit) == source.path:
+            return kit, other
+    # A block set names its kit. Images in different folders often have one name, and only a moved one is the same.
+    if name in kits and (source.is_file or ((earlier := _source_of(kits[name])) and not earlier.exists())):
+        return kits[name], name
+    return None, naming.unique(name, kits.__contains__)
+
+
+def _plan_list(kit: Collection | None, name: str, listed: list[Listed], source: _Source, reload: bool) -> ListPlan:
     # Blocks that the lock does not know yet keep their tags too, and pieces made by hand keep theirs.
-    lock = lock_of(kit)
-    locked, own = {row.tag for row in lock.rows}, {item.object for item in settings.blocks}
-    rows = [Row(item.tag, item.name) for item in settings.blocks if item.tag not in locked]
-    others = {naming.split(obj.name)[1] for obj in kit.all_objects if obj not in own}
-    tagged = with_tags(source.block_set.blocks, Lock((*lock.rows, *rows, *(Row(tag, "") for tag in others - locked))))
-    kept = _replace_blocks(settings, tagged, overwrite)
-    settings.source_digest, settings.list_digest = block_list.digest(source.block_set), _list_digest(kit, source.path)
-    return kept
+    lock = lock_for(name, (saved_in(kit) if kit else {}) | source.saved)
+    in_use = {naming.split(obj.name)[1]: "" for obj in kit.all_objects} if kit else {}
+    in_use |= {each.block.tag: each.block.name for each in listed}
+    locked = {row.tag for row in lock.rows}
+    lock = Lock((*lock.rows, *(Row(tag, holder) for tag, holder in in_use.items() if tag not in locked)))
+    if kit is None or not listed or reload:
+        return list_plan.take_source(source.block_set, lock)
+    settings, present = settings_of(kit), block_list.block_set_of(kit, listed)
+    if settings.remembered:
+        remembered = block_set_in(json.loads(settings.remembered))
+    else:
+        digests = settings.list_digest, settings.source_digest
+        remembered = version_1.recall(present, source.block_set, *digests, source.is_file)
+    if source.is_file:
+        return list_plan.follow_file(present, source.block_set, remembered, lock)
+    return list_plan.follow_tiles(present, source.block_set.blocks, remembered, lock)
 
 
-def _replace_blocks(settings: KitSettings, listed: list[Block], overwrite: bool) -> list[str]:
-    """Returns the names of objects that no block needs now, and that stay as pieces because they hold work."""
-    left_over = block_list.store_blocks(settings, listed)
-    parents = {obj.parent for obj in bpy.data.objects} if left_over else set()
-    kept = {
-        obj
-        for obj, stamp in left_over
-        if obj in parents
-        or (not overwrite and (obj.modifiers or custom_properties(obj) or stamps.stamp_of(obj) != stamp))
-    }
-    blocks.remove([obj for obj, _ in left_over if obj not in kept])
-    return sorted(obj.name for obj in kept)
+def _prepare(context: Context, kit: Collection | None, name: str) -> Collection:
+    kit = kit or new_kit(context, name)
+    if kit_name(kit) != name:
+        kit.name = name
+        settings_of(kit).name = "" if kit.name == name else name  # Another collection may have that name.
+    choose_kit(context, kit)
+    return kit
 
 
-def _list_digest(kit: Collection, source: Path | None) -> str:
-    """Of what the source decides. A bare atlas decides only the blocks."""
-    block_set = replace(block_list.block_set_of(kit), name="")
-    return block_list.digest(block_set if is_block_set(source) else BlockSet("", "", block_set.blocks))
+def _store(settings: KitSettings, plan: ListPlan, source: _Source, reload: bool) -> None:
+    options.save(settings, Grid, asdict(plan.listed.grid))
+    options.save(settings, Style, asdict(plan.listed.style))
+    if plan.takes_source:
+        defaults = {key: option.default for key, option in options_of(Settings).items()} | {"file_names": "name"}
+        if not settings.blocks:
+            reset = ["file_names"]
+        else:  # Load takes the file as a whole. Generate leaves the settings that the file has never had.
+            reset = list(defaults if reload else json.loads(settings.remembered or "{}").get("export", ()))
+        options.save(settings, Settings, {key: defaults.get(key) for key in reset} | source.saved)
+    remember(settings, source.path, plan.remembered)

@@ -1,25 +1,25 @@
 """Turning, scaling and moving a piece about its origin, without leaving a rotation on its object."""
 
 from collections import defaultdict
-from typing import Any
 
 import bpy
+from bpy.types import Object
 from mathutils import Matrix
 
 from ..read.families import Family
 from ..read.pieces import custom_properties
+from ..stubs import marks, mesh_of
 
 # Modifiers that give the same result however their mesh is turned.
 _TURNABLE = {"BEVEL", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL", "EDGE_SPLIT", "SOLIDIFY", "WELD", "SMOOTH"}
 
 
-def world_of(obj: Any) -> Matrix:
+def world_of(obj: Object) -> Matrix:
     """`matrix_world` is stale until the next update, and for ever on an object that is disabled."""
     if obj.constraints or obj.parent_type != "OBJECT":
-        return Matrix(obj.matrix_world)
-    return (
-        world_of(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else Matrix(obj.matrix_basis)
-    )
+        return obj.matrix_world.copy()
+    above = world_of(obj.parent) @ obj.matrix_parent_inverse if obj.parent else Matrix.Identity(4)
+    return above @ obj.matrix_basis
 
 
 class Reshaper:
@@ -47,10 +47,10 @@ class Reshaper:
             _straighten(obj)
             into_object = world_of(obj).inverted_safe()
             if obj.data:
-                if obj.data.users > 1:
-                    obj.data = obj.data.copy()
-                obj.data.transform(into_object @ after, shape_keys=True)
-                obj.data.update()
+                if mesh_of(obj).users > 1:
+                    obj.data = mesh_of(obj).copy()
+                mesh_of(obj).transform(into_object @ after, shape_keys=True)
+                mesh_of(obj).update()
             for child in self.children[obj]:
                 target = before if child in self.other_pieces else after
                 child.matrix_parent_inverse = into_object @ target @ child.matrix_parent_inverse
@@ -62,7 +62,7 @@ class Reshaper:
         obj = family.head
         name, before = obj.name, world_of(obj)
         obj.name = f"{name[:40]} body"
-        head: Any = bpy.data.objects.new(name, None)
+        head = bpy.data.objects.new(name, None)
         for collection in obj.users_collection:
             collection.objects.link(head)
         head.location, head.empty_display_size = origin.translation, 0.25
@@ -73,7 +73,8 @@ class Reshaper:
         for key in custom_properties(obj):
             head[key] = obj[key]
             del obj[key]
-        head.blocktools_freeform, head.blocktools_grid = obj.blocktools_freeform, obj.blocktools_grid
+        marks(head).blocktools_freeform = marks(obj).blocktools_freeform
+        marks(head).blocktools_grid = marks(obj).blocktools_grid
         obj.parent, obj.matrix_parent_inverse = head, origin.inverted() @ world @ obj.matrix_basis.inverted_safe()
         for child in self.children[obj]:
             if child in self.other_pieces:
@@ -83,7 +84,7 @@ class Reshaper:
         family.members.insert(0, head)
 
 
-def _can_hold(obj: Any) -> bool:
+def _can_hold(obj: Object) -> bool:
     """Whether a transform can go into the object's data with no change to how it looks."""
     if obj.instance_type != "NONE" or obj.constraints or obj.animation_data or obj.type not in ("MESH", "EMPTY"):
         return False
@@ -91,10 +92,10 @@ def _can_hold(obj: Any) -> bool:
         return obj.data is None
     sizes = [abs(size) for size in world_of(obj).to_scale()[:]]
     is_uniform = max(sizes) - min(sizes) < 1e-6
-    return not obj.data.library and all(is_uniform and modifier.type in _TURNABLE for modifier in obj.modifiers)
+    return not mesh_of(obj).library and all(is_uniform and modifier.type in _TURNABLE for modifier in obj.modifiers)
 
 
-def _straighten(obj: Any) -> None:
+def _straighten(obj: Object) -> None:
     """Leaves it its place and scale in the world."""
     if obj.parent:
         world = world_of(obj)

@@ -4,30 +4,32 @@ An object for each placement would take minutes to make at this scale, and slow 
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Object, Scene
 from mathutils import Matrix, Quaternion
 
 from ...formats.axes import from_gltf, gltf_quaternions
 from ...kit.arrays import Array
 from ...levels.layout import Layout
+from ..edit.node_trees import add_node
 from ..edit.reshaping import world_of
-from ..edit.wiring import add_node
 from ..read.families import Family
 from ..read.kits import NOT_A_KIT
+from ..stubs import custom
 
 # Custom properties: of a cloud, with its tag, and of the empty that the clouds move with.
 TAG, ROOT = "blocktools_tag", "blocktools_root"
 _ROTATION = "rotation"
 
 
-def build(scene: Any, layout: Layout, pieces: Mapping[str, Family]) -> Any:
+def build(scene: Scene, layout: Layout, pieces: Mapping[str, Family]) -> Collection:
     """Returns the level's collection. In one of that level already, only the clouds are replaced."""
     collection = _collection(scene, layout.level.name)
-    root = next((obj for obj in collection.objects if ROOT in obj), None) or _root(collection, layout, pieces)
-    _remove([obj for obj in collection.objects if TAG in obj])
+    root = next((obj for obj in collection.objects if ROOT in custom(obj)), None) or _root(collection, layout, pieces)
+    _remove([obj for obj in collection.objects if TAG in custom(obj)])
     positions, rotations = layout.poses
     quaternions = gltf_quaternions(rotations)
     quaternions = np.column_stack([quaternions[:, 3], from_gltf(quaternions[:, :3])])
@@ -50,19 +52,19 @@ def poses_in(cloud: Any) -> Iterator[Matrix]:
         yield world @ Matrix.LocRotScale(vertex.co, Quaternion(rotation.value), None)
 
 
-def _collection(scene: Any, name: str) -> Any:
+def _collection(scene: Scene, name: str) -> Collection:
     for collection in scene.collection.children_recursive:
-        if collection.get(NOT_A_KIT) == name and not collection.library:
-            return collection
+        if custom(collection).get(NOT_A_KIT) == name and not collection.library:
+            return cast(Collection, collection)
     collection = bpy.data.collections.new(f"{name} level")
     collection[NOT_A_KIT] = name
     scene.collection.children.link(collection)
     return collection
 
 
-def _root(collection: Any, layout: Layout, pieces: Mapping[str, Family]) -> Any:
+def _root(collection: Collection, layout: Layout, pieces: Mapping[str, Family]) -> Object:
     """A flat level starts on the grid in front of the kit, whose pieces would otherwise stand in it."""
-    root: Any = bpy.data.objects.new(f"{layout.level.name}: origin", None)
+    root = bpy.data.objects.new(f"{layout.level.name}: origin", None)
     root[ROOT], root.empty_display_size = True, layout.size[0]
     if layout.frames is None:
         front = min(world_of(family.head).translation.y for family in pieces.values())

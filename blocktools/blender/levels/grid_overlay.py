@@ -5,21 +5,19 @@ from typing import Any
 
 import gpu
 import numpy as np
-from bpy.props import BoolProperty
-from bpy.types import SpaceView3D, WindowManager
+from bpy.types import WindowManager
 from gpu_extras.batch import batch_for_shader
 
 from ...kit.arrays import Array
 from ...kit.grids import BLOCKED, FREE, parse_grid
+from .. import fields
 from ..active import active_settings
-from ..context import current
-from ..properties import Attached
 from ..read.families import Family
+from ..stubs import current, marks
 from .grids import active_piece
 
 _BLOCKED, _MARKED, _LINES = (1, 0.15, 0.1, 0.55), (0.1, 0.5, 1, 0.55), (1, 1, 1, 0.3)
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
-_handles: list[Any] = []
 
 
 def draw() -> None:
@@ -27,10 +25,10 @@ def draw() -> None:
     if not (context.window_manager.blocktools_show_grid and context.space_data.overlay.show_overlays):
         return
     holder = obj = context.active_object
-    while holder and not holder.blocktools_grid:  # Finding the piece walks the file, so most redraws end here.
+    while holder and not marks(holder).blocktools_grid:  # Finding the piece walks the file, so most redraws end here.
         holder = holder.parent
-    piece = active_piece(context) if holder and obj.select_get() else None
-    if piece is None or not (text := piece.head.blocktools_grid):
+    piece = active_piece(context) if holder and obj and obj.select_get() else None
+    if piece is None or not (text := marks(piece.head).blocktools_grid):
         return
     low, high = _bounds(piece)
     height = np.clip(piece.head.matrix_world.translation.z + active_settings(context).grid_height, low[2], high[2])
@@ -47,7 +45,7 @@ def draw() -> None:
 
 def _bounds(piece: Family) -> tuple[Array, Array]:
     """In the world."""
-    parts = [obj for obj in piece.members if any(obj.dimensions)] or piece.members
+    parts = [obj for obj in piece.members if any(obj.dimensions[:])] or piece.members
     corners = np.concatenate([np.c_[obj.bound_box, np.ones(8)] @ np.array(obj.matrix_world)[:3].T for obj in parts])
     return corners.min(axis=0), corners.max(axis=0)
 
@@ -68,19 +66,6 @@ def _shapes(text: str) -> list[tuple[str, tuple[float, ...], Array]]:
     return [*shapes, ("LINES", _LINES, np.array(lines))]
 
 
-ATTACHED: Attached = [
-    (
-        WindowManager,
-        "blocktools_show_grid",
-        BoolProperty,
-        {"name": "Show in Viewport", "description": "Draw the active piece's collision grid over it", "default": True},
-    )
-]
-
-
-def register() -> None:
-    _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
-
-
-def unregister() -> None:
-    SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+_SHOW = fields.switch("Show in Viewport", "Draw the active piece's grid over it", default=True)
+ATTACHED = {(WindowManager, "blocktools_show_grid"): _SHOW}
+DRAWN = {"POST_VIEW": draw}

@@ -3,22 +3,23 @@
 from typing import Any
 
 import bpy
+from bpy.types import Event
 
 from ...kit.grids import BLOCKED
 from ...levels.slicing import slice_grid
 from ..active import active_settings
-from ..context import Context
-from ..operators.base import Action, Result
+from ..operators.base import Action
 from ..read.families import Family, find_families
 from ..read.materials import Library
 from ..read.parts import read_shown
+from ..stubs import Context, Result, marks
 
 
 def active_piece(context: Context) -> Family | None:
     """The piece of which the active object is the head, a part or the collider."""
-    top = obj = context.active_object
-    if obj is None:
+    if (obj := context.active_object) is None:
         return None
+    top = obj
     while top.parent:
         top = top.parent
     family = next((each for each in find_families([top, *top.children_recursive]) if obj in each.members), None)
@@ -38,13 +39,12 @@ class GenerateGrid(Action):
             return "Select a piece first"
         return "The piece is linked from another file" if piece.head.library else None
 
-    def invoke(self, context: Context, event: Any) -> Result:
+    def invoke(self, context: Context, event: Event) -> Result:
         piece = active_piece(context)
-        if not (piece and (text := piece.head.blocktools_grid) and text.as_string().strip()):
+        if not (piece and (text := marks(piece.head).blocktools_grid) and text.as_string().strip()):
             return self.execute(context)
         message = f"This replaces what the text {text.name} holds."
-        answer: Result = context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Generate")
-        return answer
+        return self.confirm(context, event, message=message, confirm_text="Generate")
 
     def run(self, context: Context) -> str:
         piece, settings = active_piece(context), active_settings(context)
@@ -53,8 +53,8 @@ class GenerateGrid(Action):
         triangles = shape.points[shape.corner_points[shape.triangles]]
         rows = slice_grid(triangles, settings.grid_height, settings.grid_cell, piece.source)
         # A new text each time: undo would not bring an old one's lines back, and other pieces may share it.
-        old, name = piece.head.blocktools_grid, f"{piece.head.name}.grid"
-        piece.head.blocktools_grid = text = bpy.data.texts.new(name)
+        old, name = marks(piece.head).blocktools_grid, f"{piece.head.name}.grid"
+        marks(piece.head).blocktools_grid = text = bpy.data.texts.new(name)
         text.from_string("\n".join(rows) + "\n")
         if old and old.name == name and not any(isinstance(user, bpy.types.Object) for user in _users(old)):
             bpy.data.texts.remove(old)
@@ -67,6 +67,3 @@ class GenerateGrid(Action):
 def _users(text: Any) -> Any:
     data: Any = bpy.data
     return data.user_map(subset=[text])[text]
-
-
-CLASSES = (GenerateGrid,)

@@ -1,23 +1,25 @@
 """Building, exporting and writing levels."""
 
+from functools import partial
 from pathlib import Path
 
 import bpy
 import numpy as np
 
+from ...kit import naming
 from ...kit.findings import counted, refusal
 from ...levels import level_text
 from ...levels.checks import check_instances, track_warnings
-from ...levels.exporting import export_level, read_for
+from ...levels.exporting import plan_with_levels
 from ...levels.gathering import gather, is_plain
 from ...levels.layout import lay_out
-from ...settings import Settings
 from .. import state
 from ..active import active_kit, active_settings
-from ..context import Context
 from ..operators.base import Action, ListingAction, needs_object_mode, progress
+from ..operators.export import export_and_show
 from ..paths import blend_folder
-from ..read.kits import kit_name, read_kit
+from ..read.kits import kit_name
+from ..stubs import Context
 from .building import build
 from .placed import placed_pieces
 from .sources import chosen_level, pieces_by_tag
@@ -47,7 +49,7 @@ class BuildLevel(_OnLevel):
             place = kit_name(active_kit(context))
             raise refusal("empty-kit", place, "The kit has no pieces with tags.", "Check it, and apply the fixes.")
         with progress(context):
-            layout = lay_out(chosen_level(settings, pieces), settings.exact_unit, settings.origin)
+            layout = lay_out(chosen_level(settings, pieces), settings.style.unit, settings.style.origin)
             check_instances(layout)
             collection = build(context.scene, layout, pieces)
         state.forget(context)
@@ -70,13 +72,9 @@ class ExportLevel(_OnLevel):
 
     def run(self, context: Context) -> str:
         holder, chosen = active_kit(context), active_settings(context)
-        with progress(context):
-            kit = read_kit(holder)
-            settings = Settings.for_kit(kit)
-            level = read_for(kit, settings, lambda tags: chosen_level(chosen, tags))
-            report = export_level(kit, level, settings, chosen.bake)
-        state.show_findings(context, holder, report.kit.review.findings)
-        return f"{report} in {report.kit.folder}"
+        planner = partial(plan_with_levels, readers=[partial(chosen_level, chosen)], bake=chosen.bake)
+        plan = export_and_show(context, holder, planner)
+        return f"{plan.summaries[0]} in {plan.settings.output}"
 
 
 class WriteMap(Action):
@@ -96,14 +94,11 @@ class WriteMap(Action):
             remedy = "Place copies (Alt+D) outside the kit's collection, and select those."
             raise refusal("no-piece", kit_name(kit), "No copy of a piece is selected.", remedy)
         names, tags, poses = zip(*placed)
-        level = gather("map", names, tags, np.array(poses), settings.exact_unit, settings.origin)
+        level = gather("map", names, tags, np.array(poses), settings.style.unit, settings.style.origin)
         taken = {Path(text.name).stem for text in bpy.data.texts}
-        level.name = next(name for number in range(1, len(taken) + 2) if (name := f"map{number}") not in taken)
+        level.name = naming.unique("map1", taken.__contains__)
         is_map = is_plain(level)
         text = bpy.data.texts.new(level.name + (".txt" if is_map else ".toml"))
         text.from_string(level.layers[0].map.text() if is_map else level_text(level))
         settings.level_source, settings.level_text = "TEXT", text
         return f"Wrote {counted(len(placed), 'piece')} to the text {text.name}"
-
-
-CLASSES = (BuildLevel, ExportLevel, WriteMap)

@@ -1,10 +1,10 @@
 """The panels for levels and collision grids."""
 
-from typing import Any
+from bpy.types import UILayout
 
 from ...kit.grids import parse_grid
 from ..active import active_settings
-from ..context import Context
+from ..stubs import Context, marks
 from ..ui.sidebar import SidebarPanel, labelled
 from ..ui.text import paragraph
 from .grids import GenerateGrid, active_piece
@@ -16,7 +16,7 @@ class BLOCKTOOLS_PT_level(SidebarPanel):
     bl_order = 50
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, layout: Any, context: Context) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         settings = active_settings(context)
         layout.row(align=True).prop(settings, "level_source", expand=True)
         if settings.level_source == "FILE":
@@ -40,14 +40,14 @@ class BLOCKTOOLS_PT_grid(SidebarPanel):
     bl_order = 51
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, layout: Any, context: Context) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         piece, settings = active_piece(context), active_settings(context)
         if piece is None:
             paragraph(layout, "Select a piece to give it a collision grid.")
             return
         layout.label(text=piece.head.name, icon="OBJECT_DATA", translate=False)
         layout.prop(piece.head, "blocktools_grid", text="", placeholder="No grid")
-        if (text := piece.head.blocktools_grid) and (rows := parse_grid(text.as_string())):
+        if (text := marks(piece.head).blocktools_grid) and (rows := parse_grid(text.as_string())):
             size = f"{len(rows[0])} x {len(rows)} cells."
             paragraph(layout, f"{size} In the Text Editor, # blocks, a dot is free, and the rest is for the game.")
         column = labelled(layout)
@@ -55,6 +55,3 @@ class BLOCKTOOLS_PT_grid(SidebarPanel):
         column.prop(settings, "grid_cell")
         layout.operator(GenerateGrid.bl_idname, icon="MESH_GRID")
         layout.prop(context.window_manager, "blocktools_show_grid")
-
-
-CLASSES = (BLOCKTOOLS_PT_level, BLOCKTOOLS_PT_grid)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Text
 
 from ...files.reading import read_text
 from ...kit import naming
@@ -28,13 +28,14 @@ def chosen_level(settings: KitSettings, known: Collection[str]) -> Level:
     if settings.level_source == "FILE":
         level = read_level(absolute(settings.level), known, track_named)
     else:
+        assert settings.level_text is not None
         level = _level_in(settings.level_text, known)
     if curve := settings.level_curve:
         level.track = replace(track_of(curve), bend=settings.level_bend, repeat=settings.level_repeat)
     return level
 
 
-def _level_in(text: Any, known: Collection[str]) -> Level:
+def _level_in(text: Text, known: Collection[str]) -> Level:
     """The maps that it names are other texts or, failing that, files beside it."""
     folder = absolute(text.filepath).parent if text.filepath else blend_folder() or Path()
 

@@ -3,26 +3,20 @@
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import cast
 
-from bpy.types import Operator
+from bpy.types import Event, Operator
 
 from ...kit.findings import InputError
 from .. import state
 from ..active import active_kit
-from ..context import Context
-
-if TYPE_CHECKING:
-    from bpy.stub_internal.rna_enums import OperatorReturnItems
-
-    Result = set[OperatorReturnItems]
-else:
-    Result = set
+from ..options import Declared
+from ..stubs import Context, Result
 
 _SHOWN = 5
 
 
-class Action(Operator):
+class Action(Declared, Operator):
     """A subclass gives `run`, and `obstacle` if it is not always possible. Its docstring is the tooltip."""
 
     bl_options = {"REGISTER", "UNDO"}
@@ -35,6 +29,9 @@ class Action(Operator):
     def run(self, context: Context) -> str | None:
         """Returns what to tell the artist. Raises InputError."""
         raise NotImplementedError
+
+    def confirm(self, context: Context, event: Event, **words: str) -> Result:
+        return cast(Result, context.window_manager.invoke_confirm(self, event, **words))
 
     def failed(self, context: Context, error: InputError) -> None:
         lines = str(error).split("\n")

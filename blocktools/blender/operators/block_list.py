@@ -1,31 +1,25 @@
 """Changing the list of blocks."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
-from bpy.props import EnumProperty, StringProperty
+from bpy.types import Event
 
-from ...blocks.blockset import Block, Face
-from ...kit.findings import InputError
+from ...kit.block import Block, Face
+from .. import fields
 from ..active import active_block, active_kit, active_settings
-from ..context import Context
-from ..edit import block_list, blocks
+from ..edit import block_list, blocks, following
 from ..edit.atlas import kit_tiles
-from ..edit.generating import free_tag
+from ..properties import BlockItem
 from ..read.kits import families_of
-from .base import Action, Result, needs_object_mode
+from ..stubs import Context, Result
+from .base import Action, needs_object_mode
 
 
 def _append(context: Context, block: Block) -> None:
     kit, settings = active_kit(context), active_settings(context)
     name = block_list.unused_name(settings, block.name)
-    block = replace(block, name=name, tag=free_tag(kit, name))
-    block_list.fill(settings.blocks.add(), block)
-    try:
-        blocks.build(kit, settings.blocks[-1:])
-    except InputError:
-        settings.blocks.remove(len(settings.blocks) - 1)
-        raise
+    plan = blocks.plan_for(kit, [replace(block, name=name, tag=block_list.free_tag(kit, name))], [])
+    blocks.apply(kit, plan, [], [settings.blocks.add()])
     settings.active_block = len(settings.blocks) - 1
 
 
@@ -49,6 +43,13 @@ class _OnBlock(Action):
     def obstacle(cls, context: Context) -> str | None:
         return needs_object_mode(context) if active_block(context) else "Choose a block in the list first"
 
+    def run(self, context: Context) -> None:
+        if item := active_block(context):
+            self.run_on(context, item)
+
+    def run_on(self, context: Context, item: BlockItem) -> None:
+        raise NotImplementedError
+
 
 class DuplicateBlock(_OnBlock):
     """Add a block with the same tiles and shape, and a tag of its own"""
@@ -56,8 +57,8 @@ class DuplicateBlock(_OnBlock):
     bl_idname = "blocktools.duplicate_block"
     bl_label = "Duplicate Block"
 
-    def run(self, context: Context) -> None:
-        _append(context, block_list.block_of(active_block(context)))
+    def run_on(self, context: Context, item: BlockItem) -> None:
+        _append(context, item.read())
 
 
 class RemoveBlock(_OnBlock):
@@ -66,13 +67,12 @@ class RemoveBlock(_OnBlock):
     bl_idname = "blocktools.remove_block"
     bl_label = "Remove Block"
 
-    def run(self, context: Context) -> None:
-        settings, obj = active_settings(context), active_block(context).object
+    def run_on(self, context: Context, item: BlockItem) -> None:
+        settings, obj = active_settings(context), item.object
         settings.blocks.remove(settings.active_block)
         families = families_of(active_kit(context))
-        blocks.remove(
-            list({obj, *(each for family in families if family.anchor == obj for each in family.members)} - {None})
-        )
+        members = {each for family in families if family.anchor == obj for each in family.members}
+        blocks.remove(list({obj, *members}) if obj else [])
         settings.active_block = max(0, min(settings.active_block, len(settings.blocks) - 1))
 
 
@@ -82,14 +82,11 @@ class RebuildBlock(_OnBlock):
     bl_idname = "blocktools.rebuild_block"
     bl_label = "Rebuild Block"
 
-    def invoke(self, context: Context, event: Any) -> Result:
-        answer: Result = context.window_manager.invoke_confirm(
-            self, event, title="Throw away the edits?", confirm_text="Rebuild"
-        )
-        return answer
+    def invoke(self, context: Context, event: Event) -> Result:
+        return self.confirm(context, event, title="Throw away the edits?", confirm_text="Rebuild")
 
-    def run(self, context: Context) -> None:
-        blocks.build(active_kit(context), [active_block(context)], overwrite=True)
+    def run_on(self, context: Context, item: BlockItem) -> None:
+        blocks.build(active_kit(context), [item], overwrite=True)
 
 
 class TurnFace(_OnBlock):
@@ -99,21 +96,13 @@ class TurnFace(_OnBlock):
     bl_label = "Turn Tile"
     bl_options = {"UNDO", "INTERNAL"}
 
-    if TYPE_CHECKING:
-        face: str
-        how: str
-    else:
-        face: StringProperty()
-        how: EnumProperty(items=[("ROTATE", "Rotate", ""), ("FLIP", "Flip", "")])
+    face = fields.text("Face", "")
+    how = fields.choice("How", "", items=[("ROTATE", "Rotate", ""), ("FLIP", "Flip", "")])
 
     @classmethod
-    def description(cls, context: Context, properties: Any) -> str:
+    def description(cls, context: Context, properties: "TurnFace") -> str:
         return "Turn the tile a quarter clockwise" if properties.how == "ROTATE" else "Mirror the tile left to right"
 
-    def run(self, context: Context) -> None:
-        item = active_block(context)
+    def run_on(self, context: Context, item: BlockItem) -> None:
         if face := block_list.shown_face(item, self.face):
-            blocks.set_face(item, self.face, face.rotated() if self.how == "ROTATE" else face.mirrored())
-
-
-CLASSES = (AddBlock, DuplicateBlock, RemoveBlock, RebuildBlock, TurnFace)
+            following.set_face(item, self.face, face.rotated() if self.how == "ROTATE" else face.mirrored())

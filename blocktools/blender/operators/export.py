@@ -1,43 +1,46 @@
 """Exporting from the panel, from File > Export and from a collection."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
-from bpy.types import FileHandler
+from bpy.types import Event, FileHandler, Menu
 
 from ... import pipeline
 from ...files.names import safe_name
+from ...formats.registry import FORMATS
 from ...kit.findings import InputError, counted
 from ...settings import Settings
-from .. import state
+from .. import fields, state
 from ..active import active_kit, export_settings
-from ..context import Context
 from ..paths import absolute, blend_folder, stored
 from ..properties import Holder, settings_of
 from ..read.kits import find_kits, kit_name, read_kit
+from ..stubs import Context, Result, layout_of
 from ..ui.export_panel import draw_export_options
-from .base import Action, Result, progress
+from .base import Action, progress
 
 
-def _export(context: Context, holder: Holder, **flags: Any) -> str:
+def _export(context: Context, holder: Holder, **flags: bool) -> str:
+    plan = export_and_show(context, holder, pipeline.plan_kit, **flags)
+    folder, found = plan.settings.output, [counted(len(plan.findings), "finding")] if plan.findings else []
+    summary = "; ".join([str(plan).replace(str(folder), stored(folder)), *plan.changes.lines(most=2), *found])
+    state.state_of(context).summary = summary
+    return summary
+
+
+def export_and_show(context: Context, holder: Holder, planner: pipeline.Planner, **flags: bool) -> pipeline.Plan:
+    """The findings go into the panel's list, also if they stop the export."""
     state.state_of(context).summary = ""
     try:
         with progress(context) as advance:
             kit = read_kit(holder)
-            advance(0.3)
-            report = pipeline.export(kit, Settings.for_kit(kit, **flags), progress=advance)
+            advance(0.5)
+            (plan,) = pipeline.export([(kit, Settings.for_kit(kit, **flags))], planner)
     except InputError as error:
         state.show_findings(context, holder, error.findings)
         raise
-    state.show_findings(context, holder, report.review.findings)
-    found = [counted(len(report.review.findings), "finding")] if report.review.findings else []
-    summary = "; ".join(
-        [str(report).replace(str(report.folder), stored(report.folder)), *report.changes.lines(most=2), *found]
-    )
-    state.state_of(context).summary = summary
-    return summary
+    state.show_findings(context, holder, plan.findings)
+    return plan
 
 
 def _save_first(operator: Action) -> Result:
@@ -53,14 +56,10 @@ class Export(Action):
     bl_label = "Export"
     bl_options = {"REGISTER"}
 
-    if TYPE_CHECKING:
-        kit: str
-        new_lock: bool
-    else:
-        kit: StringProperty(description="The kit or collection, in place of the panel's", options={"SKIP_SAVE"})
-        new_lock: BoolProperty(description="Start the ids afresh", options={"SKIP_SAVE"})
+    kit = fields.text("Kit", "The kit or collection, in place of the panel's", options={"SKIP_SAVE"})
+    new_lock = fields.switch("New Lock", "Start the ids afresh", options={"SKIP_SAVE"})
 
-    def invoke(self, context: Context, event: Any) -> Result:
+    def invoke(self, context: Context, event: Event) -> Result:
         return self.execute(context) if blend_folder() else _save_first(self)
 
     def run(self, context: Context) -> str:
@@ -74,17 +73,11 @@ class ExportAs(Action):
     bl_label = "Export Kit"
     bl_options = {"UNDO"}
 
-    if TYPE_CHECKING:
-        filepath: str
-        collection: str
-    else:
-        filepath: StringProperty(
-            name="File", description="The kit's .glb. Its other files go beside it", subtype="FILE_PATH"
-        )
-        filter_glob: StringProperty(default="*.glb", options={"HIDDEN"})
-        collection: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+    filepath = fields.text("File", "The kit's .glb. Its other files go beside it", subtype="FILE_PATH")
+    filter_glob = fields.text("Filter Glob", "", default="*.glb", options={"HIDDEN"})
+    collection = fields.text("Collection", "", options={"HIDDEN", "SKIP_SAVE"})
 
-    def invoke(self, context: Context, event: Any) -> Result:
+    def invoke(self, context: Context, event: Event) -> Result:
         if not blend_folder():
             return _save_first(self)
         self.filepath = str(_exported_file(active_kit(context)))
@@ -93,7 +86,7 @@ class ExportAs(Action):
 
     def draw(self, context: Context) -> None:
         is_exporter = context.space_data.type == "PROPERTIES"
-        draw_export_options(self.layout, settings_of(context.collection if is_exporter else active_kit(context)))
+        draw_export_options(layout_of(self), settings_of(context.collection if is_exporter else active_kit(context)))
 
     def run(self, context: Context) -> str:
         holder = bpy.data.collections[self.collection] if self.collection else active_kit(context)
@@ -128,11 +121,9 @@ def _exported_file(kit: Holder) -> Path:
     return (settings.output if settings else Path()) / f"{safe_name(kit_name(kit))}.glb"
 
 
-def _menu_item(menu: Any, _: Context) -> None:
-    menu.layout.operator(ExportAs.bl_idname, text="blocktools Kit (.glb, .egg, .x)")
-
-
-CLASSES = (Export, ExportAs, CollectionExporter)
+def _menu_item(menu: Menu, _: Context) -> None:
+    labels = ", ".join(each.label for each in FORMATS.values())
+    layout_of(menu).operator(ExportAs.bl_idname, text=f"blocktools Kit ({labels})")
 
 
 def register() -> None:

@@ -1,14 +1,10 @@
 """Checking a kit and fixing what is found."""
 
-from typing import TYPE_CHECKING, Any
-
-from bpy.props import IntProperty, StringProperty
-
 from ...kit.findings import counted, refusal, tally
-from .. import state
+from .. import fields, state
 from ..active import active_kit
-from ..context import Context
 from ..edit.fixes import apply_fixes
+from ..stubs import Context
 from .base import Action, needs_object_mode
 
 
@@ -31,17 +27,12 @@ class FixOne(Action):
     bl_options = {"UNDO", "INTERNAL"}
     obstacle = staticmethod(needs_object_mode)
 
-    if TYPE_CHECKING:
-        piece: str
-        code: str
-        choice: int
-    else:
-        piece: StringProperty(description="The name of the piece's object")
-        code: StringProperty(description="The finding's code")
-        choice: IntProperty(description="Which of the finding's fixes", min=0, options={"SKIP_SAVE"})
+    piece = fields.text("Piece", "The name of the piece's object")
+    code = fields.text("Code", "The finding's code")
+    choice = fields.integer("Choice", "Which of the finding's fixes", min=0, options={"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, context: Context, properties: Any) -> str:
+    def description(cls, context: Context, properties: "FixOne") -> str:
         listed = (each for each in state.findings if (each.piece, each.code) == (properties.piece, properties.code))
         return next((fix.label for each in listed for fix in each.fixes[properties.choice :]), "Fix this finding")
 
@@ -66,6 +57,3 @@ class FixAll(Action):
         chosen = [(finding, finding.fixes[0]) for finding in state.check(context) if finding.fixes]
         apply_fixes(active_kit(context), chosen)
         return f"Fixed {counted(len(chosen), 'finding')}. Left: {tally(state.check(context))}"
-
-
-CLASSES = (Check, FixOne, FixAll)

@@ -1,26 +1,28 @@
 """Generating blocks, and loading and saving their list."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from bpy.props import BoolProperty, StringProperty
-from bpy.types import Collection
+from bpy.types import Collection, Event, SpaceView3D
 from mathutils import Euler
 
 from ...files.names import safe_name
 from ...kit.findings import counted, listing
-from .. import state
+from ...sources.registry import kind_of
+from .. import fields, state
 from ..active import active_kit, active_settings
-from ..context import Context
-from ..edit import blocks, stamps
+from ..edit import blocks
 from ..edit.atlas import reload_atlas
-from ..edit.generating import generate, is_block_set, save_block_set
-from ..paths import absolute, stored
+from ..edit.block_set_file import save_block_set
+from ..edit.generating import generate
+from ..paths import absolute
 from ..properties import settings_of
 from ..read.kits import kit_name
-from ..ui import pictures, text
-from .base import Action, ListingAction, Result, needs_object_mode, progress
+from ..read.stamps import is_edited
+from ..stubs import Context, Result, layout_of
+from ..ui import pictures
+from ..ui.text import paragraph
+from .base import Action, ListingAction, needs_object_mode, progress
 
 
 class Generate(ListingAction):
@@ -30,30 +32,20 @@ class Generate(ListingAction):
     bl_label = "Generate block set"
     obstacle = staticmethod(needs_object_mode)
 
-    if TYPE_CHECKING:
-        filepath: str
-        overwrite: bool
-    else:
-        filepath: StringProperty(description="The source, in place of the panel's", options={"HIDDEN", "SKIP_SAVE"})
-        overwrite: BoolProperty(
-            name="Overwrite Edits",
-            description="Also rebuild the blocks whose meshes were edited by hand",
-            options={"SKIP_SAVE"},
-        )
+    filepath = fields.text("Filepath", "The source, in place of the panel's", options={"HIDDEN", "SKIP_SAVE"})
+    overwrite = fields.switch("Overwrite Edits", "Also rebuild the blocks that were edited", options={"SKIP_SAVE"})
 
-    def invoke(self, context: Context, event: Any) -> Result:
-        self.edited = [item.name for item in active_settings(context).blocks if stamps.is_edited(item)]
+    def invoke(self, context: Context, event: Event) -> Result:
+        self.edited = [item.name for item in active_settings(context).blocks if is_edited(item)]
         if not self.edited:
             return self.execute(context)
         answer: Result = context.window_manager.invoke_props_dialog(self, confirm_text="Generate")
         return answer
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = layout_of(self)
         if edited := getattr(self, "edited", None):
-            text.paragraph(
-                layout, f"Edited by hand: {listing(edited)}. These stay as they are, unless you choose:", 280
-            )
+            paragraph(layout, f"Edited by hand: {listing(edited)}. These stay as they are, unless you choose:", 280)
         layout.prop(self, "overwrite")
 
     def run(self, context: Context) -> str:
@@ -61,18 +53,16 @@ class Generate(ListingAction):
 
 
 def _generate(operator: Action, context: Context, source: str, overwrite: bool, reload: bool) -> str:
-    if source:
-        active_settings(context).source = stored(absolute(source))
+    source = source or active_settings(context).source
     with progress(context):
-        made = generate(context, overwrite, reload)
+        made = generate(context, absolute(source) if source else None, overwrite, reload)
     pictures.forget()
     state.forget(context)
     if made.is_new:
         _look_at(context, made.kit)
     if made.is_behind:
-        operator.report(
-            {"WARNING"}, "The list and its file have both changed. The list is kept: Load takes the file's."
-        )
+        warning = "The list and its file have both changed. The list is kept: Load takes the file's."
+        operator.report({"WARNING"}, warning)
     kept = f"; kept as edited: {listing(made.edited)}" if made.edited else ""
     return f"{kit_name(made.kit)}: {counted(len(settings_of(made.kit).blocks), 'block')}{kept}"
 
@@ -81,30 +71,24 @@ def _look_at(context: Context, kit: Collection) -> None:
     """Solid shading hides textures until it is told otherwise."""
     places = np.array([obj.location[:] for obj in kit.all_objects]).reshape(-1, 3)
     for area in context.screen.areas if context.screen and len(places) else ():
-        if area.type == "VIEW_3D":
-            space, size = area.spaces.active, float(np.linalg.norm(np.ptp(places, axis=0)))
+        if isinstance(space := area.spaces.active, SpaceView3D) and space.region_3d:
+            size = float(np.linalg.norm(np.ptp(places, axis=0)))
             space.shading.color_type = "TEXTURE"
             space.region_3d.view_location = ((places.min(axis=0) + places.max(axis=0)) / 2).tolist()
             space.region_3d.view_rotation = Euler((0.9, 0, 0.25)).to_quaternion()  # From the front, and above.
-            space.region_3d.view_distance = 1.25 * size + 4 * settings_of(kit).unit
+            space.region_3d.view_distance = 1.25 * size + 4 * settings_of(kit).style.unit
 
 
 class _BlockSetFile(Action):
-    if TYPE_CHECKING:
-        filepath: str
-    else:
-        filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
-        filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
+    filepath = fields.text("Filepath", "", subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob = fields.text("Filter Glob", "", default="*.toml", options={"HIDDEN"})
 
     bl_options = {"UNDO"}
 
-    def invoke(self, context: Context, event: Any) -> Result:
+    def invoke(self, context: Context, event: Event) -> Result:
         source = active_settings(context).source
-        self.filepath = (
-            str(absolute(source))
-            if source.lower().endswith(".toml")
-            else safe_name(kit_name(active_kit(context))) + ".toml"
-        )
+        default = safe_name(kit_name(active_kit(context))) + ".toml"
+        self.filepath = str(absolute(source)) if kind_of(source) == "block set" else default
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -126,8 +110,7 @@ class SaveBlockSet(_BlockSetFile):
     bl_idname = "blocktools.save_block_set"
     bl_label = "Save Block Set"
 
-    if not TYPE_CHECKING:
-        check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    check_existing = fields.switch("Check Existing", "", default=True, options={"HIDDEN"})
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
@@ -135,8 +118,7 @@ class SaveBlockSet(_BlockSetFile):
 
     def run(self, context: Context) -> str:
         kit, path = active_kit(context), absolute(self.filepath)
-        assert isinstance(kit, Collection)
-        path = path if path.suffix.lower() == ".toml" else Path(f"{path}.toml")
+        path = path if kind_of(path) == "block set" else Path(f"{path}.toml")
         save_block_set(kit, path)
         return f"Saved {counted(len(settings_of(kit).blocks), 'block')} in {path}"
 
@@ -167,7 +149,4 @@ class ReloadAtlas(Action):
 
 
 def _is_atlas(source: str) -> bool:
-    return bool(source) and not is_block_set(absolute(source))
-
-
-CLASSES = (Generate, LoadBlockSet, SaveBlockSet, ReloadAtlas)
+    return bool(source) and kind_of(source) != "block set"

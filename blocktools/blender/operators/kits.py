@@ -1,13 +1,12 @@
 """Making and choosing kits."""
 
-from typing import TYPE_CHECKING
-
 import bpy
-from bpy.props import StringProperty
 
-from ..context import Context
+from .. import fields
+from ..active import choose_kit
 from ..edit.generating import new_kit
 from ..properties import is_kit, settings_of
+from ..stubs import Context
 from .base import Action
 
 
@@ -18,13 +17,10 @@ class ChooseKit(Action):
     bl_label = "Choose Kit"
     bl_options = {"UNDO", "INTERNAL"}
 
-    if TYPE_CHECKING:
-        collection: str
-    else:
-        collection: StringProperty()
+    collection = fields.text("Collection", "")
 
     def run(self, context: Context) -> None:
-        context.scene.blocktools_kit = bpy.data.collections[self.collection]
+        choose_kit(context, bpy.data.collections[self.collection])
 
 
 class NewKit(Action):
@@ -52,8 +48,5 @@ class MarkKit(Action):
 
     def run(self, context: Context) -> str:
         settings_of(context.collection).is_kit = True
-        context.scene.blocktools_kit = context.collection
+        choose_kit(context, context.collection)
         return f'"{context.collection.name}" is a kit'
-
-
-CLASSES = (ChooseKit, NewKit, MarkKit)

@@ -1,24 +1,25 @@
 """Working on pieces."""
 
 from math import atan2, ceil, pi, sqrt
-from typing import TYPE_CHECKING, Any
 
 import bmesh
 import bpy
 import numpy as np
-from bpy.props import EnumProperty
+from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
 
 from ...kit import naming
+from ...kit.arrays import Array
 from ...kit.findings import counted, refusal
+from .. import fields
 from ..active import active_kit, active_settings
-from ..context import Context
 from ..edit.colliders import add_collider
 from ..edit.reshaping import Reshaper, world_of
 from ..read.families import Family
 from ..read.kits import families_of, kit_name
 from ..read.materials import Library
 from ..read.parts import read_shown
+from ..stubs import Context
 from .base import Action, needs_object_mode
 
 _SIDES = {"BACK": (0, 1, 0), "LEFT": (-1, 0, 0), "RIGHT": (1, 0, 0), "TOP": (0, 0, 1), "BOTTOM": (0, 0, -1)}
@@ -37,7 +38,7 @@ def _selected(context: Context, families: list[Family]) -> list[Family]:
     return selected
 
 
-def _visible_pieces(context: Context) -> tuple[list[Family], Any, Any]:
+def _visible_pieces(context: Context) -> tuple[list[Family], Array, Array]:
     """The pieces that have faces, colliders aside, and their bounds."""
     families = [family for family in _families(context) if not family.parent and not family.head.library]
     geometry = read_shown(families, Library()).geometry
@@ -54,18 +55,15 @@ class SetFront(Action):
     bl_idname = "blocktools.set_front"
     bl_label = "Set Front"
 
-    if TYPE_CHECKING:
-        side: str
-    else:
-        side: EnumProperty(
-            name="New Front",
-            description="The side that becomes the front",
-            items=[
-                ("SHOWN", "Face or View", "The selected face, or the side that you are looking at"),
-                *((side, side.title(), "") for side in _SIDES),
-            ],
-            options={"SKIP_SAVE"},
-        )
+    side = fields.choice(
+        "New Front",
+        "The side that becomes the front",
+        items=[
+            ("SHOWN", "Face or View", "The selected face, or the side that you are looking at"),
+            *((side, side.title(), "") for side in _SIDES),
+        ],
+        options={"SKIP_SAVE"},
+    )
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
@@ -116,17 +114,14 @@ class AddCollider(Action):
     bl_idname = "blocktools.add_collider"
     bl_label = "Add Collider"
 
-    if TYPE_CHECKING:
-        shape: str
-    else:
-        shape: EnumProperty(
-            name="Shape",
-            description="The collider's form",
-            items=[
-                ("BOX", "Box", "The piece's bounding box"),
-                ("HULL", "Convex Hull", "The piece as if wrapped in foil"),
-            ],
-        )
+    shape = fields.choice(
+        "Shape",
+        "The collider's form",
+        items=[
+            ("BOX", "Box", "The piece's bounding box"),
+            ("HULL", "Convex Hull", "The piece as if wrapped in foil"),
+        ],
+    )
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
@@ -150,7 +145,7 @@ class Arrange(Action):
 
     def run(self, context: Context) -> str:
         families, low, high = _visible_pieces(context)
-        unit = active_settings(context).unit
+        unit = active_settings(context).style.unit
         sizes = np.ceil((high - low)[:, :2] / unit * 2 - 1e-3) * unit / 2 + unit / 2
         order = sorted(range(len(families)), key=lambda index: naming.natural(naming.split(families[index].source)[1]))
         columns, y, places = ceil(sqrt(1.7 * len(order))), 0.0, {}
@@ -166,7 +161,7 @@ class Arrange(Action):
         return f"Arranged {counted(len(places), 'piece')}"
 
 
-def _depth(obj: Any) -> int:
+def _depth(obj: Object) -> int:
     return 1 + _depth(obj.parent) if obj.parent else 0
 
 
@@ -182,14 +177,15 @@ class MarkAssets(Action):
         for family in families:
             asset = family.head if len(family.members) == 1 else _collection_of(family)
             asset.asset_mark()
+            assert asset.asset_data
             asset.asset_data.tags.new(kit, skip_if_exists=True)
             asset.asset_generate_preview()
         return f"Marked {counted(len(families), 'asset')}"
 
 
-def _collection_of(family: Family) -> Any:
+def _collection_of(family: Family) -> Collection:
     """An object asset comes without its children, so a piece of several objects is a collection, outside the scene."""
-    collection: Any = bpy.data.collections.get(family.source)
+    collection = bpy.data.collections.get(family.source)
     if collection is None or collection.asset_data is None:
         collection = bpy.data.collections.new(family.source)
     for obj in set(collection.objects) - set(family.members):
@@ -198,6 +194,3 @@ def _collection_of(family: Family) -> Any:
         collection.objects.link(obj)
     collection.instance_offset = world_of(family.head).translation
     return collection
-
-
-CLASSES = (SetFront, AddCollider, Arrange, MarkAssets)

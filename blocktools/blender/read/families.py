@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+
+from bpy.types import Object
 
 from ...kit import naming
+from ..stubs import marks
 
 COLLIDER = "Collider"
 
@@ -14,43 +16,41 @@ class Family:
     """The objects of one piece."""
 
     source: str
-    members: list[Any]  # The first gives the piece its name.
+    members: list[Object]  # The first gives the piece its name.
     parent: "Family | None" = None  # Of a collider.
     name_and_tag: tuple[str, str] = ("", "")
 
     @property
-    def head(self) -> Any:
+    def head(self) -> Object:
         return self.members[0]
 
     @property
-    def anchor(self) -> Any:
+    def anchor(self) -> Object:
         """The object whose location is the piece's origin."""
         return self.parent.anchor if self.parent else self.members[0]
 
 
-def find_families(objects: Iterable[Any]) -> list[Family]:
+def find_families(objects: Iterable[Object]) -> list[Family]:
     """In name order, and without what is switched off. `obj.children` is avoided, since each call walks the file."""
     named = {obj: obj.name for obj in objects}
-    families: dict[Any, Family | None] = {}
+    families: dict[Object, Family | None] = {}
     heads = []
 
-    def family_of(obj: Any) -> Family | None:
+    def family_of(obj: Object) -> Family | None:
         if obj in families:
             return families[obj]
         name, parent = named[obj], obj.parent
         while parent is not None and parent not in named:
             parent = parent.parent
         above = None if parent is None else family_of(parent)
-        is_collider = (
-            parent is not None and name.startswith(COLLIDER) and not (above and above.parent and not _has_tag(name))
-        )
+        is_part_of_collider = above and above.parent and not _has_tag(name)
+        is_collider = parent is not None and name.startswith(COLLIDER) and not is_part_of_collider
         family = None
-        if obj.blocktools_skip or (is_collider and above is None):
+        if marks(obj).blocktools_skip or (is_collider and above is None):
             pass
         elif parent is None or is_collider or _has_tag(name):
-            family = Family(
-                obj.name_full if obj.library else name, [obj], above if is_collider else None, naming.split(name)
-            )
+            source = obj.name_full if obj.library else name
+            family = Family(source, [obj], above if is_collider else None, naming.split(name))
             heads.append(family)
         elif family := above:
             family.members.append(obj)

@@ -1,9 +1,8 @@
 """Blender's images as pixels and as textures."""
 
-import re
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
@@ -11,11 +10,12 @@ from bpy.types import Image
 
 from ...blocks.atlas import Tiles
 from ...files.reading import read_bytes, read_image_file
-from ...kit import images
+from ...kit import images, naming
 from ...kit.arrays import Array
 from ...kit.findings import refusal
 from ...kit.materials import Texture
 from ..paths import absolute
+from ..stubs import custom, is_data, pack, packed_bytes
 
 # Custom properties of an atlas, which make it pack on export.
 TILES, NAMES, SIZE, COLOR_KEY = "blocktools_tiles", "blocktools_tile_names", "blocktools_size", "blocktools_color_key"
@@ -25,26 +25,25 @@ def decode_file(path: Path) -> Array:
     return _decode(read_image_file(path), path)
 
 
-def _decode(data: bytes, place: object, own: Any = None) -> Array:
+def _decode(data: bytes, place: object, own: Image | None = None) -> Array:
     """A file's own values, as Pillow gives them, with no colour management.
 
     A new image makes Blender rebuild its dependency graph. The file's `own` image serves if it has not read the file
     yet, and so cannot be out of date.
     """
     is_plain = own and not own.has_data and own.alpha_mode == "STRAIGHT" and data.startswith((images.PNG, images.JPEG))
-    if is_plain and all(own.size) and not own.is_float:
+    if own and is_plain and all(own.size) and not own.is_float:
         return pixels_of(own)
-    image: Any = bpy.data.images.new("blocktools", 1, 1)
+    image = bpy.data.images.new("blocktools", 1, 1)
     try:
         if data:
-            image.pack(data=data, data_len=len(data))
+            pack(image, data)
         image.source = "FILE"
+        assert image.colorspace_settings
         image.colorspace_settings.is_data = True
         image.alpha_mode = "CHANNEL_PACKED"
         if not all(image.size):
-            raise refusal(
-                "bad-image", place, "It cannot be read as an image.", "Save it again as PNG, JPEG, TGA, BMP or WebP."
-            )
+            raise images.unreadable(place)
         return images.without_padding(pixels_of(image)) if data.startswith(b"BM") else pixels_of(image)
     finally:
         bpy.data.images.remove(image)
@@ -52,15 +51,14 @@ def _decode(data: bytes, place: object, own: Any = None) -> Array:
 
 def pixels_of(image: Image) -> Array:
     """What Blender shows."""
-    source: Any = image
-    width, height = source.size
-    values = np.empty((height, width, source.channels), np.float32)
-    source.pixels.foreach_get(values.ravel())
-    if source.channels < 4:
+    width, height = image.size
+    values = np.empty((height, width, image.channels), np.float32)
+    cast("bpy.types.bpy_prop_array[float]", image.pixels).foreach_get(values.ravel())
+    if image.channels < 4:
         values = np.dstack([np.broadcast_to(values, (height, width, 3)), np.ones((height, width), np.float32)])
-    if source.is_float:
-        if not source.colorspace_settings.is_data:  # It is linear, and multiplied by alpha.
-            alpha = 1 if source.alpha_mode == "CHANNEL_PACKED" else np.maximum(values[..., 3:], 1e-6)
+    if image.is_float:
+        if not is_data(image):  # It is linear, and multiplied by alpha.
+            alpha = 1 if image.alpha_mode == "CHANNEL_PACKED" else np.maximum(values[..., 3:], 1e-6)
             values[..., :3] = images.to_srgb(values[..., :3] / alpha)
         values = np.nan_to_num(values).clip(0, 1)
     values *= 255
@@ -78,7 +76,7 @@ def tiles_of(image: Image) -> Tiles:
     return Tiles((width, height), np.array(image[TILES], np.int32).reshape(-1, 4), image[NAMES].split("\n"))
 
 
-def texture_of(image: Any, stays_open: bool) -> Texture:
+def texture_of(image: Image, stays_open: bool) -> Texture:
     """Raises InputError. Unless the file stays open, the texture holds nothing of Blender's."""
     path, place = file_of(image), f'image "{image.name}"'
     if image.source not in ("FILE", "GENERATED"):
@@ -86,23 +84,29 @@ def texture_of(image: Any, stays_open: bool) -> Texture:
     data = b""
     if not image.is_dirty and image.source == "FILE":
         if path and not path.is_file():
-            raise refusal(
-                "missing-image", place, f"Its file {path} is missing.", "Use File > External Data > Find Missing Files."
-            )
-        data = read_bytes(path) if path else image.packed_file.data
+            remedy = "Use File > External Data > Find Missing Files."
+            raise refusal("missing-image", place, f"Its file {path} is missing.", remedy)
+        data = read_bytes(path) if path else packed_bytes(image)
         images.check_size(*images.stated_size(data), path or place)
-    name = re.sub(r"(?i)\.(png|jpe?g|tga|bmp|webp|exr|tiff?)(\.\d+)?$", "", image.name)
+    name = _name_of(image)
     if all(images.stated_size(data)):
         texture = Texture(name, partial(_decode, data, path or place, image if stays_open else None), data)
     elif all(image.size):
         texture = Texture(name, pixels_of(image).view)
     else:
-        raise refusal("bad-image", path or place, "It cannot be read as an image.", "Save it again as PNG.")
-    if key := image.get(COLOR_KEY):
+        raise images.unreadable(path or place)
+    if key := custom(image).get(COLOR_KEY):
         texture = Texture(name, images.keyed_out(texture.pixels, key).view)
-    if TILES in image:
+    if TILES in custom(image):
         texture.tiles = _fitted_tiles(image, texture.size)
     return texture
+
+
+def _name_of(image: Image) -> str:
+    """`wood.png.001` is wood, and `Untitled.001` stays apart from `Untitled`."""
+    file_name = naming.COPY_SUFFIX.sub("", image.name)
+    stem = images.without_suffix(file_name, ".exr", ".tif", ".tiff")
+    return image.name if stem == file_name else stem
 
 
 def _fitted_tiles(image: Image, size: tuple[int, int]) -> Array:

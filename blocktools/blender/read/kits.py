@@ -1,22 +1,26 @@
 """The kits of the open file."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Scene
+from bpy.types import Collection, LayerCollection, Object, Scene
 
+from ...blocks.block_set import Style
+from ...kit.block import Block
 from ...kit.findings import Finding, listing, refusal, suggestion
+from ...kit.labels import Labels
 from ...kit.model import Kit
-from ...settings import CHOICES
-from ..context import current
 from ..paths import absolute, blend_folder
-from ..properties import Holder, has_settings, is_kit, settings_of
+from ..properties import BlockItem, Holder, has_settings, is_kit, settings_of
+from ..stubs import current, custom
 from .families import Family, find_families
 from .materials import Library
 from .parts import read_shown
 from .pieces import losses, material_findings, piece_of
+from .stamps import is_edited
 from .surroundings import cutters, missing_links, strays
 
 # A custom property of a collection whose objects belong to no kit, such as a built level.
@@ -36,9 +40,8 @@ def find_kits(name: str | None = None) -> list[Holder]:
     holders: list[Holder] = [*bpy.data.scenes, *bpy.data.collections]
     by_name = {holder.name: holder for holder in holders} | {kit_name(kit): kit for kit in kits}
     if name not in by_name:
-        raise refusal(
-            "unknown-kit", bpy.data.filepath, f'It has no kit or collection "{name}".', suggestion(name, by_name)
-        )
+        cause = f'It has no kit or collection "{name}".'
+        raise refusal("unknown-kit", bpy.data.filepath, cause, suggestion(name, by_name))
     return [by_name[name]]
 
 
@@ -49,22 +52,22 @@ def kit_name(holder: Holder, blend: str = "") -> str:
 
 
 class Contents(NamedTuple):
-    objects: list[Any]  # Without the cutters.
-    cutters: set[Any]
-    collections: list[Any]
+    objects: list[Object]  # Without the cutters.
+    cutters: set[Object]
+    collections: list[Collection]
     excluded: list[str]
 
 
 def contents_of(holder: Holder) -> Contents:
     collections, excluded = [], []
 
-    def walk(collection: Any, layer: Any) -> None:
+    def walk(collection: Collection, layer: LayerCollection | None) -> None:
         collections.append(collection)
         children = collection.children
         for child, child_layer in zip(children, layer.children if layer else [None] * len(children)):
             if child_layer and child_layer.exclude:
                 excluded.append(child.name)
-            elif not (NOT_A_KIT in child or is_kit(child)):
+            elif not (NOT_A_KIT in custom(child) or is_kit(child)):
                 walk(child, child_layer)
 
     if isinstance(holder, Scene):
@@ -72,11 +75,10 @@ def contents_of(holder: Holder) -> Contents:
         walk(holder.collection, view_layer.layer_collection)
     else:
         walk(holder, None)
-    objects = [obj for collection in collections for obj in collection.objects.values()]
+    objects = [obj for collection in collections for obj in collection.objects]
     helpers = cutters(objects)
-    return Contents(
-        [obj for obj in objects if obj not in helpers] if helpers else objects, helpers, collections, excluded
-    )
+    shown = [obj for obj in objects if obj not in helpers] if helpers else objects
+    return Contents(shown, helpers, collections, excluded)
 
 
 def families_of(holder: Holder) -> list[Family]:
@@ -108,26 +110,35 @@ def read_kit(holder: Holder) -> Kit:
         for index in np.flatnonzero(np.diff(geometry.triangle_starts) == 0)
         if families[index].source not in with_colliders and all(obj.type != "MESH" for obj in families[index].members)
     }
-    unit, saved, inputs = saved_in(holder)
+    settings = settings_of(holder) if has_settings(holder) else None
+    style, sources = (settings.style, (settings.source, settings.atlas)) if settings else (Style(), ())
+    items = {item.object: item for item in settings.blocks} if settings else {}
+    for piece, family in zip(pieces, families) if items else ():
+        piece.block = partial(_unedited_block, items.get(family.head))
     kit = Kit(
-        *(name, pieces, geometry, [use.material for use in library.uses], blend_folder(), unit),
-        origin=settings_of(holder).origin if has_settings(holder) else "bottom",
+        name=name,
+        pieces=pieces,
+        geometry=geometry,
+        materials=[use.material for use in library.uses],
+        folder=blend_folder(),
+        unit=style.unit,
+        origin=style.origin,
         name_limit=NAME_LIMIT,
-        saved=saved,
-        inputs=frozenset({Path(bpy.data.filepath), *inputs, *library.inputs}),
+        saved=saved_in(holder),
+        inputs=frozenset({Path(bpy.data.filepath), *map(absolute, filter(None, sources)), *library.inputs}),
         findings=tuple(findings),
     )
     return kit.without(bare) if bare else kit
 
 
-def saved_in(holder: Holder) -> tuple[float, dict[str, Any], list[Path]]:
-    """The kit's unit, its fields of Settings, and the files that its blocks come from."""
-    if not has_settings(holder):
-        return 1.0, {}, []
-    settings = settings_of(holder)
-    saved: dict[str, Any] = {key: getattr(settings, key) for key in ("file_names", "unlit", "fix", "locked")}
-    saved |= {
-        key: tuple(each for each in CHOICES[key] if each in getattr(settings, key)) for key in ("format", "table")
-    }
-    saved |= {key: absolute(path) for key in ("output", "lock") if (path := getattr(settings, key))}
-    return settings.exact_unit, saved, [absolute(path) for path in (settings.source, settings.atlas) if path]
+def _unedited_block(item: BlockItem | None) -> Block | None:
+    return item.read() if item and not is_edited(item) else None
+
+
+def saved_in(holder: Holder) -> dict[str, Any]:
+    """The kit's fields of Settings."""
+    return settings_of(holder).saved if has_settings(holder) else {}
+
+
+def labels() -> Labels:
+    return Labels({obj.name for obj in bpy.data.objects if not obj.library}, NAME_LIMIT)

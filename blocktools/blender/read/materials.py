@@ -12,10 +12,11 @@ import numpy as np
 from ...kit import images, naming
 from ...kit.arrays import Array
 from ...kit.findings import Finding, InputError, listing
-from ...kit.materials import COLLIDER, DEFAULT, Alpha, Map, Material, Texture, Wrap
+from ...kit.materials import COLLIDER, DEFAULT, Alpha, Material, Texture, TextureMap, Wrap
+from ..stubs import custom
 from .images import file_of, texture_of
 from .nodes import Signal, Tracer
-from .shaders import Surface, surface_of
+from .shaders import Shading, shading_of
 
 ALPHA = "blocktools_alpha"  # A custom property of generated materials: the mode that their blocks ask for.
 NO_MAPPING = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
@@ -48,7 +49,7 @@ class Library:
 
     def index(self, source: bpy.types.Material | None) -> int:
         if (index := self._of_file.get(source)) is None:
-            index = self._add(*self._read(source.original)) if source else self._add(Use(DEFAULT), [])
+            index = self._add(*self._read(source.original or source)) if source else self._add(Use(DEFAULT), [])
             self._of_file[source] = index
         return int(index)
 
@@ -69,20 +70,20 @@ class Library:
             self.uses.append(use)
         return self._indices[key]
 
-    def _read(self, source: Any) -> tuple[Use, list[Finding]]:
+    def _read(self, source: bpy.types.Material) -> tuple[Use, list[Finding]]:
         tracer = Tracer()
-        surface = surface_of(source, tracer)
-        signals = (surface.color, surface.alpha, surface.emission, surface.metallic, surface.roughness, surface.normal)
+        shading = shading_of(source, tracer)
+        signals = (shading.color, shading.alpha, shading.emission, shading.metallic, shading.roughness, shading.normal)
         lookups = list(dict.fromkeys(tracer.coordinates(signal.image) for signal in signals if signal.image))
         if len(lookups) > 1:
             tracer.lost.append("a second UV map or mapping")
         if any(signal.attribute is not None for signal in signals[2:]):
             tracer.lost.append("an attribute other than as base colour")
-        if surface.color.image and surface.color.image.node.image.colorspace_settings.is_data:
+        if shading.color.image and shading.color.image.node.image.colorspace_settings.is_data:
             tracer.lost.append("a Non-Color image as its colour")
-        attribute = surface.alpha.attribute if surface.color.attribute is None else surface.color.attribute
+        attribute = shading.alpha.attribute if shading.color.attribute is None else shading.color.attribute
         try:
-            material = self._material(source, surface)
+            material = self._material(source, shading)
         except InputError as error:
             return Use(replace(DEFAULT, name=source.name)), error.findings
         problems = []
@@ -90,20 +91,13 @@ class Library:
             instead = "its image as it is" if material.color_map else "a plain colour"
             lost = listing(list(dict.fromkeys(tracer.lost)))
             cause = f"It uses what an export cannot carry: {lost}. It is exported with {instead}."
-            problems.append(
-                Finding(
-                    "lost-nodes",
-                    f'material "{source.name}"',
-                    cause,
-                    "Bake it to an image, or do without it.",
-                    "warning",
-                )
-            )
+            remedy = "Bake it to an image, or do without it."
+            problems.append(Finding("lost-nodes", f'material "{source.name}"', cause, remedy, "warning"))
         material = replace(material, vertex_colors=attribute is not None)
         return Use(material, *(lookups[0] if lookups else ("", NO_MAPPING)), attribute), problems
 
-    def _material(self, source: Any, surface: Surface) -> Material:
-        color, alpha = surface.color, surface.alpha
+    def _material(self, source: bpy.types.Material, shading: Shading) -> Material:
+        color, alpha = shading.color, shading.alpha
         mode: Alpha = "opaque"
         if alpha.cutoff is not None:
             mode = "mask"
@@ -117,30 +111,30 @@ class Library:
         return Material(
             source.name,
             color=_numbers([*color.factor[:3], alpha.value]),
-            alpha=source[ALPHA] if source.get(ALPHA) in ("mask", "blend") else mode,
+            alpha=source[ALPHA] if custom(source).get(ALPHA) in ("mask", "blend") else mode,
             cutoff=_numbers([0.5 if alpha.cutoff is None else alpha.cutoff])[0],
-            metallic=_numbers([surface.metallic.value])[0],
-            roughness=_numbers([surface.roughness.value])[0],
-            emission=_numbers(surface.emission.factor[:3], most=1e6),
-            normal_scale=_numbers([surface.normal.value], most=1e6)[0],
+            metallic=_numbers([shading.metallic.value])[0],
+            roughness=_numbers([shading.roughness.value])[0],
+            emission=_numbers(shading.emission.factor[:3], most=1e6),
+            normal_scale=_numbers([shading.normal.value], most=1e6)[0],
             double_sided=not source.use_backface_culling,
-            unlit=surface.unlit,
+            unlit=shading.unlit,
             color_map=self._map(color)
             if own_alpha and (alpha.image or mode == "opaque")
             else self._with_alpha(color, alpha),
-            metal_rough_map=self._combined([None, (surface.roughness, 1), (surface.metallic, 2), None]),
-            normal_map=self._map(surface.normal),
-            emission_map=self._map(surface.emission),
+            metal_rough_map=self._combined([None, (shading.roughness, 1), (shading.metallic, 2), None]),
+            normal_map=self._map(shading.normal),
+            emission_map=self._map(shading.emission),
         )
 
-    def _with_alpha(self, color: Signal, alpha: Signal) -> Map | None:
+    def _with_alpha(self, color: Signal, alpha: Signal) -> TextureMap | None:
         """The colour image, with its own alpha replaced by that of the material."""
         found = self._map(color)
         if found and not alpha.image and (found.texture.is_jpeg or found.texture.pixels[..., 3].min() == 255):
             return found
         return self._combined([(color, 0), (color, 1), (color, 2), (alpha, 0)], always=True)
 
-    def _map(self, signal: Signal) -> Map | None:
+    def _map(self, signal: Signal) -> TextureMap | None:
         if signal.image is None:
             return None
         node = signal.image.node
@@ -148,13 +142,12 @@ class Library:
         if image not in self._of_file:
             texture = texture_of(image, stays_open=not self.many_files)
             tiles = None if texture.tiles is None else texture.tiles.tobytes()
-            self._of_file[image] = self._textures.setdefault(
-                (texture.original or texture.pixels.tobytes(), texture.size, tiles), texture
-            )
+            key = (texture.original or texture.pixels.tobytes(), texture.size, tiles)
+            self._of_file[image] = self._textures.setdefault(key, texture)
             self.inputs.update(filter(None, [file_of(image)]))
-        return Map(self._of_file[image], node.interpolation == "Closest", _WRAPS[node.extension])
+        return TextureMap(self._of_file[image], node.interpolation == "Closest", _WRAPS[node.extension])
 
-    def _combined(self, wanted: list[tuple[Signal, int] | None], always: bool = False) -> Map | None:
+    def _combined(self, wanted: list[tuple[Signal, int] | None], always: bool = False) -> TextureMap | None:
         """One image from a channel of each signal: the one it names, else the one given."""
         maps = [each and self._map(each[0]) for each in wanted]
         first = next(filter(None, maps), None)
@@ -179,6 +172,6 @@ def _compose(channels: tuple[tuple[Texture, int] | None, ...]) -> Array:
     return pixels
 
 
-def _numbers(values: Any, most: float = 1.0) -> tuple[float, ...]:
+def _numbers(values: Array | list[float], most: float = 1.0) -> tuple[float, ...]:
     """Within range, and without the tail that float32 gives 0.8."""
     return tuple(np.nan_to_num(np.array(values, float)).clip(0, most).round(6).tolist())

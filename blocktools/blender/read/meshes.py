@@ -8,17 +8,19 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from bpy.types import Mesh
 from mathutils import Matrix
 
 from ...kit.arrays import Array, spread, starts_of
 from ...kit.geometry import Geometry
+from ..stubs import items_of
 from .materials import NO_MAPPING, Library, Use
 
 
 class Part(NamedTuple):
     """A mesh of a piece."""
 
-    mesh: Any
+    mesh: Mesh
     matrix: Matrix | None  # Into the piece's space. None leaves it as it is.
     slots: list[int]  # Indices in the library, at least one.
 
@@ -44,9 +46,8 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
         for i, use in enumerate(library.uses)
         if use.uv_map or use.mapping != NO_MAPPING or use.color_attribute is not None
     }
-    colors = (
-        np.ones((len(uvs), 4), np.float32) if any(use.color_attribute is not None for use in library.uses) else None
-    )
+    has_colors = any(use.color_attribute is not None for use in library.uses)
+    colors = np.ones((len(uvs), 4), np.float32) if has_colors else None
 
     flat = points.ravel(), normals.ravel(), corner_points, uvs.ravel(), triangles.view(np.uintc).ravel()
     at_points, at_normals, at_corners, at_uvs, at_triangles = (array.data for array in flat)
@@ -58,7 +59,7 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
             continue
         attributes, layers = mesh.attributes, mesh.uv_layers
         mesh.vertices.foreach_get("co", at_points[3 * p : 3 * (p + ps)])
-        attributes[".corner_vert"].data.foreach_get("value", at_corners[c : c + cs])
+        items_of(attributes[".corner_vert"]).foreach_get("value", at_corners[c : c + cs])
         triangulation.foreach_get("loops", at_triangles[3 * t : 3 * (t + ts)])
         if is_smooth:
             mesh.vertex_normals.foreach_get("vector", at_normals[3 * n : 3 * (n + ps)])
@@ -68,9 +69,8 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
             if layer.active_render:
                 layer.uv.foreach_get("vector", at_uvs[2 * c : 2 * (c + cs)])
         if len(slots) > 1 and (indices := attributes.get("material_index")):
-            of_faces = values_of(indices.data, "value", np.intc)[
-                values_of(mesh.loop_triangle_polygons, "value", np.intc)
-            ]
+            faces = values_of(mesh.loop_triangle_polygons, "value", np.intc)
+            of_faces = values_of(items_of(indices), "value", np.intc)[faces]
             materials[t : t + ts] = np.take(slots, of_faces, mode="clip")
         for index in special.intersection(slots) if special else ():
             corners = np.zeros(cs, bool)
@@ -83,8 +83,18 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
         corner_points += spread(point_starts[:-1].astype(np.int32), corner_starts)
         triangles.ravel()[:] += spread(corner_starts[:-1].astype(np.int32), 3 * triangle_starts)
     geometry = Geometry(
-        *(points, normals, corner_points, corner_points if corner_normals is None else corner_normals, uvs, colors),
-        *(triangles, materials, point_starts, normal_starts, corner_starts, triangle_starts),
+        points=points,
+        normals=normals,
+        corner_points=corner_points,
+        corner_normals=corner_points if corner_normals is None else corner_normals,
+        uvs=uvs,
+        colors=colors,
+        triangles=triangles,
+        materials=materials,
+        point_starts=point_starts,
+        normal_starts=normal_starts,
+        corner_starts=corner_starts,
+        triangle_starts=triangle_starts,
     )
     moved = {index: part.matrix for index, part in enumerate(parts) if part.matrix is not None}
     if not moved:
@@ -99,15 +109,13 @@ def _normal_indices(own_points: Array, smooth: Array, corner_starts: Array, norm
     """None where they are the points' indices."""
     if smooth.all():
         return None
-    own_corners = np.arange(len(own_points), dtype=np.int32) - spread(
-        corner_starts[:-1].astype(np.int32), corner_starts
-    )
+    firsts = spread(corner_starts[:-1].astype(np.int32), corner_starts)
+    own_corners = np.arange(len(own_points), dtype=np.int32) - firsts
     own = np.where(spread(smooth, corner_starts), own_points, own_corners)
-    result: Array = own + spread(normal_starts[:-1].astype(np.int32), corner_starts)
-    return result
+    return np.asarray(own + spread(normal_starts[:-1].astype(np.int32), corner_starts))
 
 
-def _serve(use: Use, mesh: Any, corners: Array, corner_points: Array, uvs: Array, colors: Array | None) -> None:
+def _serve(use: Use, mesh: Mesh, corners: Array, corner_points: Array, uvs: Array, colors: Array | None) -> None:
     """Gives a material's corners the UV map, mapping and colours that it asks for."""
     if use.uv_map and (layer := mesh.uv_layers.get(use.uv_map)):
         uvs[corners] = values_of(layer.uv, "vector", np.float32, 2)[corners]

@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from io import StringIO
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
 
-from ...formats.model_files import find_models
 from ...kit.findings import Finding, InputError, listing, refusal
 from ...kit.geometry import Geometry, concatenate, empty_geometry
 from ...kit.model import Kit, Piece
-from ..context import current
+from ...sources.model_files import MODEL_FORMATS, find_models
+from ...sources.selection import Selection
+from ..stubs import current
 from .families import Family
 from .materials import Library
 from .parts import read_shown
@@ -29,8 +30,8 @@ def _silently() -> Iterator[None]:
         yield
 
 
-def read_models(sources: Sequence[Path], name: str | None, split: bool, exclude: Sequence[str]) -> Kit:
-    models = find_models(sources, exclude)
+def read_models(sources: Sequence[Path], selection: Selection) -> Kit:
+    models = find_models(sources, selection.exclude)
     library = Library(many_files=True)
     pieces: list[Piece] = []
     geometries, findings = [], []
@@ -42,7 +43,7 @@ def read_models(sources: Sequence[Path], name: str | None, split: bool, exclude:
             continue
         library.next_file()
         whole = Piece(model.source, model.name, "", place=str(model.path))
-        found, geometry, notes = _read_file(whole, library, split)
+        found, geometry, notes = _read_file(whole, library, selection.split)
         pieces += found
         geometries.append(geometry)
         findings += notes
@@ -52,9 +53,13 @@ def read_models(sources: Sequence[Path], name: str | None, split: bool, exclude:
     first = sources[0].absolute() if sources[0].name not in ("", "..") else sources[0].resolve()
     default_name = first.name if first.is_dir() else models[0].name if len(models) == 1 else first.parent.name
     return Kit(
-        *(name or default_name, pieces, geometry, [use.material for use in library.uses], first.parent),
+        name=selection.name or default_name,
+        pieces=pieces,
+        geometry=geometry,
+        materials=[use.material for use in library.uses],
+        folder=first.parent,
         auto_tags=True,
-        tags_in_names=not split,
+        tags_in_names=not selection.split,
         saved={"file_names": "name"},
         inputs=frozenset({*(model.path for model in models), *library.inputs}),
         findings=(*findings, *material_findings(pieces, geometry, library)),
@@ -63,26 +68,17 @@ def read_models(sources: Sequence[Path], name: str | None, split: bool, exclude:
 
 @_silently()
 def open_file(path: Path) -> None:
-    operators: Any = bpy.ops
-    suffix, file = path.suffix.lower(), str(path.absolute())
+    operator, keywords = MODEL_FORMATS[path.suffix.lower()]
     try:
-        if suffix == ".blend":
-            operators.wm.open_mainfile(filepath=file, load_ui=False, use_scripts=False)
-            return
-        operators.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-        if suffix == ".obj":
-            operators.wm.obj_import(filepath=file)
-        elif suffix == ".fbx":
-            operators.import_scene.fbx(filepath=file)
-        else:
-            operators.import_scene.gltf(filepath=file, import_pack_images=False)
+        if operator != "wm.open_mainfile":
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
+        attrgetter(operator)(bpy.ops)(filepath=str(path.absolute()), **keywords)
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
         reason = lines[-1].removeprefix("Error: ").rstrip(".")
         remedy = "Save it again, or use a Blender as new as the one that saved it."
-        raise refusal(
-            "unreadable", path, f"Blender {bpy.app.version_string} cannot open it: {reason}.", remedy
-        ) from None
+        cause = f"Blender {bpy.app.version_string} cannot open it: {reason}."
+        raise refusal("unreadable", path, cause, remedy) from None
 
 
 def _read_file(whole: Piece, library: Library, split: bool) -> tuple[list[Piece], Geometry, list[Finding]]:
@@ -92,27 +88,18 @@ def _read_file(whole: Piece, library: Library, split: bool) -> tuple[list[Piece]
     filled = np.flatnonzero(np.diff(geometry.triangle_starts))
     families = [families[index] for index in filled]
     if not families:
-        return (
-            [],
-            empty_geometry(),
-            [whole.finding("no-faces", "It shows no faces, so it is left out.", "", severity="warning")],
-        )
+        return [], empty_geometry(), [whole.warning("no-faces", "It shows no faces, so it is left out.", "")]
     if split and len(families) > 1:
         pieces = list(_split(whole, families))
         findings = [finding for family, piece in zip(families, pieces) for finding in losses(family, piece)]
         return pieces, read_shown(families, library).geometry, findings
     findings = [finding for family in families for finding in losses(family, whole)]
     if len(families) > 1:
-        cause = (
-            f"Its {len(families)} objects are merged into one piece: {listing([family.source for family in families])}."
-        )
+        cause = f"Its {len(families)} objects are merged into one piece: {listing([f.source for f in families])}."
         findings.append(whole.finding("merged", cause, "--split makes a piece of each.", severity="note"))
     properties = {key: value for obj in objects for key, value in custom_properties(obj).items()}
-    return (
-        [replace(whole, properties=properties or None)],
-        geometry.take(filled).merged(np.array([0, len(filled)])),
-        findings,
-    )
+    merged = geometry.take(filled).merged(np.array([0, len(filled)]))
+    return [replace(whole, properties=properties or None)], merged, findings
 
 
 def _split(whole: Piece, families: list[Family]) -> Iterator[Piece]:

@@ -3,13 +3,16 @@
 Nodes are found by type and sockets by identifier, since names are translated and indices shift between versions.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from mathutils import Euler, Matrix
 
 from ...kit.arrays import Array
+
+Value: TypeAlias = float | Iterable[float]  # A number, or a colour.
 
 
 class Plug(NamedTuple):
@@ -40,10 +43,8 @@ class Plug(NamedTuple):
                 through = list(node.inputs)
             elif node.type == "GROUP" and node.node_tree:
                 ends = [each for each in node.node_tree.nodes if each.type == "GROUP_OUTPUT" and each.is_active_output]
-                through, groups = (
-                    [s for end in ends for s in end.inputs if s.identifier == output.identifier],
-                    (*groups, node),
-                )
+                through = [s for end in ends for s in end.inputs if s.identifier == output.identifier]
+                groups = (*groups, node)
             elif node.type == "GROUP_INPUT" and groups:
                 through, groups = [s for s in groups[-1].inputs if s.identifier == output.identifier], groups[:-1]
             else:
@@ -73,7 +74,7 @@ class Signal:
         return float(self.factor[0])
 
 
-def constant(value: Any) -> Signal:
+def constant(value: Value) -> Signal:
     parts = [value] * 3 if isinstance(value, int | float) else list(value)[:3]
     return Signal(np.array([*parts, 1.0]))
 
@@ -84,7 +85,7 @@ class Tracer:
     def __init__(self) -> None:
         self.lost: list[str] = []
 
-    def signal(self, plug: Plug, fallback: Any = 1.0) -> Signal:
+    def signal(self, plug: Plug, fallback: Value = 1.0) -> Signal:
         node = plug.node
         if node is None or node.type in ("RGB", "VALUE"):
             return constant(plug.socket.default_value)
@@ -99,7 +100,7 @@ class Tracer:
         )
         return next((signal for signal in upstream if not signal.is_constant), constant(fallback))
 
-    def _known(self, plug: Plug, fallback: Any) -> Signal | None:
+    def _known(self, plug: Plug, fallback: Value) -> Signal | None:
         node, output = plug.node, plug.socket.identifier
 
         def operand(key: str | int) -> Signal:

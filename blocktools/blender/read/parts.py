@@ -4,18 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import bpy
+from bpy.types import Depsgraph, Material, Mesh, Object
 from mathutils import Matrix, Vector
 
 from ...kit.arrays import starts_of
 from ...kit.geometry import Geometry
-from ..context import current
+from ..stubs import current, marks, mesh_of
 from .families import Family
 from .materials import Library
 from .meshes import Part, read_parts
 
+_Posed = tuple[Mesh, Matrix, list[Material | None]]  # With its matrix in the world, and its materials.
 _IDENTITY = Matrix.Identity(3)
 _AS_STORED = {"MESH", "EMPTY", "LIGHT", "CAMERA"}
 _WITH_SURFACES = {"CURVE", "SURFACE", "FONT", "META"}
@@ -47,7 +49,8 @@ def read_shown(families: Sequence[Family], library: Library, in_place: bool = Fa
                 anchor = family.anchor
                 frame = anchor.matrix_basis.to_3x3()
                 for obj in family.members:
-                    if (mesh := obj.data) is not None and obj.type == "MESH":
+                    if obj.type == "MESH":
+                        mesh = mesh_of(obj)
                         local = None if obj is anchor and frame == _IDENTITY else _relative(obj, frame.to_4x4())
                         materials = [slot.material for slot in obj.material_slots]
                         parts.append(Part(mesh, local, _slots(family, mesh, materials, library)))
@@ -64,7 +67,7 @@ def _is_plain(family: Family) -> bool:
         kind, parent = obj.type, obj.parent
         if obj.modifiers or obj.constraints or obj.instance_type != "NONE" or kind not in _AS_STORED:
             return False
-        if kind == "MESH" and ((mesh := obj.data).shape_keys or mesh.is_editmode):
+        if kind == "MESH" and ((mesh := mesh_of(obj)).shape_keys or mesh.is_editmode):
             return False
         if parent is not None and (
             obj.parent_type != "OBJECT" or not (parent in family.members or (family.parent and obj is family.head))
@@ -73,12 +76,12 @@ def _is_plain(family: Family) -> bool:
     return True
 
 
-def _relative(obj: Any, frame: Matrix) -> Matrix:
+def _relative(obj: Object, frame: Matrix) -> Matrix:
     parent = obj.parent
     return frame if parent is None else _relative(parent, frame) @ obj.matrix_parent_inverse @ obj.matrix_basis
 
 
-def _slots(family: Family, mesh: Any, materials: list[Any], library: Library) -> list[int]:
+def _slots(family: Family, mesh: Mesh, materials: list[Material | None], library: Library) -> list[int]:
     if family.parent:
         return [library.collider()]
     if not any(materials):
@@ -89,11 +92,11 @@ def _slots(family: Family, mesh: Any, materials: list[Any], library: Library) ->
 @dataclass(frozen=True)
 class _Object:
     world: Matrix
-    meshes: list[tuple[Any, Matrix, list[Any]]]  # Each with its matrix in the world, and its materials.
+    meshes: list[_Posed]
 
 
 @contextmanager
-def _evaluation(objects: set[Any]) -> Iterator[dict[Any, _Object]]:
+def _evaluation(objects: set[Object]) -> Iterator[dict[Object, _Object]]:
     """What each object shows. The meshes are valid inside the block."""
     if not objects:
         yield {}
@@ -104,8 +107,8 @@ def _evaluation(objects: set[Any]) -> Iterator[dict[Any, _Object]]:
             result = stand_ins.get(obj, obj).evaluated_get(depsgraph)
             shown[obj] = _Object(result.matrix_world.copy(), [])
             if result.type == "MESH" and (result.instance_type == "NONE" or result.show_instancer_for_viewport):
-                mesh = result.data
-                if obj.data.is_editmode:
+                mesh = mesh_of(result)
+                if mesh_of(obj).is_editmode:
                     mesh = result.to_mesh()
                     converted.append(result)
                 shown[obj].meshes.append((mesh, shown[obj].world, [slot.material for slot in result.material_slots]))
@@ -121,22 +124,27 @@ def _evaluation(objects: set[Any]) -> Iterator[dict[Any, _Object]]:
                 result.to_mesh_clear()
 
 
-def _instances(depsgraph: Any, instancers: dict[Any, Any]) -> dict[Any, list[tuple[Any, Matrix, list[Any]]]]:
+def _instances(depsgraph: Depsgraph, instancers: dict[Object, Object]) -> dict[Object, list[_Posed]]:
     found = defaultdict(list)
     for instance in depsgraph.object_instances:
         if instance.is_instance and instance.parent in instancers:
             source = instance.object  # Valid only until the next step.
-            if source.type == "MESH" and instance.show_self and not source.original.blocktools_skip:
+            if (
+                source
+                and source.type == "MESH"
+                and instance.show_self
+                and not marks(source.original or source).blocktools_skip
+            ):
                 materials = [slot.material for slot in source.material_slots]
                 found[instancers[instance.parent]].append(
-                    (source.name, source.data, instance.matrix_world.copy(), materials)
+                    (source.name, mesh_of(source), instance.matrix_world.copy(), materials)
                 )
     # Blender's order depends on the order in which the objects were made.
     return {obj: [each[1:] for each in sorted(items, key=lambda each: each[0])] for obj, items in found.items()}
 
 
 @contextmanager
-def _depsgraph(objects: set[Any]) -> Iterator[tuple[Any, dict[Any, Any]]]:
+def _depsgraph(objects: set[Object]) -> Iterator[tuple[Depsgraph, dict[Object, Object]]]:
     """One that evaluates all the objects, and the copies that stand in for some.
 
     Blender evaluates nothing that is excluded, disabled or in another scene, and does not say so.
@@ -144,7 +152,7 @@ def _depsgraph(objects: set[Any]) -> Iterator[tuple[Any, dict[Any, Any]]]:
     if all(obj.visible_get() for obj in objects):
         yield current().evaluated_depsgraph_get(), {}
         return
-    scene: Any = bpy.data.scenes.new("blocktools")
+    scene = bpy.data.scenes.new("blocktools")
     stand_ins = {}
     try:
         scene.frame_current = current().scene.frame_current
@@ -154,6 +162,6 @@ def _depsgraph(objects: set[Any]) -> Iterator[tuple[Any, dict[Any, Any]]]:
                 stand_ins[obj].hide_viewport = False
             scene.collection.objects.link(stand_ins.get(obj, obj))
         scene.view_layers[0].update()
-        yield scene.view_layers[0].depsgraph, stand_ins
+        yield cast(Depsgraph, scene.view_layers[0].depsgraph), stand_ins
     finally:
         bpy.data.batch_remove([scene, *stand_ins.values()])

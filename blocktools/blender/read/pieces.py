@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 from mathutils import Matrix
 
 from ...kit.arrays import owners
@@ -14,6 +15,7 @@ from ...kit.findings import Finding
 from ...kit.geometry import Geometry
 from ...kit.grids import parse_grid
 from ...kit.model import Piece
+from ..stubs import custom, marks
 from .families import Family
 from .materials import Library
 
@@ -28,24 +30,24 @@ _UNREAD = {
 
 def piece_of(family: Family, frame: Matrix | None) -> Piece:
     obj = family.head
-    piece = Piece(family.source, *family.name_and_tag, freeform=obj.blocktools_freeform)
+    piece = Piece(family.source, *family.name_and_tag, freeform=marks(obj).blocktools_freeform)
     if family.parent:
         piece.collider_of = family.parent.source
     elif frame is not None:
         piece.rotated = _is_rotated(obj, frame)
-    if obj.items():
+    if custom(obj).items():
         piece.properties = custom_properties(obj) or None
-    if obj.is_property_set("blocktools_grid") and (text := obj.blocktools_grid):  # Reading it would add it.
+    if obj.is_property_set("blocktools_grid") and (text := marks(obj).blocktools_grid):  # Reading it would add it.
         piece.grid = parse_grid(text.as_string())
     return piece
 
 
-def custom_properties(obj: Any) -> dict[str, Any]:
+def custom_properties(obj: Object) -> dict[str, Any]:
     """Without those that add-ons keep on the object."""
     registered = bpy.types.Object.bl_rna.properties
     return {
         key: _plain(obj[key])
-        for key in sorted(obj.keys())
+        for key in sorted(custom(obj).keys())
         if key not in registered and not key.startswith(("_", "cycles"))
     }
 
@@ -60,22 +62,21 @@ def _plain(value: Any) -> Any:
         return value.decode(errors="replace")
     if value is None or isinstance(value, str | int):
         return value
-    return (
-        {key: _plain(item) for key, item in value.items()}
-        if hasattr(value, "items")
-        else [_plain(item) for item in value]
-    )
+    if hasattr(value, "items"):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value]
 
 
-def _is_rotated(obj: Any, frame: Matrix) -> bool:
+def _is_rotated(obj: Object, frame: Matrix) -> bool:
     rows = [row[:] for row in frame.row]
     largest = [max(abs(row[column]) for row in rows) for column in range(3)]
     if any(abs(rows[i][j]) > 1e-5 * largest[j] for i in range(3) for j in range(3) if i != j):
         return True
     # Half a turn looks like two mirrored axes, so the scales have to say which it is.
     signs = [rows[i][i] for i in range(3)]
-    while obj is not None:
-        signs, obj = [sign * a * b for sign, a, b in zip(signs, obj.scale, obj.delta_scale)], obj.parent
+    each: Object | None = obj
+    while each is not None:
+        signs, each = [sign * a * b for sign, a, b in zip(signs, each.scale[:], each.delta_scale[:])], each.parent
     return sum(sign < 0 for sign in signs) == 2
 
 
@@ -83,17 +84,13 @@ def losses(family: Family, piece: Piece) -> Iterator[Finding]:
     for obj in family.members:
         if any(modifier.type == "ARMATURE" for modifier in obj.modifiers):
             cause = f'"{obj.name}" has an armature. It is exported as it is posed now, without bones or animation.'
-            yield piece.finding(
-                "lost-armature", cause, "Use Blender's glTF exporter for animated models.", severity="warning"
-            )
+            yield piece.warning("lost-armature", cause, "Use Blender's glTF exporter for animated models.")
         if getattr(obj.data, "shape_keys", None):
             cause = f'"{obj.name}" has shape keys. It is exported in the shape that it has now, without them.'
-            yield piece.finding(
-                "lost-shape-keys", cause, "Make a piece of each shape that the game needs.", severity="warning"
-            )
+            yield piece.warning("lost-shape-keys", cause, "Make a piece of each shape that the game needs.")
         if obj.type in _UNREAD:
             cause = f'"{obj.name}" is {_UNREAD[obj.type]}, which has no faces to export. It is left out.'
-            yield piece.finding("lost-object", cause, "Convert it to a mesh.", severity="warning")
+            yield piece.warning("lost-object", cause, "Convert it to a mesh.")
 
 
 def material_findings(pieces: Sequence[Piece], geometry: Geometry, library: Library) -> Iterator[Finding]:

@@ -1,16 +1,15 @@
 """What a material's shader nodes come to."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import bpy
 from bpy.types import Material
 
-from .nodes import Plug, Signal, Tracer, constant
+from .nodes import Plug, Signal, Tracer, Value, constant
 
 
 @dataclass(frozen=True)
-class Surface:
+class Shading:
     color: Signal = field(default_factory=lambda: constant(0.8))
     alpha: Signal = field(default_factory=lambda: constant(1.0))
     metallic: Signal = field(default_factory=lambda: constant(0.0))
@@ -20,19 +19,18 @@ class Surface:
     unlit: bool = False
 
 
-def surface_of(material: Material, tracer: Tracer) -> Surface:
-    source: Any = material
+def shading_of(source: Material, tracer: Tracer) -> Shading:
     if source.node_tree is None or (bpy.app.version < (5, 0) and not source.use_nodes):
-        color, metallic, roughness = map(constant, (source.diffuse_color, source.metallic, source.roughness))
-        return Surface(color, metallic=metallic, roughness=roughness)
+        metallic, roughness = constant(source.metallic), constant(source.roughness)
+        return Shading(constant(source.diffuse_color), metallic=metallic, roughness=roughness)
     output = source.node_tree.get_output_node("EEVEE") or source.node_tree.get_output_node("CYCLES")
     if output and output.inputs["Displacement"].is_linked:
         tracer.lost.append("Displacement")
-    return _shader(Plug(output.inputs[0]).source(), tracer, source.diffuse_color) if output else Surface()
+    return _shader(Plug(output.inputs[0]).source(), tracer, source.diffuse_color) if output else Shading()
 
 
-def _shader(plug: Plug, tracer: Tracer, fallback: Any) -> Surface:
-    def read(key: str | int, otherwise: Any = None) -> Signal:
+def _shader(plug: Plug, tracer: Tracer, fallback: Value) -> Shading:
+    def read(key: str | int, otherwise: Value | None = None) -> Signal:
         return tracer.signal(plug.input(key), fallback if otherwise is None else otherwise)
 
     def glow(color: str, strength: str) -> Signal:
@@ -40,24 +38,28 @@ def _shader(plug: Plug, tracer: Tracer, fallback: Any) -> Surface:
         return replace(signal, factor=signal.factor * (factor, factor, factor, 1)) if factor else constant(0.0)
 
     if plug.node is None:
-        return Surface(constant(fallback))
+        return Shading(constant(fallback))
     if plug.socket.type != "SHADER":
-        return Surface(tracer.signal(plug, fallback), unlit=True)
+        return Shading(tracer.signal(plug, fallback), unlit=True)
     match plug.node.type:
         case "BSDF_PRINCIPLED":
             for layer in ("Transmission", "Subsurface", "Coat", "Sheen"):
                 if read(f"{layer} Weight", 1.0).value:
                     tracer.lost.append(layer)
-            return Surface(
-                *(read("Base Color"), read("Alpha", 1.0), read("Metallic", 0.0), read("Roughness", 0.5)),
-                *(glow("Emission Color", "Emission Strength"), _normal(plug.input("Normal"), tracer)),
+            return Shading(
+                color=read("Base Color"),
+                alpha=read("Alpha", 1.0),
+                metallic=read("Metallic", 0.0),
+                roughness=read("Roughness", 0.5),
+                emission=glow("Emission Color", "Emission Strength"),
+                normal=_normal(plug.input("Normal"), tracer),
             )
         case "BSDF_DIFFUSE":
-            return Surface(read("Color"), normal=_normal(plug.input("Normal"), tracer))
+            return Shading(read("Color"), normal=_normal(plug.input("Normal"), tracer))
         case "EMISSION" | "BACKGROUND":
-            return Surface(glow("Color", "Strength"), unlit=True)
+            return Shading(glow("Color", "Strength"), unlit=True)
         case "BSDF_TRANSPARENT":
-            return Surface(read("Color"), alpha=constant(0.0))
+            return Shading(read("Color"), alpha=constant(0.0))
         case "MIX_SHADER":
             return _mix(read(0, 0.5), plug.input(1), plug.input(2), tracer, fallback)
         case "ADD_SHADER":
@@ -67,12 +69,12 @@ def _shader(plug: Plug, tracer: Tracer, fallback: Any) -> Surface:
             tracer.lost.append(plug.node.bl_label)
             return lit
     tracer.lost.append(plug.node.bl_label)
-    return Surface(
+    return Shading(
         read("Color") if any(each.identifier == "Color" for each in plug.node.inputs) else constant(fallback)
     )
 
 
-def _mix(amount: Signal, first: Plug, second: Plug, tracer: Tracer, fallback: Any) -> Surface:
+def _mix(amount: Signal, first: Plug, second: Plug, tracer: Tracer, fallback: Value) -> Shading:
     clear = [bool(plug.node) and plug.node.type == "BSDF_TRANSPARENT" for plug in (first, second)]
     if amount.is_constant and amount.value in (0, 1):
         return _shader(second if amount.value else first, tracer, fallback)

@@ -1,24 +1,25 @@
 """What lies around a kit's objects, and would change its export without a word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
+from bpy.types import BooleanModifier, Collection, Object
 
 from ...kit import naming
 from ...kit.findings import Finding
 from ..paths import absolute
+from ..stubs import marks
 
 
-def cutters(objects: Sequence[Any]) -> set[Any]:
+def cutters(objects: Iterable[Object]) -> set[Object]:
     """The helpers of Boolean modifiers. Exported, they would fill the holes that they cut."""
-    operands: set[Any] = set()
+    operands: set[Object] = set()
     for obj in objects:
         for modifier in obj.modifiers or ():
-            if modifier.type == "BOOLEAN":
-                operands.update(
-                    modifier.collection.all_objects if modifier.collection else filter(None, [modifier.object])
-                )
+            if isinstance(modifier, BooleanModifier):
+                tools = modifier.collection.all_objects if modifier.collection else [modifier.object]
+                operands.update(filter(None, tools))
     return {
         obj
         for obj in operands
@@ -27,34 +28,30 @@ def cutters(objects: Sequence[Any]) -> set[Any]:
     }
 
 
-def strays(objects: Sequence[Any], helpers: set[Any]) -> Iterator[Finding]:
+def strays(objects: Iterable[Object], helpers: set[Object]) -> Iterator[Finding]:
     """Parts of pieces that are not in the kit's collection."""
     inside = set(objects)
-    everything: Any = bpy.data.objects
+    everything = bpy.data.objects
     for obj in everything if len(everything) > len(inside) else ():
-        if (
-            obj.parent in inside
-            and obj not in inside
-            and obj not in helpers
-            and obj.type == "MESH"
-            and not obj.blocktools_skip
-        ):
+        is_outside = obj.parent in inside and obj not in inside and obj not in helpers
+        if is_outside and obj.parent and obj.type == "MESH" and not marks(obj).blocktools_skip:
             cause = f'Its child "{obj.name}" is not in the kit, so it is left out.'
             remedy = "Move it into the kit's collection, or turn on its Leave Out."
             yield Finding("outside-kit", obj.parent.name, cause, remedy, "warning", obj.parent.name)
 
 
-def missing_links(objects: Sequence[Any], collections: Sequence[Any] = ()) -> Iterator[Finding]:
+def missing_links(objects: Iterable[Object], collections: Iterable[Collection] = ()) -> Iterator[Finding]:
     """Where linked data is gone, Blender puts an empty stand-in."""
     missing = [each for library in bpy.data.libraries for each in library.users_id if each.is_missing]
     if not missing:
         return
     data: Any = bpy.data
-    users, wanted = data.user_map(), {obj for obj in objects if not obj.blocktools_skip}
+    users, wanted = data.user_map(), {obj for obj in objects if not marks(obj).blocktools_skip}
     for lost in sorted(missing, key=lambda each: each.name_full):
         reached, fresh = {lost}, {lost}
         while fresh := {user for each in fresh for user in users[each] if user.id_type != "SCENE"} - reached:
             reached |= fresh
         cause = f'It needs "{lost.name}" from {absolute(lost.library.filepath)}, which Blender cannot find.'
-        for name in sorted(obj.name for obj in reached & wanted) or [lost.name] * (lost in collections):
+        needy = sorted(obj.name for obj in reached & wanted)
+        for name in [lost.name] if not needy and lost in collections else needy:
             yield Finding("missing-link", name, cause, "Put the file back, or relocate the library.", piece=name)

@@ -1,23 +1,25 @@
 """The list of blocks, the active block's faces, and painting."""
 
-from typing import Any
+from bpy.types import Menu, UILayout
 
-from bpy.types import Menu
-
-from ...blocks.blockset import FACES
+from ...kit.block import Block
+from ...kit.shapes import FACES
 from ..active import active_block, active_settings
-from ..context import Context
-from ..edit import block_list, blocks, stamps
+from ..edit import block_list, following
+from ..properties import BlockItem, KitSettings
+from ..read.stamps import is_edited
+from ..stubs import Context, Icon, layout_of
 from . import picker
 from .pictures import pictures_of
-from .sidebar import List, SidebarPanel, labelled
+from .sidebar import List, SidebarPanel, draw_options, set_arguments
 from .text import paragraph
 
+_TURNS: dict[str, Icon] = {"ROTATE": "LOOP_FORWARDS", "FLIP": "MOD_MIRROR"}
 _LABELS = {"all": "All", "side": "Sides", "ends": "Ends"} | {face: face.title() for face in FACES}
 
 
 class BLOCKTOOLS_UL_blocks(List):
-    def fill(self, layout: Any, owner: Any, item: Any, icon: int, index: int) -> None:
+    def fill(self, layout: UILayout, owner: KitSettings, item: BlockItem, icon: int, index: int) -> None:
         pictures = pictures_of(owner.image)
         icon = pictures.icon(block_list.shown_face(item, "front")) if pictures else 0
         row = layout.split(factor=0.76)
@@ -31,7 +33,7 @@ class BLOCKTOOLS_MT_block_set(Menu):
     bl_label = "Block Set"
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = layout_of(self)
         layout.operator("blocktools.load_block_set", text="Load Block Set...", icon="FILE_FOLDER")
         layout.operator("blocktools.save_block_set", text="Save Block Set...", icon="FILE_TICK")
 
@@ -44,7 +46,7 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
     def poll(cls, context: Context) -> bool:
         return active_settings(context).image is not None and context.mode != "EDIT_MESH"
 
-    def fill(self, layout: Any, context: Context) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         settings, item = active_settings(context), active_block(context)
         row = layout.row()
         row.template_list("BLOCKTOOLS_UL_blocks", "", settings, "blocks", settings, "active_block", rows=4)
@@ -59,14 +61,10 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
         row = layout.split(factor=0.7, align=True)
         row.prop(item, "name", text="")
         row.prop(item, "tag", text="")
-        column = labelled(layout)
-        column.prop(item, "shape")
-        if item.shape == "boxes":
-            layout.prop(item, "boxes", text="")
-        column.prop(item, "alpha")
-        if complaint := blocks.complaints.get(item.name):
+        draw_options(layout, item, Block, "tag")
+        if complaint := following.complaints.get(item.name):
             paragraph(layout.box(), complaint, icon="ERROR")
-        if context.mode == "OBJECT" and stamps.is_edited(item):
+        if context.mode == "OBJECT" and is_edited(item):
             box = layout.box()
             paragraph(box, "Its mesh was edited by hand, so changes here do not reach it.", icon="INFO")
             box.operator("blocktools.rebuild_block")
@@ -77,15 +75,14 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
                 _draw_face(row.column(align=True), context, key)
 
 
-def _draw_face(column: Any, context: Context, key: str) -> None:
+def _draw_face(column: UILayout, context: Context, key: str) -> None:
     title = column.row()
     title.alignment, title.scale_y = "CENTER", 0.7
     title.label(text=_LABELS[key])
     picker.draw_button(column, context, key, 2.4)
     row = column.split(align=True)
-    for how, icon in (("ROTATE", "LOOP_FORWARDS"), ("FLIP", "MOD_MIRROR")):
-        button = row.operator("blocktools.turn_face", text="", icon=icon)
-        button.face, button.how = key, how
+    for how, icon in _TURNS.items():
+        set_arguments(row.operator("blocktools.turn_face", text="", icon=icon), face=key, how=how)
 
 
 class BLOCKTOOLS_PT_paint(SidebarPanel):
@@ -93,7 +90,7 @@ class BLOCKTOOLS_PT_paint(SidebarPanel):
     bl_order = 20
     bl_context = "mesh_edit"
 
-    def fill(self, layout: Any, context: Context) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         if active_settings(context).image is None:
             paragraph(layout, "To paint tiles on faces, choose an atlas above and load it.")
             layout.operator("blocktools.reload_atlas", text="Load Atlas", icon="IMAGE_DATA")
@@ -101,6 +98,3 @@ class BLOCKTOOLS_PT_paint(SidebarPanel):
         picker.draw_search(layout, context)
         picker.draw_button(layout, context, picker.PAINT, 4)
         layout.operator("blocktools.paint_tile", icon="BRUSH_DATA")
-
-
-CLASSES = (BLOCKTOOLS_UL_blocks, BLOCKTOOLS_MT_block_set, BLOCKTOOLS_PT_blocks, BLOCKTOOLS_PT_paint)

@@ -1,26 +1,26 @@
 """The export settings, which are saved with the kit."""
 
-from typing import Any
+from bpy.types import Panel, UILayout
 
-from bpy.types import Panel
-
+from ...kit.options import FILE, FOLDER, OneOf, options_of
+from ...settings import Settings
 from ..active import active_kit
-from ..context import Context
 from ..properties import KitSettings, settings_of
 from ..read.kits import kit_name
+from ..stubs import Context, layout_of
 from .sidebar import SidebarPanel, labelled
 
 
-def draw_export_options(layout: Any, settings: KitSettings) -> None:
-    layout.label(text="Formats")
-    layout.row(align=True).prop(settings, "format")
-    layout.label(text="Tag Table as Code")
-    layout.grid_flow(columns=2, even_columns=True, row_major=True, align=True).prop(settings, "table")
-    layout.label(text="File Names")
-    layout.row(align=True).prop(settings, "file_names", expand=True)
-    column = layout.column()
-    for key in ("unlit", "fix", "locked"):
-        column.prop(settings, key)
+def draw_export_options(layout: UILayout, settings: KitSettings) -> None:
+    """All but the paths."""
+    for name, option in options_of(Settings).items():
+        if isinstance(option.kind, OneOf):
+            layout.label(text=option.label)
+            columns = 2 if len(option.kind.items) > 3 else 3
+            buttons = layout.grid_flow(columns=columns, even_columns=True, row_major=True, align=True)
+            buttons.prop(settings, name, expand=True)
+        elif option.kind not in (FILE, FOLDER):
+            layout.prop(settings, name)
 
 
 class BLOCKTOOLS_PT_export(SidebarPanel):
@@ -28,7 +28,7 @@ class BLOCKTOOLS_PT_export(SidebarPanel):
     bl_order = 45
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, layout: Any, context: Context) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         kit = active_kit(context)
         settings, name = settings_of(kit), kit_name(kit)
         labelled(layout).prop(settings, "name", placeholder=name)
@@ -48,8 +48,5 @@ class BLOCKTOOLS_PT_collection(Panel):
     bl_context = "collection"
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = layout_of(self)
         layout.prop(settings_of(context.collection), "is_kit", text="This Collection Is a Kit")
-
-
-CLASSES = (BLOCKTOOLS_PT_export, BLOCKTOOLS_PT_collection)

@@ -2,27 +2,27 @@
 
 from typing import Any
 
+from bpy.types import UILayout
+
 from ...kit.findings import Finding
 from .. import state
-from ..context import Context
-from .sidebar import List, SidebarPanel
+from ..stubs import Context, Icon
+from .sidebar import List, SidebarPanel, set_arguments
 from .text import paragraph
 
-_ICONS = {"error": "CANCEL", "warning": "ERROR", "note": "INFO"}
+_ICONS: dict[str, Icon] = {"error": "CANCEL", "warning": "ERROR", "note": "INFO"}
 
 
-def _fix_button(layout: Any, finding: Finding, choice: int, **look: Any) -> None:
-    button = layout.operator("blocktools.fix", **look)
-    button.piece, button.code, button.choice = finding.piece, finding.code, choice
+def _fix_button(layout: UILayout, finding: Finding, choice: int, **look: Any) -> None:
+    set_arguments(layout.operator("blocktools.fix", **look), piece=finding.piece, code=finding.code, choice=choice)
 
 
 class BLOCKTOOLS_UL_findings(List):
-    def fill(self, layout: Any, owner: Any, item: Any, icon: int, index: int) -> None:
+    def fill(self, layout: UILayout, owner: object, item: object, icon: int, index: int) -> None:
         finding = state.findings[index]
         subject = finding.piece or finding.place.replace("\\", "/").rpartition("/")[2]
-        layout.label(
-            text=f"{subject}: {finding.code.replace('-', ' ')}", icon=_ICONS[finding.severity], translate=False
-        )
+        words = finding.code.replace("-", " ")
+        layout.label(text=f"{subject}: {words}", icon=_ICONS[finding.severity], translate=False)
         if finding.fixes:
             _fix_button(layout, finding, 0, text="", icon="MODIFIER", emboss=False)
 
@@ -31,7 +31,7 @@ class BLOCKTOOLS_PT_findings(SidebarPanel):
     bl_label = "Findings"
     bl_order = 10
 
-    def fill(self, layout: Any, context: Context) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         row = layout.row(align=True)
         row.operator("blocktools.check", icon="VIEWZOOM")
         if not state.is_checked(context):
@@ -50,7 +50,4 @@ class BLOCKTOOLS_PT_findings(SidebarPanel):
         for choice, fix in enumerate(finding.fixes):
             _fix_button(buttons, finding, choice, text=fix.label)
         if finding.code == "renamed-kit":
-            buttons.operator("blocktools.export", text="Export with a New Lock").new_lock = True
-
-
-CLASSES = (BLOCKTOOLS_UL_findings, BLOCKTOOLS_PT_findings)
+            set_arguments(buttons.operator("blocktools.export", text="Export with a New Lock"), new_lock=True)

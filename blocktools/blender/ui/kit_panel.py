@@ -1,16 +1,15 @@
 """The first panel: from a source to an export."""
 
-from typing import Any
+from bpy.types import Collection, Menu, UILayout
 
-from bpy.types import Collection, Menu
-
-from ...kit import images
+from ...blocks.block_set import Grid, Style
+from ...sources.registry import kind_of
 from ..active import active_kit, active_settings
-from ..context import Context
-from ..properties import settings_of
+from ..properties import KitSettings, settings_of
 from ..read.kits import kit_name, marked_kits
 from ..state import state_of
-from .sidebar import SidebarPanel, labelled
+from ..stubs import Context, layout_of
+from .sidebar import SidebarPanel, draw_options, labelled, set_arguments
 from .text import paragraph
 
 _FIRST_STEPS = (
@@ -24,11 +23,10 @@ class BLOCKTOOLS_MT_kits(Menu):
     bl_label = "Kits"
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = layout_of(self)
         for kit in marked_kits():
-            layout.operator(
-                "blocktools.choose_kit", text=kit_name(kit), icon="OUTLINER_COLLECTION"
-            ).collection = kit.name
+            button = layout.operator("blocktools.choose_kit", text=kit_name(kit), icon="OUTLINER_COLLECTION")
+            set_arguments(button, collection=kit.name)
         layout.separator()
         layout.operator("blocktools.new_kit", icon="ADD")
         layout.operator("blocktools.mark_kit", icon="CHECKMARK")
@@ -38,7 +36,7 @@ class BLOCKTOOLS_PT_kit(SidebarPanel):
     bl_label = "Kit"
     bl_order = 0
 
-    def fill(self, layout: Any, context: Context) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         kit = active_kit(context)
         settings, is_marked = settings_of(kit), isinstance(kit, Collection)
         layout.menu(
@@ -46,10 +44,10 @@ class BLOCKTOOLS_PT_kit(SidebarPanel):
             text=kit_name(kit) if is_marked else "The whole scene",
             icon="OUTLINER_COLLECTION" if is_marked else "SCENE_DATA",
         )
-        if not is_marked or not (settings.blocks or kit.objects):
+        if not isinstance(kit, Collection) or not (settings.blocks or kit.objects):
             paragraph(layout.box(), _FIRST_STEPS)
         layout.prop(settings, "source", text="", placeholder="Atlas or block set")
-        if settings.source.lower().endswith(images.SUFFIXES):
+        if kind_of(settings.source) == "grid image":
             draw_grid(layout, settings)
         column = layout.column()
         column.scale_y = 1.3
@@ -59,12 +57,11 @@ class BLOCKTOOLS_PT_kit(SidebarPanel):
             paragraph(layout, summary, icon="CHECKMARK")
 
 
-def draw_grid(layout: Any, settings: Any) -> None:
+def draw_grid(layout: UILayout, settings: KitSettings) -> None:
     column = labelled(layout).column(align=True)
     column.prop(settings, "tile", index=0, text="Tile Width")
     column.prop(settings, "tile", index=1, text="Height")
-    column.prop(settings, "margin")
-    column.prop(settings, "spacing")
+    draw_options(column, settings, Grid, "tile")
 
 
 class BLOCKTOOLS_PT_atlas(SidebarPanel):
@@ -72,22 +69,11 @@ class BLOCKTOOLS_PT_atlas(SidebarPanel):
     bl_order = 30
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, layout: Any, context: Context) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         settings = active_settings(context)
-        if (
-            settings.blocks
-            and (settings.atlas or ".png").lower().endswith(images.SUFFIXES)
-            and settings.atlas != (settings.source or None)
-        ):
+        is_on_a_grid = not settings.atlas or kind_of(settings.atlas) == "grid image"
+        is_shown_above = bool(settings.atlas) and settings.atlas == settings.source
+        if settings.blocks and is_on_a_grid and not is_shown_above:
             draw_grid(layout, settings)
         layout.operator("blocktools.reload_atlas", icon="FILE_REFRESH")
-        column = labelled(layout)
-        for key in ("unit", "origin", "filter"):
-            column.prop(settings, key)
-        row = column.row(heading="Color Key")
-        row.prop(settings, "use_color_key", text="")
-        if settings.use_color_key:
-            row.prop(settings, "color_key", text="")
-
-
-CLASSES = (BLOCKTOOLS_MT_kits, BLOCKTOOLS_PT_kit, BLOCKTOOLS_PT_atlas)
+        draw_options(layout, settings, Style)

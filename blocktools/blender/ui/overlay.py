@@ -5,21 +5,20 @@ from typing import Any
 import blf
 import gpu
 import numpy as np
-from bpy.types import Collection, SpaceView3D
+from bpy.types import Collection, Object, bpy_prop_collection
 from gpu_extras.batch import batch_for_shader
 
 from ...kit import naming
 from ...kit.arrays import Array
 from ..active import active_kit
-from ..context import Context, current
 from ..properties import settings_of
 from ..read.families import COLLIDER
 from ..state import state_of
+from ..stubs import Context, current, marks
 
 _MOST = 100  # Pieces that are labelled: the nearest on screen. More could not be read.
 # In units, on the ground before a piece: the shaft and two barbs.
 _ARROW = np.array([(0, 0, 0), (0, -0.3, 0), (0, -0.3, 0), (-0.1, -0.18, 0), (0, -0.3, 0), (0.1, -0.18, 0)])
-_handles: list[Any] = []
 _tags: list[tuple[str, list[float]]] = []
 
 
@@ -29,9 +28,8 @@ def draw_arrows() -> None:
     context = current()
     kit = active_kit(context)
     # Without a kit, the overlay waits until the artist looks at our tab.
-    is_wanted = isinstance(kit, Collection) or any(
-        region.type == "UI" and region.active_panel_category == "blocktools" for region in context.area.regions
-    )
+    tabs = [str(region.active_panel_category) for region in context.area.regions if region.type == "UI"]
+    is_wanted = isinstance(kit, Collection) or "blocktools" in tabs
     if not (is_wanted and state_of(context).show_overlay and context.space_data.overlay.show_overlays):
         return
     objects = kit.all_objects if isinstance(kit, Collection) else kit.objects
@@ -42,11 +40,11 @@ def draw_arrows() -> None:
     middle = (boxes[:, :3] + boxes[:, 3:]) / 2
     tops = _moved(matrices, np.column_stack([middle[:, :2], boxes[:, 5]]))
     fronts = _moved(matrices, np.column_stack([middle[:, 0], boxes[:, 1], boxes[:, 2]]))
-    _draw_lines(context, (fronts[:, None] + _ARROW * settings_of(kit).unit).reshape(-1, 3))
+    _draw_lines(context, (fronts[:, None] + _ARROW * settings_of(kit).style.unit).reshape(-1, 3))
     _tags.extend(zip((tag for _, tag in pieces), _on_screen(context, tops)[0].tolist()))
 
 
-def _nearest(context: Context, objects: Any) -> tuple[list[tuple[Any, str]], Array]:
+def _nearest(context: Context, objects: "bpy_prop_collection[Object]") -> tuple[list[tuple[Object, str]], Array]:
     """Pieces with their tags, and their matrices as Blender stores them, column by column."""
     matrices = np.empty((len(objects), 4, 4), np.float32)
     objects.foreach_get("matrix_world", matrices.ravel())
@@ -55,12 +53,12 @@ def _nearest(context: Context, objects: Any) -> tuple[list[tuple[Any, str]], Arr
     seen = np.flatnonzero((depths > 0) & ((pixels >= 0) & (pixels <= size)).all(axis=1))
     # An orthographic view has no depth, so the distance from its middle decides.
     rank = depths[seen] if context.region_data.is_perspective else np.linalg.norm(pixels[seen] - size / 2, axis=1)
-    pieces: list[tuple[Any, str]] = []
-    every, indices = objects.values(), []
+    pieces: list[tuple[Object, str]] = []
+    every, indices = objects[:], []
     for index in seen[np.argsort(rank)[: 4 * _MOST]].tolist():
         obj = every[index]
         name, tag = naming.split(obj.name)
-        if tag and not obj.blocktools_skip and not name.startswith(COLLIDER) and obj.visible_get():
+        if tag and not marks(obj).blocktools_skip and not name.startswith(COLLIDER) and obj.visible_get():
             pieces.append((obj, tag))
             indices.append(index)
             if len(pieces) == _MOST:
@@ -110,11 +108,4 @@ def draw_tags() -> None:
     blf.disable(0, blf.SHADOW)
 
 
-def register() -> None:
-    _handles.append(SpaceView3D.draw_handler_add(draw_arrows, (), "WINDOW", "POST_VIEW"))
-    _handles.append(SpaceView3D.draw_handler_add(draw_tags, (), "WINDOW", "POST_PIXEL"))
-
-
-def unregister() -> None:
-    while _handles:
-        SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+DRAWN = {"POST_VIEW": draw_arrows, "POST_PIXEL": draw_tags}

@@ -2,16 +2,15 @@
 
 from functools import lru_cache
 from math import ceil
-from typing import Any
 
-from bpy.props import EnumProperty, PointerProperty
-from bpy.types import PropertyGroup, Scene
+from bpy.types import PropertyGroup, Scene, UILayout
 
-from ...blocks.blockset import FACE_KEYS, Face
+from ...kit.block import FACE_KEYS, Face
+from .. import fields
 from ..active import active_block, active_settings
-from ..context import Context, current
-from ..edit import block_list, blocks
+from ..edit import block_list, following
 from ..state import state_of
+from ..stubs import Context, current
 from .pictures import Pictures, pictures_of
 
 PAGE = 63  # With the present tile, Blender's popup has eight rows of eight.
@@ -21,7 +20,7 @@ Item = tuple[str, str, str, int, int]
 _offered: dict[str, list[Item]] = {}  # Blender does not keep an enum's strings alive.
 
 
-def draw_search(layout: Any, context: Context) -> None:
+def draw_search(layout: UILayout, context: Context) -> None:
     """Only for an atlas whose tiles do not fit one page."""
     pictures, state = pictures_of(active_settings(context).image), state_of(context)
     if pictures and (len(pictures.visible) > PAGE or state.tile_search):
@@ -30,8 +29,9 @@ def draw_search(layout: Any, context: Context) -> None:
         row.prop(state, "page", text=f"Page (of {_pages(_matching(pictures, state.tile_search))})")
 
 
-def draw_button(layout: Any, context: Context, key: str, scale: float) -> None:
-    layout.template_icon_view(context.scene.blocktools_picker, key, show_labels=True, scale=scale, scale_popup=3.2)
+def draw_button(layout: UILayout, context: Context, key: str, scale: float) -> None:
+    picker = getattr(context.scene, "blocktools_picker")  # noqa: B009
+    layout.template_icon_view(picker, key, show_labels=True, scale=scale, scale_popup=3.2)
 
 
 def _pages(names: list[str]) -> int:
@@ -59,9 +59,9 @@ def _items(key: str) -> list[Item]:
     pictures, state, item = pictures_of(active_settings(context).image), state_of(context), active_block(context)
     if pictures is None:
         return []
-    face = (
-        Face(state.paint_tile or pictures.tiles.names[0]) if key == PAINT else item and block_list.shown_face(item, key)
-    )
+    face = block_list.shown_face(item, key) if item else None
+    if key == PAINT:
+        face = Face(state.paint_tile or pictures.tiles.names[0])
     present = (" ", "(as it is)", face.tile if face else "No tile", pictures.icon(face), 0)
     _offered[key] = [present, *_page(pictures, state.tile_search, state.page)]
     return _offered[key]
@@ -75,18 +75,12 @@ def _choose(key: str, number: int) -> None:
     if key == PAINT:
         state_of(context).paint_tile = tile
     elif item := active_block(context):
-        blocks.set_face(item, key, (block_list.shown_face(item, key) or Face(tile))._replace(tile=tile))
+        following.set_face(item, key, (block_list.shown_face(item, key) or Face(tile))._replace(tile=tile))
 
 
-def _button(key: str) -> Any:
-    kind: Any = EnumProperty
-    return kind(
-        name="Tile",
-        description="Click to choose a tile",
-        items=lambda _, __: _items(key),
-        get=lambda _: 0,
-        set=lambda _, number: _choose(key, number),
-    )
+def _button(key: str) -> object:
+    behaviour = {"items": lambda _, __: _items(key), "get": lambda _: 0, "set": lambda _, number: _choose(key, number)}
+    return fields.choice("Tile", "Click to choose a tile", **behaviour)
 
 
 class Picker(PropertyGroup):
@@ -95,5 +89,4 @@ class Picker(PropertyGroup):
     __annotations__ = {key: _button(key) for key in (*FACE_KEYS, PAINT)}
 
 
-CLASSES = (Picker,)
-ATTACHED = [(Scene, "blocktools_picker", PointerProperty, {"type": Picker})]
+ATTACHED = {(Scene, "blocktools_picker"): fields.pointer(Picker)}

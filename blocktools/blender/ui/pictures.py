@@ -5,21 +5,23 @@ from typing import Any
 
 import bpy.utils.previews
 import numpy as np
+from bpy.types import Image
 
 from ...blocks.atlas import crop, visible_tiles
-from ...blocks.blockset import Face
 from ...kit import images
+from ...kit.block import Face
 from ..read.images import COLOR_KEY, TILES, pixels_of, tiles_of
+from ..stubs import custom
 
 _LARGE, _SMALL = 96, 32
 
 
 class Pictures:
-    def __init__(self, image: Any) -> None:
+    def __init__(self, image: Image) -> None:
         self.tiles = tiles_of(image)
         pixels = pixels_of(image) if all(image.size) else np.zeros((1, 1, 4), np.uint8)
         pixels = images.resized(pixels, *self.tiles.size)
-        self.pixels = images.keyed_out(pixels, image[COLOR_KEY]) if image.get(COLOR_KEY) else pixels
+        self.pixels = images.keyed_out(pixels, image[COLOR_KEY]) if custom(image).get(COLOR_KEY) else pixels
         self.previews: Any = bpy.utils.previews.new()
 
     @cached_property
@@ -35,9 +37,8 @@ class Pictures:
                 tile = crop(self.pixels, self.tiles.rects[self.tiles.find(face.tile)])
             except LookupError:
                 return 0
-            tile = np.rot90(
-                tile[:: -1 if "y" in face.flip else 1, :: -1 if "x" in face.flip else 1], -face.rotate // 90
-            )
+            flipped = np.flip(tile, tuple("yx".index(axis) for axis in face.flip))
+            tile = np.rot90(flipped, -face.rotate // 90)
             values = tile[::-1] / np.float32(255)
             values[..., :3] *= values[..., 3:]
             preview = self.previews.new(key)
@@ -51,10 +52,10 @@ class Pictures:
 _by_image: dict[int, Pictures] = {}
 
 
-def pictures_of(image: Any) -> Pictures | None:
+def pictures_of(image: Image | None) -> Pictures | None:
     if image is None:
         return None
-    if image.session_uid not in _by_image and TILES in image:
+    if image.session_uid not in _by_image and TILES in custom(image):
         _by_image[image.session_uid] = Pictures(image)
     return _by_image.get(image.session_uid)
 

@@ -1,19 +1,18 @@
 """The kit's pieces with their tags and ids, and the tools for them."""
 
-from typing import Any
-
-from bpy.props import IntProperty
-from bpy.types import Collection, WindowManager
+from bpy.types import Collection, Object, UILayout, WindowManager
 
 from ...kit import naming
+from .. import fields
 from ..active import active_kit, ids_of
-from ..context import Context, current
-from ..edit.selection import select_only
+from ..properties import Holder
+from ..selection import select_only
 from ..state import state_of
+from ..stubs import Context, current, marks
 from .sidebar import List, SidebarPanel
 
 
-def listed_objects(context: Context) -> tuple[Any, str]:
+def listed_objects(context: Context) -> tuple[Holder, str]:
     """The owner and the name of a collection property with the kit's objects, which Blender lists without Python."""
     kit = active_kit(context)
     return (kit, "all_objects") if isinstance(kit, Collection) else (kit, "objects")
@@ -32,9 +31,10 @@ def _select(_: WindowManager, index: int) -> None:
 class BLOCKTOOLS_UL_pieces(List):
     ids: dict[str, int] = {}  # The panel looks at the lock once for all rows.
 
-    def fill(self, layout: Any, owner: Any, item: Any, icon: int, index: int) -> None:
+    def fill(self, layout: UILayout, owner: object, item: Object, icon: int, index: int) -> None:
         name, tag = naming.split(item.name)
-        is_piece = not item.blocktools_skip and item.type not in ("LIGHT", "CAMERA") and bool(tag or not item.parent)
+        is_left_out = marks(item).blocktools_skip or item.type in ("LIGHT", "CAMERA")
+        is_piece = not is_left_out and bool(tag or not item.parent)
         row = layout.split(factor=0.6)
         row.active = is_piece
         row.label(text=name, icon_value=icon, translate=False)
@@ -49,7 +49,7 @@ class BLOCKTOOLS_PT_pieces(SidebarPanel):
     bl_order = 40
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, layout: Any, context: Context) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         column = layout.column(align=True)
         titles = column.split(factor=0.55)
         titles.label(text="  Name")
@@ -74,12 +74,5 @@ class BLOCKTOOLS_PT_pieces(SidebarPanel):
         layout.prop(state_of(context), "show_overlay")
 
 
-CLASSES = (BLOCKTOOLS_UL_pieces, BLOCKTOOLS_PT_pieces)
-ATTACHED = [
-    (
-        WindowManager,
-        "blocktools_piece",
-        IntProperty,
-        {"name": "Piece", "description": "Click to select it", "get": _active_index, "set": _select},
-    ),
-]
+_PIECE = fields.integer("Piece", "Click to select it", get=_active_index, set=_select)
+ATTACHED = {(WindowManager, "blocktools_piece"): _PIECE}

@@ -3,13 +3,14 @@
 from typing import Any
 
 import blf
+from bpy.types import UILayout
 
-from ..context import current
+from ..stubs import Icon, current
 
 _MARGINS = 62  # What the tabs, the scroll bar and a box take of the sidebar's width.
 
 
-def paragraph(layout: Any, text: str, width: float | None = None, icon: str = "NONE") -> None:
+def paragraph(layout: UILayout, text: str, width: float | None = None, icon: Icon = "NONE") -> None:
     """`width` is in pixels at a scale of 1. Without it, the text fills the region."""
     context = current()
     scale = context.preferences.system.ui_scale

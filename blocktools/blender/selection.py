@@ -2,7 +2,7 @@
 
 from bpy.types import Object
 
-from ..context import Context
+from .stubs import Context
 
 
 def select_only(context: Context, obj: Object | None) -> bool:

@@ -1,30 +1,34 @@
 """Keeping faces on their tiles when the atlas grows or is laid out anew."""
 
 from collections.abc import Collection
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Material, Mesh
 
 from ...blocks.atlas import Tiles
 from ...kit.arrays import Array, run_bounds, spread, starts_of
 from ...kit.packing import tiles_under
 from ..read.meshes import values_of
+from ..stubs import items_of
+
+
+def set_uvs(mesh: Mesh, layer: str, uvs: Array) -> None:
+    """Through `uv_layers`, Blender 4 would write into the array that a mesh still shares with its copies."""
+    items_of(mesh.attributes[layer]).foreach_set("vector", uvs.ravel())
 
 
 def has_moved(old: Tiles, new: Tiles) -> bool:
     """Another grid on the same image moves no pixel."""
-    return old.size != new.size or not (
-        old.is_grid or (old.names == new.names and np.array_equal(old.rects, new.rects))
-    )
+    is_alike = old.is_grid or (old.names == new.names and np.array_equal(old.rects, new.rects))
+    return old.size != new.size or not is_alike
 
 
-def follow_tiles(materials: Collection[Any], old: Tiles, new: Tiles, skipped: Collection[Any]) -> None:
+def follow_tiles(materials: Collection[Material], old: Tiles, new: Tiles, skipped: Collection[Mesh]) -> None:
     """Moves the UVs of every face that shows one of the materials."""
     index_of = {name: index for index, name in enumerate(new.names)}
     successors = np.array([*(index_of.get(name, -1) for name in old.names), -1])
-    meshes: Any = bpy.data.meshes
-    for mesh in meshes:
+    for mesh in bpy.data.meshes:
         slots = [index for index, material in enumerate(mesh.materials) if material in materials]
         layer = next((each for each in mesh.uv_layers if each.active_render), None)
         if slots and layer and mesh.polygons and not mesh.library and mesh not in skipped:
@@ -32,7 +36,7 @@ def follow_tiles(materials: Collection[Any], old: Tiles, new: Tiles, skipped: Co
             on_atlas = spread(np.isin(values_of(mesh.polygons, "material_index", np.uintc), slots), starts)
             uvs = values_of(layer.uv, "vector", np.float32, 2)
             uvs[on_atlas] = _moved(uvs, starts, old, new, successors)[on_atlas]
-            mesh.attributes[layer.name].data.foreach_set("vector", uvs.ravel())
+            set_uvs(mesh, layer.name, uvs)
             mesh.update()
 
 

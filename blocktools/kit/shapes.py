@@ -11,15 +11,17 @@ from math import sqrt
 
 import numpy as np
 
-from ..kit.arrays import Array, starts_of
-from .blockset import FACES, Box
+from .arrays import Array, starts_of
+from .options import Item
 
+FACES = ("front", "back", "left", "right", "top", "bottom")
+Box = tuple[float, ...]  # Least x, y, z and greatest x, y, z, as parts of the unit, in Blender's axes.
 Point = tuple[float, ...]
 Polygon = tuple[str, tuple[Point, ...]]  # The face whose tile it shows, and corners counter-clockwise from outside.
 
 
 @dataclass(frozen=True)
-class Shape:
+class Shape(Item):
     boxes: tuple[Box, ...] = ()  # Their union is one closed surface.
     polygons: tuple[Polygon, ...] = ()
 
@@ -49,16 +51,17 @@ def _cross() -> tuple[Polygon, ...]:
 _SLAB = (0, 0, 0, 1, 1, 0.5)
 _STEP = (0, 0.5, 0.5, 1, 1, 1)
 SHAPES = {
-    "cube": Shape(((0, 0, 0, 1, 1, 1),)),
-    "slab": Shape((_SLAB,)),
-    "stairs": Shape((_SLAB, _STEP)),
-    "stairs_inner": Shape((_SLAB, _STEP, (0.5, 0, 0.5, 1, 1, 1))),
-    "stairs_outer": Shape((_SLAB, (0.5, 0.5, 0.5, 1, 1, 1))),
-    "ramp": Shape(polygons=_ramp()),
-    "post": Shape(((0.375, 0.375, 0, 0.625, 0.625, 1),)),
-    "pane": Shape(((0, 0.4375, 0, 1, 0.5625, 1),)),
-    "carpet": Shape(((0, 0, 0, 1, 1, 0.0625),)),
-    "cross": Shape(polygons=_cross()),
+    "boxes": Shape(0, "Boxes of your own"),
+    "cube": Shape(1, "A whole cell", boxes=((0, 0, 0, 1, 1, 1),)),
+    "slab": Shape(2, "The lower half", boxes=(_SLAB,)),
+    "stairs": Shape(3, "Two steps that rise towards the back", boxes=(_SLAB, _STEP)),
+    "stairs_inner": Shape(4, "The inner corner of stairs", boxes=(_SLAB, _STEP, (0.5, 0, 0.5, 1, 1, 1))),
+    "stairs_outer": Shape(5, "The outer corner of stairs", boxes=(_SLAB, (0.5, 0.5, 0.5, 1, 1, 1))),
+    "ramp": Shape(6, "A slope towards the back", polygons=_ramp()),
+    "post": Shape(7, "A quarter wide", boxes=((0.375, 0.375, 0, 0.625, 0.625, 1),)),
+    "pane": Shape(8, "An eighth thick, facing the front", boxes=((0, 0.4375, 0, 1, 0.5625, 1),)),
+    "carpet": Shape(9, "The lowest sixteenth", boxes=((0, 0, 0, 1, 1, 0.0625),)),
+    "cross": Shape(10, "Two crossed planes, for a plant", polygons=_cross()),
 }
 
 
@@ -79,8 +82,8 @@ class Surface:
 
 
 @lru_cache(maxsize=4096)
-def surface(shape: Shape) -> Surface:
-    polygons = [*_box_surface(shape.boxes), *shape.polygons]
+def surface(shape: str, own_boxes: tuple[Box, ...]) -> Surface:
+    polygons = [*_box_surface(own_boxes if shape == "boxes" else SHAPES[shape].boxes), *SHAPES[shape].polygons]
     numbers: dict[Point, int] = {}
     normals, spots = [], []
     fronts: dict[frozenset[Point], dict[Point, Array]] = {}

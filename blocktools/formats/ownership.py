@@ -3,7 +3,8 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,10 @@ from ..files.names import folded, safe_name
 from ..files.reading import read_bytes, read_json
 from ..kit.findings import Finding, InputError, listing
 from . import code_tables, table
-from .output import TEXT_WRITERS, Output
-from .side_textures import SIGNATURE
+from .output import Output
+from .text_models import SIGNATURE
+
+TEXT_WRITERS = ("egg", "x")
 
 
 def tables_in(folder: Path) -> dict[Path, table.Table]:
@@ -47,15 +50,26 @@ def conflicts(
     for path in folder.glob("*.level.json"):
         if (owner := _kit_of_level(path)) not in (kit_name, None):
             owners[folded(path.name)] = f'a level of the kit "{owner}"'
-    clashes = defaultdict(list)
+    taken = defaultdict(list)
     for name in names if owners else ():
         if owner := owners.get(folded(name)):
-            clashes[owner].append(name)
+            taken[owner].append(name)
     remedy = "Choose another output folder, or another name. If that kit is this one's old name, delete its files."
     return [
         Finding("would-overwrite", str(folder), f"{listing(found)} would replace {owner}.", remedy)
-        for owner, found in clashes.items()
+        for owner, found in taken.items()
     ]
+
+
+def clashes(outputs: Sequence[tuple[str, Path, Output]]) -> list[Finding]:
+    """Between the kits of one run, each given with its name and folder."""
+    findings = []
+    for (first, folder, ours), (second, other_folder, theirs) in combinations(outputs, 2):
+        taken = set(map(folded, ours.files)) if folder.resolve() == other_folder.resolve() else set()
+        if names := [name for name in theirs.files if folded(name) in taken]:
+            cause = f'The kits "{first}" and "{second}" would both write {listing(names)}.'
+            findings.append(Finding("would-overwrite", str(folder), cause, "Give each an output folder of its own."))
+    return findings
 
 
 def _kit_of_level(path: Path) -> str | None:
@@ -72,14 +86,14 @@ def leftovers(folder: Path, earlier: table.Table, current: table.Table) -> list[
     return sorted(path.name for path in folder.iterdir() if path.name in gone and _is_ours(path)) if gone else []
 
 
-def left_behind(folder: Path, earlier: table.Table, files: Output) -> list[Finding]:
+def left_behind(folder: Path, earlier: table.Table, current: table.Table, files: Output) -> list[Finding]:
     """A finding if the kit has changed, and the folder has files of it that this export did not write."""
-    if all(earlier.get(key) == files.table[key] for key in ("pieces", "retired")):
+    if all(earlier.get(key) == current[key] for key in ("pieces", "retired")):
         return []
-    name = files.table["kit"]
+    name = current["kit"]
     known = [f"{safe_name(name)}.glb", *(code_tables.file_name(name, language) for language in code_tables.LANGUAGES)]
     stale = sorted(
-        {*known, *_piece_files(files.table, TEXT_WRITERS)}.intersection(path.name for path in folder.iterdir())
+        {*known, *_piece_files(current, TEXT_WRITERS)}.intersection(path.name for path in folder.iterdir())
         - files.files.keys()
     )
     cause = f"These are from an earlier export, and may be out of date: {listing(stale)}."

@@ -1,15 +1,14 @@
-"""What the writers take: welded meshes in id order, and where they are placed."""
+"""What the writers take: welded meshes in id order."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import naming
-from .arrays import Array
 from .ids import Lock
 from .materials import Material
-from .model import Kit
+from .model import Kit, Piece
 from .welding import Meshes, weld
 
 
@@ -21,36 +20,23 @@ class Entry(NamedTuple):
     tag: str = ""
     name: str = ""
     facts: dict[str, Any] | None = None  # `auto`, `collider`, `collider_of`, `grid` and `properties`, as in the table.
+    piece: Piece | None = None  # As its source gave it, with its block.
 
     def fact(self, key: str) -> Any:
         return self.facts.get(key) if self.facts else None
 
 
 @dataclass(frozen=True)
-class Finished:
+class WeldedKit:
     name: str
     unit: float
     entries: list[Entry]  # An entry's id is its index.
     meshes: Meshes
     materials: list[Material]  # None has an alpha of "auto".
+    file_names: dict[int, str] = field(default_factory=dict)  # By id, without an extension.
 
 
-@dataclass(frozen=True)
-class Placements:
-    """In Blender's axes."""
-
-    ids: Array  # (n,) int
-    positions: Array  # (n, 3) float64
-    rotations: Array  # (n, 3, 3) float64
-
-    @property
-    def matrices(self) -> Array:
-        matrices = np.tile(np.eye(4), (len(self.ids), 1, 1))
-        matrices[:, :3, :3], matrices[:, :3, 3] = self.rotations, self.positions
-        return matrices
-
-
-def finish(kit: Kit, lock: Lock, unlit: bool = False) -> Finished:
+def weld_kit(kit: Kit, lock: Lock, unlit: bool = False) -> WeldedKit:
     """The kit welded, with the lock's ids and without the materials that nothing uses."""
     meshes = weld(kit.geometry)
     used, renumbered = np.unique(meshes.materials, return_inverse=True)
@@ -62,8 +48,7 @@ def finish(kit: Kit, lock: Lock, unlit: bool = False) -> Finished:
     for tag, name, auto, _ in lock.rows:
         mesh = mesh_of.get(tag)
         facts: dict[str, Any] = {"auto": auto} if auto else {}
-        if mesh is not None:
-            piece = kit.pieces[mesh]
+        if piece := None if mesh is None else kit.pieces[mesh]:
             if piece.source in colliders:
                 facts["collider"] = colliders[piece.source]
             if piece.collider_of:
@@ -72,5 +57,5 @@ def finish(kit: Kit, lock: Lock, unlit: bool = False) -> Finished:
                 facts["grid"] = list(piece.grid)
             if piece.properties:
                 facts["properties"] = piece.properties
-        entries.append(Entry(naming.join(name, tag), mesh, tag, name, facts or None))
-    return Finished(kit.name, kit.unit, entries, replace(meshes, materials=renumbered.astype(np.int32)), materials)
+        entries.append(Entry(naming.join(name, tag), mesh, tag, name, facts or None, piece))
+    return WeldedKit(kit.name, kit.unit, entries, replace(meshes, materials=renumbered.astype(np.int32)), materials)

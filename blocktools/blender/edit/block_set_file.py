@@ -1,0 +1,38 @@
+"""Saving a kit's list of blocks as a block set file."""
+
+from pathlib import Path
+
+from ...blocks.toml_writer import encode_block_set
+from ...files.writing import write_file
+from ...formats import lockfile
+from ...kit import images
+from ...kit.findings import refusal
+from ..active import export_settings, lock_of
+from ..paths import stored
+from ..properties import Holder, settings_of
+from ..read.images import pixels_of
+from ..read.kits import kit_name
+from .atlas import reload_atlas
+from .block_list import as_file_in
+from .generating import remember
+
+
+def save_block_set(kit: Holder, path: Path) -> None:
+    """The file becomes the kit's source, and its ids go with it."""
+    settings, old = settings_of(kit), export_settings(kit)
+    lock = path.with_name(lockfile.file_name(kit_name(kit)))
+    if old and old.lock.exists() and old.lock != lock:
+        if lock.exists() and lockfile.read(lock) != lock_of(kit):
+            raise refusal("would-overwrite", lock, "It holds other ids than this kit's.", "Save in another folder.")
+        write_file(lock, lockfile.encode(kit_name(kit), lock_of(kit)))
+    if not settings.atlas and settings.image:
+        atlas, data = path.with_suffix(".png"), images.encode_png(pixels_of(settings.image))
+        if atlas.exists() and atlas.read_bytes() != data:
+            raise refusal("would-overwrite", atlas, "The atlas would be saved over it.", "Choose another name.")
+        write_file(atlas, data)
+        settings.atlas = stored(atlas)
+        reload_atlas(kit)
+    settings.lock = stored(lock)
+    block_set = as_file_in(path.parent, kit)
+    write_file(path, encode_block_set(block_set).encode())
+    remember(settings, path, block_set)

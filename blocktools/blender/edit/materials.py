@@ -1,0 +1,73 @@
+"""The materials that show a kit's atlas."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Image, Material
+
+from ...blocks.source import material_name
+from ...kit import images
+from ...kit.materials import Alpha
+from ..properties import Holder, settings_of
+from ..read.images import COLOR_KEY
+from ..read.kits import kit_name
+from ..read.materials import ALPHA
+from ..stubs import custom
+from .node_trees import add_node
+
+_LOOK = "blocktools_look"  # What a material's nodes were made for. Until that changes, the artist's changes stay.
+
+
+def materials_showing(image: Image) -> list[Material]:
+    trees = ((each, each.node_tree) for each in bpy.data.materials if each.node_tree and not each.library)
+    return [each for each, tree in trees if any(getattr(node, "image", None) == image for node in tree.nodes)]
+
+
+def atlas_materials(kit: Holder, wanted: set[Alpha]) -> dict[Alpha, Material]:
+    """The kit's materials, brought up to date, and with the wanted ones made."""
+    image, style = settings_of(kit).image, settings_of(kit).style
+    assert image is not None
+    key = style.color_key
+    if custom(image).get(COLOR_KEY, "") != key:
+        image[COLOR_KEY] = key
+    # A copy that the artist made sorts after its original.
+    materials = {each[ALPHA]: each for each in reversed(materials_showing(image)) if ALPHA in custom(each)}
+    for alpha in sorted(wanted - materials.keys()):
+        materials[alpha] = bpy.data.materials.new(material_name(kit_name(kit), alpha))
+        materials[alpha][ALPHA] = alpha
+    for alpha, material in materials.items():
+        if custom(material).get(_LOOK) != (look := f"{style.filter} {key}"):
+            material[_LOOK] = look
+            _wire(material, image, alpha, style.filter == "nearest", key)
+    return materials
+
+
+def _wire(material: Any, image: Image, alpha: Alpha, nearest: bool, color_key: str) -> None:
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    material.use_backface_culling = True
+    material.surface_render_method = "BLENDED" if alpha == "blend" else "DITHERED"
+    material.roughness, material.specular_intensity = 1, 0
+    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    nodes.clear()
+
+    def add(kind: str, column: int, *inputs: Any, row: int = 0, **fields: Any) -> Any:
+        place = (220 * column, -300 * row)
+        return add_node(material.node_tree, "ShaderNode" + kind, place, dict(enumerate(inputs)), **fields)
+
+    texture = add("TexImage", -5, image=image, interpolation="Closest" if nearest else "Linear")
+    color, opacity = texture.outputs
+    shader = add("BsdfPrincipled", 1, color)
+    shader.inputs["Roughness"].default_value, shader.inputs["Specular IOR Level"].default_value = 1, 0
+    add("OutputMaterial", 3, shader.outputs[0])
+    if color_key:
+        linear = images.to_linear(np.array(list(bytes.fromhex(color_key[1:]))) / 255).tolist()
+        distance = add("VectorMath", -3, color, linear, row=1, operation="DISTANCE").outputs["Value"]
+        other = add("Math", -2, distance, 0.002, row=1, operation="GREATER_THAN").outputs[0]
+        opacity = add("Math", -1, opacity, other, row=1, operation="MULTIPLY").outputs[0]
+    if alpha == "mask":
+        opacity = add("Math", 0, opacity, row=1, operation="ROUND").outputs[0]
+    if alpha != "opaque":
+        link(opacity, shader.inputs["Alpha"])
+    nodes.active = texture  # Solid shading shows the active image.

@@ -1,0 +1,52 @@
+"""Deciding what a kit's list of blocks becomes when its source is read again.
+
+The .blend remembers the block set as the source last gave it. Comparing that with the source, and with the list,
+tells which of the two has changed.
+"""
+
+from dataclasses import dataclass, replace
+
+from ..kit.block import Block
+from ..kit.ids import Lock
+from .block_set import BlockSet
+from .proposing import with_tags
+
+
+@dataclass(frozen=True)
+class ListPlan:
+    listed: BlockSet  # Its blocks, grid and style are the list's from now on.
+    remembered: BlockSet
+    takes_source: bool = False  # With its export settings.
+    is_behind: bool = False  # The list and its file have both changed, and the list is kept.
+
+
+def take_source(source: BlockSet, lock: Lock) -> ListPlan:
+    """`lock` knows every tag that is in use in the kit."""
+    tagged = replace(source, blocks=with_tags(source.blocks, lock))
+    return ListPlan(tagged, tagged, takes_source=True)
+
+
+def follow_file(listed: BlockSet, source: BlockSet, remembered: BlockSet, lock: Lock) -> ListPlan:
+    """A changed file replaces a list that has not changed. If both have, the artist decides, with Load or Save."""
+    if replace(source, blocks=_tagged_as(source.blocks, remembered.blocks)) == remembered:
+        return ListPlan(listed, remembered)
+    if (listed.blocks, listed.grid, listed.style) == (remembered.blocks, remembered.grid, remembered.style):
+        return take_source(source, lock)
+    return ListPlan(listed, remembered, is_behind=True)
+
+
+def follow_tiles(listed: BlockSet, proposed: list[Block], remembered: BlockSet, lock: Lock) -> ListPlan:
+    """Blocks that are as they were proposed follow the tiles. What the artist changed or removed stays so."""
+    before = {block.name: block for block in remembered.blocks}
+    now = {block.name: block for block in _tagged_as(proposed, remembered.blocks)}
+    worked_on = {block.name for block in listed.blocks if block != before.get(block.name)}
+    kept = [block if block.name in worked_on else now.get(block.name) for block in listed.blocks]
+    added = [block for name, block in now.items() if name not in before and name not in worked_on]
+    blocks = with_tags([*filter(None, kept), *added], lock)
+    return ListPlan(replace(listed, blocks=blocks), replace(listed, blocks=_tagged_as(list(now.values()), blocks)))
+
+
+def _tagged_as(blocks: list[Block], others: list[Block]) -> list[Block]:
+    """Each block that has no tag gets that of its namesake."""
+    tags = {block.name: block.tag for block in others}
+    return [block if block.tag else replace(block, tag=tags.get(block.name, "")) for block in blocks]

@@ -1,0 +1,50 @@
+"""From the command's arguments to kits and their settings."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..files.names import safe_name
+from ..files.paths import expanded
+from ..kit.findings import UsageError, refusal
+from ..kit.model import Kit
+from ..kit.options import options_of
+from ..pipeline import Job
+from ..settings import Settings
+from ..sources.registry import read_kits
+from ..sources.selection import Selection
+from .host import Host
+
+
+def selection_of(arguments: Namespace) -> Selection:
+    return Selection(arguments.kit, arguments.name, arguments.split, arguments.exclude)
+
+
+def sources_of(arguments: Namespace) -> list[Path]:
+    return [path for pattern in arguments.sources for path in expanded(pattern)]
+
+
+def load_jobs(sources: list[Path], arguments: Namespace, host: Host) -> list[Job]:
+    kits = _read(sources, selection_of(arguments), host)
+    flags = {key: value for key in options_of(Settings, False) if (value := getattr(arguments, key)) is not None}
+    if len(kits) > 1 and "lock" in flags:
+        raise UsageError("--lock serves one kit, and there are several; pick one with --kit")
+    if flags.get("locked") and flags.get("new_lock"):
+        raise UsageError("--locked and --new-lock do not go together")
+    loaded = []
+    for kit in kits:
+        own_folder = {"output": flags["output"] / safe_name(kit.name)} if len(kits) > 1 and "output" in flags else {}
+        loaded.append((kit, Settings.for_kit(kit, **(flags | own_folder))))
+    locks: dict[str, Kit] = {}
+    for kit, settings in loaded:
+        if (other := locks.setdefault(str(settings.lock.resolve()).casefold(), kit)) is not kit:
+            cause = f'The kits "{other.name}" and "{kit.name}" would share this lock.'
+            raise refusal("repeated-kit", settings.lock, cause, "Give them different names.")
+    return loaded
+
+
+def _read(sources: list[Path], selection: Selection, host: Host) -> list[Kit]:
+    if not sources and host.has_scene():
+        return host.read_blend(None, selection.kit)
+    if not sources and not Path("blocks.toml").exists():
+        raise UsageError("there is no blocks.toml here; name a source, or make one with `blocktools init`")
+    return read_kits(sources or [Path("blocks.toml")], selection, host)

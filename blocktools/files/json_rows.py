@@ -1,0 +1,42 @@
+"""JSON with a row on each line, so that a change to one piece is one line of a diff."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .writing import Content
+
+BETWEEN_ROWS = ",\n  "
+_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+class Encoded(list[bytes | memoryview]):
+    """A value that is JSON already."""
+
+
+def json_file(head: Mapping[str, Any], **body: Any) -> Content:
+    """The head is the first line, and each key of the body starts another."""
+    return [b"{", *_members(head, b", "), b",\n ", *_members(body, b",\n "), b"}\n"]
+
+
+def json_object(members: Mapping[str, Any]) -> Encoded:
+    return Encoded([b"{", *_members(members, b", "), b"}"])
+
+
+def json_rows(rows: Sequence[Mapping[str, Any]]) -> Encoded:
+    """Objects that all start with one key. One call encodes them several times faster than a call for each."""
+    start = "{" + _json(next(iter(rows[0]))) + ": " if rows else "{"
+    # A quote within a string is escaped, so this can only open an object.
+    return joined_rows(_json(rows)[1:-1].replace(", " + start, BETWEEN_ROWS + start).encode())
+
+
+def joined_rows(text: bytes | memoryview) -> Encoded:
+    return Encoded([b"[\n  ", text, b"\n ]"] if len(text) else [b"[]"])
+
+
+def _members(members: Mapping[str, Any], separator: bytes) -> Content:
+    parts: list[bytes | memoryview] = []
+    for key, value in members.items():
+        encoded = value if isinstance(value, Encoded) else [_json(value).encode()]
+        parts += [separator, f"{_json(key)}: ".encode(), *encoded]
+    return parts[1:]

@@ -1,0 +1,82 @@
+"""The TOML that users write: parsing it, checking its values, and writing it."""
+
+import json
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..kit.findings import Finding, refusal, suggestion
+from ..kit.options import Kind, options_of
+
+
+def parse_toml(text: str, path: object) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        reason, _, where = str(error).partition(" (at ")
+        lines = text.rstrip("\n").split("\n")
+        number = min(int(found[1]), len(lines)) if (found := re.match(r"line (\d+)", where)) else len(lines)
+        line = lines[number - 1].strip()
+        if "\\" in line:
+            remedy = "Write paths with / in place of \\."
+        elif "overwrite" in reason or "twice" in reason:
+            remedy = "Give each name and key only once."
+        elif re.search("[“”‘’\u00a0\u3000＝]", line):
+            remedy = "Use plain quotes, spaces and signs, not typographic or full-width ones."
+        else:
+            remedy = 'Put text in "quotes", also names with spaces or outside A-Z, and close each quote and bracket.'
+        raise refusal("syntax", f"{path}:{number}", f"`{line[:80]}` is not valid TOML: {reason}.", remedy) from None
+
+
+@dataclass
+class Table:
+    """A table of a file. A key that is not `known` is a finding, as is a wrong value."""
+
+    values: Mapping[str, Any]
+    known: Collection[str]
+    place: str
+    findings: list[Finding]
+    lines: Mapping[str, int] = field(default_factory=dict)  # Of its keys, where they are known.
+
+    def __post_init__(self) -> None:
+        for key in self.values:
+            if key not in self.known:
+                self.complain("unknown-key", key, f'"{key}" is not a key here.', suggestion(key, self.known))
+
+    def get(self, key: str, kind: Kind, default: Any = None) -> Any:
+        """The default stands in for a wrong value, so that the rest can be checked in the same run."""
+        if key not in self.values:
+            return default
+        value = self.values[key]
+        try:
+            return kind.read(value)
+        except ValueError as remedy:
+            shown = f'"{value}"' if isinstance(value, str) else str(value)
+            self.complain("bad-value", key, f"{key} cannot be {shown[:60]}.", str(remedy))
+            return default
+
+    def options(self, owner: type) -> dict[str, Any]:
+        """The fields of that dataclass that the table gives."""
+        declared = options_of(owner)
+        return {key: self.get(key, each.kind, each.default) for key in self.values if (each := declared.get(key))}
+
+    def complain(self, code: str, key: str, cause: str, remedy: str) -> None:
+        place = f"{self.place}:{self.lines[key]}" if key in self.lines else self.place
+        self.findings.append(Finding(code, place, cause, remedy))
+
+
+def toml_lines(table: Mapping[str, Any], key_width: int = 0) -> str:
+    return "".join(f"{toml_key(key):{key_width}} = {toml_value(value)}\n" for key, value in table.items())
+
+
+def toml_key(key: str) -> str:
+    return key if re.fullmatch("[A-Za-z0-9_-]+", key) else toml_value(key)
+
+
+def toml_value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{toml_key(key)} = {toml_value(item)}" for key, item in value.items()) + " }"
+    # TOML's strings, numbers and arrays are JSON's, but for one control character.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -1,0 +1,58 @@
+"""The formats of an export. The command, the panel, `check` and levels all go by this table."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from ..files.names import distinct_stems
+from ..kit.options import Item
+from ..kit.scene import Scene
+from ..kit.welded_kit import WeldedKit
+from . import code_tables, directx, egg, glb, table
+from .output import Output
+
+
+class Writer(Protocol):
+    """The module of a format, or an object in it."""
+
+    def kit_output(self, kit: WeldedKit) -> Output: ...
+
+    def level_output(self, scene: Scene) -> Output: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format(Item):
+    writer: Writer
+
+
+# A .blend stores several at once, so their numbers are powers of two.
+FORMATS = {
+    "glb": Format(1, "One glTF file with every piece", ".glb", writer=glb),
+    "egg": Format(2, "A file for each piece, for Panda3D", ".egg", writer=egg.WRITER),
+    "x": Format(4, "A file for each piece, for Irrlicht", ".x", writer=directx.WRITER),
+}
+
+
+def in_order(formats: Collection[str]) -> list[str]:
+    return [name for name in FORMATS if name in formats]
+
+
+def kit_output(
+    kit: WeldedKit, formats: Collection[str], languages: Collection[str], full_names: bool
+) -> tuple[Output, table.Table]:
+    """The files, and the tag table that is the last of them: a program that watches it finds the others ready."""
+    kit, output = replace(kit, file_names=_file_names(kit, full_names)), Output(facts={"formats": in_order(formats)})
+    for name in in_order(formats):
+        output.include(FORMATS[name].writer.kit_output(kit))
+    tags = table.build(kit) | output.facts
+    for language in languages:
+        output.add(code_tables.file_name(kit.name, language), [code_tables.encode(tags, language)])
+    output.files[table.file_name(kit.name)] = lambda: [table.encode(tags)]
+    return output, tags
+
+
+def _file_names(kit: WeldedKit, full: bool) -> dict[int, str]:
+    """By id. Where names collide, the oldest piece keeps its name, so that adding a piece renames no file."""
+    live = {index: entry for index, entry in enumerate(kit.entries) if entry.mesh is not None}
+    names = (entry.label if full else entry.name for entry in live.values())
+    return dict(zip(live, distinct_stems(names, (entry.tag for entry in live.values()))))

@@ -1,0 +1,58 @@
+"""What .egg and .x have in common: a text file for each piece, with images beside it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from ..files.writing import Content
+from ..kit import limits
+from ..kit.findings import Finding, refusal
+from ..kit.scene import Placements, Scene
+from ..kit.welded_kit import Entry, WeldedKit
+from .output import Output
+from .side_textures import Textured, with_side_textures
+
+# Near the start of each file.
+SIGNATURE = b"// Exported by blocktools."
+
+
+class Encoder(Protocol):
+    """Formats a kit's numbers once, then cuts files from them."""
+
+    def piece(self, entry: Entry) -> Content: ...
+
+    def level(self, placements: Placements) -> Content: ...
+
+
+@dataclass(frozen=True)
+class TextFormat:
+    suffix: str
+    encoder: Callable[[Textured], Encoder]
+    has_instances: bool
+    ascii_images: bool
+
+    def kit_output(self, kit: WeldedKit) -> Output:
+        output, encoder = self._with_images(kit, kit.name)
+        output.facts["textures"] = list(output.files)
+        for index, stem in kit.file_names.items():
+            output.files[stem + self.suffix] = partial(encoder.piece, kit.entries[index])
+        cause = "Its normal, metallic, roughness and emission images are left out of .egg and .x files."
+        rich = (material for material in kit.materials if material.maps.keys() - {"color_map"})
+        output.findings += (Finding("color-only", each.name, cause, "The .glb has them.", "note") for each in rich)
+        return output
+
+    def level_output(self, scene: Scene) -> Output:
+        """A level has image files of its own, since the kit's next export may pack its sheet in another way."""
+        if (scene.is_baked or not self.has_instances) and scene.triangles > limits.TEXT_TRIANGLES:
+            cause = f"It has {scene.triangles:,} triangles; the limit for {self.suffix} is {limits.TEXT_TRIANGLES:,}."
+            raise refusal("too-large", scene.stem, cause, "Use --format glb, or split it.")
+        output, encoder = self._with_images(scene.kit, scene.stem)
+        output.files[scene.stem + self.suffix] = partial(encoder.level, scene.placements)
+        return output
+
+    def _with_images(self, kit: WeldedKit, prefix: str) -> tuple[Output, Encoder]:
+        output, textured = Output(), with_side_textures(kit, prefix, self.ascii_images)
+        for source, name in textured.file_names.items():
+            output.add(name, [source.texture.encoded])
+        return output, self.encoder(textured)

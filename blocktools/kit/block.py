@@ -1,0 +1,62 @@
+"""A block: a shape with a tile on each face."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from .materials import Alpha
+from .options import BOXES, TAG, Item, OneOf, option
+from .shapes import FACES, SHAPES, Box
+
+# The keys that can give each face its tile, the most specific first.
+FALLBACKS = {face: (face, "ends" if face in ("top", "bottom") else "side", "all") for face in FACES}
+FACE_KEYS = ("all", "side", "ends", *FACES)
+ALPHAS: dict[Alpha, Item] = {
+    "auto": Item(0, "Opaque, cut-out or blended, as the pixels of its tiles need", "From Pixels"),
+    "opaque": Item(1, "Ignore the tiles' alpha"),
+    "mask": Item(2, "Each pixel is either drawn or a hole", "Cut-out"),
+    "blend": Item(3, "What lies behind shows through", "Blended"),
+}
+
+
+class Face(NamedTuple):
+    """The tile is flipped, then turned clockwise."""
+
+    tile: str
+    rotate: int = 0
+    flip: str = ""  # "x", "y" or "xy"
+
+    def rotated(self) -> "Face":
+        return self._replace(rotate=(self.rotate + 90) % 360)
+
+    def mirrored(self) -> "Face":
+        """Left to right, as it is seen."""
+        return Face(self.tile, -self.rotate % 360, "".join(sorted(set(self.flip) ^ {"x"})))
+
+
+@dataclass(slots=True)
+class Block:
+    name: str
+    faces: dict[str, Face]  # By the keys that the artist used.
+    shape: str = option(OneOf(SHAPES), "cube", "Shape", "The block's form")
+    boxes: tuple[Box, ...] = option(
+        BOXES,
+        ((0, 0, 0, 1, 1, 0.5),),
+        "Boxes",
+        "For each box its least x, y, z and its greatest, from 0 to 1",
+        only_for_shape="boxes",
+    )
+    alpha: Alpha = option(OneOf(ALPHAS), "auto", "Alpha", "How clear pixels are drawn")
+    tag: str = option(TAG, "", "Tag", "The code for maps and games, which the id goes with: 2 to 4 capitals and digits")
+    place: str = field(default="", compare=False)
+
+    def face(self, name: str) -> Face | None:
+        """What a face shows, or one of the wider keys."""
+        for key in FALLBACKS.get(name, (name, "all")):
+            if key in self.faces:
+                return self.faces[key]
+        return None
+
+    def with_face(self, key: str, face: Face) -> "Block":
+        """A wide key, such as `side`, takes over from the narrower ones."""
+        narrower = {each for keys in FALLBACKS.values() if key in keys for each in keys[: keys.index(key)]}
+        return replace(self, faces={k: v for k, v in self.faces.items() if k not in narrower} | {key: face})

@@ -1,0 +1,1 @@
+"""What a kit can be read from."""

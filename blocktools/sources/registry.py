@@ -1,0 +1,83 @@
+"""The kinds of source. The command, the panel, `check` and levels all go by this table."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ..blocks import sprite_sheets
+from ..blocks.source import read_kit
+from ..kit import images
+from ..kit.arrays import Array
+from ..kit.findings import UsageError, refusal
+from ..kit.model import Kit
+from .model_files import MODEL_FORMATS
+from .selection import Selection
+
+
+class Reader(Protocol):
+    """What sources need of the program that they are read in."""
+
+    def decode(self, path: Path) -> Array: ...
+
+    def read_blend(self, path: Path | None, kit_name: str | None) -> list[Kit]: ...
+
+    def read_models(self, paths: list[Path], selection: Selection) -> Kit: ...
+
+
+def _block_sets(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
+    if selection.is_for_models:
+        raise UsageError("--name, --split and --exclude are for model files, not for block sets")
+    kits = [read_kit(path, reader.decode) for path in paths]
+    if not (picked := [kit for kit in kits if selection.kit in (None, kit.name)]):
+        raise UsageError(f'--kit: no block set is named "{selection.kit}"')
+    return picked
+
+
+def _blend(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
+    is_a_kit = len(paths) == 1 and not selection.is_for_models
+    return reader.read_blend(paths[0], selection.kit) if is_a_kit else _models(paths, selection, reader)
+
+
+def _models(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
+    if selection.kit:
+        raise UsageError("--kit picks a kit in one .blend; a kit of model files is named with --name")
+    return [reader.read_models(paths, selection)]
+
+
+def _tiles(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
+    remedy = "Make a block set of them with `blocktools init`, and export that."
+    raise refusal("unknown-source", paths[0], "These are tiles, which are no kit yet.", remedy)
+
+
+class Source(NamedTuple):
+    suffixes: tuple[str, ...]
+    read: Callable[[list[Path], Selection, Reader], list[Kit]]
+
+
+SOURCES = {
+    "block set": Source((".toml",), _block_sets),
+    "blend": Source((".blend",), _blend),
+    "models": Source(tuple(MODEL_FORMATS), _models),
+    "grid image": Source(images.SUFFIXES, _tiles),
+    "sprite sheet": Source(sprite_sheets.SUFFIXES, _tiles),
+}
+
+
+def kind_of(path: Path | str) -> str:
+    """A key of SOURCES, or nothing. A folder holds models to the command, and tiles to the panel."""
+    return next((kind for kind, source in SOURCES.items() if str(path).lower().endswith(source.suffixes)), "")
+
+
+def read_kits(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
+    for path in paths:
+        if not path.exists():
+            raise refusal("missing-file", path, "There is no such file or folder.", "Check the path.")
+        if not path.is_dir() and not kind_of(path):
+            remedy = f"Use a block set (.toml), or {', '.join(MODEL_FORMATS)}."
+            raise refusal("unknown-source", path, "This kind of file is no source.", remedy)
+    kinds = {"models" if path.is_dir() else kind_of(path) for path in paths}
+    if kinds == {"blend", "models"}:
+        kinds = {"models"}
+    if len(kinds) > 1:
+        raise UsageError(f"these sources do not go together: {', '.join(sorted(kinds))}")
+    return SOURCES[kinds.pop()].read(paths, selection, reader)
