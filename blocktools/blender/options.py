@@ -27,6 +27,7 @@ class Declared:
     """A class whose properties are its attributes from fields.py, and the options of its OPTIONS."""
 
     OPTIONS: tuple[type, ...] = ()
+    FOLLOWED: tuple[type, ...] = ()  # Listeners hear of these. Blender evaluates the scene again after each change.
 
     def __init_subclass__(cls) -> None:
         declared = {name: value for name, value in vars(cls).items() if hasattr(value, "keywords")}
@@ -34,7 +35,7 @@ class Declared:
             delattr(cls, name)
         for owner in cls.OPTIONS:
             for name, option in options_of(owner).items():
-                declared |= _properties(name, option)
+                declared |= _properties(name, option, owner in cls.FOLLOWED)
         cls.__annotations__ = declared
 
 
@@ -107,9 +108,11 @@ def _storage(kind: Kind) -> _Storage:
     return _STORAGES[kind]
 
 
-def _properties(name: str, option: Option) -> dict[str, object]:
+def _properties(name: str, option: Option, is_followed: bool) -> dict[str, object]:
     storage = _storage(option.kind)
-    shared = {"name": option.label, "description": option.description, "update": telling(name)}
+    shared: dict[str, object] = {"name": option.label, "description": option.description} | (
+        {"update": telling(name)} if is_followed else {}
+    )
     made = {name: storage.make(default=storage.save(option.default), **shared, **storage.keywords)}
     return made | {f"use_{name}": _storage(SWITCH).make(**shared)} if option.kind is COLOR else made
 

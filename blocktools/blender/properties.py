@@ -24,7 +24,7 @@ _HEIGHT = "Where Generate cuts the piece, above its origin. The grid is shown th
 
 
 class BlockItem(Declared, PropertyGroup):
-    OPTIONS = (Block,)
+    OPTIONS = FOLLOWED = (Block,)
 
     name = fields.text("Name", "Also that of its files", update=telling("name"))
     faces = fields.text("Faces", "JSON: each face key with its tile, turn and flip", default="{}")
@@ -46,7 +46,7 @@ class BlockItem(Declared, PropertyGroup):
 
 
 class KitSettings(Declared, PropertyGroup):
-    OPTIONS = (Grid, Style, Settings)
+    OPTIONS, FOLLOWED = (Grid, Style, Settings), (Style,)
 
     is_kit = fields.switch("Kit", "Export this collection's objects as one kit")
     name = fields.text("Name", "Names the kit's files. By default, the collection's")

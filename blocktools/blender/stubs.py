@@ -1,6 +1,7 @@
 """Blender's types, where its stubs are wrong or too loose to work with."""
 
-from collections.abc import MutableMapping
+from collections.abc import Callable, MutableMapping
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 import bpy
@@ -42,13 +43,15 @@ def current() -> Context:
     return cast("Context", bpy.context)
 
 
-def marks(obj: Object) -> Marked:
-    return cast(Marked, obj)
+def _same(value: object) -> object:
+    return value
 
 
-def custom(data: types.ID) -> MutableMapping[str, Any]:
-    """Its custom properties."""
-    return cast(MutableMapping[str, Any], data)
+# These run for each object of an export, so they are as few calls as they can be.
+marks = cast("Callable[[Object], Marked]", _same)
+custom = cast("Callable[[types.ID], MutableMapping[str, Any]]", _same)  # Its custom properties.
+mesh_of: Callable[[Object], Mesh] = attrgetter("data")
+items_of: Callable[[types.Attribute], "types.bpy_prop_collection[Any]"] = attrgetter("data")
 
 
 def is_data(image: types.Image) -> bool:
@@ -61,14 +64,6 @@ def packed_bytes(image: types.Image) -> bytes:
 
 def pack(image: types.Image, file: bytes) -> None:
     image.pack(data=cast(str, file), data_len=len(file))
-
-
-def items_of(attribute: types.Attribute) -> "bpy.types.bpy_prop_collection[Any]":
-    return cast(types.IntAttribute, attribute).data
-
-
-def mesh_of(obj: Object) -> Mesh:
-    return cast(Mesh, obj.data)
 
 
 def layout_of(owner: types.Menu | types.Operator | types.Panel) -> types.UILayout:

@@ -27,16 +27,12 @@ def ascii_name(name: str) -> str:
 
 def distinct_stems(names: Iterable[str], marks: Iterable[str]) -> list[str]:
     """Safe file names. One that is taken gets its mark added."""
-    stems: list[str] = []
-    taken: set[str] = set()
-
-    def is_taken(stem: str) -> bool:
-        return folded(stem) in taken
-
-    for name, mark in zip(names, marks):
-        stems.append(naming.unique(safe_name(name), is_taken, mark))
-        taken.add(folded(stems[-1]))
-    return stems
+    stems: dict[str, str] = {}
+    for stem, mark in zip(map(safe_name, names), marks):
+        if (key := folded(stem)) in stems:
+            key = folded(stem := naming.unique(stem, lambda each: folded(each) in stems, mark))
+        stems[key] = stem
+    return list(stems.values())
 
 
 def folded(name: str) -> str:
