@@ -2,29 +2,33 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
-from .files.writing import Transaction, transaction
-from .formats import lockfile, ownership, registry, table
+from .files.writing import Content, Transaction, transaction
+from .formats import lockfile, registry, table
+from .formats.leftovers import sort_leftovers, stale_files, stale_levels
+from .formats.listings import encode_unfinished, unfinished_name
 from .formats.output import Output
+from .formats.ownership import Folder, clashes
 from .kit.alpha import settle_alpha
 from .kit.checks import check_shapes
 from .kit.findings import Finding, InputError, counted, stop_on_errors
 from .kit.fixes import apply_fixes
-from .kit.ids import Changes, Lock
+from .kit.ids import Changes
 from .kit.model import Kit
 from .kit.packing import pack_tiles
 from .kit.tagging import check_names
 from .kit.welded_kit import WeldedKit, weld_kit
-from .locking import find_lock, lock_violations, surprises
+from .locking import Known, change_findings, find_ids, is_to_be_written
 from .settings import Settings
 
 
 @dataclass(frozen=True)
 class Review:
     kit: Kit  # With its tags settled, and its fixes applied.
-    lock: Lock  # As it was found.
+    known: Known
     findings: list[Finding]
     fixed: list[Finding]
 
@@ -35,6 +39,7 @@ class Plan:
 
     review: Review
     settings: Settings
+    folder: Folder
     welded: WeldedKit
     changes: Changes
     output: Output
@@ -43,6 +48,10 @@ class Plan:
     inputs: set[Path]
     summaries: list[str] = field(default_factory=list)  # A line for each level.
     written: list[str] = field(default_factory=list)  # After the export: the files that were not there already.
+
+    @cached_property
+    def lock_file(self) -> bytes:
+        return lockfile.encode(self.review.kit.name, self.changes.lock)
 
     def __str__(self) -> str:
         kit, unchanged = self.review.kit, len(self.output.files) - len(self.written)
@@ -55,41 +64,41 @@ Job: TypeAlias = tuple[Kit, Settings]
 Planner: TypeAlias = Callable[[Kit, Settings], Plan]
 
 
-def review(kit: Kit, lock: Lock, fix: bool = False) -> Review:
+def review(kit: Kit, known: Known, fix: bool = False) -> Review:
     """Every finding on a kit. With `fix`, those that have a fix are applied to the kit instead."""
     shapes = check_shapes(kit)
-    kit, names = check_names(kit, lock)
-    findings = [*kit.findings, *names, *shapes]
+    kit, names = check_names(kit, known.lock)
+    findings = [*kit.findings, *known.findings, *names, *shapes]
     fixed = [finding for finding in findings if fix and finding.fixes]
     if fixed:
         kit, findings = apply_fixes(kit, fixed), [finding for finding in findings if not finding.fixes]
     if not kit.pieces:
         findings.append(Finding("empty-kit", kit.name, "The kit has no pieces.", "Add objects with faces, or blocks."))
-    return Review(kit, lock, findings, fixed)
+    return Review(kit, known, findings, fixed)
 
 
 def review_with_lock(kit: Kit, settings: Settings) -> Review:
-    lock, notes = find_lock(kit, settings)
-    reviewed = review(kit, lock, settings.fix)
-    reviewed.findings.extend(notes)
-    return reviewed
+    return review(kit, find_ids(kit, settings), settings.fix)
 
 
 def plan_files(reviewed: Review, settings: Settings) -> Plan:
     """Raises InputError if the review has errors."""
-    kit, folder = reviewed.kit, settings.output
+    kit, known = reviewed.kit, reviewed.known
     stop_on_errors(reviewed.findings)
-    lock = reviewed.lock.updated(kit.pieces)
-    stop_on_errors(reviewed.findings + lock_violations(reviewed.lock, lock, settings))
-    welded = weld_kit(pack_tiles(settle_alpha(kit)), lock, settings.unlit)
+    changes = Changes.between(known.lock, known.lock.updated(kit.pieces))
+    stop_on_errors(findings := reviewed.findings + change_findings(known, changes, settings))
+    welded = weld_kit(pack_tiles(settle_alpha(kit)), changes.lock, vars(settings))
     output, tags = registry.kit_output(welded, settings.format, settings.table, settings.file_names == "full")
+    folder = Folder.of(settings.output, kit.name if known.owns_output else None)
+    left, own_files = sort_leftovers(folder, tags, output), list(output.files)
 
-    changes = Changes.between(reviewed.lock, lock)
-    earlier = ownership.tables_in(folder).get(folder / table.file_name(kit.name))
-    findings = reviewed.findings + changes.possible_renames() + surprises(changes, earlier, settings) + output.findings
-    removed = ownership.leftovers(folder, earlier, tags) if earlier else []
-    findings += ownership.left_behind(folder, earlier, tags, output) if earlier else []
-    return Plan(reviewed, settings, welded, changes, output, removed, findings, set(kit.inputs))
+    def tag_table() -> Content:
+        files = left.kept | {name: output.checksum(name) for name in own_files}
+        return [table.encode(tags | ({"stale": left.stale} if left.stale else {}) | {"files": files})]
+
+    output.files[table.file_name(kit.name)] = tag_table  # Last: a program that watches it finds the others ready.
+    findings += output.findings + stale_files(left.stale, folder.path, "warning")
+    return Plan(reviewed, settings, folder, welded, changes, output, list(left.gone), findings, set(kit.inputs))
 
 
 def plan_kit(kit: Kit, settings: Settings) -> Plan:
@@ -99,17 +108,23 @@ def plan_kit(kit: Kit, settings: Settings) -> Plan:
 def check(jobs: Sequence[Job], planner: Planner = plan_kit) -> tuple[list[Plan], list[Finding]]:
     """The plans that can be made, and every finding. Nothing is written."""
     plans, findings = [], []
+    inputs = {path for kit, _ in jobs for path in kit.inputs}
     for kit, settings in jobs:
         try:
             plans.append(plan := planner(kit, settings))
-            tables = ownership.tables_in(settings.output)
-            plan.findings += ownership.conflicts(settings.output, kit.name, plan.output.files, tables, plan.inputs)
+            _check_folder(plan, inputs | plan.inputs)
             findings += plan.findings
         except InputError as error:
             findings += error.findings
-    return plans, findings + ownership.clashes(
-        [(plan.review.kit.name, plan.settings.output, plan.output) for plan in plans]
-    )
+    return plans, findings + clashes([(plan.review.kit.name, plan.settings.output, plan.output) for plan in plans])
+
+
+def _check_folder(plan: Plan, inputs: set[Path]) -> None:
+    folder, files = plan.folder, plan.output.files
+    plan.removed = folder.removable(set(plan.removed) - files.keys(), inputs)
+    plan.findings += folder.conflicts(plan.output, inputs, plan.settings.overwrite)
+    untouched = (each for each in folder.ours.values() if each.name not in files)
+    plan.findings += stale_levels(folder.path, untouched, plan.changes.lock, "warning")
 
 
 def export(jobs: Sequence[Job], planner: Planner = plan_kit) -> list[Plan]:
@@ -127,8 +142,14 @@ def _folders(all_settings: Iterable[Settings]) -> list[Path]:
 
 
 def _write(plan: Plan, files: Transaction) -> None:
-    settings, lock, path = plan.settings, plan.changes.lock, plan.settings.lock.resolve()
-    if not settings.locked and (lock != plan.review.lock or not path.exists()):
-        files.write(path.parent, [(path.name, [lockfile.encode(plan.review.kit.name, lock)])], durable=True)
+    settings, name, path = plan.settings, plan.review.kit.name, plan.settings.lock.resolve()
+    if not settings.locked and is_to_be_written(plan.review.known, plan.changes.lock, path):
+        files.write(path.parent, [(path.name, [plan.lock_file])], durable=True)
     files.remove(settings.output, plan.removed)
     plan.written = files.write(settings.output, plan.output)
+    # Until the table has landed, only this note says that the new files are ours.
+    earlier = plan.folder.ours.get(unfinished_name(name))
+    if plan.written or earlier:
+        checksums = {each: min(known) for each, known in earlier.files.items()} if earlier else {}
+        checksums |= {each: plan.output.checksum(each) for each in plan.written}
+        files.enclose(settings.output, unfinished_name(name), encode_unfinished(name, checksums))

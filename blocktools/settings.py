@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .files.names import safe_name
+from .files.names import check_spelling, safe_name
 from .files.paths import is_foreign, path_in
 from .files.toml import Table
 from .formats import lockfile
@@ -16,6 +16,7 @@ from .kit.model import Kit
 from .kit.options import FILE, FOLDER, SWITCH, Item, OneOf, SomeOf, option, options_of
 
 _FILE_NAMES = {"full": Item(0, "stoneST.egg", "Name and Tag"), "name": Item(1, "stone.egg")}
+_DECIDERS = {"lock": Item(0, "The lock"), "blend": Item(1, "What the .blend remembers")}
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,14 @@ class Settings:
     fix: bool = option(SWITCH, False, "Fix on Export", "Apply every fix to the export, and leave the source as it is")
     locked: bool = option(SWITCH, False, "Locked", "Fail instead of changing the lock")
     new_lock: bool = option(SWITCH, False, "New Lock", "Start the ids afresh", is_saved=False)
+    moved: bool = option(SWITCH, False, "Moved", "Take over the lock: this is the same kit, moved", is_saved=False)
+    ids_from: str = option(OneOf(_DECIDERS), "", "Ids From", "Which is right, if the two differ", is_saved=False)
+    overwrite: bool = option(SWITCH, False, "Overwrite", "Replace other files that are in the way", is_saved=False)
 
     @classmethod
     def for_kit(cls, kit: Kit, **flags: Any) -> "Settings":
         """The defaults, then what the source has saved, then the flags."""
+        check_spelling(kit.name, kit.name)
         settings = cls.beside(kit.folder, kit.name, kit.saved | flags)
         if is_foreign(settings.output):
             remedy = "Name the output folder with -o, or save it as a path relative to the source."

@@ -16,6 +16,7 @@ def main() -> None:
         debian.install([package for package in toolchain.PACKAGES if not toolchain.has(package)])
         if not os.environ.get("BLENDER"):
             debian.set_up_blenders()
+        debian.set_up_engines()
     elif missing := [package for package in toolchain.PACKAGES if not toolchain.has(package)]:
         print(f"NOT TESTED: what needs this system's counterparts of Debian's {', '.join(missing)}.")
     modules, npm = toolchain.NODE_MODULES, shutil.which("npm")

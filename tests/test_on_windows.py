@@ -57,8 +57,8 @@ def test_kits_and_levels_come_out_as_they_do_here(version, tmp_path):
             assert_same_model(Glb(here / name), Glb(there / name))
         elif name.suffix == ".png":
             assert np.array_equal(pixels(ours), pixels(theirs)), name
-        elif name.name.endswith(".tags.json"):  # The checksum in the first line follows the version of zlib.
-            assert ours.splitlines()[1:] == theirs.splitlines()[1:], name
+        elif name.suffix == ".json":  # The checksums of images follow the version of zlib.
+            assert re.sub(rb'"[0-9a-f]{8}"', b"", ours) == re.sub(rb'"[0-9a-f]{8}"', b"", theirs), name
         else:
             assert ours == theirs, name
 

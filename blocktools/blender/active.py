@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from ..formats import lockfile
+from ..kit import naming
 from ..kit.findings import InputError
 from ..kit.ids import Lock
-from ..locking import known_ids
+from ..locking import ids_so_far
 from ..settings import Settings
 from .paths import blend_folder
-from .properties import BlockItem, Holder, KitSettings, is_kit, settings_of
+from .properties import BlockItem, Holder, KitSettings, has_settings, is_kit, settings_of
+from .read.families import COLLIDER
 from .read.kits import find_kits, kit_name, saved_in
 from .stubs import Context
 
@@ -28,9 +30,23 @@ def active_settings(context: Context) -> KitSettings:
     return settings_of(active_kit(context))
 
 
+def active_index(context: Context) -> int:
+    """In the list of blocks, which follows the viewport: the active object's block, else the one chosen last."""
+    settings, obj = active_settings(context), context.view_layer.objects.active
+    blocks, chosen = settings.blocks, settings.active_block
+    while obj and obj.parent and (obj.name.startswith(COLLIDER) or not naming.split(obj.name)[1]):
+        obj = obj.parent
+    if obj is None or not blocks or (0 <= chosen < len(blocks) and blocks[chosen].object == obj):
+        return chosen
+    named = blocks.find(naming.split(obj.name)[0])
+    if named >= 0 and blocks[named].object == obj:
+        return int(named)
+    return next((index for index, item in enumerate(blocks) if item.object == obj), chosen)
+
+
 def active_block(context: Context) -> BlockItem | None:
-    settings = active_settings(context)
-    return settings.blocks[settings.active_block] if 0 <= settings.active_block < len(settings.blocks) else None
+    blocks, index = active_settings(context).blocks, active_index(context)
+    return blocks[index] if 0 <= index < len(blocks) else None
 
 
 def export_settings(kit: Holder) -> Settings | None:
@@ -40,13 +56,13 @@ def export_settings(kit: Holder) -> Settings | None:
 
 def lock_of(kit: Holder) -> Lock:
     """Raises InputError if it is damaged."""
-    return lock_for(kit_name(kit), saved_in(kit))
+    return lock_for(kit_name(kit), saved_in(kit), settings_of(kit).remembered_lock if has_settings(kit) else "")
 
 
-def lock_for(name: str, saved: dict[str, Any]) -> Lock:
+def lock_for(name: str, saved: dict[str, Any], remembered: str) -> Lock:
     """That of a kit with these fields of Settings."""
     settings = _settings(name, saved)
-    return (settings and known_ids(name, settings)) or Lock()
+    return ids_so_far(name, settings, remembered) if settings else Lock()
 
 
 def _settings(name: str, saved: dict[str, Any]) -> Settings | None:

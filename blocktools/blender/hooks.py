@@ -1,19 +1,16 @@
 """What Blender calls on its own: handlers, and `blender -c blocktools`."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..files.reading import read_bytes
-from ..files.writing import write_file
-from ..formats import lockfile
 from ..kit.findings import InputError
-from . import paths, saving, state
-from .active import export_settings
+from . import remembering, saving, state
+from .edit.atlas import is_out_of_step, reload_atlas
+from .edit.blocks import refresh
 from .host import run_command
-from .read.kits import find_kits, kit_name, saved_in
+from .read.kits import find_kits
 from .stubs import current
 from .ui import pictures
 
@@ -24,23 +21,20 @@ def _after_loading(*_: object) -> None:
 
 
 def _after_undo(*_: object) -> None:
-    """Undoing a fix brings its finding back."""
+    """The atlas stays as the export will read it, and undoing a fix brings its finding back."""
     context = current()
+    for kit in filter(is_out_of_step, find_kits() if context.mode == "OBJECT" else ()):
+        with suppress(InputError):  # Export names the cause.
+            reload_atlas(kit)
+            refresh(kit)
+            pictures.forget()
     has_passed = state.state_of(context).summary and not state.findings  # After a clean export, undo stays instant.
     if context.mode == "OBJECT" and state.is_checked(context) and not has_passed:
         state.check(context)
 
 
 def _before_saving(target: str, *_: object) -> None:
-    """Save As into another folder takes each lock along, or the ids would start afresh there."""
-    folder = Path(target).parent
-    for kit in find_kits() if paths.blend_folder() not in (None, folder) else ():
-        settings = export_settings(kit)
-        if settings and settings.lock.exists() and "lock" not in saved_in(kit):
-            lock = folder / lockfile.file_name(kit_name(kit, target))
-            with suppress(InputError):  # Blender reports a folder that cannot be written to.
-                if not lock.exists():
-                    write_file(lock, read_bytes(settings.lock))
+    remembering.before_saving(target)
     saving.before_saving(target)
 
 

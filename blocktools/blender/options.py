@@ -35,6 +35,7 @@ class Declared:
             delattr(cls, name)
         for owner in cls.OPTIONS:
             for name, option in options_of(owner).items():
+                assert name not in declared, f"Two options are named {name}."
                 declared |= _properties(name, option, owner in cls.FOLLOWED)
         cls.__annotations__ = declared
 

@@ -55,6 +55,7 @@ class KitSettings(Declared, PropertyGroup):
     remembered = fields.text("Remembered", "JSON: the block set that the source gave then")
     source_digest = fields.text("Source Digest", "In a file of version 1, in place of `remembered`")
     list_digest = fields.text("List Digest", "In a file of version 1, in place of `remembered`")
+    remembered_lock = fields.text("Remembered Lock", "The lock's text, as it was at the last export or save")
     atlas = fields.text("Atlas", "Where the tiles are read from. Empty for the sample")
     image = fields.pointer(Image)
     blocks = fields.list_of(BlockItem)

@@ -1,6 +1,6 @@
 """Selecting from the panel."""
 
-from bpy.types import Object
+from bpy.types import Collection, Object
 
 from .stubs import Context
 
@@ -14,3 +14,12 @@ def select_only(context: Context, obj: Object | None) -> bool:
     obj.select_set(True)
     context.view_layer.objects.active = obj
     return True
+
+
+def activate(context: Context, collection: Collection) -> None:
+    """New objects go into the active collection."""
+    layers = [context.view_layer.layer_collection]
+    for layer in layers:
+        layers += layer.children
+        if layer.collection == collection and not layer.exclude:
+            context.view_layer.active_layer_collection = layer

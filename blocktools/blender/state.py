@@ -8,6 +8,7 @@ from bpy.types import PropertyGroup
 
 from .. import pipeline
 from ..kit.findings import Finding, InputError
+from ..locking import Known
 from ..settings import Settings
 from . import fields
 from .active import active_kit, lock_of
@@ -38,6 +39,7 @@ class State(Declared, PropertyGroup):
     checked_kit = fields.text("Checked Kit", "")
     rows = fields.list_of(FindingRow)
     active_finding = fields.integer("Finding", "Click to select its object", update=_finding_chosen)
+    last_export_is_a_level = fields.switch("Level", "Which export a finding offers to run again")
     summary = fields.text("Summary", "")
     tile_search = fields.text(
         "Find Tiles",
@@ -71,7 +73,7 @@ def check(context: Context) -> list[Finding]:
         if kit.folder:
             found = pipeline.check([(kit, Settings.for_kit(kit, fix=False, locked=False))])[1]
         else:
-            found = pipeline.review(kit, lock_of(holder)).findings
+            found = pipeline.review(kit, Known(lock_of(holder))).findings
     except InputError as error:
         found = error.findings
     show_findings(context, holder, found)

@@ -1,22 +1,25 @@
 """Tiles by name, from a grid image, a sprite sheet or a folder."""
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from ..files.names import check_spelling
 from ..files.reading import read_image_file
 from ..kit import images, limits, naming
 from ..kit.arrays import Array
-from ..kit.findings import refusal, suggestion
+from ..kit.findings import Finding, InputError, listing, refusal, suggestion
 from ..kit.images import Decoder
 from ..kit.packing import on_shelves
 from . import sprite_sheets
 from .block_set import Grid
+from .misfit import misfit
 
-_CELL = re.compile(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*")
+CELL = re.compile(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*")
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,13 @@ class Tiles:
 
     @property
     def is_grid(self) -> bool:
-        return self.names[0] == "0-0" and bool(_CELL.fullmatch(self.names[-1]))
+        return self.names[0] == "0-0" and bool(CELL.fullmatch(self.names[-1]))
 
     def find(self, name: str) -> int:
         """Raises LookupError with a cause and a remedy."""
         if name in self._index:
             return self._index[name]
-        cell = _CELL.fullmatch(name)
+        cell = CELL.fullmatch(name)
         plain = f"{int(cell[1])}-{int(cell[2])}" if cell else sprite_sheets.tile_name(name)
         if plain in self._index:
             return self._index[plain]
@@ -55,6 +58,7 @@ class Atlas:
     pixels: Array
     image: Path | None  # None where the pixels were composed from several.
     inputs: tuple[Path, ...]
+    findings: tuple[Finding, ...] = ()
 
     def crop(self, tile: int) -> Array:
         return crop(self.pixels, self.tiles.rects[tile])
@@ -76,11 +80,34 @@ def load_atlas(path: Path, grid: Grid, decode: Decoder) -> Atlas:
         return _from_folder(path, decode)
     if path.suffix.lower() in sprite_sheets.SUFFIXES:
         return _from_sheet(path, decode)
-    pixels = _decoded(path, decode)
-    return Atlas(grid_tiles((pixels.shape[1], pixels.shape[0]), grid, path), pixels, path, (path,))
+    if all(size := images.stated_size(read_image_file(path))):
+        _grid_lines(size, grid, path)  # It refuses before the pixels take memory.
+    pixels = decode(path)
+    size = pixels.shape[1], pixels.shape[0]
+    return Atlas(grid_tiles(size, grid, path), pixels, path, (path,), tuple(misfit(size, grid, path)))
 
 
-def grid_tiles(size: tuple[int, int], grid: Grid, place: object) -> Tiles:
+def source_files(path: Path) -> list[Path]:
+    """Those that `load_atlas` reads."""
+    if path.is_dir():
+        return sorted(each for each in path.iterdir() if each.suffix.lower() in images.SUFFIXES and each.name[0] != ".")
+    is_sheet = path.suffix.lower() in sprite_sheets.SUFFIXES
+    return [path, *sorted({sprite.image for sprite in sprite_sheets.read(path).values()})] if is_sheet else [path]
+
+
+def described_by(image: Path, grid: Grid) -> Path:
+    """The sprite sheet that lies beside a bare image, unless a grid was chosen that fits the image. Else the image."""
+    if image.suffix.lower() not in images.SUFFIXES:
+        return image
+    if grid == Grid() or misfit(images.stated_size(read_image_file(image)), grid, image):
+        for sheet in (image.with_suffix(suffix) for suffix in sprite_sheets.SUFFIXES):
+            with suppress(InputError):
+                if sheet.exists() and any(each.image.samefile(image) for each in sprite_sheets.read(sheet).values()):
+                    return sheet
+    return image
+
+
+def _grid_lines(size: tuple[int, int], grid: Grid, place: object) -> tuple[range, range]:
     xs, ys = (range(grid.margin, whole - tile + 1, tile + grid.spacing) for whole, tile in zip(size, grid.tile))
     if not 0 < len(xs) * len(ys) <= limits.TILES:
         cause = (
@@ -88,6 +115,11 @@ def grid_tiles(size: tuple[int, int], grid: Grid, place: object) -> Tiles:
             f"{grid.tile[1]}, and should hold from 1 to {limits.TILES:,}."
         )
         raise refusal("bad-grid", place, cause, "Check the tile size, the margin and the spacing.")
+    return xs, ys
+
+
+def grid_tiles(size: tuple[int, int], grid: Grid, place: object) -> Tiles:
+    xs, ys = _grid_lines(size, grid, place)
     rects = np.empty((len(ys), len(xs), 4), np.int32)
     rects[..., 0], rects[..., 1], rects[..., 2:] = xs, np.array(ys)[:, None], grid.tile
     return Tiles(size, rects.reshape(-1, 4), [f"{row}-{column}" for row in range(len(ys)) for column in range(len(xs))])
@@ -99,32 +131,51 @@ def _decoded(path: Path, decode: Decoder) -> Array:
 
 
 def _from_folder(folder: Path, decode: Decoder) -> Atlas:
-    files = [path for path in folder.iterdir() if path.suffix.lower() in images.SUFFIXES and path.name[0] != "."]
+    files = source_files(folder)
     by_name: dict[str, Path] = {}
     for path in sorted(files, key=lambda path: naming.natural(path.name)):
+        check_spelling(path.name, path)
         if (other := by_name.setdefault(sprite_sheets.tile_name(path.name), path)) != path:
             raise refusal("repeated-tile", path, f"{other.name} gives a tile of the same name.", "Remove one of them.")
     if not files:
         remedy = f"Put {', '.join(images.SUFFIXES)} files in it."
-        raise refusal("no-tiles", folder, "The folder holds no images.", remedy)
+        raise refusal(
+            "no-tiles", folder, "The folder holds no images.", " ".join([remedy, *(e.cause for e in _skipped(folder))])
+        )
     _shelves([images.stated_size(read_image_file(path)) for path in files], folder)  # Refuses before decoding.
-    return _composed({name: decode(path) for name, path in by_name.items()}, folder, tuple(files))
+    atlas = _composed({name: decode(path) for name, path in by_name.items()}, folder, tuple(files))
+    return replace(atlas, findings=_skipped(folder))
+
+
+def _skipped(folder: Path) -> tuple[Finding, ...]:
+    """What looks like tiles, and is not read. An output folder does not."""
+    names = []
+    for path in sorted(path for path in folder.iterdir() if path.name[0] not in "._"):
+        if path.suffix.lower() in images.OTHER_SUFFIXES:
+            names.append(path.name)
+        elif path.is_dir() and next(path.rglob("*.png"), None) and not next(path.rglob("*.tags.json"), None):
+            names.append(f"{path.name}/")
+    cause = f"Subfolders, and images of other types, are left out: {listing(names, 30)}."
+    return (
+        (Finding("skipped", str(folder), cause, "Put tiles into the folder itself, as PNG.", "warning"),)
+        if names
+        else ()
+    )
 
 
 def _from_sheet(path: Path, decode: Decoder) -> Atlas:
-    image, sprites = sprite_sheets.read(path)
-    pixels = _decoded(image, decode)
-    height, width = pixels.shape[:2]
+    sprites = sprite_sheets.read(path)
+    pages = {image: _decoded(image, decode) for image in dict.fromkeys(sprite.image for sprite in sprites.values())}
     for name, sprite in sprites.items():
-        left, top, across, down = sprite.rect
+        (left, top, across, down), (height, width) = sprite.rect, pages[sprite.image].shape[:2]
         if min(left, top) < 0 or min(across, down) < 1 or left + across > width or top + down > height:
-            cause = f'The sprite "{name}" lies outside {image.name}, which is {width} x {height} pixels.'
+            cause = f'The sprite "{name}" lies outside {sprite.image.name}, which is {width} x {height} pixels.'
             raise refusal("bad-sheet", path, cause, "Export the sheet and its image again, together.")
-    if all(sprite.is_plain for sprite in sprites.values()):
+    if len(pages) == 1 and all(sprite.is_plain for sprite in sprites.values()):
         rects = np.array([sprite.rect for sprite in sprites.values()], np.int32)
-        return Atlas(Tiles((width, height), rects, list(sprites)), pixels, image, (path, image))
+        return Atlas(Tiles((width, height), rects, list(sprites)), pages[sprite.image], sprite.image, (path, *pages))
     _shelves([sprite.size for sprite in sprites.values()], path)
-    return _composed({name: sprite.restored(pixels) for name, sprite in sprites.items()}, path, (path, image))
+    return _composed({name: each.restored(pages[each.image]) for name, each in sprites.items()}, path, (path, *pages))
 
 
 def _composed(tiles: dict[str, Array], place: Path, inputs: tuple[Path, ...]) -> Atlas:

@@ -4,27 +4,26 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..kit import limits
-from ..kit.arrays import Array
+from ..kit import images, limits
 from ..kit.block import Block, Face
 from ..kit.findings import refusal
 from ..kit.ids import Lock
 from ..kit.shapes import FACES
 from ..kit.tagging import settle_tags
-from .atlas import Tiles, visible_tiles
+from .atlas import Atlas, visible_tiles
 from .source import block_piece
 
 _ROLES = {"side": "side", "sides": "side", "end": "ends", "ends": "ends"} | {face: face for face in FACES}
 _ROLE = re.compile(rf"(?i)(.+)[_ -]({'|'.join(_ROLES)})")
 
 
-def propose_blocks(tiles: Tiles, pixels: Array, place: object) -> list[Block]:
+def propose_blocks(atlas: Atlas, color_key: str, place: object) -> list[Block]:
     """A cube for each tile that is not empty. Tiles named like `oak_top` and `oak_side` make one."""
-    names = visible_tiles(tiles, pixels)
+    names = visible_tiles(atlas.tiles, images.keyed_out(atlas.pixels, color_key))
     if not 0 < len(names) <= limits.BLOCKS:
         cause = f"It has {len(names):,} tiles that are not empty, and a block set has from 1 to {limits.BLOCKS:,}."
         raise refusal("bad-grid", place, cause, "Check the tile size.")
-    if tiles.is_grid:
+    if atlas.tiles.is_grid:
         return [Block(f"tile_{name.replace('-', '_')}", {"all": Face(name)}) for name in names]
     groups: dict[str, dict[str, Face]] = {}
     for name in names:

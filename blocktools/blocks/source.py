@@ -18,8 +18,8 @@ from ..kit.materials import Alpha, Material, Texture, TextureMap
 from ..kit.model import Kit, Piece
 from ..kit.tagging import repeated_tags
 from ..settings import read_saved
-from .atlas import Atlas, load_atlas
-from .block_set import BlockSet
+from .atlas import CELL, Atlas, described_by, load_atlas
+from .block_set import BlockSet, Grid
 from .meshing import Batch, mesh_blocks
 from .toml_reader import read_block_set
 
@@ -27,6 +27,7 @@ from .toml_reader import read_block_set
 class Loaded(NamedTuple):
     block_set: BlockSet
     atlas: Atlas
+    atlas_path: Path
     batches: list[Batch]
     saved: dict[str, Any]  # Fields of Settings.
 
@@ -41,19 +42,21 @@ def load_block_set(path: Path, decode: Decoder) -> Loaded:
         if not (atlas_path := path_in(path, block_set.atlas)).exists():
             remedy = "Check the path, which is relative to the block set."
             raise refusal("missing-file", path, f"The atlas {atlas_path} is missing.", remedy)
+        if not any(CELL.fullmatch(face.tile) for block in block_set.blocks for face in block.faces.values()):
+            atlas_path = described_by(atlas_path, Grid())
         atlas = load_atlas(atlas_path, block_set.grid, decode)
         batches = mesh_blocks(block_set.blocks, atlas.tiles, block_set.style)
     except InputError as error:
         raise InputError(findings + error.findings) from None
     if findings:
         stop_on_errors(findings + repeated_tags([block_piece(block) for block in block_set.blocks]))
-    return Loaded(block_set, atlas, batches, saved)
+    return Loaded(block_set, atlas, atlas_path, batches, saved)
 
 
 def read_kit(path: Path, decode: Decoder) -> Kit:
-    block_set, atlas, batches, saved = load_block_set(path, decode)
+    block_set, atlas, _, batches, saved = load_block_set(path, decode)
     name, blocks, style = block_set.name, block_set.blocks, block_set.style
-    pixels = images.keyed_out(atlas.pixels, style.color_key) if style.color_key else atlas.pixels
+    pixels = images.keyed_out(atlas.pixels, style.color_key)
     color_map = TextureMap(Texture(name, pixels.view, tiles=atlas.tiles.rects), style.filter == "nearest")
     built = [index for batch in batches for index in batch.blocks]
     order = sorted(range(len(built)), key=lambda position: blocks[built[position]].name)
@@ -64,11 +67,13 @@ def read_kit(path: Path, decode: Decoder) -> Kit:
         geometry=geometry.take(np.array(order, int)),
         materials=[Material(material_name(name, alpha), alpha=alpha, color_map=color_map) for alpha in ALPHAS],
         folder=path.parent,
+        identities=(path,),
         unit=style.unit,
         origin=style.origin,
         auto_tags=True,
         saved={"file_names": "name"} | saved,
         inputs=frozenset((path, *atlas.inputs)),
+        findings=atlas.findings,
     )
 
 

@@ -1,7 +1,9 @@
 """The XML and JSON that describe a sprite sheet: Starling, Kenney, TexturePacker and Aseprite."""
 
+import os
 import unicodedata
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -17,6 +19,7 @@ SUFFIXES = (".xml", ".json")
 
 
 class Sprite(NamedTuple):
+    image: Path
     rect: tuple[int, ...]  # In the sheet.
     rotated: bool  # It lies there turned clockwise.
     offset: tuple[int, ...]  # What trimming took from its left and top.
@@ -40,18 +43,16 @@ def tile_name(file_name: str) -> str:
     return unicodedata.normalize("NFC", images.without_suffix(file_name.replace("\\", "/"), ".aseprite", ".ase"))
 
 
-def read(path: Path) -> tuple[Path, dict[str, Sprite]]:
-    """The sheet's image, and its sprites by name."""
+def read(path: Path) -> dict[str, Sprite]:
+    """The sprites by name."""
     remedy = "Export it as Starling or generic XML, or as TexturePacker or Aseprite JSON."
     try:
         if path.suffix.lower() == ".xml":
             root = ElementTree.fromstring(read_text(path).lstrip())
-            stated, found = root.get("imagePath", ""), list(_xml_sprites(root))
+            found = list(_xml_sprites(root, _image_of(path, root.get("imagePath", ""))))
         else:
-            document = read_json(path)
-            document = document["textures"][0] if "textures" in document else document
-            stated = str(document.get("meta", document).get("image", ""))
-            found = list(_json_sprites(document["frames"]))
+            document = read_json(path, object_pairs_hook=partial(_without_repeats, path))
+            found = [each for page in document.get("textures", [document]) for each in _json_sprites(page, path)]
     except ElementTree.ParseError as error:
         raise refusal("syntax", f"{path}:{error.position[0]}", f"This is not valid XML: {error}.", remedy) from None
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -64,20 +65,29 @@ def read(path: Path) -> tuple[Path, dict[str, Sprite]]:
             raise refusal("repeated-tile", path, f'Two sprites are named "{name}".', "Rename one of them.")
     if not sprites:
         raise refusal("no-tiles", path, "It lists no sprites.", remedy)
-    return _image_of(path, stated), sprites
+    return sprites
+
+
+def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON's own rule is that the last one counts."""
+    members: dict[str, Any] = {}
+    for key, value in pairs:
+        if members.setdefault(key, value) != value:
+            raise refusal("repeated-tile", path, f'Two sprites are named "{key}".', "Rename one of them.")
+    return members
 
 
 def _image_of(sheet: Path, stated: str) -> Path:
     """Sheets are often renamed or moved with their image, which leaves the stated name wrong."""
     named = sheet.parent / stated.replace("\\", "/")
     for image in (named, sheet.parent / named.name, *(sheet.with_suffix(suffix) for suffix in images.SUFFIXES)):
-        if image.is_file():
+        if os.path.isfile(image):  # noqa: PTH113 (A Path raises for a name that is too long.)
             return image
     remedy = f"Put it beside the sheet as {sheet.stem}.png."
-    raise refusal("missing-file", sheet, f'Its image "{stated}" is missing.', remedy)
+    raise refusal("missing-file", sheet, f'Its image "{stated[:100]}" is missing.', remedy)
 
 
-def _xml_sprites(root: ElementTree.Element) -> Iterator[tuple[str, Sprite]]:
+def _xml_sprites(root: ElementTree.Element, image: Path) -> Iterator[tuple[str, Sprite]]:
     for element in root.iter():
         values = element.attrib
         if element.tag == "SubTexture":
@@ -93,17 +103,21 @@ def _xml_sprites(root: ElementTree.Element) -> Iterator[tuple[str, Sprite]]:
         _, _, across, down = rect
         if rotated:
             across, down = down, across
-        yield name, Sprite(rect, rotated, (left, top), (width or across, height or down))
+        yield name, Sprite(image, rect, rotated, (left, top), (width or across, height or down))
 
 
-def _json_sprites(frames: Any) -> Iterator[tuple[str, Sprite]]:
+def _json_sprites(page: Any, sheet: Path) -> Iterator[tuple[str, Sprite]]:
+    frames, image = page["frames"], _image_of(sheet, str(page.get("meta", page).get("image", "")))
     for name, frame in frames.items() if isinstance(frames, dict) else ((each["filename"], each) for each in frames):
         x, y, across, down = _numbers(frame["frame"], *"xywh")
+        left, top, kept_across, kept_down = _numbers(frame.get("spriteSourceSize", {}), *"xywh", default=0)
+        padding = (across - kept_across) // 2  # Aseprite counts its inner padding as part of the frame.
+        if kept_across > 0 and padding > 0 and (across, down) == (kept_across + 2 * padding, kept_down + 2 * padding):
+            x, y, across, down = x + padding, y + padding, kept_across, kept_down
+        width, height = _numbers(frame["sourceSize"], *"wh") if "sourceSize" in frame else (across, down)
         rotated = bool(frame.get("rotated"))
-        offset = _numbers(frame.get("spriteSourceSize", {}), *"xy", default=0)
-        width, height = _numbers(frame.get("sourceSize", frame["frame"]), *"wh")
         rect = (x, y, down, across) if rotated else (x, y, across, down)
-        yield str(name), Sprite(rect, rotated, offset, (width, height))
+        yield str(name), Sprite(image, rect, rotated, (left, top), (width, height))
 
 
 def _numbers(values: Any, *keys: str, default: int | None = None) -> tuple[int, ...]:

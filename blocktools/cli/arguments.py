@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from ..blocks.block_set import Grid
-from ..kit.options import FILE, FOLDER, LENGTH, PIXELS, SIZE, SWITCH, Kind, OneOf, SomeOf, options_of
+from ..files.paths import typed_path
+from ..kit.options import COLOR, FILE, FOLDER, LENGTH, PIXELS, SIZE, SWITCH, Kind, OneOf, SomeOf, options_of
 from ..settings import Settings
 
 _METAVARS = {FILE: "FILE", FOLDER: "DIR", SIZE: "N|WxH", PIXELS: "N", LENGTH: "N"}
@@ -26,54 +26,79 @@ def build_parser(with_viewer: bool) -> ArgumentParser:
         return subparser
 
     export = command("export", "export", "Export a kit with its tag table.")
-    export.add_argument("sources", nargs="*", type=Path, metavar="SOURCE", help=_SOURCE)
+    export.add_argument("sources", nargs="*", type=typed_path, metavar="SOURCE", help=_SOURCE)
     _add_export_options(export)
 
-    level = command("level", "export", "Export a kit, and a level built from it.")
-    level.add_argument("sources", nargs="+", type=Path, metavar="SOURCE", help="the kit's source, as for export")
-    level.add_argument("level", type=Path, metavar="LEVEL", help="a map, or a level file (.toml)")
-    level.add_argument("--bake", action="store_true", help="merge the pieces into chunks, without hidden faces")
+    level = command("level", "export", "Export a kit, and levels built from it.")
+    level.add_argument("sources", nargs="+", type=typed_path, metavar="SOURCE", help="the kit's source, as for export")
+    level.add_argument("level", type=typed_path, metavar="LEVEL", help="maps, or level files (.toml)")
     _add_export_options(level)
 
     check = command("check", "check", "Check a source against the rules, or a .glb against its tables.")
-    check.add_argument("sources", nargs="*", type=Path, metavar="FILE", help="a source, or an exported .glb")
+    check.add_argument(
+        "sources", nargs="*", type=typed_path, metavar="FILE", help="a source and any levels, or an exported .glb"
+    )
     check.add_argument("--json", action="store_true", help="print the findings as JSON")
     _add_export_options(check)
+    for each in (level, check):
+        each.add_argument("--bake", action="store_true", help="merge the pieces into chunks, without hidden faces")
+
+    diff = command("diff", "locks", "Compare two exports. The status is 1 if an id changed its meaning.")
+    for name in ("old", "new"):
+        diff.add_argument(name, type=typed_path, metavar=name.upper(), help="a tag table, a lock or a .glb")
+    diff.add_argument("--json", action="store_true", help="print the changes as JSON")
+
+    merge = command("merge", "locks", "Join the two sides of a lock after a merge in version control.")
+    merge.add_argument("lock", type=typed_path, metavar="LOCK", help="it is replaced by the result")
+    merge.add_argument(
+        "other", nargs="?", type=typed_path, metavar="OTHER", help="the other side, if LOCK has only one"
+    )
+    merge.add_argument("base", nargs="?", type=typed_path, metavar="BASE", help="the lock that both sides started from")
 
     tags = command("tags", "check", "Print the tag table of any .glb.")
-    tags.add_argument("file", type=Path, metavar="FILE.glb")
+    tags.add_argument("file", type=typed_path, metavar="FILE.glb")
     tags.add_argument("--json", action="store_true", help="print JSON, which also serves as a lock")
-    tags.add_argument("-o", "--output", type=Path, metavar="FILE", help="write that JSON to a new file")
+    tags.add_argument("-o", "--output", type=typed_path, metavar="FILE", help="write that JSON to a new file")
 
     init = command("init", "tiles", "Write a block set to start from.")
-    init.add_argument("tiles", nargs="?", type=Path, metavar="TILES", help=f"{_ATLAS} (default: the sample)")
-    init.add_argument("-o", "--output", type=Path, default="blocks.toml", metavar="FILE", help="default: blocks.toml")
+    init.add_argument("tiles", nargs="?", type=typed_path, metavar="TILES", help=f"{_ATLAS} (default: the sample)")
+    init.add_argument(
+        "-o", "--output", type=typed_path, default="blocks.toml", metavar="FILE", help="default: blocks.toml"
+    )
     init.add_argument("--preset", choices=["terrain"], help="the 65 blocks of a classic terrain.png")
     _add_flags(init, Grid)
+    init.add_argument("--color-key", type=partial(_read, COLOR), metavar="#RRGGBB", help="a color that marks holes")
 
     cut = command("slice", "tiles", "Write one PNG for each tile of an atlas.")
-    cut.add_argument("tiles", type=Path, metavar="ATLAS", help=_ATLAS)
-    cut.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    cut.add_argument("tiles", type=typed_path, metavar="ATLAS", help=_ATLAS)
+    cut.add_argument("-o", "--output", type=typed_path, required=True, metavar="DIR")
     _add_flags(cut, Grid)
+    cut.add_argument("--overwrite", action="store_true", help=_OVERWRITE)
     if not with_viewer:
         return parser
 
     view = command("view", ".viewer.commands", "Look at an exported kit, or walk and ride through a level.")
-    view.add_argument("file", type=Path, metavar="FILE", help="<kit>.glb or <level>.level.glb, or the JSON beside it")
-    view.add_argument("--png", type=Path, metavar="FILE", help="write a contact sheet, or a level from above, and stop")
+    view.add_argument(
+        "file", type=typed_path, metavar="FILE", help="<kit>.glb or <level>.level.glb, or the JSON beside it"
+    )
+    view.add_argument(
+        "--png", type=typed_path, metavar="FILE", help="write a contact sheet, or a level from above, and stop"
+    )
     _add_picture_options(view, (1280, 720), "of the window, or of a level's picture")
 
     sprites = command("sprites", ".viewer.commands", "Render a wall as the sprites of a first-person grid maze.")
-    sprites.add_argument("file", type=Path, metavar="FILE", help="<kit>.glb, or the tag table beside it")
+    sprites.add_argument("file", type=typed_path, metavar="FILE", help="<kit>.glb, or the tag table beside it")
     sprites.add_argument("tag", metavar="TAG", help="the wall")
-    sprites.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    sprites.add_argument("-o", "--output", type=typed_path, required=True, metavar="DIR")
     sprites.add_argument("--depth", type=int, default=3, metavar="N", help="cells seen ahead (default: 3)")
     sprites.add_argument("--width", type=int, metavar="N", help="cells across the farthest row (default: 5 at depth 3)")
+    sprites.add_argument("--overwrite", action="store_true", help=_OVERWRITE)
     _add_picture_options(sprites, (320, 240), "of the game's screen")
     return parser
 
 
 _SOURCE = "a block set, one .blend, or model files and folders (default: the open .blend, else blocks.toml)"
+_OVERWRITE = "replace other files that are in the way"
 _ATLAS = "a grid image, a sprite sheet's .xml or .json, or a folder of images"
 
 
@@ -95,7 +120,9 @@ def _add_flags(parser: ArgumentParser, owner: type) -> None:
         elif isinstance(option.kind, OneOf):
             how["metavar"] = ("," if isinstance(option.kind, SomeOf) else "|").join(option.kind.items)
         flags = filter(None, [option.short_flag, "--" + name.replace("_", "-")])
-        parser.add_argument(*flags, help=option.description[0].lower() + option.description[1:], **how)
+        parser.add_argument(
+            *flags, help=option.description[0].lower() + option.description[1:].replace("%", "%%"), **how
+        )
 
 
 def _add_picture_options(parser: ArgumentParser, size: tuple[int, int], what: str) -> None:
@@ -107,7 +134,7 @@ def _add_picture_options(parser: ArgumentParser, size: tuple[int, int], what: st
 def _read(kind: Kind, text: str) -> Any:
     """A flag's text, as the same value in a file would be read."""
     if kind in (FILE, FOLDER):
-        return Path(text)
+        return typed_path(text)
     try:
         numbers = [float(part) for part in text.lower().split("x")] if kind in (SIZE, PIXELS, LENGTH) else []
     except ValueError:

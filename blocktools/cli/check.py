@@ -12,14 +12,16 @@ from ..formats.table_check import check_glb
 from ..kit.findings import InputError, counted, has_errors, refusal
 from . import reporting
 from .host import Host
-from .jobs import load_jobs, selection_of, sources_of
+from .jobs import load_jobs, part_levels, planner_for, selection_of, sources_of
 
 
 def run_check(arguments: Namespace, host: Host) -> int:
-    sources, findings, subjects = sources_of(arguments), [], []
+    findings, subjects = [], []
     try:
+        sources, levels = part_levels(sources_of(arguments))
         if (
             sources
+            and not levels
             and all(path.suffix.lower() == ".glb" for path in sources)
             and not selection_of(arguments).is_for_models
         ):
@@ -30,7 +32,7 @@ def run_check(arguments: Namespace, host: Host) -> int:
         else:
             jobs = load_jobs(sources, arguments, host)
             subjects = [f"{kit.name}: {counted(len(kit.pieces), 'piece')}" for kit, _ in jobs]
-            findings = pipeline.check(jobs)[1]
+            findings = pipeline.check(jobs, planner_for(jobs, levels, arguments, host))[1]
     except InputError as error:
         findings += error.findings
     if arguments.json:

@@ -1,12 +1,11 @@
 """`blocktools export` and `blocktools level`."""
 
 from argparse import Namespace
-from functools import partial
 
 from .. import pipeline
-from ..kit.findings import UsageError, listing
+from ..files.paths import expanded
 from .host import Host
-from .jobs import load_jobs, sources_of
+from .jobs import load_jobs, part_levels, planner_for, sources_of
 from .reporting import print_report
 
 
@@ -17,12 +16,7 @@ def run_export(arguments: Namespace, host: Host) -> int:
 
 
 def run_level(arguments: Namespace, host: Host) -> int:
-    from ..levels import read_level  # Here, so that a plain export starts sooner.
-    from ..levels.exporting import plan_with_levels
-
-    jobs = load_jobs(sources_of(arguments), arguments, host)
-    if len(jobs) > 1:
-        raise UsageError(f"a level is built from one kit; pick it with --kit: {listing([kit.name for kit, _ in jobs])}")
-    readers = [partial(read_level, arguments.level, curves=host.curve_reader())]
-    print_report(*pipeline.export(jobs, partial(plan_with_levels, readers=readers, bake=arguments.bake)))
+    sources, levels = part_levels(sources_of(arguments))
+    jobs = load_jobs(sources, arguments, host)
+    print_report(*pipeline.export(jobs, planner_for(jobs, levels + expanded(arguments.level), arguments, host)))
     return 0

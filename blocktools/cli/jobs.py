@@ -1,16 +1,18 @@
 """From the command's arguments to kits and their settings."""
 
 from argparse import Namespace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..files.names import safe_name
 from ..files.paths import expanded
-from ..kit.findings import UsageError, refusal
+from ..kit.findings import UsageError, listing, refusal
 from ..kit.model import Kit
 from ..kit.options import options_of
-from ..pipeline import Job
+from ..pipeline import Job, Planner, plan_kit
 from ..settings import Settings
-from ..sources.registry import read_kits
+from ..sources.registry import kind_of, read_kits
 from ..sources.selection import Selection
 from .host import Host
 
@@ -20,7 +22,34 @@ def selection_of(arguments: Namespace) -> Selection:
 
 
 def sources_of(arguments: Namespace) -> list[Path]:
-    return [path for pattern in arguments.sources for path in expanded(pattern)]
+    paths = (path for pattern in arguments.sources for path in expanded(pattern))
+    return list({path.absolute(): path for path in paths}.values())
+
+
+def part_levels(paths: list[Path]) -> tuple[list[Path], list[Path]]:
+    """The sources, and the levels that follow them."""
+    count = len(paths)
+    while count > 1 and _is_level(paths[count - 1]):
+        count -= 1
+    return paths[:count], paths[count:]
+
+
+def _is_level(path: Path) -> bool:
+    from ..levels.level_reader import is_level_file  # Here, so that a plain export starts sooner.
+
+    return is_level_file(path) if kind_of(path) == "block set" else not (kind_of(path) or path.is_dir())
+
+
+def planner_for(jobs: list[Job], levels: list[Path], arguments: Namespace, host: Host) -> Planner:
+    if not levels:
+        return plan_kit
+    if len(jobs) > 1:
+        raise UsageError(f"a level is built from one kit; pick it with --kit: {listing([kit.name for kit, _ in jobs])}")
+    from ..levels import read_level
+    from ..levels.exporting import plan_with_levels
+
+    readers = [partial(read_level, path, curves=host.curve_reader()) for path in dict.fromkeys(levels)]
+    return partial(plan_with_levels, readers=readers, bake=arguments.bake)
 
 
 def load_jobs(sources: list[Path], arguments: Namespace, host: Host) -> list[Job]:
@@ -32,6 +61,8 @@ def load_jobs(sources: list[Path], arguments: Namespace, host: Host) -> list[Job
         raise UsageError("--locked and --new-lock do not go together")
     loaded = []
     for kit in kits:
+        if "lock" in flags:  # What a .blend remembers is about its own lock.
+            kit = replace(kit, remembered_lock="")
         own_folder = {"output": flags["output"] / safe_name(kit.name)} if len(kits) > 1 and "output" in flags else {}
         loaded.append((kit, Settings.for_kit(kit, **(flags | own_folder))))
     locks: dict[str, Kit] = {}

@@ -1,61 +1,91 @@
 """`blocktools init` and `blocktools slice`."""
 
+import os
+import sys
 from argparse import Namespace
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..blocks import starters
-from ..blocks.atlas import load_atlas
+from ..blocks.atlas import Atlas, described_by, load_atlas
 from ..blocks.block_set import BlockSet, Grid
 from ..blocks.meshing import mesh_blocks
 from ..blocks.proposing import propose_blocks, with_tags
 from ..blocks.toml_reader import read_block_set
 from ..blocks.toml_writer import encode_block_set
-from ..files.names import distinct_stems
+from ..files.names import check_spelling, distinct_stems
 from ..files.paths import written_path
-from ..files.writing import transaction, write_file
+from ..files.reading import read_image_file
+from ..files.writing import Content, transaction, write_file
 from ..formats import lockfile
-from ..formats.ownership import conflicts, tables_in
+from ..formats.output import Output
+from ..formats.ownership import Folder
 from ..kit import images
-from ..kit.findings import counted, refusal, stop_on_errors
+from ..kit.findings import Finding, counted, refusal, stop_on_errors
 from ..kit.ids import Lock
 from ..kit.options import options_of
 from .host import Host
+from .reporting import print_findings
 
 
 def run_init(arguments: Namespace, host: Host) -> int:
-    target, tiles = arguments.output, arguments.tiles
-    if target.exists():
+    target, tiles, grid = arguments.output, arguments.tiles, _grid(arguments)
+    if os.path.lexists(target):
         raise refusal("would-overwrite", target, "It exists already.", "Name another file with -o.")
+    for path in (target, tiles):
+        check_spelling(str(path), path)
     if arguments.preset:
-        block_set = replace(read_block_set(starters.PRESETS[arguments.preset])[0], grid=_grid(arguments))
+        block_set = read_block_set(starters.PRESETS[arguments.preset])[0]
+        grid = grid if tiles is None or arguments.tile else _preset_grid(tiles, grid)
     elif tiles is None:
         block_set = read_block_set(starters.SAMPLE)[0]
+        grid = block_set.grid
         _copy(starters.SAMPLE.with_name(block_set.atlas), target.with_name(block_set.atlas))
     if tiles is not None:
-        atlas = load_atlas(tiles, _grid(arguments), host.decode)
+        tiles = tiles if arguments.preset else described_by(tiles, grid)
+        atlas = load_atlas(tiles, grid, host.decode)
+        print_findings(atlas.findings, sys.stderr)
         if not arguments.preset:
             name = tiles.resolve().stem if target.name == "blocks.toml" else target.stem
-            block_set = BlockSet(name, propose_blocks(atlas.tiles, atlas.pixels, tiles), grid=_grid(arguments))
+            block_set = BlockSet(name, propose_blocks(atlas, arguments.color_key or "", tiles))
         mesh_blocks(block_set.blocks, atlas.tiles, block_set.style)  # A preset may not fit.
         block_set = replace(block_set, atlas=written_path(tiles.resolve(), target.resolve().parent))
+    style = replace(block_set.style, color_key=arguments.color_key or block_set.style.color_key)
     lock_path = target.with_name(lockfile.file_name(block_set.name))
     blocks = with_tags(block_set.blocks, lockfile.read(lock_path) if lock_path.exists() else Lock())
-    write_file(target, encode_block_set(replace(block_set, blocks=blocks)).encode())
+    write_file(target, encode_block_set(replace(block_set, blocks=blocks, grid=grid, style=style)).encode())
     print(f"{block_set.name}: {counted(len(blocks), 'block')} in {target}")
     if not (target.parent / block_set.atlas).exists():
         print(f"Put your {block_set.atlas} beside it.")
     return 0
 
 
+def _preset_grid(image: Path, grid: Grid) -> Grid:
+    """A pack of a higher resolution has as many tiles as the classic one, and larger ones."""
+    side, rest = divmod(images.stated_size(read_image_file(image))[0], starters.TERRAIN_COLUMNS)
+    if rest or side % grid.tile[0] or side <= grid.tile[0]:
+        return grid
+    cause = f"It has {starters.TERRAIN_COLUMNS} tiles across, so they are {side} pixels wide, not {grid.tile[0]}."
+    print_findings([Finding("grid-misfit", str(image), cause, f"The block set has tile = {side}.", "note")], sys.stderr)
+    return replace(grid, tile=(side, side))
+
+
 def run_slice(arguments: Namespace, host: Host) -> int:
-    atlas, folder = load_atlas(arguments.tiles, _grid(arguments), host.decode), arguments.output
-    names = [f"{stem}.png" for stem in distinct_stems(atlas.tiles.names, map(str, range(len(atlas.tiles.names))))]
+    grid, folder, output = _grid(arguments), arguments.output, Output()
+    atlas = load_atlas(described_by(arguments.tiles, grid), grid, host.decode)
+    for tile, stem in enumerate(distinct_stems(atlas.tiles.names, map(str, range(len(atlas.tiles.names))))):
+        output.files[f"{stem}.png"] = partial(_tile_file, atlas, tile)
     with transaction(folder) as files:
-        stop_on_errors(conflicts(folder, "", names, tables_in(folder), atlas.inputs))
-        files.write(folder, ((name, [images.encode_png(atlas.crop(tile))]) for tile, name in enumerate(names)))
-    print(f"{counted(len(names), 'tile')} in {folder}")
+        stop_on_errors(Folder.of(folder, None).conflicts(output, atlas.inputs, arguments.overwrite))
+        files.write(folder, output)
+    print_findings(atlas.findings, sys.stderr)
+    print(f"{counted(len(output.files), 'tile')} in {folder}")
     return 0
+
+
+def _tile_file(atlas: Atlas, tile: int) -> Content:
+    return [images.encode_png(atlas.crop(tile))]
 
 
 def _grid(arguments: Namespace) -> Grid:

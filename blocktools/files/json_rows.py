@@ -23,6 +23,12 @@ def json_object(members: Mapping[str, Any]) -> Encoded:
     return Encoded([b"{", *_members(members, b", "), b"}"])
 
 
+def json_lines(members: Mapping[str, str]) -> Encoded:
+    """An object with a member on each line."""
+    text = json.dumps(members, ensure_ascii=False, separators=(BETWEEN_ROWS, ": "))
+    return Encoded([b"{\n  ", text[1:-1].encode(), b"\n }"])
+
+
 def json_rows(rows: Sequence[Mapping[str, Any]]) -> Encoded:
     """Objects that all start with one key. One call encodes them several times faster than a call for each."""
     start = "{" + _json(next(iter(rows[0]))) + ": " if rows else "{"

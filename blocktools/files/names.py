@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from ..kit import naming
+from ..kit.findings import refusal
 
 LEVEL = ".level"  # Between a level's name and the extension of each of its files.
 # Dots go too: Panda3D would take what follows one for the file's type.
@@ -18,6 +19,12 @@ def safe_name(name: str) -> str:
         return name
     name = _UNSAFE.sub("_", naming.shortened(name, 120))
     return name + "_" if not name or _DEVICE.fullmatch(name) else name
+
+
+def check_spelling(name: str, place: object) -> None:
+    """A file from an old archive may be named in another encoding, which Python reads as half surrogates."""
+    if not name.isascii() and re.search("[\ud800-\udfff]", name):
+        raise refusal("encoding", place, "Its name is not in UTF-8.", "Rename it.")
 
 
 def ascii_name(name: str) -> str:

@@ -26,6 +26,17 @@ def written_path(path: Path, folder: Path) -> str:
         return path.as_posix()
 
 
+def shown_path(path: Path) -> str:
+    """For a message: from the current folder, if it lies in that."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def typed_path(text: str) -> Path:
+    """From the command line, which may have been written on Windows. A pattern with one match is that file."""
+    matches = expanded(Path(text if os.path.lexists(text) or is_foreign(text) else text.replace("\\", "/")))
+    return matches[0] if len(matches) == 1 else Path(text.replace("\\", "/"))
+
+
 def expanded(path: Path) -> list[Path]:
     """The files that a pattern such as `pack/*.obj` matches, which the shells of Windows leave to the program."""
     if os.path.lexists(path):

@@ -1,6 +1,7 @@
 """Reading the files that users write."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,9 @@ from ..kit.findings import refusal
 from .refusals import reason_for
 
 _CONFLICT = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
+_HUNK = re.compile(
+    r"^<{7}[^\n]*\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}[^\n]*\n(?P<theirs>.*?)^>{7}[^\n]*\n?", re.MULTILINE | re.DOTALL
+)
 
 
 def read_bytes(path: Path, most: int = -1) -> bytes:
@@ -30,28 +34,51 @@ def read_image_file(path: Path) -> bytes:
 
 
 def read_text(path: Path, most: int = limits.TEXT_BYTES) -> str:
-    """UTF-8 text without its BOM, with every line ending as `\\n`."""
-    if path.is_file() and path.stat().st_size > most:
+    """Without its BOM, and with every line ending as `\\n`."""
+    text = read_with_conflicts(path, most)
+    if mark := ("<<<<<<<" in text or ">>>>>>>" in text) and _CONFLICT.search(text):
+        line = text.count("\n", 0, mark.start()) + 1
+        remedy = (
+            "Finish the merge with `blocktools merge`." if path.name.endswith(".lock.json") else "Finish the merge."
+        )
+        raise refusal("merge-conflict", f"{path}:{line}", "It holds merge conflict marks.", remedy)
+    return text
+
+
+def read_with_conflicts(path: Path, most: int = limits.TEXT_BYTES) -> str:
+    if os.path.isfile(path) and path.stat().st_size > most:  # noqa: PTH113
         raise refusal("too-large", path, f"It is larger than {most >> 20} MB.", "Split it.")
     data = read_bytes(path)
     try:
-        text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        text = data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise refusal("encoding", f"{path}:{line}", "This is not UTF-8 text.", "Save it as UTF-8.") from None
     if "\0" in text:
         raise refusal("encoding", path, "This is not UTF-8 text.", "Save it as UTF-8.")
-    if mark := _CONFLICT.search(text):
-        line = text.count("\n", 0, mark.start()) + 1
-        raise refusal("merge-conflict", f"{path}:{line}", "It holds merge conflict marks.", "Finish the merge.")
     return text
 
 
-def read_json(path: Path, most: int = limits.TEXT_BYTES) -> Any:
+def read_json(path: Path, most: int = limits.TEXT_BYTES, **options: Any) -> Any:
+    return parse_json(read_text(path, most), path, **options)
+
+
+def parse_json(text: str, place: object, **options: Any) -> Any:
     try:
-        return json.loads(read_text(path, most))
+        document = json.loads(text, **options)
+        if "\\ud" in text or "\\uD" in text:  # Half of a surrogate pair is no character, and no file can hold it.
+            json.dumps(document, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         cause = f"This is not valid JSON: {error.msg}."
-        raise refusal("syntax", f"{path}:{error.lineno}", cause, "Mend that line, or restore the file.") from None
+        raise refusal("syntax", f"{place}:{error.lineno}", cause, "Mend that line, or restore the file.") from None
+    except UnicodeEncodeError as error:
+        cause = f"The escape {ascii(error.object[error.start])[1:-1]} stands for no character."
+        raise refusal("encoding", place, cause, "Remove it.") from None
     except (ValueError, RecursionError):
-        raise refusal("syntax", path, "This is not JSON that can be read.", "Restore the file.") from None
+        raise refusal("syntax", place, "This is not JSON that can be read.", "Restore the file.") from None
+    return document
+
+
+def sides_of(text: str) -> list[str]:
+    """Our side of a text with conflict marks, and theirs."""
+    return [_HUNK.sub(rf"\g<{side}>", text) for side in ("ours", "theirs")]

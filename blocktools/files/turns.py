@@ -26,6 +26,8 @@ def exclusive(*folders: Path) -> Iterator[None]:
         held: list[Path] = []
         for folder in sorted({folder.resolve() for folder in folders}):  # One order for all, so none deadlock.
             with writing_to(folder):
+                if folder.is_file():
+                    raise refusal("cannot-write", folder, "This is a file, where a folder is needed.", "Name a folder.")
                 if folder.exists() and any(map(folder.samefile, held)):  # In another letter case.
                     continue
                 stack.callback(remove_if_empty, [each for each in (folder, *folder.parents) if not each.exists()])

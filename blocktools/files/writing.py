@@ -81,6 +81,13 @@ class Transaction:
                 changed.append(name)
         return changed
 
+    def enclose(self, folder: Path, name: str, note: bytes) -> None:
+        """That file comes before the first change so far and goes after the last, so that only a kill leaves it."""
+        count = len(self._steps)
+        self.write(folder, [(name, [note])])
+        self._steps = self._steps[count:] + self._steps[:count]
+        self.remove(folder, [name])
+
     def remove(self, folder: Path, names: Iterable[str]) -> None:
         with writing_to(folder):
             for name in names:
@@ -91,7 +98,7 @@ class Transaction:
         done: list[_Step] = []
         try:
             for step in self._steps:
-                if step.backup and sys.platform == "win32":
+                if step.backup and os.path.exists(step.path):
                     patiently(_probe, step.path)
             for subfolder in self._subfolders:
                 with writing_to(subfolder):
@@ -125,7 +132,7 @@ def _entries(folder: Path, inner: str) -> dict[str, os.DirEntry[str]]:
 
 
 def _holds(entry: os.DirEntry[str], content: Content) -> bool:
-    if entry.is_dir():
+    if entry.is_dir(follow_symlinks=False):
         raise refusal("cannot-write", entry.path, "A folder has the name of this file.", "Move the folder away.")
     if not entry.is_file() or entry.stat().st_size != sum(map(len, content)):
         return False
@@ -137,10 +144,11 @@ def _holds(entry: os.DirEntry[str], content: Content) -> bool:
 
 
 def _probe(path: str) -> None:
-    """Raises if Windows would not let the file be replaced, so that a watching game sees no change come and go."""
-    os.rename(path, path)
-    os.close(os.open(path, os.O_RDWR))
-    if not os.access(path, os.W_OK):  # An administrator can open a read-only file, and still cannot replace it.
+    """Raises if the file is not to be replaced, so that a watching game sees no change come and go."""
+    if sys.platform == "win32":
+        os.rename(path, path)
+        os.close(os.open(path, os.O_RDWR))
+    if not os.access(path, os.W_OK):
         raise PermissionError("It is read-only")
 
 
@@ -150,9 +158,9 @@ def _take(step: _Step) -> None:
         return
     if step.backup:  # The old file stays in place until the new one takes it, so that a kill leaves one of them.
         try:
-            os.link(step.path, step.backup)
-        except OSError:  # FAT and many shares have no links.
-            patiently(shutil.copy2, step.path, step.backup)
+            os.link(step.path, step.backup, follow_symlinks=False)
+        except (OSError, NotImplementedError):  # FAT and many shares have no links.
+            patiently(partial(shutil.copy2, follow_symlinks=False), step.path, step.backup)
     patiently(os.replace, step.draft, step.path)
 
 
@@ -165,7 +173,9 @@ def _take_back(steps: list[_Step]) -> list[str]:
             else:
                 patiently(os.unlink, step.path)
         except OSError:
-            return [os.path.basename(each.path) for each in steps[:count]]
+            return [
+                os.path.basename(each.path) for each in steps[:count] if not os.path.basename(each.path).startswith(".")
+            ]
     return []
 
 

@@ -2,7 +2,6 @@
 
 import json
 import struct
-import zlib
 from collections.abc import Hashable
 from json.encoder import encode_basestring
 from typing import Any
@@ -40,9 +39,7 @@ _STAND_IN = Meshes(
 
 
 def kit_output(kit: WeldedKit) -> Output:
-    content, checksum = _encode(kit), 0
-    for part in content:
-        checksum = zlib.crc32(part, checksum)
+    name, content = f"{safe_name(kit.name)}.glb", _encode(kit)
     wide = np.flatnonzero(np.diff(kit.meshes.vertex_starts) > 65_535)
     meshes = set((np.searchsorted(kit.meshes.primitive_starts, wide, "right") - 1).tolist())
     cause = "It needs 32-bit indices, which raylib and Luanti do not read."
@@ -50,7 +47,9 @@ def kit_output(kit: WeldedKit) -> Output:
     findings = [
         Finding("wide-indices", each.label, cause, remedy, "note") for each in kit.entries if each.mesh in meshes
     ]
-    return Output({f"{safe_name(kit.name)}.glb": lambda: content}, findings, {"glb_crc32": f"{checksum:08x}"})
+    output = Output({name: lambda: content}, findings)
+    output.facts["glb_crc32"] = output.checksum(name)
+    return output
 
 
 def level_output(scene: Scene) -> Output:

@@ -1,6 +1,5 @@
 """The tag table of any .glb, from the file alone. This shares no code with the writer, which it checks."""
 
-import json
 import struct
 import zlib
 from collections import defaultdict
@@ -12,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..files.reading import read_bytes
+from ..files.reading import parse_json, read_bytes
 from ..kit import naming
 from ..kit.arrays import Array
 from ..kit.findings import refusal
@@ -24,18 +23,25 @@ _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, with_checksums: bool = False) -> Table:
     """Meshes whose names hold no tag get a proposed one, so that the table serves as a lock."""
     data = read_bytes(path)
     with opened(data, path) as (document, buffer):
-        return table_of(document, buffer, path) | {"glb_crc32": f"{zlib.crc32(data):08x}"}
+        table = table_of(document, buffer, path)
+        for row in table["pieces"] if with_checksums else ():
+            accessors = (
+                document.accessors[each.attributes["POSITION"]] for each in document.meshes[row["id"]].primitives
+            )
+            positions = (values_of(document, buffer, accessor) for accessor in accessors)
+            row["shape_crc32"] = [zlib.crc32(each.tobytes()) for each in positions if each is not None]
+        return table | {"glb_crc32": f"{zlib.crc32(data):08x}"}
 
 
 @contextmanager
 def opened(data: bytes, path: Path) -> Iterator[tuple[Any, memoryview]]:
     """The document, and the buffer. Damage that the body runs into becomes a finding too."""
     try:
-        yield _load(data)
+        yield _load(data, path)
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, struct.error) as error:
         reason = error if type(error) is ValueError else f"its structure is broken ({error})"
         raise refusal("bad-glb", path, f"This is not a whole .glb: {reason}.", "Export it again.") from None
@@ -48,13 +54,13 @@ class _Item(SimpleNamespace):
         return _DEFAULTS.get(key)
 
 
-def _load(data: bytes) -> tuple[Any, memoryview]:
+def _load(data: bytes, path: Path) -> tuple[Any, memoryview]:
     if data[:4] != b"glTF" or len(data) < 20:
         raise ValueError("it does not start like one")
     length, size = struct.unpack_from("<II", data, 8)
     if length != len(data):
         raise ValueError(f"it has {len(data):,} bytes, and its header says {length:,}")
-    source = json.loads(data[20 : 20 + size])
+    source = parse_json(data[20 : 20 + size].decode(), path)
     lists = ("scenes", "nodes", "meshes", "accessors", "bufferViews", "buffers", "materials", "textures", "samplers")
     document = _Item(**{key: [_Item(**item) for item in source.get(key, [])] for key in (*lists, "images")})
     for mesh in document.meshes:

@@ -10,7 +10,7 @@ from ..kit.findings import InputError, refusal
 from ..kit.ids import Lock, Row
 from . import table
 
-VERSION = 1
+VERSION = 2
 SUFFIX = ".lock.json"
 
 
@@ -19,10 +19,13 @@ def file_name(kit_name: str) -> str:
 
 
 def encode(kit_name: str, lock: Lock) -> bytes:
-    document: table.Table = {"version": VERSION, "kit": kit_name, "pieces": [], "retired": []}
-    for index, (tag, name, auto, retired) in enumerate(lock.rows):
+    head = {"version": 1 if lock.has_old_keys else VERSION, "kit": kit_name, "source": lock.source}
+    document: table.Table = {key: value for key, value in head.items() if value} | {"pieces": [], "retired": []}
+    for index, (tag, name, auto, retired, heirs, became) in enumerate(lock.rows):
         row = {"id": index, "tag": tag, "name": name}
-        document["retired" if retired else "pieces"].append(row | {"auto": auto} if auto else row)
+        if auto or became:
+            row |= {key: value for key, value in (("auto", auto), ("heirs", heirs), ("became", became)) if value}
+        document["retired" if retired else "pieces"].append(row)
     return table.encode(document)
 
 
@@ -30,32 +33,51 @@ def read(path: Path) -> Lock:
     return parse(read_json(path), path)
 
 
-def parse(document: Any, path: Path) -> Lock:
-    def damaged(cause: str) -> InputError:
-        remedy = "Mend it or restore it from version control. --new-lock starts afresh, and gives new ids."
-        return refusal("bad-lock", path, cause, remedy)
-
-    if not isinstance(document, dict) or not isinstance(document.get("pieces"), list):
-        raise damaged('It has no list of "pieces", so it is no lock or tag table.')
-    if document.get("version", VERSION) != VERSION:
-        raise refusal("bad-lock", path, f"Its version is {document['version']}, not {VERSION}.", "Update blocktools.")
-    if not isinstance(document.get("retired", []), list):
-        raise damaged('"retired" is not a list.')
+def parse(document: Any, place: object) -> Lock:
     rows: dict[int, Row] = {}
     ids: dict[str, int] = {}
-    for key in ("pieces", "retired"):
-        for item in document.get(key, []):
-            match item:
-                case {"id": int(index), "tag": str(tag)} if 0 <= index < limits.IDS and naming.TAG.fullmatch(tag):
-                    name, auto = str(item.get("name") or "piece"), str(item.get("auto") or "")
-                case _:
-                    raise damaged(f"The row {str(item)[:80]} needs an id from 0 to {limits.IDS - 1:,} and a valid tag.")
-            if index in rows:
-                raise damaged(f"The id {index} is given to both {rows[index].tag} and {tag}.")
-            if tag in ids:
-                raise damaged(f"The tag {tag} has both id {ids[tag]} and id {index}.")
-            rows[index], ids[tag] = Row(tag, name, auto, key == "retired"), index
-    # An id that no row has may still be in a game's code, so it is never given out.
-    proposer = naming.TagProposer(ids)
-    indices = range(max(rows, default=-1) + 1)
-    return Lock(tuple(rows.get(i) or Row(proposer.propose("unused"), "unused", retired=True) for i in indices))
+    for index, row in listed_rows(document, place):
+        if index in rows:
+            raise _damaged(place, f"The id {index} is given to both {rows[index].tag} and {row.tag}.")
+        if ids.setdefault(row.tag, index) != index:
+            raise _damaged(place, f"The tag {row.tag} has both id {ids[row.tag]} and id {index}.")
+        rows[index] = row
+    return head_of(document).with_rows(rows)
+
+
+def head_of(document: table.Table) -> Lock:
+    """The lock without its rows."""
+    return Lock((), str(document.get("source", "")), document.get("version", 1) == 1 and "files" not in document)
+
+
+def listed_rows(document: Any, place: object) -> list[tuple[int, Row]]:
+    """Each with its id. They may contradict each other."""
+    if not isinstance(document, dict) or not isinstance(document.get("pieces"), list):
+        raise _damaged(place, 'It has no list of "pieces", so it is no lock or tag table.')
+    if document.get("version", 1) not in (1, VERSION):
+        raise refusal("bad-lock", place, f"Its version is {document['version']}, not {VERSION}.", "Update blocktools.")
+    if not isinstance(document.get("retired", []), list):
+        raise _damaged(place, '"retired" is not a list.')
+    return [_row(item, key == "retired", place) for key in ("pieces", "retired") for item in document.get(key, [])]
+
+
+def _row(item: Any, retired: bool, place: object) -> tuple[int, Row]:
+    match item:
+        # Version 1 could give out ids past the limit.
+        case {"id": int(index), "tag": str(tag)} if 0 <= index < 2 * limits.IDS and naming.TAG.fullmatch(tag):
+            row = Row(tag, str(item.get("name") or "piece"), str(item.get("auto") or ""), retired)
+        case _:
+            raise _damaged(place, f"The row {str(item)[:80]} needs an id from 0 to {limits.IDS - 1:,} and a valid tag.")
+    match item:
+        case {"heirs": [int(first), int(last)]} if retired:
+            row = row._replace(heirs=(first, last))
+        case {"became": [*tags]} if retired:
+            row = row._replace(became=tuple(map(str, tags)))
+    return index, row
+
+
+def _damaged(place: object, cause: str) -> InputError:
+    remedy = (
+        "After a merge, run `blocktools merge` on it. Otherwise restore it. --new-lock starts afresh, with new ids."
+    )
+    return refusal("bad-lock", place, cause, remedy)

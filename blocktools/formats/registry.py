@@ -40,14 +40,13 @@ def in_order(formats: Collection[str]) -> list[str]:
 def kit_output(
     kit: WeldedKit, formats: Collection[str], languages: Collection[str], full_names: bool
 ) -> tuple[Output, table.Table]:
-    """The files, and the tag table that is the last of them: a program that watches it finds the others ready."""
+    """The files, and the tag table that is to list them."""
     kit, output = replace(kit, file_names=_file_names(kit, full_names)), Output(facts={"formats": in_order(formats)})
     for name in in_order(formats):
         output.include(FORMATS[name].writer.kit_output(kit))
     tags = table.build(kit) | output.facts
     for language in languages:
         output.add(code_tables.file_name(kit.name, language), [code_tables.encode(tags, language)])
-    output.files[table.file_name(kit.name)] = lambda: [table.encode(tags)]
     return output, tags
 
 

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..files.json_rows import json_file, json_rows
+from ..files.json_rows import json_file, json_lines, json_rows
 from ..files.names import safe_name
 from ..kit.welded_kit import WeldedKit
 from . import axes
@@ -51,5 +51,7 @@ def header(name: str, unit: float) -> Table:
 
 
 def encode(table: Table) -> bytes:
-    head = {key: value for key, value in table.items() if key not in ("pieces", "retired")}
-    return b"".join(json_file(head, pieces=json_rows(table["pieces"]), retired=json_rows(table["retired"])))
+    body = {key: json_rows(table[key]) for key in ("pieces", "retired")}
+    if "files" in table:
+        body["files"] = json_lines(table["files"])
+    return b"".join(json_file({key: value for key, value in table.items() if key not in body}, **body))

@@ -5,8 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from ..files.reading import read_json, read_text
+from ..files.writing import PARTLY_WRITTEN
 from ..kit.findings import Finding, InputError, refusal
+from ..kit.ids import Lock
 from . import code_tables, glb_reader, lockfile, table
+from .leftovers import stale_files, stale_levels
+from .listings import unfinished_name
+from .ownership import Folder
 
 _REMEDY = "Export again."
 _EXACT = ("id", "name", "mesh", "first_primitive", "primitives", "triangles", *glb_reader.FACTS)
@@ -22,11 +27,12 @@ def check_glb(path: Path) -> tuple[table.Table, list[Finding]]:
     stated = read_json(table_path)
     findings = []
     try:
-        lockfile.parse(stated, table_path)
+        lock = lockfile.parse(stated, table_path)
     except InputError as error:
         findings.append(Finding("bad-table", str(table_path), error.findings[0].cause, _REMEDY))
     else:
         findings += [Finding(code, str(table_path), cause, _REMEDY) for code, cause in _differences(stated, actual)]
+        findings += _around(path.parent, table_path.name, str(actual["kit"]), lock)
     if not actual["flat"]:
         findings.append(Finding("not-flat", str(path), "Node i does not show mesh i at the origin.", _REMEDY))
     for language in code_tables.LANGUAGES:
@@ -37,6 +43,16 @@ def check_glb(path: Path) -> tuple[table.Table, list[Finding]]:
             remedy = f"Export again with --table {language}, or delete it."
             findings.append(Finding("stale-table", str(code), f"It does not match {path.name}.", remedy))
     return actual, findings
+
+
+def _around(folder: Path, table_name: str, kit_name: str, lock: Lock) -> Iterator[Finding]:
+    """What is wrong with the kit's other files."""
+    ours = Folder.of(folder, kit_name).ours
+    if unfinished_name(kit_name) in ours:
+        yield Finding(PARTLY_WRITTEN, str(folder), "An export was stopped before it had finished.", _REMEDY)
+    stale = ours[table_name].stale if table_name in ours else []
+    yield from stale_files([name for name in stale if (folder / name).exists()], folder, "error")
+    yield from stale_levels(folder, ours.values(), lock, "error")
 
 
 def _differences(stated: table.Table, actual: table.Table) -> Iterator[tuple[str, str]]:

@@ -20,6 +20,7 @@ Decoder: TypeAlias = Callable[[Path], Array]
 # By Pillow's names.
 TYPES = {"PNG": (".png",), "JPEG": (".jpg", ".jpeg"), "TGA": (".tga",), "BMP": (".bmp",), "WEBP": (".webp",)}
 SUFFIXES = tuple(suffix for suffixes in TYPES.values() for suffix in suffixes)
+OTHER_SUFFIXES = (".gif", ".tif", ".tiff", ".psd", ".xcf", ".kra", ".dds", ".exr", ".avif", ".svg", ".ase", ".aseprite")
 PNG = b"\x89PNG\r\n\x1a\n"
 JPEG = b"\xff\xd8\xff"
 
@@ -63,6 +64,8 @@ def stated_size(data: bytes) -> tuple[int, int]:
                 at += 2 + int.from_bytes(data[at + 2 : at + 4])
             height, width = struct.unpack_from(">HH", data, at + 5)
             return width, height
+        if data[8:16] in (b"WEBPVP8 ", b"WEBPVP8L", b"WEBPVP8X"):
+            return _webp_size(data)
         if data.startswith(b"BM"):
             width, height = struct.unpack_from("<ii", data, 18)
             return width, abs(height)
@@ -70,7 +73,17 @@ def stated_size(data: bytes) -> tuple[int, int]:
             return struct.unpack_from("<HH", data, 12)
     except (struct.error, IndexError):
         pass
-    return 0, 0  # WebP cannot pass the limit, and a damaged file is for the decoder to name.
+    return 0, 0  # A damaged file is for the decoder to name.
+
+
+def _webp_size(data: bytes) -> tuple[int, int]:
+    if data[15:16] == b"X":
+        return int.from_bytes(data[24:27], "little") + 1, int.from_bytes(data[27:30], "little") + 1
+    if data[15:16] == b"L":
+        (bits,) = struct.unpack_from("<I", data, 21)
+        return (bits & 0x3FFF) + 1, (bits >> 14 & 0x3FFF) + 1
+    width, height = struct.unpack_from("<HH", data, 26)
+    return width & 0x3FFF, height & 0x3FFF
 
 
 def check_size(width: int, height: int, place: object) -> None:
@@ -93,7 +106,9 @@ def resized(pixels: Array, width: int, height: int) -> Array:
 
 
 def keyed_out(pixels: Array, color_key: str) -> Array:
-    """The pixels, with those of the colour `#rrggbb` made clear."""
+    """The pixels, with those of the colour `#rrggbb` made clear, if one is given."""
+    if not color_key:
+        return pixels
     result = pixels.copy()
     result[(pixels[..., :3] == tuple(bytes.fromhex(color_key[1:]))).all(axis=2), 3] = 0
     return result

@@ -20,7 +20,7 @@ TRACK_LINES = 250_000
 GRID_SIDE = 1024
 
 SCREEN_SIDE = 4096  # Of the viewer's window and pictures, and of the screen that sprites are for.
-LEVEL_JSON_BYTES = 256 * 2**20
+LEVEL_JSON_BYTES = 512 * 2**20
 CARS = 100
 GRID_BOXES = 5_000_000  # That the viewer makes of a level's collision grids.
 SPRITE_DEPTH = 16

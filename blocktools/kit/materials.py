@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from . import images
 from .arrays import Array
+from .metadata import without_metadata
 
 Alpha = Literal["auto", "opaque", "mask", "blend"]
 Wrap = Literal["repeat", "clamp", "mirror"]
@@ -28,7 +29,7 @@ class Texture:
     def encoded(self) -> bytes:
         """A PNG or JPEG file."""
         passes = self.original.startswith((images.PNG, images.JPEG))
-        return self.original if passes else images.encode_png(self.pixels)
+        return without_metadata(self.original) if passes else images.encode_png(self.pixels)
 
     @property
     def is_jpeg(self) -> bool:

@@ -20,6 +20,7 @@ class Piece:
     name: str
     tag: str  # Empty where the source gives none.
     place: str = ""  # Where to find it, if `source` does not say.
+    old_keys: tuple[str, ...] = ()  # What a lock of version 1 may call a model file, the likeliest first.
     auto: bool = False  # The tag was proposed, not written.
     rotated: bool = False  # Its object is rotated. The geometry has that rotation applied.
     freeform: bool = False  # The artist has said that its size and facing are as meant.
@@ -47,10 +48,13 @@ class Kit:
     geometry: Geometry
     materials: list[Material]
     folder: Path | None  # Where the source lies. None for a .blend that is not saved.
+    # The paths that count as this source, for its lock. A new lock names the first.
+    identities: tuple[Path, ...] = ()
+    remembered_lock: str = ""  # The lock's text, as a .blend last saw it.
     unit: float = 1.0
     origin: str = "bottom"  # A key of ORIGINS.
     auto_tags: bool = False  # A piece without a tag is no error.
-    tags_in_names: bool = False  # The pieces come without tags, and their names may end in them.
+    of_model_files: bool = False  # A piece's `source` is its file's path, and its name may end in a tag.
     name_limit: int = 255  # The bytes at which the source cuts a name.
     saved: dict[str, Any] = field(default_factory=dict)  # Fields of Settings that the source holds.
     inputs: frozenset[Path] = frozenset()  # Every file that was read. An export never writes over one.

@@ -48,6 +48,7 @@ def _cross() -> tuple[Polygon, ...]:
     return tuple(("front", corners) for plane in planes for corners in (plane, plane[::-1]))
 
 
+_MOST_QUADS = 200
 _SLAB = (0, 0, 0, 1, 1, 0.5)
 _STEP = (0, 0.5, 0.5, 1, 1, 1)
 SHAPES = {
@@ -128,13 +129,19 @@ def tile_spots(points: Array, normal: Array, stretch: bool = False) -> Array:
 
 
 def _box_surface(boxes: tuple[Box, ...]) -> Iterator[Polygon]:
-    """Space is cut along every box's sides, and a quad stands between each filled cell and an empty one."""
+    """Space is cut along every box's sides, and a quad stands between each filled cell and an empty one.
+
+    Where that takes many quads, each box keeps its own six.
+    """
     if not boxes:
         return
     cuts = [sorted({box[axis + end] for box in boxes for end in (0, 3)}) for axis in range(3)]
     filled = np.zeros([len(values) + 1 for values in cuts], bool)
     for box in boxes:
         filled[tuple(slice(c.index(box[axis]) + 1, c.index(box[axis + 3]) + 1) for axis, c in enumerate(cuts))] = True
+    if sum(np.count_nonzero(np.diff(filled, axis=axis)) for axis in range(3)) > _MOST_QUADS:
+        yield from (polygon for box in dict.fromkeys(boxes) for polygon in _box_surface((box,)))
+        return
     for face, axis, step in zip(FACES, (1, 1, 0, 0, 2, 2), (-1, 1, -1, 1, 1, -1)):
         for cell in np.argwhere(filled & ~np.roll(filled, -step, axis)).tolist():
             corners = []

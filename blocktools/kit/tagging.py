@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from . import naming
 from .findings import Finding, Fix
-from .ids import Lock
+from .ids import Lock, Row
 from .model import Kit, Piece
 
 
@@ -14,6 +14,8 @@ def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
     """A different tag for each piece: its own, else the one that the lock remembers, else a new one."""
     names = {row.tag: row.name for row in lock.rows}
     remembered = {row.auto: row.tag for row in lock.rows if row.auto}
+    refused = _refused_claims(pieces, lock)
+    pieces = [replace(piece, tag="") if piece.source in refused else piece for piece in pieces] if refused else pieces
     tags = [""] * len(pieces)
     given: set[str] = set()
 
@@ -30,7 +32,7 @@ def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
     offer([piece.tag for piece in pieces])
     if len(given) == len(pieces):
         return tags
-    free = [row for row in lock.rows if row.tag not in given and not row.auto]
+    free = [row for row in lock.rows if not (row.tag in given or row.auto or row.became or row.is_gap)]
     namesakes = Counter(row.name for row in free)
     by_name = {row.name: row.tag for row in free if namesakes[row.name] == 1}
     offer(["" if piece.tag else by_name.get(piece.name, "") for piece in pieces])
@@ -40,18 +42,30 @@ def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
     return tags
 
 
+def _refused_claims(pieces: Sequence[Piece], lock: Lock) -> dict[str, Row]:
+    """The pieces that write a tag which is kept for another, by their `source`, with the row of that tag."""
+    kept = {row.tag: row for row in lock.rows if row.became or (row.retired and row.auto)}
+    claims = ((piece, kept[piece.tag]) for piece in pieces if piece.tag in kept)
+    return {piece.source: row for piece, row in claims if row.became or not _may_be(piece.name, row, lock)}
+
+
+def _may_be(name: str, row: Row, lock: Lock) -> bool:
+    """Whether a piece of that name can be the one that the row was made for."""
+    return name == row.name or any(name == heir.name for heir in lock.heirs_of(row))
+
+
 def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
     """The kit with the tags that it may leave out filled in, and a finding for each name that breaks the rule."""
-    if kit.tags_in_names:
+    if kit.of_model_files:
         kit = replace(kit, pieces=_read_tags(kit.pieces, lock))
     tags = settle_tags(kit.pieces, lock)
-    holders = dict(zip(tags, kit.pieces))
+    holders, refused = dict(zip(tags, kit.pieces)), _refused_claims(kit.pieces, lock)
     pieces, findings = list(kit.pieces), []
     for index, (piece, tag) in enumerate(zip(kit.pieces, tags)):
         if kit.auto_tags and not piece.tag:
             pieces[index] = replace(piece, tag=tag, auto=True)
         elif tag != piece.tag or (not kit.auto_tags and len(piece.source.encode()) == kit.name_limit):
-            findings.append(_name_finding(kit, piece, tag, holders.get(piece.tag)))
+            findings.append(_name_finding(kit, piece, tag, holders.get(piece.tag), refused.get(piece.source)))
     return replace(kit, pieces=pieces), findings
 
 
@@ -67,24 +81,37 @@ def _repeated_tag(piece: Piece, holder: Piece, remedy: str, *fixes: Fix) -> Find
 
 
 def _read_tags(pieces: Sequence[Piece], lock: Lock) -> list[Piece]:
-    """Names hold tags only if all do. A piece that the lock knows stays as it is, whatever comes or goes beside it."""
+    """Names hold tags if all files' do, or where the tag is that of a piece that is gone, and so renames it.
+
+    A piece that the lock knows stays as it is, whatever comes or goes beside it.
+    """
     splits = [naming.split(piece.name) for piece in pieces]
-    all_have_one = all(tag for _, tag in splits)
+    all_have_one = all(
+        tag and ":" not in piece.source for piece, (_, tag) in zip(pieces, splits)
+    )  # No part of a split file.
     known, proposed = {(row.name, row.tag) for row in lock.rows}, {row.auto for row in lock.rows}
-    return [
-        replace(piece, name=name, tag=tag)
-        if (name, tag) in known or (all_have_one and piece.source not in proposed)
-        else piece
-        for piece, (name, tag) in zip(pieces, splits)
-    ]
+    present = {*(piece.source for piece in pieces), *splits}
+    gone = {row.tag: row for row in lock.rows if row.auto not in present and (row.name, row.tag) not in present}
+    result = []
+    for piece, (name, tag) in zip(pieces, splits):
+        renames = tag in gone and (not gone[tag].retired or _may_be(name, gone[tag], lock))
+        holds_tag = (name, tag) in known or (piece.source not in proposed and (all_have_one or renames))
+        result.append(replace(piece, name=name, tag=tag) if holds_tag and not piece.tag else piece)
+    return result
 
 
-def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None) -> Finding:
+def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None, kept_for: Row | None) -> Finding:
     # One byte is for a separator, and one keeps the new name from looking cut.
     name = naming.shortened(piece.name, kit.name_limit - len(tag) - 2)
     label = naming.join(name, tag)
     fix = Fix("rename", f'Rename to "{label}"', name, tag)
     remedy = f'Give it another tag, such as "{tag}".' if kit.auto_tags else f'Rename it, for example to "{label}".'
+    if kept_for and kept_for.became:
+        cause = f"A merge has retired the tag {piece.tag}, since the two branches did not agree on it."
+        return piece.finding("taken-tag", cause, remedy, fix)
+    if kept_for and not holder:
+        cause = f'The tag {piece.tag} is kept for "{kept_for.name}", which is retired, and whose id it would take.'
+        return piece.finding("taken-tag", cause, f"{remedy} If it is that piece, export it once under that name.", fix)
     if holder is piece:
         cause = f"The name fills the {kit.name_limit} bytes at which Blender cuts names, so its tag may be cut short."
         return piece.warning("name-cut", cause, remedy, fix)

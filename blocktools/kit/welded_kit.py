@@ -1,5 +1,6 @@
 """What the writers take: welded meshes in id order."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -34,18 +35,19 @@ class WeldedKit:
     meshes: Meshes
     materials: list[Material]  # None has an alpha of "auto".
     file_names: dict[int, str] = field(default_factory=dict)  # By id, without an extension.
+    settings: Mapping[str, Any] = field(default_factory=dict)  # The export's, by the names of their fields.
 
 
-def weld_kit(kit: Kit, lock: Lock, unlit: bool = False) -> WeldedKit:
+def weld_kit(kit: Kit, lock: Lock, settings: Mapping[str, Any]) -> WeldedKit:
     """The kit welded, with the lock's ids and without the materials that nothing uses."""
     meshes = weld(kit.geometry)
     used, renumbered = np.unique(meshes.materials, return_inverse=True)
-    materials = [replace(kit.materials[index], unlit=True) if unlit else kit.materials[index] for index in used]
+    materials = [replace(kit.materials[i], unlit=True) if settings["unlit"] else kit.materials[i] for i in used]
     mesh_of = {piece.tag: index for index, piece in enumerate(kit.pieces)}
     tag_of = {piece.source: piece.tag for piece in kit.pieces}
     colliders = {piece.collider_of: piece.tag for piece in kit.pieces if piece.collider_of}
     entries = []
-    for tag, name, auto, _ in lock.rows:
+    for tag, name, auto, *_ in lock.rows:
         mesh = mesh_of.get(tag)
         facts: dict[str, Any] = {"auto": auto} if auto else {}
         if piece := None if mesh is None else kit.pieces[mesh]:
@@ -58,4 +60,5 @@ def weld_kit(kit: Kit, lock: Lock, unlit: bool = False) -> WeldedKit:
             if piece.properties:
                 facts["properties"] = piece.properties
         entries.append(Entry(naming.join(name, tag), mesh, tag, name, facts or None, piece))
-    return WeldedKit(kit.name, kit.unit, entries, replace(meshes, materials=renumbered.astype(np.int32)), materials)
+    meshes = replace(meshes, materials=renumbered.astype(np.int32))
+    return WeldedKit(kit.name, kit.unit, entries, meshes, materials, settings=settings)

@@ -1,5 +1,6 @@
 """From a kit and levels to their files."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +9,9 @@ from typing import TypeAlias
 import numpy as np
 
 from .. import pipeline
-from ..files.names import LEVEL, safe_name
+from ..files.names import LEVEL, folded, safe_name
+from ..files.writing import Content
+from ..formats import table
 from ..formats.output import Output
 from ..formats.registry import FORMATS, in_order
 from ..kit.arrays import Array
@@ -23,6 +26,7 @@ from .collision import Collision, find_collision
 from .layout import Layout, lay_out
 from .level import Level
 from .notation import unknown_tag
+from .palette import Palette
 
 # Reads a level, given the tags that it may use.
 LevelReader: TypeAlias = Callable[[Collection[str]], Level]
@@ -45,23 +49,28 @@ def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake:
 def plan_with_levels(kit: Kit, settings: Settings, readers: Sequence[LevelReader], bake: bool) -> pipeline.Plan:
     """Raises InputError with the kit's errors and those of all levels."""
     reviewed, layouts = pipeline.review_with_lock(kit, settings), []
-    tags = {piece.tag for piece in reviewed.kit.pieces if piece.tag and not piece.collider_of}
+    pieces = [piece for piece in reviewed.kit.pieces if piece.tag]
+    names = {piece.tag: piece.name for piece in pieces if not piece.collider_of}
+    tags = Palette(names, reviewed.known.lock.updated(pieces).fates())
     for read in readers:
         try:
             layouts.append(lay_out(read(tags), kit.unit, kit.origin))
         except InputError as error:
             reviewed.findings.extend(error.findings)
+    for stem, count in Counter(folded(safe_name(layout.level.name)) for layout in layouts).items():
+        if count > 1:
+            remedy = "Give each a `name` of its own, or another file name."
+            reviewed.findings.append(Finding("would-overwrite", stem, f"{count} levels have this name.", remedy))
     plan = pipeline.plan_files(reviewed, settings)
     for layout in layouts:
-        output, summary = _level_output(layout, plan.welded, in_order(settings.format), bake or layout.bent)
-        plan.output.files = output.files | plan.output.files  # The kit's table stays last.
-        plan.findings += output.findings
-        plan.inputs |= layout.level.inputs
-        plan.summaries.append(summary)
+        _add_level(plan, layout, bake or layout.bent)
+    table_name = table.file_name(kit.name)
+    plan.output.files[table_name] = plan.output.files.pop(table_name)  # It stays last.
     return plan
 
 
-def _level_output(layout: Layout, kit: WeldedKit, formats: list[str], baked: bool) -> tuple[Output, str]:
+def _add_level(plan: pipeline.Plan, layout: Layout, baked: bool) -> None:
+    kit, formats = plan.welded, in_order(plan.settings.format)
     if not baked:
         check_instances(layout)
     ids, stem = _ids(layout, kit), safe_name(layout.level.name) + LEVEL
@@ -74,9 +83,22 @@ def _level_output(layout: Layout, kit: WeldedKit, formats: list[str], baked: boo
     output = Output(findings=track_warnings(layout) + origin_warnings(layout, low, high))
     for name in formats:
         output.include(FORMATS[name].writer.level_output(scene))
-    # Last, so that a program that watches it finds the models ready.
-    output.files[f"{stem}.json"] = partial(level_json.encode, layout, kit, placements, collision, formats, baked)
-    return output, _summary(layout, scene, collision)
+
+    def level_file() -> Content:
+        facts = {
+            "formats": formats,
+            "baked": baked,
+            "files": {name: plan.output.checksum(name) for name in output.files},
+        }
+        return level_json.encode(layout, kit, placements, collision, facts)
+
+    plan.output.include(output)
+    plan.output.files[f"{stem}.json"] = level_file  # After the models, for a program that watches it.
+    if earlier := plan.folder.ours.get(f"{stem}.json"):
+        plan.removed += earlier.files
+    plan.findings += output.findings
+    plan.inputs |= layout.level.inputs
+    plan.summaries.append(_summary(layout, scene, collision))
 
 
 def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:

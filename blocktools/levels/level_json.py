@@ -1,8 +1,10 @@
 """`<level>.level.json`, which docs/level-json.md describes."""
 
+import json
+
 import numpy as np
 
-from ..files.json_rows import BETWEEN_ROWS, Encoded, joined_rows, json_file, json_object
+from ..files.json_rows import BETWEEN_ROWS, Encoded, joined_rows, json_file, json_object, json_rows
 from ..files.names import safe_name
 from ..files.writing import Content
 from ..formats import axes, table
@@ -14,19 +16,22 @@ from .collision import Collision
 from .layout import TURNED, Layout
 from .tracks import Frames
 
+BAKED_VERSION = 2
 _POSE = '"position": [%f,%f,%f], "rotation": [%f,%f,%f,%f]'
 _BOX = '"min": [%f,%f,%f], "max": [%f,%f,%f]'
 
 
-def encode(
-    layout: Layout, kit: WeldedKit, placements: Placements, collision: Collision, formats: list[str], baked: bool
-) -> Content:
+def encode(layout: Layout, kit: WeldedKit, placements: Placements, collision: Collision, facts: table.Table) -> Content:
+    """`facts` are `formats`, `baked` and `files`. Only a baked level has changed since version 1."""
+    ids = {entry.tag: index for index, entry in enumerate(kit.entries)}
+    kinds = [(ids[tag], tag) for tag in layout.tags.astype(str).tolist()]
     level, (_, lines, columns) = layout.level, layout.grid.shape
     header = table.header(kit.name, kit.unit) | {
         "level": safe_name(level.name),
         "table": table.file_name(kit.name),
-        "formats": formats,
-        "baked": baked,
+        **facts,
+        "version": BAKED_VERSION if facts["baked"] else 1,
+        "pieces": {tag: index for index, tag in sorted(kinds)},
         "cells": {
             "columns": columns,
             "lines": lines,
@@ -39,21 +44,35 @@ def encode(
         ],
         "properties": level.properties,
     }
-    return json_file(
-        header,
-        placements=_placements(layout, placements),
-        boxes=_boxes(collision, layout.frames),
-        grids=collision.by_grid.tolist(),
-        track=_track(layout.frames, layout.bent) if layout.frames else None,
-    )
+    boxes, track = _boxes(collision, layout.frames), _track(layout.frames, layout.bent) if layout.frames else None
+    if not facts["baked"]:
+        listed = _placements(layout, placements, slice(None))
+        return json_file(header, placements=listed, boxes=boxes, grids=collision.by_grid.tolist(), track=track)
+    rotations = axes.gltf_quaternions(TURNED)[layout.turns].round(6).tolist()
+    rows = json_rows([{"id": index, "tag": tag, "rotation": turn} for (index, tag), turn in zip(kinds, rotations)])
+    grids = _placements(layout, placements, collision.by_grid)
+    return json_file(header, kinds=rows, runs=_runs(layout), boxes=boxes, grids=grids, track=track)
 
 
-def _placements(layout: Layout, placements: Placements) -> Encoded:
+def _runs(layout: Layout) -> Encoded:
+    """For each layer, in reading order: a count of cells and their kind, again and again."""
+    layers = []
+    for kinds in layout.grid.reshape(len(layout.grid), -1):
+        starts = np.flatnonzero(np.diff(kinds, prepend=-2, append=-2))
+        layers.append(
+            json.dumps(np.column_stack([np.diff(starts), kinds[starts[:-1]]]).ravel().tolist(), separators=(",", ":"))
+        )
+    return joined_rows(BETWEEN_ROWS.join(layers).encode())
+
+
+def _placements(layout: Layout, placements: Placements, chosen: Array | slice) -> Encoded:
+    variants = layout.variants[chosen]
     if layout.frames:
-        rotations = axes.gltf_quaternions(placements.rotations)
+        rotations = axes.gltf_quaternions(placements.rotations[chosen])
     else:
-        rotations = axes.gltf_quaternions(TURNED)[layout.turns[layout.variants]]
-    columns = [placements.ids, layout.tags[layout.variants], *layout.cells[::-1], *axes.to_gltf(placements.positions).T]
+        rotations = axes.gltf_quaternions(TURNED)[layout.turns[variants]]
+    cells = (values[chosen] for values in layout.cells[::-1])
+    columns = [placements.ids[chosen], layout.tags[variants], *cells, *axes.to_gltf(placements.positions[chosen]).T]
     return _objects('"id": %d, "tag": "%s", "cell": [%d,%d,%d], ' + _POSE, *columns, *rotations.T)
 
 

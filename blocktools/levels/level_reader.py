@@ -19,6 +19,7 @@ from ..kit.origins import ORIGINS
 from .level import Layer, Level
 from .maps import Map
 from .notation import Notation, check_size, parse_piece, unknown_tag
+from .palette import fate_of
 from .tracks import Track
 
 # The track along the Blender curve of a name.
@@ -53,6 +54,11 @@ _CELL_CHARS = Kind(
     lambda value: _is_list(value, lambda count: type(count) is int and 0 < count <= limits.CELL_CHARS, 2),
     tuple,
 )
+
+
+def is_level_file(path: Path) -> bool:
+    """Whether a .toml is a level, and not a kit."""
+    return bool(re.search(r"(?m)^\s*(map\s*=|\[\[\s*layer|layer\s*=)", read_text(path).partition("[blocks]")[0]))
 
 
 def read_level(path: Path | str, known: Collection[str] | None = None, curves: CurveReader | None = None) -> Level:
@@ -151,7 +157,9 @@ class _Reader:
             return "It holds filler.", 'Use another character. "." and ":" can be keys only with cell_chars = [1, 1].'
         if not isinstance(piece, str) or (parsed := parse_piece(piece)) is None:
             return f"It cannot be {piece!r}.", f'Make it a tag in quotes, as in "A1" or "A1>". {naming.TAG_RULE}'
-        return unknown_tag(parsed[0], self.known) if piece and self.known and parsed[0] not in self.known else None
+        is_unknown = piece and self.known and parsed[0] not in self.known
+        # A retired tag is named at the cells that use it.
+        return unknown_tag(parsed[0], self.known or ()) if is_unknown and not fate_of(parsed[0], self.known) else None
 
     def _map(self, table: Table, notation: Notation) -> Map:
         """Text of several lines is the map itself, and any other is its path."""
@@ -159,7 +167,9 @@ class _Reader:
         try:
             if "map" not in table.values:
                 raise refusal("missing-key", table.place, "It has no map.", 'Add map = "FILE".')
-            if written and "\n" in written:
+            if (
+                written and "\n" in written and not re.fullmatch(r"[^\n]+\n[^\n]*\.(txt|map)", written)
+            ):  # "maps\new.txt"
                 return Map.parse(written, notation, self.known, str(self.path), self._next_map_line())
             if written:
                 self.inputs.add(path := path_in(self.path, written))

@@ -11,12 +11,14 @@ from ..kit import limits, naming
 from ..kit.arrays import Array
 from ..kit.findings import Finding, counted, refusal, stop_on_errors, suggestion
 from ..kit.grids import FILLER, unfit
+from .palette import fate_of
 from .rows import distinct_rows
 
 TURNS = "v>^<"  # Where the front looks on the map, by quarter turns counter-clockwise.
 _PIECE = re.compile(f"({naming.TAG.pattern})([{TURNS}]?)")
 _WORD = re.compile(f"[^{FILLER}]+")
 _MOST_ERRORS = 200  # A file that is no map has one in every cell.
+_MOST_PLACES = 1000  # Of one retired tag, in one kind of cell.
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Notation:
 
     def decode(self, text: str, name: str, known: Collection[str] | None, first_line: int) -> tuple[Array, Array]:
         """The tags and turns of a Map."""
-        lines = [line.rstrip(" ") for line in re.split("\r\n?|\n", text.removeprefix("\ufeff").rstrip(" \r\n"))]
+        lines = [line.rstrip(" \t") for line in re.split("\r\n?|\n", text.removeprefix("\ufeff").rstrip(" \t\r\n"))]
+        self._check_layout(lines, name, known, first_line)
         cells = self._cells(lines, name)
         (width, height), columns = self.cell_chars, cells.shape[1]
         firsts, kinds = distinct_rows(cells.reshape(-1, width * height))
@@ -38,12 +41,17 @@ class Notation:
             try:
                 tags[kind], turns[kind] = self._read_cell(lines[row * height : (row + 1) * height], column, known)
             except _Mistake as mistake:
-                place = f"{name}:{first_line + row * height + mistake.line}:{mistake.column + 1}"
-                findings.setdefault(mistake.cause, Finding(mistake.code, place, mistake.cause, mistake.remedy))
-                cases[mistake.cause] += int(counts[kind])
+                # Each use of a retired tag needs a decision of its own. Any other mistake is named once.
+                is_retired = mistake.code == "retired-tag"
+                for cell in np.flatnonzero(kinds == kind)[: _MOST_PLACES if is_retired else 1].tolist():
+                    line = first_line + cell // columns * height + mistake.line
+                    place = f"{name}:{line}:{mistake.column + (cell % columns - column) * width + 1}"
+                    key = place if is_retired else mistake.cause
+                    findings.setdefault(key, Finding(mistake.code, place, mistake.cause, mistake.remedy))
+                cases[key] += max(int(counts[kind]) - _MOST_PLACES + 1, 1) if is_retired else int(counts[kind])
                 if (patience := patience - 1) == 0:
                     break
-        stop_on_errors([_repeated(finding, cases[cause] - 1) for cause, finding in findings.items()])
+        stop_on_errors([_repeated(finding, max(cases[key] - 1, 0)) for key, finding in findings.items()])
         grid = kinds.reshape(cells.shape[:2])
         # A ruler that closes the map below or on the right starts no new cells.
         if len(lines) % height and (tags[grid[-1]] == b"").all():
@@ -68,6 +76,28 @@ class Notation:
         rulers = (blank * tags.shape[1] + "\n") * (height - 1)
         rows = np.array(words, object)[kinds].reshape(tags.shape).tolist()
         return "".join(rulers + "".join(row) + "\n" for row in rows)
+
+    def _check_layout(self, lines: list[str], name: str, known: Collection[str] | None, first_line: int) -> None:
+        """A tab or a title shifts every cell after it, so it is named alone."""
+        for number, line in enumerate(lines, first_line):
+            if "\t" in line:
+                place = f"{name}:{number}:{line.index(chr(9)) + 1}"
+                raise refusal("stray-character", place, *unfit("\t") or ("", ""))
+        number, top = next(((n, line) for n, line in enumerate(lines, first_line) if line), (0, ""))
+        strange = [word for word in _WORD.findall(top) if self._meaning(word, known) is None]
+        if self.cell_chars[0] == 1:
+            is_title = any(
+                self.legend.keys().isdisjoint(word) or len(set(word) - set(self.legend)) > 2
+                for word in re.findall(r"[^\W\d]{3,}", top)
+            )
+        else:
+            is_title = any(re.match(r"#|//|[^\W\d]{3,}[a-z]|[a-z]{3}", word) for word in strange)
+            is_title &= not any(word in (known or ()) for word in _WORD.findall(top)) or top.lstrip()[0] in "#/"
+        if is_title and len(lines) > 1 and ":.." not in top:
+            cause = f'"{top.strip()[:40]}" looks like a title or a comment, and a map holds only cells.'
+            raise refusal(
+                "stray-character", f"{name}:{number}:1", cause, "Delete the line. A level file can have comments."
+            )
 
     def _cells(self, lines: list[str], name: str) -> Array:
         """(rows, columns, height, width) character codes."""
@@ -94,7 +124,7 @@ class Notation:
             ]
         piece = ("", 0)
         for index, (number, start, word) in enumerate(words):
-            meaning = self._meaning(word)
+            meaning = self._meaning(word, known)
             if meaning is None or (meaning[0] and known is not None and meaning[0] not in known):
                 raise self._explain(lines[number], number, start, word, known)
             if index:
@@ -104,12 +134,17 @@ class Notation:
             piece = meaning
         return piece
 
-    def _meaning(self, word: str) -> tuple[str, int] | None:
+    def _meaning(self, word: str, known: Collection[str] | None = None) -> tuple[str, int] | None:
         if word in self.legend:
             return parse_piece(self.legend[word])
         if word[-1] in TURNS and self.legend.get(word[:-1]) and (piece := parse_piece(self.legend[word[:-1]])):
             return piece[0], (piece[1] + TURNS.index(word[-1])) % 4
-        return parse_piece(word)
+        if known is None or not word.isascii() or parse_piece(word):
+            return parse_piece(word)
+        # In lower case, a last "v" may be a turn or a letter.
+        readings = {parse_piece(word.upper()), parse_piece(word[:-1].upper() + word[-1])}
+        pieces = [piece for piece in readings if piece and (piece[0] in known or fate_of(piece[0], known))]
+        return pieces[0] if len(pieces) == 1 and self.cell_chars[0] > 1 else None
 
     def _explain(self, line: str, number: int, start: int, word: str, known: Collection[str] | None) -> "_Mistake":
         for offset, character in enumerate(word):
@@ -121,7 +156,10 @@ class Notation:
             cause = f'"{run[0]}" crosses the edge of a cell. One starts every {width} characters.'
             remedy = "Move it into one cell." if len(run[0]) <= width else "Widen cell_chars, or use the legend."
             return _Mistake("split-tag", number, run.start(), cause, remedy)
-        if meaning := self._meaning(word):
+        meaning = self._meaning(word, known)
+        if meaning and (fate := fate_of(meaning[0], known)):
+            return _Mistake("retired-tag", number, start, *fate)
+        if meaning:
             return _Mistake("unknown-tag", number, start, *unknown_tag(meaning[0], known or ()))
         if width == 1:
             remedy = f"Add it to [legend]. {suggestion(word, self.legend) if self.legend else ''}"

@@ -3,16 +3,18 @@
 import os
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from ..files.names import LEVEL
-from ..formats import table
+from ..files.names import LEVEL, check_spelling
+from ..files.paths import written_path
+from ..formats import lockfile, table
+from ..formats.listings import listings_in
 from ..kit import naming
-from ..kit.findings import refusal
+from ..kit.findings import Finding, listing, refusal
+from .version_1 import keys_of_version_1
 
 # Each with the operator of Blender that opens it, and its options. Of a model in several formats, the first is taken.
 MODEL_FORMATS: dict[str, tuple[str, dict[str, bool]]] = {
@@ -25,31 +27,101 @@ MODEL_FORMATS: dict[str, tuple[str, dict[str, bool]]] = {
 SUFFIXES = tuple(MODEL_FORMATS)
 _EXTENSIONS = re.compile(f"(?i)({'|'.join(map(re.escape, SUFFIXES))})+$")
 
+_OTHER_SUFFIXES = (
+    ".dae",
+    ".stl",
+    ".ply",
+    ".3ds",
+    ".abc",
+    ".usd",
+    ".usda",
+    ".usdc",
+    ".usdz",
+    ".vox",
+    ".max",
+    ".ma",
+    ".mb",
+)
+_FORMAT_WORDS = {"glb", "gltf", "gltf2", "blend", "blender", "fbx", "obj", "dae", "collada", "stl", "ply", "usd"}
+_FILLER_WORDS = {"format", "file", "model", "export", "binary", "embedded", "unity", "unreal", "godot", "2", "0", "for"}
+
 
 class Model(NamedTuple):
     path: Path
     name: str
-    source: str  # The name, with its folders where several models have it.
+    key: str  # Its path inside the source, without the extension and the folders that are named for a format.
+    old_keys: tuple[str, ...]  # As `Piece.old_keys`.
 
 
-def find_models(sources: Sequence[Path], exclude: Sequence[str]) -> list[Model]:
-    by_name: dict[str, dict[Path, str]] = defaultdict(dict)
-    for source in sources:
-        for path in _walk(source) if source.is_dir() else [source]:
-            inside = path.relative_to(source if source.is_dir() else source.parent.parent)
-            if not _is_excluded(inside, exclude):
-                by_name[_stem(path.name)].setdefault(path.resolve(), _stem(inside.as_posix()))
-    models = []
-    for name, paths in by_name.items():
-        best = min((path.suffix.lower() for path in paths), key=SUFFIXES.index)
-        taken = {path: inside for path, inside in paths.items() if path.suffix.lower() == best}
-        if len(set(taken.values())) < len(taken):
-            taken = {path: f"{path.parent.name}/{path.name}" for path in taken}
-        models += [Model(path, name, inside if len(taken) > 1 else name) for path, inside in taken.items()]
-    if not models:
+class Pack(NamedTuple):
+    name: str
+    root: Path  # The folder, or the one file, that is the source.
+    folder: Path  # Where its lock and its `build/` lie.
+    models: list[Model]
+    findings: list[Finding]
+
+
+def find_models(sources: Sequence[Path], name: str | None, exclude: Sequence[str]) -> Pack:
+    sources = [Path(os.path.abspath(source)) for source in sources]  # noqa: PTH100 (A link keeps its own name.)
+    found = {
+        path: inside
+        for source in sources
+        for path in (_walk(source) if source.is_dir() else [source])
+        if not _is_excluded(inside := path.relative_to(source if source.is_dir() else source.parent.parent), exclude)
+    }
+    readable = {path: inside for path, inside in found.items() if path.suffix.lower() in SUFFIXES}
+    if not readable:
         remedy = "Check the path and --exclude."
         raise refusal("no-models", sources[0], f"It holds no {', '.join(SUFFIXES)} files.", remedy)
-    return sorted(models, key=lambda model: naming.natural(model.source))
+    name, root, folder = _places(sources, list(readable), name)
+    keys = {path: _key(path, root if root.is_dir() else root.parent) for path in found}
+    best: dict[str, Path] = {}
+    for path in sorted(readable, key=lambda path: SUFFIXES.index(path.suffix.lower())):
+        check_spelling(keys[path], path)
+        best.setdefault(keys[path], path)
+    old_keys = keys_of_version_1({path: _stem(inside.as_posix()) for path, inside in readable.items()}, SUFFIXES)
+    models = []
+    for key in sorted(best, key=naming.natural):
+        path = best[key]
+        spellings = (old_keys.get(path, ""), _stem(path.name), _stem(found[path].as_posix()), f"{root.name}/{key}")
+        models.append(Model(path, _stem(path.name), key, (*spellings, f"{path.parent.name}/{path.name}")))
+    unread = [path.name for path in found if keys[path] not in best]
+    cause = f"These are in formats that are not read, and are left out: {listing(unread, 30)}."
+    skipped = Finding("skipped", str(root), cause, "Convert them to .glb.", "warning")
+    return Pack(name, root, folder, models, [skipped] if unread else [])
+
+
+def _places(sources: list[Path], files: list[Path], name: str | None) -> tuple[str, Path, Path]:
+    """A folder and a list of its files are one source, with one lock. One that exists stays where it is."""
+    first = sources[0]
+    if len({_stem(path.name) for path in files}) == 1 and not (first.is_dir() or name):
+        return _stem(first.name), first, first.parent
+    if not first.is_dir() and (first.parent / lockfile.file_name(name or first.parent.name)).exists():
+        return name or first.parent.name, _common_folder(sources), first.parent
+    root = first if first.is_dir() else _common_folder(sources)
+    lock = lockfile.file_name(name or root.name)
+    is_inside = not (root.parent / lock).exists() and ((root / lock).exists() or bool(name and not first.is_dir()))
+    return name or root.name, root, root if is_inside else root.parent
+
+
+def _common_folder(paths: list[Path]) -> Path:
+    return Path(os.path.commonpath([path.parent for path in paths if path.anchor == paths[0].anchor]))
+
+
+def _key(path: Path, root: Path) -> str:
+    *folders, name = written_path(path, root).split("/")
+    inside = "/".join([*(folder for folder in folders if not _is_named_for_a_format(folder)), name])
+    return (
+        unicodedata.normalize("NFC", inside.removesuffix(path.suffix))
+        if path.suffix.lower() in _OTHER_SUFFIXES
+        else _stem(inside)
+    )
+
+
+def _is_named_for_a_format(folder: str) -> bool:
+    """As `gltf`, `OBJ format` and `fbx(unity)` are."""
+    words = {word.removesuffix("s") for word in re.findall(r"[^\W_]+", folder.lower())}
+    return bool(words & _FORMAT_WORDS) and words <= _FORMAT_WORDS | _FILLER_WORDS
 
 
 def _stem(name: str) -> str:
@@ -57,11 +129,22 @@ def _stem(name: str) -> str:
 
 
 def _walk(top: Path) -> Iterator[Path]:
-    for folder, folders, names in os.walk(top):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
-            is_ours = path.with_suffix(table.SUFFIX).exists() or path.name.endswith(f"{LEVEL}.glb")
-            if path.suffix.lower() in SUFFIXES and not is_ours:
+    """A link to a folder is followed, unless that folder is read anyway."""
+    seen = {top.resolve()}
+    for folder, folders, names in os.walk(top, followlinks=True):
+        shown, folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX"))), []
+        for path in (Path(folder, name) for name in shown):
+            real = path.resolve()
+            if real == path.parent.resolve() / path.name:
+                folders.append(path.name)
+            elif not any(real.is_relative_to(each) or each.is_relative_to(real) for each in seen):
+                folders.append(path.name)
+                seen.add(real)
+        is_output = any(name.endswith(table.SUFFIX) for name in names)
+        ours = {name for each in listings_in(Path(folder)) for name in each.files} if is_output else set()
+        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".") and name not in ours):
+            is_ours = is_output and (path.with_suffix(table.SUFFIX).exists() or path.name.endswith(f"{LEVEL}.glb"))
+            if path.suffix.lower() in (*SUFFIXES, *_OTHER_SUFFIXES) and not is_ours:
                 yield path
 
 

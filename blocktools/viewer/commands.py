@@ -9,8 +9,10 @@ from ..files.json_rows import json_file, json_rows
 from ..files.names import LEVEL, safe_name
 from ..files.writing import transaction, write_file
 from ..formats import table
+from ..formats.output import Output
+from ..formats.ownership import Folder
 from ..kit import images, limits
-from ..kit.findings import UsageError, counted, listing, refusal
+from ..kit.findings import UsageError, counted, listing, refusal, stop_on_errors
 from .models import model_beside
 
 _LEVEL = f"{LEVEL}.glb"
@@ -48,10 +50,13 @@ def run_sprites(arguments: Namespace, _: object) -> int:
     sight = places.Sight(arguments.depth, arguments.width)
     sheet, about, rows = sprites.render(path, arguments.tag, sight, arguments.size, not arguments.unlit)
     stem, folder = f"{safe_name(arguments.tag)}.sprites", arguments.output
-    listing_file = json_file(about | {"sheet": f"{stem}.png"}, sprites=json_rows(rows))
-    files = {f"{stem}.png": [images.encode_png(sheet)], f"{stem}.json": listing_file}
-    with transaction(folder) as changing:
-        changing.write(folder, files.items())
+    output = Output()
+    output.add(f"{stem}.png", [images.encode_png(sheet)])
+    about |= {"sheet": f"{stem}.png", "files": {f"{stem}.png": output.checksum(f"{stem}.png")}}
+    output.add(f"{stem}.json", json_file(about, sprites=json_rows(rows)))
+    with transaction(folder) as files:
+        stop_on_errors(Folder.of(folder, about["kit"]).conflicts(output, [path], arguments.overwrite))
+        files.write(folder, output)
     print(f"{arguments.tag}: {counted(len(rows), 'sprite')} in {folder / stem}.png and .json")
     return 0
 

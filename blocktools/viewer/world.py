@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from ..files.reading import read_json
-from ..formats import table
 from ..kit import limits, naming
 from ..kit.arrays import Array, moves
 from ..kit.findings import InputError, refusal, suggestion
@@ -50,8 +49,8 @@ class World:
 def read_world(path: Path) -> World:
     level = read_json(path, limits.LEVEL_JSON_BYTES)
     try:
-        if level["version"] != table.VERSION:
-            raise ValueError(f"its version is {level['version']}, and this program reads {table.VERSION}")
+        if level["version"] not in (1, 2):
+            raise ValueError(f"its version is {level['version']}, and this program reads 1 and 2")
         table_path = path.with_name(level["table"])
         with np.errstate(all="raise", under="ignore"):
             return _world(level, read_json(table_path), path, table_path)
@@ -67,7 +66,7 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
     unit, cells, settings = float(level["unit"]), level["cells"], _Properties(level["properties"], path)
     shape = int(cells["columns"]), int(cells["lines"])
     cell, first = np.array(cells["size"]), np.array(cells["center"])
-    if not min(unit, *shape, *cell) > 0 or not level["placements"]:
+    if not min(unit, *shape, *cell) > 0 or not len(occupied := _occupied(level, shape)):
         raise ValueError("it has no cells")
     if track:
         cell, first = np.array([cell[X], cell[Y], track.step]), first + np.array([0, 0, track.step / 2])
@@ -86,7 +85,7 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
         shape=shape,
         cell=cell,
         first=first,
-        occupied=np.array([placement["cell"][:2] for placement in level["placements"]], int).reshape(-1, 2),
+        occupied=occupied,
         solids=Solids(np.concatenate([boxes, ground]), _REACH * unit),
         body=Body.of(unit, settings.number("eye_height", 0, least=unit / 100)),
         start=settings.start(shape),
@@ -94,6 +93,15 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
         cars=settings.cars(pieces) if track else [],
         rails=moves((rails, first[Y] + settings.number("rail_height", 0), 0)),
     )
+
+
+def _occupied(level: dict[str, Any], shape: tuple[int, int]) -> Array:
+    if level["version"] == 1:
+        return np.array([placement["cell"][:2] for placement in level["placements"]], int).reshape(-1, 2)
+    if any(sum(runs[::2]) != shape[0] * shape[1] for runs in level["runs"]) or shape[0] * shape[1] > limits.CELLS:
+        raise ValueError("its runs do not fill its layers")
+    cells = np.concatenate([np.flatnonzero(np.repeat(runs[1::2], runs[::2]) >= 0) for runs in level["runs"]])
+    return np.column_stack(np.divmod(cells, shape[0])[::-1])
 
 
 def _boxes(level: dict[str, Any], track: Track | None) -> Array:
@@ -104,7 +112,7 @@ def _boxes(level: dict[str, Any], track: Track | None) -> Array:
 
 
 def _grid_boxes(level: dict[str, Any], pieces: dict[str, Any], track: Track | None) -> Array:
-    rows = [level["placements"][index] for index in level["grids"]]
+    rows = [level["placements"][index] for index in level["grids"]] if level["version"] == 1 else level["grids"]
     placed = poses.placed([row["position"] for row in rows], [row["rotation"] for row in rows])
     if track:
         lines = np.array([row["cell"][1] for row in rows], int)

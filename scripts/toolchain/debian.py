@@ -9,6 +9,7 @@ from pathlib import Path
 from . import CACHE, SUITES
 
 _BLENDER = "blender,python3-numpy,python3-cattr,python3-requests,python3-pytest,libgl1,libgl1-mesa-dri,libegl1"
+_ENGINES = "godot,luanti,luanti-game-minetest,libgl1,libgl1-mesa-dri,libxcursor1,libxinerama1,libxi6,libxrandr2"
 # A program that sees the machine's files, and ends with its caller.
 SANDBOX = ("bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--setenv", "PATH", "/usr/bin")
 
@@ -50,7 +51,25 @@ def set_up_blenders() -> None:
                 raise
             print("NOT TESTED: the newest Blender. Debian sid, which changes daily, cannot be set up today.")
             continue
-        # Versions of Mesa resize the shader cache's index under each other, which crashes the one that is running.
-        shaders = "--setenv", "MESA_SHADER_CACHE_DIR", CACHE / f"shaders-{suite}"
-        folders = "--bind", root / "usr", "/usr", "--bind", root / "etc", "/etc"
-        write_launcher(launcher, *SANDBOX, *folders, *shaders, "blender")
+        write_launcher(launcher, *_inside(root), "blender")
+
+
+def set_up_engines() -> None:
+    """Godot and Luanti. They get no network, so Luanti's client and server find only each other."""
+    root = CACHE / "engines"
+    if (CACHE / "luanti").exists():
+        return
+    try:
+        unpack("sid", _ENGINES, root, "--variant=apt")
+    except subprocess.CalledProcessError:
+        print("NOT TESTED: Godot and Luanti. Debian sid, which changes daily, cannot be set up today.")
+        return
+    for name in ("godot", "luanti"):
+        program = next(path for path in (root / "usr/bin" / name, root / "usr/games" / name) if os.path.lexists(path))
+        write_launcher(CACHE / name, *_inside(root), "--unshare-net", "/" / program.relative_to(root))
+
+
+def _inside(root: Path) -> tuple[str | Path, ...]:
+    # Versions of Mesa resize the shader cache's index under each other, which crashes the one that is running.
+    shaders = "--setenv", "MESA_SHADER_CACHE_DIR", CACHE / f"shaders-{root.name}"
+    return *SANDBOX, "--bind", root / "usr", "/usr", "--bind", root / "etc", "/etc", *shaders

@@ -11,6 +11,7 @@ from support import art
 from support.gltf import exported, files_in, ids, table
 
 from blocktools.formats import lockfile
+from blocktools.kit import limits
 from blocktools.kit.ids import Lock
 from blocktools.kit.model import Piece
 from blocktools.kit.tagging import settle_tags
@@ -58,7 +59,7 @@ def test_the_lock_remembers_proposed_tags_one_row_a_line(export):
     export("stone")
     export("stairs stone")
     assert Path("kit.lock.json").read_text().splitlines() == [
-        '{"version": 1, "kit": "kit",',
+        '{"version": 2, "kit": "kit", "source": "kit.toml",',
         ' "pieces": [',
         '  {"id": 0, "tag": "ST", "name": "stone", "auto": "stone"},',
         '  {"id": 1, "tag": "SA", "name": "stairs", "auto": "stairs"}',
@@ -110,7 +111,7 @@ def test_locked_fails_instead_of_changing_the_lock(export):
 def test_a_lost_lock_is_restored_from_the_table(export):
     export("z:ZZ mud")
     export("a:AA z:ZZ")
-    before = Path("kit.lock.json").read_bytes()
+    before = Path("kit.lock.json").read_bytes().replace(b', "heirs": [2, 2]', b"")
     Path("kit.lock.json").unlink()
     assert "adopted-ids" in export("a:AA z:ZZ")
     assert Path("kit.lock.json").read_bytes() == before
@@ -150,13 +151,86 @@ def test_a_new_lock_never_replaces_a_source(export):
     assert "A lock is a .json" in export("a:AA", "--lock", "kit.toml", "--new-lock", status=1)
 
 
-def test_an_older_lock_or_a_wholly_other_kit_is_pointed_out(export):
+def test_a_reverted_lock_gives_out_no_id_that_the_table_has(export):
     export("z:ZZ")
     older = Path("kit.lock.json").read_bytes()
-    assert "warning" not in export("z:ZZ m:MM")
+    assert "warning" not in export("z:ZZ m:MM n:NN")
     Path("kit.lock.json").write_bytes(older)
-    assert "MM (1 to 2)" in export("z:ZZ m:MM a:AA")
+    export("z:ZZ n:NN a:AA")
+    assert ids() == {"ZZ": 0, "NN": 2, "AA": 3}
     assert "[all-retired]" in export("x:XX")
+
+
+def test_an_output_folder_that_contradicts_the_lock_is_built_again(export):
+    export("z:ZZ")
+    start = Path("kit.lock.json").read_bytes()
+    export("z:ZZ a:AA m:MM")
+    ours = Path("kit.lock.json").read_bytes()
+    Path("kit.lock.json").write_bytes(start)
+    shutil.rmtree("build")
+    export("z:ZZ m:MM")
+    Path("kit.lock.json").write_bytes(ours)
+    assert "MM (1 to 2)" in export("z:ZZ a:AA m:MM", "--locked")
+    assert ids() == {"ZZ": 0, "AA": 1, "MM": 2}
+
+
+def test_a_lock_belongs_to_one_source(export, run):
+    export("stone:ST sand:SA")
+    other = art.block_set('stove = { all = "0-0", tag = "ST" }\nsink = "0-0"', 'name = "kit"', path="other.toml")
+    before = files_in()
+    for flags in ([], ["--new-lock"], ["-o", "elsewhere"]):
+        assert "the lock of kit.toml" in run("export", other, *flags, status=1)
+    assert 'a file of the kit "kit"' in run("export", other, "--lock", "other.lock.json", status=1)
+    assert files_in() == before
+    run("export", other, "--moved")
+    assert "the lock of other.toml" in run("export", "kit.toml", status=1)
+
+
+def test_a_source_that_was_renamed_takes_its_lock_along(export, run):
+    export("z:ZZ")
+    export("a:AA z:ZZ")
+    Path("new.toml").write_text('name = "kit"\n' + Path("kit.toml").read_text())
+    Path("kit.toml").unlink()
+    run("export", "new.toml")
+    assert ids() == {"ZZ": 0, "AA": 1} and '"source": "new.toml"' in Path("kit.lock.json").read_text()
+
+
+def test_a_tag_that_was_proposed_for_a_retired_piece_is_kept_for_it(export):
+    export("mud stone")
+    export("stone")
+    assert 'kept for "mud"' in export("stone mushroom:MU", status=1)
+    export("stone mud:MU")
+    assert ids()["MU"] == 0
+
+
+def test_a_new_tag_never_takes_a_gap(export):
+    Path("kit.lock.json").write_text('{"pieces": [{"id": 1, "tag": "AA", "name": "a"}]}')
+    export("a:AA")
+    export("a:AA under:UN")
+    assert ids() == {"AA": 1, "UN": 2}
+
+
+def test_the_id_past_the_limit_is_refused_before_it_is_written(export, monkeypatch):
+    monkeypatch.setattr(limits, "IDS", 3)
+    export("a b c")
+    before = Path("kit.lock.json").read_bytes()
+    assert "the limit is 3" in export("a b d", status=1)
+    assert Path("kit.lock.json").read_bytes() == before
+    export("a b")
+
+
+def test_a_lock_in_utf_16_is_read(export):
+    export("z:ZZ")
+    Path("kit.lock.json").write_text(Path("kit.lock.json").read_text(), encoding="utf-16")
+    shutil.rmtree("build")
+    export("a:AA z:ZZ")
+    assert ids() == {"ZZ": 0, "AA": 1}
+
+
+def test_a_lock_that_is_named_as_on_windows_is_found(export, run):
+    export("z:ZZ", path="a/kit.toml")
+    export("a:AA z:ZZ", "--lock", "a\\kit.lock.json", "-o", "build\\kit", path="a/kit.toml")
+    assert ids() == {"ZZ": 0, "AA": 1}
 
 
 def test_a_gap_in_a_lock_is_never_given_out(export):
@@ -172,7 +246,7 @@ def test_a_gap_in_a_lock_is_never_given_out(export):
         (lambda text: text.replace('"id": 1', '"id": 0'), "The id 0 is given to both AA and BB"),
         (lambda text: text.replace('"BB"', '"AA"'), "The tag AA has both"),
         (lambda text: text.replace('"id": 1', '"id": 99999999999'), "needs an id"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Update blocktools"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "Update blocktools"),
         (lambda text: text[:40], "not valid JSON"),
         (lambda text: "", "not valid JSON"),
     ],

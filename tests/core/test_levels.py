@@ -82,7 +82,7 @@ def test_layers_can_share_a_map(run):
 
 
 def test_all_errors_come_in_one_run_and_nothing_is_written(run):
-    Path("side room.txt").write_text("ST..\n..\t")
+    Path("side room.txt").write_text("ST..\n..\tST")
     level = level_file("ST..", "ST../....TR2.\nheigth = 2", tail='[[layer]]\nmap = ".\\\\side room.txt"')
     kit, before = block_kit(), files_in()
     output = run("level", kit, level, status=1)

@@ -53,10 +53,10 @@ def test_the_way_a_file_is_saved_changes_nothing(text, tmp_path):
     [
         ("A1..TR2.", "2:5", ["TR2", 'mean "TR1"']),
         ("A1..A7..", "2:5", ['mean "A1"']),
-        ("A1..b2..", "2:5", ['"b2"', 'mean "B2"']),
+        ("A1..b3..", "2:5", ['"b3"', 'mean "B2"']),
         ("A1..B2?.", "2:7", ['"?" is stray', 'mean "B2"']),
         ("A1...#..", "2:6", ['"#"', "[legend]"]),
-        ("A1\t", "2:3", ["tab"]),
+        ("A1\tB2\tA1", "2:3", ["tab"]),
         ("A1..Ａ１", "2:5", ["full-width", 'plain "A"']),
         ("A1..\u3000", "2:5", ["full-width", "U+3000"]),
         ("A1..駅", "2:5", ["full-width"]),

@@ -80,7 +80,7 @@ def test_a_table_cannot_lead_the_clean_up_outside_the_folder(run):
     run("export", art.block_set(blocks("a", "b")), "-o", "models")
     Path("keep.egg").write_bytes(Path("models/b.egg").read_bytes())  # As ours in all but its place.
     listing = Path("models/kit.tags.json")
-    listing.write_text(listing.read_text().replace('"file": "b"', '"file": "../keep"'))
+    listing.write_text(listing.read_text().replace('"file": "b"', '"file": "../keep"').replace("b.egg", "../keep.egg"))
     run("export", art.block_set(blocks("a")), "-o", "models")
     assert Path("keep.egg").exists()
 
@@ -144,3 +144,18 @@ def test_input_past_a_limit_is_refused_before_memory_is_taken(spoil, limit):
     spoil()
     text = command("export", "kit.toml", status=1, before=memory_cap(500))
     assert limit in text and "Traceback" not in text
+
+
+def test_the_table_lands_after_every_other_file(run, monkeypatch):
+    landed, replace = [], os.replace
+    monkeypatch.setattr(os, "replace", lambda old, new: landed.append(Path(new).name) or replace(old, new))
+    Path("hall.txt").write_text("ST")
+    run("level", art.block_set(blocks("stone")), "hall.txt", "--table", "py")
+    names = [name for name in landed if "." in name[1:]]
+    assert names[-2:] == ["hall.level.json", "kit.tags.json"] and names.index("kit.lock.json") < names.index("kit.glb")
+
+
+@pytest.mark.parametrize("name", ["blocks.toml", "meadow.png"])
+def test_init_replaces_no_file(run, name):
+    Path(name).write_text("mine")
+    assert "exists already" in run("init", status=1) and files_in() == {Path(name): b"mine"}

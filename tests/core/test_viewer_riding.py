@@ -112,8 +112,9 @@ def test_on_foot_one_slides_along_a_curved_wall_and_over_the_seam(wall, room, be
 
 
 def test_the_straight_level_lies_where_the_placements_are():
-    world = ride("ST..R1..ST").world
-    rows = levels.level_json()["placements"]
+    world = ride("ST..R1..ST", grids=GRIDS | {"ST": ["#"]}).world
+    rows = levels.level_json()["grids"]
+    assert len({row["cell"][0] for row in rows}) > 1
     middles = moves([world.middle(*row["cell"][:2]) for row in rows])
     assert world.track.to_world(middles)[:, :3, 3] == pytest.approx(np.array([r["position"] for r in rows]), abs=0.05)
 

@@ -68,7 +68,7 @@ def test_an_unchanged_file_may_be_held_open(before, run, monkeypatch):
 
 @pytest.mark.parametrize("has_links", [True, False])
 def test_a_failure_at_the_last_file_takes_the_others_back(before, run, monkeypatch, has_links):
-    def fail(*_):
+    def fail(*_, **__):
         raise OSError(errno.EIO, "Input/output error")
 
     replace = os.replace
@@ -79,12 +79,12 @@ def test_a_failure_at_the_last_file_takes_the_others_back(before, run, monkeypat
 
 
 def test_files_that_cannot_be_taken_back_are_named(before, run, monkeypatch):
-    def work_once(*paths, replace=os.replace, left=iter([True])):  # noqa: B008
+    def work_twice(*paths, replace=os.replace, left=iter([True, True])):  # noqa: B008
         if not next(left, False):
             raise OSError(errno.EIO, "The share is gone")
         replace(*paths)
 
-    monkeypatch.setattr(os, "replace", work_once)
+    monkeypatch.setattr(os, "replace", work_twice)
     text = run("export", "kit.toml", status=1)
     assert "These are new, and all others old: kit.lock.json." in text and "Nothing was written" not in text
 
@@ -121,7 +121,7 @@ def read_only(folder):
 @pytest.mark.parametrize("closed", ["build/kit", "."])
 def test_a_read_only_folder_changes_nothing(before, closed):
     with read_only(closed) as as_a_user:
-        assert "denied" in call(*as_a_user, *COMMAND, "export", "kit.toml", status=1, env=ENVIRONMENT)
+        assert "[cannot-write]" in call(*as_a_user, *COMMAND, "export", "kit.toml", status=1, env=ENVIRONMENT)
     assert files_in() == before
 
 
@@ -132,7 +132,7 @@ def test_a_source_in_a_read_only_folder_exports_if_its_lock_stays(before, run):
     assert Path("build/kit/a.x").exists()
 
 
-@pytest.mark.parametrize(("event", "count"), [("open", 2), *(("os.rename", count) for count in (1, 2, 4, 6))])
+@pytest.mark.parametrize(("event", "count"), [("open", 2), *(("os.rename", count) for count in (1, 2, 3, 5, 7))])
 def test_a_killed_export_leaves_whole_files_and_the_ids(before, run, event, count):
     die = f"""
 import os, sys
@@ -153,6 +153,20 @@ sys.addaudithook(die)
     assert not list(Path().rglob(".blocktools*"))
 
 
+@pytest.mark.parametrize("count", range(2, 9))
+def test_what_a_killed_export_wrote_is_still_ours(before, run, count):
+    die = f"""
+import os, sys
+left = iter(range({count - 1}))
+sys.addaudithook(lambda event, paths: event == "os.rename" and paths[0] != paths[1] and next(left, None) is None and os._exit(9))
+"""
+    command("export", "kit.toml", status=9, before=die)
+    assert "[partly-written]" in run("check", "build/kit/kit.glb", status=1)
+    run("export", art.block_set('z = "2-2"'))
+    assert {path.name for path in files_in("build")} == {"kit.glb", "kit.png", "kit.tags.json", "z.egg"}
+    run("check", "build/kit/kit.glb")
+
+
 def test_an_export_waits_for_its_turn(before):
     with turns.exclusive(Path("build/kit")):
         process = subprocess.Popen([*COMMAND, "export", "kit.toml"], env=ENVIRONMENT, stdout=subprocess.DEVNULL)
@@ -168,7 +182,7 @@ def test_exports_at_once_never_give_one_id_to_two_tags(folder):
     options = {"env": ENVIRONMENT, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     for c in "abcd":
         art.block_set("\n".join(f'{c}{n} = "0-0"' for n in range(150)), 'name = "kit"', path=f"{c}.toml")
-    processes = [subprocess.Popen([*COMMAND, "export", f"{c}.toml"], **options) for c in "abcd"]
+    processes = [subprocess.Popen([*COMMAND, "export", f"{c}.toml", "--moved"], **options) for c in "abcd"]
     assert [process.wait() for process in processes] == [0] * 4
     rows = lockfile.read(Path("kit.lock.json")).rows
     assert len(rows) == 600

@@ -55,7 +55,8 @@ def test_values_with_the_nodes_renamed(run):
 @pytest.mark.parametrize("packed", [False, True])
 def test_an_unchanged_image_passes_through_once(run, packed):
     *_, texture = textured()
-    Path("a b/駅.png").write_bytes(original := Path("a b/駅.png").read_bytes() + b"a mark that encoding would lose")
+    original = art.png_with(Path("a b/駅.png").read_bytes(), level=0)  # As our own encoder would not write it.
+    Path("a b/駅.png").write_bytes(art.png_with(original, {b"tEXt": b"File\0/home/artist/secret.blend"}, level=0))
     cube("otherA2", material=principled("other", image=Path("a b/駅.png").resolve())[0])
     if packed:
         for image in bpy.data.images:

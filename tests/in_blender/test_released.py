@@ -47,6 +47,8 @@ def assert_holds(found, saved, place=""):
 
 def assert_exported_as_saved(stem):
     found, saved = read(f"{stem}.tags.json"), read(SAVED / f"{stem}.tags.json")
+    for row in saved["pieces"]:
+        row.pop("auto", None)  # A model file is now known by its whole path.
     assert_holds(found, {key: saved[key] for key in ("kit", "unit", "formats", "pieces")})
     assert [(row["id"], row["tag"]) for row in found["retired"]] == [
         (row["id"], row["tag"]) for row in saved["retired"]
@@ -109,3 +111,32 @@ def test_a_block_set_and_its_level_export_as_they_did(run):
 def test_a_folder_of_models_keeps_its_ids(run, kit, flags):
     run("export", "pack", *flags, "--format", "glb", "-o", f"out/{kit}", "--locked")
     assert_exported_as_saved(f"out/{kit}/{kit}")
+
+
+@pytest.mark.parametrize(("kit", "flags"), [("pack", ["--split"]), ("whole", ["--name", "whole"])])
+def test_a_lock_of_models_migrates_although_namesakes_have_come(run, kit, flags):
+    before = {row["tag"]: row["id"] for row in read(f"{kit}.lock.json")["pieces"]}
+    shutil.copy("pack/town/well.obj", "pack/town/chest.obj")
+    for _ in range(2):
+        run("export", "pack", *flags, "-o", "new")
+        lock = read(f"{kit}.lock.json")
+        assert lock["version"] == 2 and before.items() < {row["tag"]: row["id"] for row in lock["pieces"]}.items()
+        assert lock["pieces"][-1]["auto"].startswith("town/chest")
+
+
+def test_a_lock_that_fits_two_files_stops_until_it_says_which(run):
+    shutil.copy("pack/town/well.obj", "pack/castle/well.obj")
+    assert "castle/well, town/well" in run("export", "pack", "--name", "whole", status=1)
+    lock = Path("whole.lock.json")
+    lock.write_text(lock.read_text().replace('"auto": "well"', '"auto": "town/well"'))
+    run("export", "pack", "--name", "whole")
+    assert next(row["auto"] for row in read(lock)["pieces"] if row["tag"] == "WE") == "town/well"
+
+
+def test_an_output_folder_of_the_release_is_ours(run):
+    shutil.copytree(SAVED / "out", "out")
+    Path("out/depot/mine.egg").write_text("mine")
+    Path("depot.toml").write_bytes(Path("depot.toml").read_bytes().replace(b"zinc", b"tin") + b'new = "2-2"\n')
+    text = run("level", "depot.toml", "hall.toml", "--bake")
+    assert "removed zinc" in text and Path("out/depot/mine.egg").read_text() == "mine"
+    run("check", "out/depot/depot.glb")

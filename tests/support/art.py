@@ -1,5 +1,7 @@
 """Test images, drawn in code."""
 
+import struct
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +31,26 @@ def save(path, pixels):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(encode_png(np.ascontiguousarray(pixels)))
     return path.resolve()
+
+
+def png_file(chunks):
+    parts = (
+        struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body)) for kind, body in chunks
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(parts)
+
+
+def png_with(png, extra=None, level=1):
+    """One of our PNGs with more chunks, or compressed at another level."""
+    rows = zlib.compress(zlib.decompress(png[41:-16]), level)
+    return png_file([(b"IHDR", png[16:29]), *(extra or {}).items(), (b"IDAT", rows), (b"IEND", b"")])
+
+
+def grey_16_bit_png():
+    """Black, a clear grey, a grey that is nearly the same, and white."""
+    row = b"\0" + struct.pack(">4H", 0, 0x8080, 0x8081, 0xFFFF)
+    head = struct.pack(">IIBBBBB", 4, 1, 16, 0, 0, 0, 0)
+    return png_file([(b"IHDR", head), (b"tRNS", b"\x80\x80"), (b"IDAT", zlib.compress(row)), (b"IEND", b"")])
 
 
 def block_set(blocks, settings="", pixels=None, path="kit.toml"):

@@ -48,7 +48,14 @@ def level_path(suffix, name="test", kit="kit"):
 
 
 def level_json(name="test", kit="kit"):
-    return json.loads(level_path("json", name, kit).read_text(encoding="utf-8"))
+    """A baked level gets `placements` from its runs, without their positions."""
+    level = json.loads(level_path("json", name, kit).read_text(encoding="utf-8"))
+    for layer, runs in enumerate(level.get("runs", [])):
+        for index, kind in enumerate(np.repeat(runs[1::2], runs[::2]).tolist()):
+            line, column = divmod(index, level["cells"]["columns"])
+            if kind >= 0:
+                level.setdefault("placements", []).append(level["kinds"][kind] | {"cell": [column, line, layer]})
+    return level
 
 
 def matrix(quaternion):

@@ -1,5 +1,6 @@
 """A kit's atlas as an image."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import bpy
@@ -7,10 +8,12 @@ from bpy.types import Image
 
 from ...blocks import starters
 from ...blocks.atlas import Atlas, Tiles, grid_tiles, load_atlas
+from ...files.reading import read_bytes
 from ...kit import images
-from ...kit.findings import refusal
+from ...kit.findings import Finding, refusal
 from ..paths import absolute, stored
-from ..properties import Holder, settings_of
+from ..properties import Holder, has_settings, settings_of
+from ..read.atlases import READ_FROM, SHOWN, checksum, checksum_of_tiles, is_painted
 from ..read.images import NAMES, SIZE, TILES, decode_file, file_of, tiles_of
 from ..read.kits import kit_name
 from ..read.stamps import is_edited
@@ -18,18 +21,31 @@ from ..stubs import custom, mesh_of, pack
 from .materials import materials_showing
 from .tile_uvs import follow_tiles, has_moved
 
+# By image: the checksum of the tiles that its pixels in memory come from. Undo brings back all but those pixels.
+_in_memory: dict[int, str] = {}
 
-def show_atlas(kit: Holder, atlas: Atlas, path: Path) -> None:
+
+def check_painting(kit: Holder | None, atlas: Atlas) -> None:
+    """Raises InputError if the kit's image is painted, and the atlas has its tiles in other places."""
+    image = settings_of(kit).image if kit else None
+    if image and TILES in custom(image) and is_painted(image) and has_moved(tiles_of(image), atlas.tiles):
+        cause = "It was painted in Blender, and the tiles on disk no longer fit it."
+        remedy = "Save the painting with Image > Save a Copy if you need it, then press Reload Atlas."
+        raise refusal("painted-atlas", f'image "{image.name}"', cause, remedy)
+
+
+def show_atlas(kit: Holder, atlas: Atlas, path: Path, discard_painting: bool = False) -> None:
     """Makes it the kit's image. One that has no file of its own, or only the add-on's, is packed."""
     settings = settings_of(kit)
     is_sample = path.parent == starters.SAMPLE.parent
     file = None if is_sample else atlas.image
     image = settings.image or bpy.data.images.new((file or path).name, 1, 1)
     settings.image, settings.atlas = image, "" if is_sample else stored(path)
-    if not image.is_dirty:  # Painting that is not saved yet is not thrown away.
+    if discard_painting or not is_painted(image):
         was_packed = bool(image.packed_file) and file is not None and absolute(image.filepath_raw) == file
+        data = read_bytes(file) if file else images.encode_png(atlas.pixels)
+        image.buffers_free()
         if file is None:
-            data = images.encode_png(atlas.pixels)
             pack(image, data)
         image.filepath_raw = stored(file) if file else f"//{path.stem}.png"
         if file and image.packed_file:
@@ -42,10 +58,19 @@ def show_atlas(kit: Holder, atlas: Atlas, path: Path) -> None:
             image.reload()
         if was_packed:
             image.pack()
+        image[SHOWN], image[READ_FROM] = checksum([data]), checksum_of_tiles(path)
+        _in_memory[image.session_uid] = image[READ_FROM]
     _mark_tiles(kit, image, atlas.tiles)
 
 
-def reload_atlas(kit: Holder) -> None:
+def is_out_of_step(kit: Holder) -> bool:
+    """Whether Undo has gone back past a Reload Atlas, which leaves the newer pixels under the older UVs."""
+    image = settings_of(kit).image if has_settings(kit) else None
+    known = _in_memory.get(image.session_uid) if image else None
+    return bool(image and known and known != custom(image).get(READ_FROM) and not is_painted(image))
+
+
+def reload_atlas(kit: Holder, discard_painting: bool = False) -> Sequence[Finding]:
     """Reads the atlas again, with the grid that the panel has now."""
     settings = settings_of(kit)
     image = settings.image
@@ -53,11 +78,15 @@ def reload_atlas(kit: Holder) -> None:
         path = absolute(settings.atlas)
         if not path.exists() and image and (found := file_of(image)) and found.name == path.name:
             path = found  # Find Missing Files has mended the image's path.
-        show_atlas(kit, load_atlas(path, settings.grid, decode_file), path)
-    elif image:
+        atlas = load_atlas(path, settings.grid, decode_file)
+        check_painting(None if discard_painting else kit, atlas)
+        show_atlas(kit, atlas, path, discard_painting)
+        return atlas.findings
+    if image:
         if not image.is_dirty:
             image.reload()
         _mark_tiles(kit, image, grid_tiles((image.size[0], image.size[1]), settings.grid, image.name))
+    return ()
 
 
 def kit_tiles(kit: Holder) -> Tiles:

@@ -15,15 +15,15 @@ from ...settings import Settings
 from ..active import lock_of
 from ..paths import absolute
 from ..properties import BlockItem, Holder, KitSettings, settings_of
+from ..read.custom_properties import OwnProperties
 from ..read.kits import contents_of, kit_name
-from ..read.pieces import custom_properties
 from ..read.stamps import stamp_of
 from ..stubs import mesh_of
 
 
 def read_listed(kit: Holder, items: Sequence[BlockItem]) -> list[Listed]:
     """Their blocks, under the names that the artist has given their objects. Raises InputError."""
-    parents, listed = {obj.parent for obj in bpy.data.objects}, []
+    parents, own, listed = {obj.parent for obj in bpy.data.objects}, OwnProperties(), []
     for item in items:
         if (obj := item.object) is None or obj.type != "MESH":
             listed.append(Listed(item.read()))
@@ -35,7 +35,7 @@ def read_listed(kit: Holder, items: Sequence[BlockItem]) -> list[Listed]:
             stamp_now=stamp_of(obj),
             is_in_edit_mode=mesh_of(obj).is_editmode,
             is_parent=obj in parents,
-            has_extras=bool(obj.modifiers or custom_properties(obj)),
+            has_extras=bool(obj.modifiers or own.of(obj)),
         )
         listed.append(shown)
     everything = settings_of(kit).blocks
@@ -54,7 +54,7 @@ def as_file_in(folder: Path, kit: Holder) -> BlockSet:
     export = {
         key: written_path(value, folder) if isinstance(value, Path) else value
         for key, value in settings.saved.items()
-        if value != getattr(defaults, key)
+        if value != getattr(defaults, key) and (value or key != "format")  # A file names at least one format.
     }
     block_set = block_set_of(kit, read_listed(kit, settings.blocks))
     return replace(block_set, atlas=written_path(absolute(settings.atlas), folder), export=export)

@@ -5,8 +5,10 @@ from pathlib import Path
 from ...blocks.toml_writer import encode_block_set
 from ...files.writing import write_file
 from ...formats import lockfile
+from ...identity.evidence import combine
 from ...kit import images
 from ...kit.findings import refusal
+from ...kit.ids import Lock
 from ..active import export_settings, lock_of
 from ..paths import stored
 from ..properties import Holder, settings_of
@@ -21,10 +23,9 @@ def save_block_set(kit: Holder, path: Path) -> None:
     """The file becomes the kit's source, and its ids go with it."""
     settings, old = settings_of(kit), export_settings(kit)
     lock = path.with_name(lockfile.file_name(kit_name(kit)))
-    if old and old.lock.exists() and old.lock != lock:
-        if lock.exists() and lockfile.read(lock) != lock_of(kit):
-            raise refusal("would-overwrite", lock, "It holds other ids than this kit's.", "Save in another folder.")
-        write_file(lock, lockfile.encode(kit_name(kit), lock_of(kit)))
+    ids = lock_of(kit)
+    if old and old.lock != lock and lock.exists() and combine(lockfile.read(lock), ids).disputed:
+        raise refusal("would-overwrite", lock, "It holds other ids than this kit's.", "Save in another folder.")
     if not settings.atlas and settings.image:
         atlas, data = path.with_suffix(".png"), images.encode_png(pixels_of(settings.image))
         if atlas.exists() and atlas.read_bytes() != data:
@@ -35,4 +36,7 @@ def save_block_set(kit: Holder, path: Path) -> None:
     settings.lock = stored(lock)
     block_set = as_file_in(path.parent, kit)
     write_file(path, encode_block_set(block_set).encode())
+    if ids.rows:
+        ids = combine(ids, lockfile.read(lock)).lock if lock.exists() else ids
+        write_file(lock, lockfile.encode(kit_name(kit), Lock(ids.rows, path.name)))
     remember(settings, path, block_set)

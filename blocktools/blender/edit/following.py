@@ -14,11 +14,15 @@ from ...kit.findings import InputError, refusal, stop_on_errors
 from ...kit.model import Piece
 from ...kit.options import options_of
 from ...kit.tagging import repeated_tags
+from ...sources.registry import kind_of
 from .. import options
+from ..active import active_kit
+from ..paths import absolute
 from ..properties import BlockItem, KitSettings, settings_of
 from ..selection import select_only
 from ..stubs import current
 from . import block_list, blocks
+from .generating import generate
 
 # Why the last change to a block was refused, by the block's name. A property cannot report.
 complaints: dict[str, str] = {}
@@ -36,8 +40,19 @@ def _follow(owner: PropertyGroup, key: str) -> None:
     elif key in options_of(Style):
         with suppress(InputError):  # Generate names the cause.
             blocks.refresh(kit)
+            if key == "color_key":
+                _drop_blank_blocks(kit)
     elif key == "active_block" and isinstance(owner, KitSettings) and 0 <= owner.active_block < len(owner.blocks):
-        select_only(current(), owner.blocks[owner.active_block].object)
+        is_selected = select_only(current(), owner.blocks[owner.active_block].object)
+        if not is_selected and current().mode == "OBJECT":
+            current().view_layer.objects.active = None  # Or the list would follow that object.
+
+
+def _drop_blank_blocks(kit: Collection) -> None:
+    """Tiles that the key makes wholly clear would take ids. The blocks that were proposed for them go."""
+    source = settings_of(kit).loaded_source
+    if source and kind_of(source) != "block set" and kit == active_kit(current()) and current().mode == "OBJECT":
+        generate(current(), absolute(source))
 
 
 def _follow_block(kit: Collection, item: BlockItem, key: str) -> None:

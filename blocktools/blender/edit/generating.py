@@ -1,6 +1,7 @@
 """From a source to a kit of blocks. Everything is read and planned before the file changes."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import bpy
 from bpy.types import Collection
 
 from ...blocks import list_plan, starters, version_1
-from ...blocks.atlas import Atlas, load_atlas
+from ...blocks.atlas import Atlas, described_by, load_atlas
 from ...blocks.block_set import BlockSet, Grid, Style
 from ...blocks.list_plan import ListPlan
 from ...blocks.proposing import propose_blocks
@@ -17,10 +18,9 @@ from ...blocks.scene_plan import Listed, plan_scene
 from ...blocks.source import block_piece, load_block_set
 from ...blocks.toml_reader import block_set_in
 from ...blocks.toml_writer import document_of
-from ...files.paths import path_in
 from ...formats import lockfile
 from ...kit import naming
-from ...kit.findings import stop_on_errors
+from ...kit.findings import Finding, stop_on_errors
 from ...kit.ids import Lock, Row
 from ...kit.options import options_of
 from ...kit.tagging import repeated_tags
@@ -34,7 +34,7 @@ from ..read.images import decode_file
 from ..read.kits import kit_name, labels, marked_kits, saved_in
 from ..stubs import Context
 from . import block_list, blocks
-from .atlas import show_atlas
+from .atlas import check_painting, show_atlas
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ class Generated:
     is_new: bool
     edited: list[str]  # Blocks whose meshes were edited by hand, and kept.
     is_behind: bool = False  # The list and its file have both changed, and the list was kept.
+    findings: Sequence[Finding] = ()
 
 
 def generate(context: Context, path: Path | None, overwrite: bool = False, reload: bool = False) -> Generated:
@@ -77,6 +78,7 @@ def generate(context: Context, path: Path | None, overwrite: bool = False, reloa
     result, atlas = plan.listed, source.atlas
     if result.grid != source.block_set.grid:
         atlas = load_atlas(source.atlas_path, result.grid, decode_file)
+    check_painting(kit, atlas)
     scene_plan = plan_scene(result.blocks, listed, atlas.tiles, result.style, labels(), overwrite)
 
     with options.quietly():
@@ -89,7 +91,7 @@ def generate(context: Context, path: Path | None, overwrite: bool = False, reloa
         for _ in result.blocks:
             settings.blocks.add()
         blocks.apply(kit, scene_plan, old_objects, settings.blocks[:])
-    return Generated(kit, not items, scene_plan.kept, plan.is_behind)
+    return Generated(kit, not items, scene_plan.kept, plan.is_behind, atlas.findings)
 
 
 def new_kit(context: Context, name: str) -> Collection:
@@ -109,16 +111,18 @@ def remember(settings: KitSettings, path: Path | None, block_set: BlockSet) -> N
 
 def _read(path: Path | None, asked: KitSettings) -> _Source:
     if path is not None and kind_of(path) != "block set":
-        atlas = load_atlas(path, asked.grid, decode_file)
-        name, proposed = path.name if path.is_dir() else path.stem, propose_blocks(atlas.tiles, atlas.pixels, path)
-        return _Source(path, BlockSet(name, proposed, grid=asked.grid, style=asked.style), atlas, path)
+        is_on_a_grid = bool(asked.blocks) and absolute(asked.atlas) == path  # Its blocks name their tiles so.
+        tiles = path if is_on_a_grid else described_by(path, asked.grid)
+        atlas, name = load_atlas(tiles, asked.grid, decode_file), path.name if path.is_dir() else path.stem
+        proposed = propose_blocks(atlas, asked.style.color_key, path)
+        return _Source(path, BlockSet(name, proposed, grid=asked.grid, style=asked.style), atlas, tiles)
     file = path or starters.SAMPLE
-    block_set, atlas, _, saved = load_block_set(file, decode_file)
+    block_set, atlas, atlas_path, _, saved = load_block_set(file, decode_file)
     stop_on_errors(repeated_tags([block_piece(block) for block in block_set.blocks]))
     if path:
         saved = {"lock": path.with_name(lockfile.file_name(block_set.name))} | saved
     block_set = replace(block_set, style=replace(block_set.style, unit=options.as_float32(block_set.style.unit)))
-    return _Source(path, block_set, atlas, path_in(file, block_set.atlas), saved)
+    return _Source(path, block_set, atlas, atlas_path, saved)
 
 
 def _source_of(kit: Holder) -> Path | None:
@@ -149,7 +153,9 @@ def _kit_for(source: _Source, chosen: Holder) -> tuple[Collection | None, str]:
 
 def _plan_list(kit: Collection | None, name: str, listed: list[Listed], source: _Source, reload: bool) -> ListPlan:
     # Blocks that the lock does not know yet keep their tags too, and pieces made by hand keep theirs.
-    lock = lock_for(name, (saved_in(kit) if kit else {}) | source.saved)
+    lock = lock_for(
+        name, (saved_in(kit) if kit else {}) | source.saved, settings_of(kit).remembered_lock if kit else ""
+    )
     in_use = {naming.split(obj.name)[1]: "" for obj in kit.all_objects} if kit else {}
     in_use |= {each.block.tag: each.block.name for each in listed}
     locked = {row.tag for row in lock.rows}

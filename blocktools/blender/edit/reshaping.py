@@ -6,8 +6,8 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
+from ..read.custom_properties import OwnProperties
 from ..read.families import Family
-from ..read.pieces import custom_properties
 from ..stubs import marks, mesh_of
 
 # Modifiers that give the same result however their mesh is turned.
@@ -70,7 +70,7 @@ class Reshaper:
             head.parent, head.matrix_parent_inverse = obj.parent, world_of(obj.parent).inverted_safe()
             self.children[obj.parent].remove(obj)
             self.children[obj.parent].append(head)
-        for key in custom_properties(obj):
+        for key in OwnProperties().of(obj):
             head[key] = obj[key]
             del obj[key]
         marks(head).blocktools_freeform = marks(obj).blocktools_freeform

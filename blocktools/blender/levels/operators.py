@@ -8,21 +8,30 @@ import numpy as np
 
 from ...kit import naming
 from ...kit.findings import counted, refusal
+from ...kit.model import Piece
 from ...levels import level_text
 from ...levels.checks import check_instances, track_warnings
 from ...levels.exporting import plan_with_levels
 from ...levels.gathering import gather, is_plain
 from ...levels.layout import lay_out
+from ...levels.palette import Palette
 from .. import state
-from ..active import active_kit, active_settings
+from ..active import active_kit, active_settings, lock_of
 from ..operators.base import Action, ListingAction, needs_object_mode, progress
-from ..operators.export import export_and_show
+from ..operators.exporting import Exporting
 from ..paths import blend_folder
+from ..properties import Holder
+from ..read.families import Family
 from ..read.kits import kit_name
 from ..stubs import Context
 from .building import build
 from .placed import placed_pieces
 from .sources import chosen_level, pieces_by_tag
+
+
+def _palette(kit: Holder, pieces: dict[str, Family]) -> Palette:
+    named = [Piece(family.source, *family.name_and_tag) for family in pieces.values()]
+    return Palette({piece.tag: piece.name for piece in named}, lock_of(kit).updated(named).fates())
 
 
 class _OnLevel(ListingAction):
@@ -49,16 +58,19 @@ class BuildLevel(_OnLevel):
             place = kit_name(active_kit(context))
             raise refusal("empty-kit", place, "The kit has no pieces with tags.", "Check it, and apply the fixes.")
         with progress(context):
-            layout = lay_out(chosen_level(settings, pieces), settings.style.unit, settings.style.origin)
+            layout = lay_out(
+                chosen_level(settings, _palette(active_kit(context), pieces)),
+                settings.style.unit,
+                settings.style.origin,
+            )
             check_instances(layout)
             collection = build(context.scene, layout, pieces)
         state.forget(context)
-        for finding in track_warnings(layout):
-            self.report({"WARNING"}, str(finding))
+        self.warn(track_warnings(layout))
         return f"{collection.name}: {counted(len(layout.variants), 'placed piece')}"
 
 
-class ExportLevel(_OnLevel):
+class ExportLevel(Exporting, _OnLevel):
     """Export the kit, and beside it the level's models and JSON"""
 
     bl_idname = "blocktools.export_level"
@@ -73,7 +85,7 @@ class ExportLevel(_OnLevel):
     def run(self, context: Context) -> str:
         holder, chosen = active_kit(context), active_settings(context)
         planner = partial(plan_with_levels, readers=[partial(chosen_level, chosen)], bake=chosen.bake)
-        plan = export_and_show(context, holder, planner)
+        plan = self.export(context, holder, planner)
         return f"{plan.summaries[0]} in {plan.settings.output}"
 
 

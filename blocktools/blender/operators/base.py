@@ -1,13 +1,13 @@
 """What all our operators do alike."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import cast
 
 from bpy.types import Event, Operator
 
-from ...kit.findings import InputError
+from ...kit.findings import Finding, InputError
 from .. import state
 from ..active import active_kit
 from ..options import Declared
@@ -32,6 +32,10 @@ class Action(Declared, Operator):
 
     def confirm(self, context: Context, event: Event, **words: str) -> Result:
         return cast(Result, context.window_manager.invoke_confirm(self, event, **words))
+
+    def warn(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            self.report({"WARNING"}, str(finding))
 
     def failed(self, context: Context, error: InputError) -> None:
         lines = str(error).split("\n")

@@ -6,7 +6,7 @@ from bpy.types import Event
 
 from ...kit.block import Block, Face
 from .. import fields
-from ..active import active_block, active_kit, active_settings
+from ..active import active_block, active_index, active_kit, active_settings
 from ..edit import block_list, blocks, following
 from ..edit.atlas import kit_tiles
 from ..properties import BlockItem
@@ -69,11 +69,11 @@ class RemoveBlock(_OnBlock):
 
     def run_on(self, context: Context, item: BlockItem) -> None:
         settings, obj = active_settings(context), item.object
-        settings.blocks.remove(settings.active_block)
+        settings.blocks.remove(index := active_index(context))
         families = families_of(active_kit(context))
         members = {each for family in families if family.anchor == obj for each in family.members}
         blocks.remove(list({obj, *members}) if obj else [])
-        settings.active_block = max(0, min(settings.active_block, len(settings.blocks) - 1))
+        settings.active_block = max(0, min(index, len(settings.blocks) - 1))
 
 
 class RebuildBlock(_OnBlock):

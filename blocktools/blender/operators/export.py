@@ -5,51 +5,20 @@ from pathlib import Path
 import bpy
 from bpy.types import Event, FileHandler, Menu
 
-from ... import pipeline
 from ...files.names import safe_name
 from ...formats.registry import FORMATS
-from ...kit.findings import InputError, counted
-from ...settings import Settings
+from ...kit.findings import InputError
 from .. import fields, state
 from ..active import active_kit, export_settings
 from ..paths import absolute, blend_folder, stored
 from ..properties import Holder, settings_of
-from ..read.kits import find_kits, kit_name, read_kit
+from ..read.kits import find_kits, kit_name
 from ..stubs import Context, Result, layout_of
 from ..ui.export_panel import draw_export_options
-from .base import Action, progress
+from .exporting import Exporting, save_first
 
 
-def _export(context: Context, holder: Holder, **flags: bool) -> str:
-    plan = export_and_show(context, holder, pipeline.plan_kit, **flags)
-    folder, found = plan.settings.output, [counted(len(plan.findings), "finding")] if plan.findings else []
-    summary = "; ".join([str(plan).replace(str(folder), stored(folder)), *plan.changes.lines(most=2), *found])
-    state.state_of(context).summary = summary
-    return summary
-
-
-def export_and_show(context: Context, holder: Holder, planner: pipeline.Planner, **flags: bool) -> pipeline.Plan:
-    """The findings go into the panel's list, also if they stop the export."""
-    state.state_of(context).summary = ""
-    try:
-        with progress(context) as advance:
-            kit = read_kit(holder)
-            advance(0.5)
-            (plan,) = pipeline.export([(kit, Settings.for_kit(kit, **flags))], planner)
-    except InputError as error:
-        state.show_findings(context, holder, error.findings)
-        raise
-    state.show_findings(context, holder, plan.findings)
-    return plan
-
-
-def _save_first(operator: Action) -> Result:
-    operator.report({"WARNING"}, "Save the file, then export: the lock that keeps ids lies beside it")
-    bpy.ops.wm.save_as_mainfile("INVOKE_DEFAULT")
-    return {"CANCELLED"}
-
-
-class Export(Action):
+class Export(Exporting):
     """Check the kit, then write its files and its tag table"""
 
     bl_idname = "blocktools.export"
@@ -57,16 +26,13 @@ class Export(Action):
     bl_options = {"REGISTER"}
 
     kit = fields.text("Kit", "The kit or collection, in place of the panel's", options={"SKIP_SAVE"})
-    new_lock = fields.switch("New Lock", "Start the ids afresh", options={"SKIP_SAVE"})
-
-    def invoke(self, context: Context, event: Event) -> Result:
-        return self.execute(context) if blend_folder() else _save_first(self)
 
     def run(self, context: Context) -> str:
-        return _export(context, find_kits(self.kit)[0] if self.kit else active_kit(context), new_lock=self.new_lock)
+        self.export(context, find_kits(self.kit)[0] if self.kit else active_kit(context))
+        return state.state_of(context).summary
 
 
-class ExportAs(Action):
+class ExportAs(Exporting):
     """Export the kit to a place that you choose. The place is saved with the kit, for later exports and for builds"""
 
     bl_idname = "blocktools.export_as"
@@ -79,7 +45,7 @@ class ExportAs(Action):
 
     def invoke(self, context: Context, event: Event) -> Result:
         if not blend_folder():
-            return _save_first(self)
+            return save_first(self)
         self.filepath = str(_exported_file(active_kit(context)))
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
@@ -87,6 +53,8 @@ class ExportAs(Action):
     def draw(self, context: Context) -> None:
         is_exporter = context.space_data.type == "PROPERTIES"
         draw_export_options(layout_of(self), settings_of(context.collection if is_exporter else active_kit(context)))
+        if not is_exporter:
+            layout_of(self).prop(self, "overwrite")
 
     def run(self, context: Context) -> str:
         holder = bpy.data.collections[self.collection] if self.collection else active_kit(context)
@@ -99,7 +67,8 @@ class ExportAs(Action):
             settings.name = name
         settings.output, settings.is_kit = stored(path.parent), settings.is_kit or bool(self.collection)
         try:
-            return _export(context, holder)
+            self.export(context, holder)
+            return state.state_of(context).summary
         except InputError:
             settings.name, settings.lock, settings.output, settings.is_kit = before
             raise

@@ -17,8 +17,10 @@ from ..edit.block_set_file import save_block_set
 from ..edit.generating import generate
 from ..paths import absolute
 from ..properties import settings_of
+from ..read.atlases import is_painted
 from ..read.kits import kit_name
 from ..read.stamps import is_edited
+from ..selection import activate
 from ..stubs import Context, Result, layout_of
 from ..ui import pictures
 from ..ui.text import paragraph
@@ -58,7 +60,9 @@ def _generate(operator: Action, context: Context, source: str, overwrite: bool, 
         made = generate(context, absolute(source) if source else None, overwrite, reload)
     pictures.forget()
     state.forget(context)
+    operator.warn(made.findings)
     if made.is_new:
+        activate(context, made.kit)
         _look_at(context, made.kit)
     if made.is_behind:
         warning = "The list and its file have both changed. The list is kept: Load takes the file's."
@@ -129,23 +133,32 @@ class ReloadAtlas(Action):
     bl_idname = "blocktools.reload_atlas"
     bl_label = "Reload Atlas"
 
+    overwrite = fields.switch("Overwrite", "Throw away what was painted in Blender", options={"SKIP_SAVE", "HIDDEN"})
+
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
         settings = active_settings(context)
-        if settings.image and settings.image.is_dirty:
-            return "The atlas was painted in Blender: save the image first"
         if settings.image:
             return needs_object_mode(context)
         return None if _is_atlas(settings.source) else "Choose an atlas as the source first"
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        settings = active_settings(context)
+        if not (settings.image and settings.atlas and is_painted(settings.image)):
+            return self.execute(context)
+        self.overwrite = True
+        message = "The atlas was painted in Blender. Reloading throws that painting away."
+        return self.confirm(context, event, message=message, confirm_text="Reload")
 
     def run(self, context: Context) -> str:
         kit, settings = active_kit(context), active_settings(context)
         if _is_atlas(settings.source) and not settings.blocks:
             settings.atlas = settings.source
-        reload_atlas(kit)
+        self.warn(reload_atlas(kit, self.overwrite))
         pictures.forget()
         kept = blocks.refresh(kit)
-        return f"Reloaded the atlas{f'; kept as edited: {listing(kept)}' if kept else ''}"
+        done = "Kept the painted atlas" if settings.image and is_painted(settings.image) else "Reloaded the atlas"
+        return f"{done}{f'; kept as edited: {listing(kept)}' if kept else ''}"
 
 
 def _is_atlas(source: str) -> bool:

@@ -6,6 +6,7 @@ from .. import fields
 from ..active import choose_kit
 from ..edit.generating import new_kit
 from ..properties import is_kit, settings_of
+from ..selection import activate
 from ..stubs import Context
 from .base import Action
 
@@ -30,8 +31,7 @@ class NewKit(Action):
     bl_label = "New Kit"
 
     def run(self, context: Context) -> None:
-        kit = new_kit(context, "kit")
-        context.view_layer.active_layer_collection = context.view_layer.layer_collection.children[kit.name]
+        activate(context, new_kit(context, "kit"))
 
 
 class MarkKit(Action):

@@ -12,8 +12,9 @@ from ...blocks.atlas import Tiles
 from ...files.reading import read_bytes, read_image_file
 from ...kit import images, naming
 from ...kit.arrays import Array
-from ...kit.findings import refusal
+from ...kit.findings import InputError, refusal
 from ...kit.materials import Texture
+from ...kit.metadata import without_metadata
 from ..paths import absolute
 from ..stubs import custom, is_data, pack, packed_bytes
 
@@ -37,7 +38,7 @@ def _decode(data: bytes, place: object, own: Image | None = None) -> Array:
     image = bpy.data.images.new("blocktools", 1, 1)
     try:
         if data:
-            pack(image, data)
+            pack(image, without_metadata(data))
         image.source = "FILE"
         assert image.colorspace_settings
         image.colorspace_settings.is_data = True
@@ -76,20 +77,25 @@ def tiles_of(image: Image) -> Tiles:
     return Tiles((width, height), np.array(image[TILES], np.int32).reshape(-1, 4), image[NAMES].split("\n"))
 
 
-def texture_of(image: Image, stays_open: bool) -> Texture:
-    """Raises InputError. Unless the file stays open, the texture holds nothing of Blender's."""
+def texture_of(image: Image, stays_open: bool, fresh: Array | None = None) -> Texture:
+    """Raises InputError. Unless the file stays open, the texture holds nothing of Blender's.
+
+    `fresh` are pixels to use in place of the image's.
+    """
     path, place = file_of(image), f'image "{image.name}"'
     if image.source not in ("FILE", "GENERATED"):
         raise refusal("bad-image", place, "It is a movie, a sequence or UDIM tiles.", "Use a single image.")
     data = b""
-    if not image.is_dirty and image.source == "FILE":
+    if fresh is None and not image.is_dirty and image.source == "FILE":
         if path and not path.is_file():
             remedy = "Use File > External Data > Find Missing Files."
             raise refusal("missing-image", place, f"Its file {path} is missing.", remedy)
         data = read_bytes(path) if path else packed_bytes(image)
         images.check_size(*images.stated_size(data), path or place)
     name = _name_of(image)
-    if all(images.stated_size(data)):
+    if fresh is not None:
+        texture = Texture(name, fresh.view)
+    elif all(images.stated_size(data)):
         texture = Texture(name, partial(_decode, data, path or place, image if stays_open else None), data)
     elif all(image.size):
         texture = Texture(name, pixels_of(image).view)
@@ -110,9 +116,14 @@ def _name_of(image: Image) -> str:
 
 
 def _fitted_tiles(image: Image, size: tuple[int, int]) -> Array:
-    """An atlas may be repainted at another resolution. One that gained rows or columns has moved under its UVs."""
+    """Its size does not say whether an atlas has gained tiles, and so moved under its UVs, or has gained resolution."""
     width, height = image[SIZE]
-    if size[0] * height != size[1] * width:
+    if size != (width, height):
         cause = f"It was {width} x {height} pixels when its blocks were generated, and is now {size[0]} x {size[1]}."
-        raise refusal("resized-atlas", f'image "{image.name}"', cause, "Press Reload Atlas in the panel, and save.")
-    return np.asarray(np.array(image[TILES], np.int64).reshape(-1, 4) * size[0] // width)
+        raise resized_atlas(image, cause)
+    return np.array(image[TILES], np.int64).reshape(-1, 4)
+
+
+def resized_atlas(image: Image, cause: str) -> InputError:
+    remedy = "In the panel, set the tile size if that has changed, press Reload Atlas, and save."
+    return refusal("resized-atlas", f'image "{image.name}"', cause, remedy)

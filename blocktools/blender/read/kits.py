@@ -13,15 +13,17 @@ from ...kit.block import Block
 from ...kit.findings import Finding, listing, refusal, suggestion
 from ...kit.labels import Labels
 from ...kit.model import Kit
+from ...sources.registry import kind_of
 from ..paths import absolute, blend_folder
 from ..properties import BlockItem, Holder, has_settings, is_kit, settings_of
 from ..stubs import current, custom
+from .custom_properties import OwnProperties
 from .families import Family, find_families
 from .materials import Library
 from .parts import read_shown
 from .pieces import losses, material_findings, piece_of
 from .stamps import is_edited
-from .surroundings import cutters, missing_links, strays
+from .surroundings import cutters, homeless, missing_links, strays
 
 # A custom property of a collection whose objects belong to no kit, such as a built level.
 NOT_A_KIT = "blocktools_level"
@@ -89,12 +91,15 @@ def read_kit(holder: Holder) -> Kit:
     name, library, contents = kit_name(holder), Library(), contents_of(holder)
     families = find_families(contents.objects)
     shown = read_shown(families, library)
-    geometry, pieces = shown.geometry, [piece_of(family, frame) for family, frame in zip(families, shown.frames)]
+    geometry, own = shown.geometry, OwnProperties()
+    pieces = [piece_of(family, frame, own) for family, frame in zip(families, shown.frames)]
     findings = [finding for index in shown.evaluated for finding in losses(families[index], pieces[index])]
     findings += material_findings(pieces, geometry, library)
+    findings += library.findings
     findings += missing_links(contents.objects, contents.collections)
     if isinstance(holder, Collection):
         findings += strays(contents.objects, contents.cutters)
+        findings += homeless(contents.objects, marked_kits(), NOT_A_KIT) if is_kit(holder) else ()
     left_out = {
         "Excluded collections": contents.excluded,
         "Boolean cutters": sorted(obj.name for obj in contents.cutters),
@@ -121,6 +126,8 @@ def read_kit(holder: Holder) -> Kit:
         geometry=geometry,
         materials=[use.material for use in library.uses],
         folder=blend_folder(),
+        identities=identities_of(holder),
+        remembered_lock=settings.remembered_lock if settings else "",
         unit=style.unit,
         origin=style.origin,
         name_limit=NAME_LIMIT,
@@ -133,6 +140,13 @@ def read_kit(holder: Holder) -> Kit:
 
 def _unedited_block(item: BlockItem | None) -> Block | None:
     return item.read() if item and not is_edited(item) else None
+
+
+def identities_of(holder: Holder) -> tuple[Path, ...]:
+    """A kit that was generated from a block set is the same kit as that file's."""
+    source = settings_of(holder).loaded_source if has_settings(holder) else ""
+    block_set = [absolute(source)] if kind_of(source) == "block set" and absolute(source).exists() else []
+    return (*block_set, Path(bpy.data.filepath))
 
 
 def saved_in(holder: Holder) -> dict[str, Any]:

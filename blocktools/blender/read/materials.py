@@ -14,6 +14,7 @@ from ...kit.arrays import Array
 from ...kit.findings import Finding, InputError, listing
 from ...kit.materials import COLLIDER, DEFAULT, Alpha, Material, Texture, TextureMap, Wrap
 from ..stubs import custom
+from .atlases import tiles_on_disk
 from .images import file_of, texture_of
 from .nodes import Signal, Tracer
 from .shaders import Shading, shading_of
@@ -39,6 +40,7 @@ class Library:
     many_files: bool = False  # Then materials that differ only in name are equal.
     uses: list[Use] = field(default_factory=list)
     problems: dict[int, list[Finding]] = field(default_factory=dict)  # By index in `uses`.
+    findings: list[Finding] = field(default_factory=list)  # Of no material in particular.
     inputs: set[Path] = field(default_factory=set)
     _indices: dict[Hashable, int] = field(default_factory=dict)
     _textures: dict[Hashable, Texture] = field(default_factory=dict)
@@ -140,7 +142,10 @@ class Library:
         node = signal.image.node
         image = node.image
         if image not in self._of_file:
-            texture = texture_of(image, stays_open=not self.many_files)
+            fresh, files, findings = tiles_on_disk(image)
+            self.inputs.update(files)
+            self.findings += findings
+            texture = texture_of(image, not self.many_files, fresh)
             tiles = None if texture.tiles is None else texture.tiles.tobytes()
             key = (texture.original or texture.pixels.tobytes(), texture.size, tiles)
             self._of_file[image] = self._textures.setdefault(key, texture)

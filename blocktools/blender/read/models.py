@@ -10,16 +10,18 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ...files.paths import shown_path
 from ...kit.findings import Finding, InputError, listing, refusal
 from ...kit.geometry import Geometry, concatenate, empty_geometry
 from ...kit.model import Kit, Piece
 from ...sources.model_files import MODEL_FORMATS, find_models
 from ...sources.selection import Selection
 from ..stubs import current
+from .custom_properties import OwnProperties
 from .families import Family
 from .materials import Library
 from .parts import read_shown
-from .pieces import custom_properties, losses, material_findings
+from .pieces import losses, material_findings
 from .surroundings import missing_links
 
 
@@ -31,18 +33,18 @@ def _silently() -> Iterator[None]:
 
 
 def read_models(sources: Sequence[Path], selection: Selection) -> Kit:
-    models = find_models(sources, selection.exclude)
+    pack = find_models(sources, selection.name, selection.exclude)
     library = Library(many_files=True)
     pieces: list[Piece] = []
-    geometries, findings = [], []
-    for model in models:
+    geometries, findings = [], pack.findings
+    for model in pack.models:
         try:
             open_file(model.path)
         except InputError as error:
             findings += error.findings
             continue
         library.next_file()
-        whole = Piece(model.source, model.name, "", place=str(model.path))
+        whole = Piece(model.key, model.name, "", shown_path(model.path), model.old_keys)
         found, geometry, notes = _read_file(whole, library, selection.split)
         pieces += found
         geometries.append(geometry)
@@ -50,18 +52,17 @@ def read_models(sources: Sequence[Path], selection: Selection) -> Kit:
         lost = missing_links(current().scene.objects, current().scene.collection.children_recursive)
         findings += (replace(finding, place=f"{model.path}: {finding.place}") for finding in lost)
     geometry = concatenate(geometries or [empty_geometry()])
-    first = sources[0].absolute() if sources[0].name not in ("", "..") else sources[0].resolve()
-    default_name = first.name if first.is_dir() else models[0].name if len(models) == 1 else first.parent.name
     return Kit(
-        name=selection.name or default_name,
+        name=pack.name,
         pieces=pieces,
         geometry=geometry,
         materials=[use.material for use in library.uses],
-        folder=first.parent,
+        folder=pack.folder,
+        identities=(pack.root,),
         auto_tags=True,
-        tags_in_names=not selection.split,
+        of_model_files=True,
         saved={"file_names": "name"},
-        inputs=frozenset({*(model.path for model in models), *library.inputs}),
+        inputs=frozenset({*(model.path for model in pack.models), *library.inputs}),
         findings=(*findings, *material_findings(pieces, geometry, library)),
     )
 
@@ -93,11 +94,17 @@ def _read_file(whole: Piece, library: Library, split: bool) -> tuple[list[Piece]
         pieces = list(_split(whole, families))
         findings = [finding for family, piece in zip(families, pieces) for finding in losses(family, piece)]
         return pieces, read_shown(families, library).geometry, findings
+    if split:  # So that it stays the same piece when the file gains another object.
+        whole = replace(
+            whole,
+            source=f"{whole.source}:{families[0].source}",
+            old_keys=(*whole.old_keys, f"{whole.old_keys[0]}/{families[0].source}"),
+        )
     findings = [finding for family in families for finding in losses(family, whole)]
     if len(families) > 1:
         cause = f"Its {len(families)} objects are merged into one piece: {listing([f.source for f in families])}."
         findings.append(whole.finding("merged", cause, "--split makes a piece of each.", severity="note"))
-    properties = {key: value for obj in objects for key, value in custom_properties(obj).items()}
+    properties = {key: value for obj in objects for key, value in OwnProperties().of(obj).items()}
     merged = geometry.take(filled).merged(np.array([0, len(filled)]))
     return [replace(whole, properties=properties or None)], merged, findings
 
@@ -106,5 +113,8 @@ def _split(whole: Piece, families: list[Family]) -> Iterator[Piece]:
     for family in families:
         part = family.source
         name = part if part.startswith(whole.name) else f"{whole.name}_{part}"
-        properties = custom_properties(family.head) or None
-        yield Piece(f"{whole.source}/{part}", name, "", f"{whole.place}: {part}", properties=properties)
+        properties = OwnProperties().of(family.head) or None
+        old_keys = [f"{key}/{part}" for key in whole.old_keys] + list(whole.old_keys if part == whole.name else ())
+        yield Piece(
+            f"{whole.source}:{part}", name, "", f"{whole.place}: {part}", tuple(old_keys), properties=properties
+        )

@@ -1,11 +1,8 @@
 """Objects as pieces, with what an export cannot carry of them."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
@@ -16,6 +13,7 @@ from ...kit.geometry import Geometry
 from ...kit.grids import parse_grid
 from ...kit.model import Piece
 from ..stubs import custom, marks
+from .custom_properties import OwnProperties
 from .families import Family
 from .materials import Library
 
@@ -28,7 +26,7 @@ _UNREAD = {
 }
 
 
-def piece_of(family: Family, frame: Matrix | None) -> Piece:
+def piece_of(family: Family, frame: Matrix | None, own: OwnProperties) -> Piece:
     obj = family.head
     piece = Piece(family.source, *family.name_and_tag, freeform=marks(obj).blocktools_freeform)
     if family.parent:
@@ -36,35 +34,10 @@ def piece_of(family: Family, frame: Matrix | None) -> Piece:
     elif frame is not None:
         piece.rotated = _is_rotated(obj, frame)
     if custom(obj).items():
-        piece.properties = custom_properties(obj) or None
+        piece.properties = own.of(obj) or None
     if obj.is_property_set("blocktools_grid") and (text := marks(obj).blocktools_grid):  # Reading it would add it.
         piece.grid = parse_grid(text.as_string())
     return piece
-
-
-def custom_properties(obj: Object) -> dict[str, Any]:
-    """Without those that add-ons keep on the object."""
-    registered = bpy.types.Object.bl_rna.properties
-    return {
-        key: _plain(obj[key])
-        for key in sorted(custom(obj).keys())
-        if key not in registered and not key.startswith(("_", "cycles"))
-    }
-
-
-def _plain(value: Any) -> Any:
-    """As JSON can hold it."""
-    if isinstance(value, bpy.types.ID):
-        return value.name
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    if value is None or isinstance(value, str | int):
-        return value
-    if hasattr(value, "items"):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value]
 
 
 def _is_rotated(obj: Object, frame: Matrix) -> bool:

@@ -2,12 +2,14 @@
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Attribute, Mesh, Object
 
 from ...blocks.scene_plan import checksum
 from ..properties import BlockItem
 from ..stubs import items_of, mesh_of
 from .meshes import values_of
+
+_GENERATED = ("position", "sharp_face", "material_index")
 
 
 def is_edited(item: BlockItem) -> bool:
@@ -15,14 +17,15 @@ def is_edited(item: BlockItem) -> bool:
 
 
 def stamp_of(obj: Object) -> str:
+    additions = "+" if obj.vertex_groups or mesh_of(obj).shape_keys else ""
     if mesh_of(obj).is_editmode:
         obj.update_from_editmode()
         mesh = mesh_of(obj).copy()  # A mesh in edit mode hides its arrays.
         try:
-            return _mesh_stamp(mesh)
+            return _mesh_stamp(mesh) + additions
         finally:
             bpy.data.meshes.remove(mesh)
-    return _mesh_stamp(mesh_of(obj))
+    return _mesh_stamp(mesh_of(obj)) + additions
 
 
 def _mesh_stamp(mesh: Mesh) -> str:
@@ -31,6 +34,16 @@ def _mesh_stamp(mesh: Mesh) -> str:
     points = values_of(items_of(mesh.attributes["position"]), "vector", np.float32, 3)
     corners = values_of(items_of(mesh.attributes[".corner_vert"]), "value", np.intc)
     uvs = values_of(mesh.uv_layers[0].uv, "vector", np.float32, 2)
-    # More materials, UV maps or colours are edits too, which rebuilding the mesh would lose.
-    additions = len(mesh.materials[1:]) + len(mesh.uv_layers) - 1 + len(mesh.color_attributes)
-    return checksum(points, corners, uvs) + "+" * additions
+    # Rebuilding the mesh would also lose shading, more materials, and any other layer that holds something.
+    layers = (
+        each
+        for each in mesh.attributes
+        if each.name not in (*_GENERATED, mesh.uv_layers[0].name) and (each.name[0] != "." or "seam" in each.name)
+    )
+    has_more = len(mesh.materials) > 1 or mesh.normals_domain != "FACE" or any(map(_holds_something, layers))
+    return checksum(points, corners, uvs) + ("+" if has_more else "")
+
+
+def _holds_something(layer: Attribute) -> bool:
+    """Edit Mode leaves switches behind that are all off."""
+    return layer.data_type != "BOOLEAN" or any(item.value for item in items_of(layer))

@@ -7,9 +7,9 @@ import bpy
 from bpy.types import BooleanModifier, Collection, Object
 
 from ...kit import naming
-from ...kit.findings import Finding
+from ...kit.findings import Finding, listing
 from ..paths import absolute
-from ..stubs import marks
+from ..stubs import current, custom, marks
 
 
 def cutters(objects: Iterable[Object]) -> set[Object]:
@@ -38,6 +38,24 @@ def strays(objects: Iterable[Object], helpers: set[Object]) -> Iterator[Finding]
             cause = f'Its child "{obj.name}" is not in the kit, so it is left out.'
             remedy = "Move it into the kit's collection, or turn on its Leave Out."
             yield Finding("outside-kit", obj.parent.name, cause, remedy, "warning", obj.parent.name)
+
+
+def homeless(objects: list[Object], kits: list[Collection], mark_of_levels: str) -> Iterator[Finding]:
+    """Objects that are named like pieces, and are in no kit. A copy of a piece is meant for a level."""
+    scene = current().scene
+    if len(scene.objects) <= len(objects):
+        return
+    collections = [*kits, *(each for each in scene.collection.children_recursive if mark_of_levels in custom(each))]
+    housed = {obj for collection in collections for obj in collection.all_objects}
+    shapes = {obj.data for obj in objects}
+    loose = (obj for obj in scene.objects if obj not in housed and naming.split(obj.name)[1] and obj.type == "MESH")
+    names = [
+        o.name for o in loose if not (o.parent or o.data in shapes or marks(o).blocktools_skip) and o.visible_get()
+    ]
+    if names:
+        cause = f"These are named like pieces, but are in no kit's collection, and so are left out: {listing(names)}."
+        remedy = "Move them into it, or turn on their Leave Out."
+        yield Finding("outside-kit", names[0], cause, remedy, "warning", names[0])
 
 
 def missing_links(objects: Iterable[Object], collections: Iterable[Collection] = ()) -> Iterator[Finding]:

@@ -1,14 +1,15 @@
 """The list of blocks, the active block's faces, and painting."""
 
-from bpy.types import Menu, UILayout
+from bpy.types import Menu, UILayout, WindowManager
 
 from ...kit.block import Block
 from ...kit.shapes import FACES
-from ..active import active_block, active_settings
+from .. import fields
+from ..active import active_block, active_index, active_settings
 from ..edit import block_list, following
 from ..properties import BlockItem, KitSettings
 from ..read.stamps import is_edited
-from ..stubs import Context, Icon, layout_of
+from ..stubs import Context, Icon, current, layout_of
 from . import picker
 from .pictures import pictures_of
 from .sidebar import List, SidebarPanel, draw_options, set_arguments
@@ -49,7 +50,9 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
     def fill(self, layout: UILayout, context: Context) -> None:
         settings, item = active_settings(context), active_block(context)
         row = layout.row()
-        row.template_list("BLOCKTOOLS_UL_blocks", "", settings, "blocks", settings, "active_block", rows=4)
+        row.template_list(
+            "BLOCKTOOLS_UL_blocks", "", settings, "blocks", context.window_manager, "blocktools_block", rows=4
+        )
         buttons = row.column(align=True)
         buttons.operator("blocktools.add_block", text="", icon="ADD")
         buttons.operator("blocktools.remove_block", text="", icon="REMOVE")
@@ -98,3 +101,11 @@ class BLOCKTOOLS_PT_paint(SidebarPanel):
         picker.draw_search(layout, context)
         picker.draw_button(layout, context, picker.PAINT, 4)
         layout.operator("blocktools.paint_tile", icon="BRUSH_DATA")
+
+
+def _choose(_: WindowManager, index: int) -> None:
+    active_settings(current()).active_block = index
+
+
+_BLOCK = fields.integer("Block", "The one to edit", get=lambda _: active_index(current()), set=_choose)
+ATTACHED = {(WindowManager, "blocktools_block"): _BLOCK}

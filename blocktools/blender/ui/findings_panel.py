@@ -11,6 +11,14 @@ from .sidebar import List, SidebarPanel, set_arguments
 from .text import paragraph
 
 _ICONS: dict[str, Icon] = {"error": "CANCEL", "warning": "ERROR", "note": "INFO"}
+# The button for each flag that a remedy may name.
+_ANSWERS: dict[str, tuple[str, dict[str, object]]] = {
+    "--new-lock": ("Export with a New Lock", {"new_lock": True}),
+    "--moved": ("It Is the Same Kit: Export", {"moved": True}),
+    "--ids-from lock": ("Export with the Lock's Ids", {"ids_from": "lock"}),
+    "--ids-from blend": ("Export with This File's Ids", {"ids_from": "blend"}),
+    "--overwrite": ("Replace Them and Export", {"overwrite": True}),
+}
 
 
 def _fix_button(layout: UILayout, finding: Finding, choice: int, **look: Any) -> None:
@@ -49,5 +57,7 @@ class BLOCKTOOLS_PT_findings(SidebarPanel):
         buttons = box.column(align=True)
         for choice, fix in enumerate(finding.fixes):
             _fix_button(buttons, finding, choice, text=fix.label)
-        if finding.code == "renamed-kit":
-            set_arguments(buttons.operator("blocktools.export", text="Export with a New Lock"), new_lock=True)
+        again = "blocktools.export_level" if shown.last_export_is_a_level else "blocktools.export"
+        for flag, (label, arguments) in _ANSWERS.items():
+            if flag in finding.remedy and finding.severity == "error" and finding.code != "bad-lock":
+                set_arguments(buttons.operator(again, text=label), **arguments)
