@@ -4,13 +4,16 @@ The evidence is the lock, what the .blend remembers of it, and the tag table in 
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from .files.paths import path_in, written_path
 from .files.reading import parse_json, read_json
 from .formats import lockfile, table
+from .formats.listings import LEVEL_SUFFIX, listings_in, placed_tags
+from .formats.output import checksum_of
 from .identity.evidence import combine
 from .identity.model_keys import rekeyed
 from .kit import limits
@@ -33,10 +36,14 @@ def find_ids(kit: Kit, settings: Settings) -> Known:
     stored, remembered = _stored(kit, settings), remembered_lock(kit.remembered_lock)
     source = source_for(kit, stored, remembered, settings)
     earlier = _last_table(kit.name, settings, is_needed=stored is None and not (remembered or settings.new_lock))
-    own = stored or remembered or Lock()
+    own, overruled = stored or remembered or Lock(), checksum_of([kit.remembered_lock.encode()])
+    if stored and stored.overruled == overruled:
+        remembered = None
+    elif not (remembered and (settings.new_lock or settings.ids_from == "lock")):
+        overruled = own.overruled
     owns_output = not earlier or settings.moved or earlier.resembles(kit.pieces) or _agree(earlier, own)
     if settings.new_lock:
-        return Known(Lock(source=source), stored, (), owns_output)
+        return Known(Lock((), source, overruled), stored, (), owns_output)
     if kit.of_model_files:
         own, earlier = (rekeyed(lock, kit.pieces, settings.lock) for lock in (own, earlier or Lock()))
     lock, findings = _with_remembered(own, remembered, settings) if stored and remembered else own, []
@@ -48,11 +55,13 @@ def find_ids(kit: Kit, settings: Settings) -> Known:
             findings.append(Finding("adopted-ids", str(settings.lock), cause, "Put it in version control.", "note"))
         if combined.disputed:
             cause = f"It gives other ids than the last export in {settings.output} had: {listing(combined.disputed)}."
-            remedy = "If the lock is out of date, restore the newer one and export again."
+            remedy = "That is as it should be after a merge, or on another branch. Otherwise restore the newer lock."
             findings.append(Finding("moved-ids", str(settings.lock), cause, remedy, "warning"))
+    for level in _levels(kit.name, settings) if owns_output and not settings.locked else ():
+        lock = combine(lock, level).lock
     if not (stored or lock.rows):
         _check_for_renaming(kit, settings)
-    return Known(Lock(lock.rows, source), stored, findings, owns_output)
+    return Known(Lock(lock.rows, source, overruled), stored, findings, owns_output)
 
 
 def remembered_lock(text: str) -> Lock | None:
@@ -115,11 +124,20 @@ def _last_table(kit_name: str, settings: Settings, is_needed: bool) -> Lock | No
     return lock if lock and document and document.get("kit") == kit_name else None
 
 
+def _levels(kit_name: str, settings: Settings) -> Iterator[Lock]:
+    """A level that was built on another branch still has its ids, after the table has been built again."""
+    for level in listings_in(settings.output, LEVEL_SUFFIX):
+        with suppress(InputError):
+            placed = placed_tags(level, settings.output) if level.kit == kit_name else {}
+            rows = [{"id": index, "tag": tag} for tag, index in placed.items()]
+            yield lockfile.parse({"pieces": [], "retired": rows}, level.name)
+
+
 def _with_remembered(stored: Lock, remembered: Lock, settings: Settings) -> Lock:
     combined = combine(remembered, stored) if settings.ids_from == "blend" else combine(stored, remembered)
     if combined.disputed and not settings.ids_from:
         cause = f"It gives other ids than the .blend remembers: {listing(combined.disputed)}."
-        remedy = "Choose with --ids-from lock, as after a merge, or --ids-from blend. In the panel, the choice lasts."
+        remedy = "Choose with --ids-from lock, as after a merge, or --ids-from blend."
         raise refusal("disputed-ids", settings.lock, cause, remedy)
     return stored if settings.locked and settings.ids_from != "blend" else combined.lock
 

@@ -14,7 +14,7 @@ from .formats.output import Output
 from .formats.ownership import Folder, clashes
 from .kit.alpha import settle_alpha
 from .kit.checks import check_shapes
-from .kit.findings import Finding, InputError, counted, stop_on_errors
+from .kit.findings import Finding, InputError, counted, has_errors, stop_on_errors
 from .kit.fixes import apply_fixes
 from .kit.ids import Changes
 from .kit.model import Kit
@@ -72,7 +72,7 @@ def review(kit: Kit, known: Known, fix: bool = False) -> Review:
     fixed = [finding for finding in findings if fix and finding.fixes]
     if fixed:
         kit, findings = apply_fixes(kit, fixed), [finding for finding in findings if not finding.fixes]
-    if not kit.pieces:
+    if not kit.pieces and not has_errors(findings):
         findings.append(Finding("empty-kit", kit.name, "The kit has no pieces.", "Add objects with faces, or blocks."))
     return Review(kit, known, findings, fixed)
 
@@ -88,8 +88,10 @@ def plan_files(reviewed: Review, settings: Settings) -> Plan:
     changes = Changes.between(known.lock, known.lock.updated(kit.pieces))
     stop_on_errors(findings := reviewed.findings + change_findings(known, changes, settings))
     welded = weld_kit(pack_tiles(settle_alpha(kit)), changes.lock, vars(settings))
-    output, tags = registry.kit_output(welded, settings.format, settings.table, settings.file_names == "full")
     folder = Folder.of(settings.output, kit.name if known.owns_output else None)
+    if kit.is_exported and settings.output.resolve() == settings.lock.resolve().parent:  # Its files are there already.
+        return Plan(reviewed, settings, folder, welded, changes, Output(), [], findings, set(kit.inputs))
+    output, tags = registry.kit_output(welded, settings.format, settings.table, settings.file_names == "full")
     left, own_files = sort_leftovers(folder, tags, output), list(output.files)
 
     def tag_table() -> Content:

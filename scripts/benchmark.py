@@ -1,5 +1,6 @@
 """Times blocktools beside Blender's glTF exporter, in each Blender that the tests use. Prints Markdown tables."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -10,11 +11,11 @@ from functools import partial
 from pathlib import Path
 
 import toolchain
-from benchmarks import processes
+from benchmarks import models, processes
 from benchmarks.rows import HEADER, Row
 from toolchain import wine
 
-PARTS = ("export", "edit", "level", "window", "command", "memory", "windows")
+PARTS = ("export", "edit", "level", "window", "command", "memory", "models", "windows")
 
 
 def _call(module: str, command: list[object], *arguments: object, **variables: str) -> None:
@@ -65,9 +66,12 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), help="the parts to run")
     parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
     arguments = parser.parse_args()
-    if parts := [part for part in arguments.only if part != "windows"]:
+    compileall.compile_dir(processes.ROOT / "blocktools", quiet=1)  # As installing it does.
+    if parts := [part for part in arguments.only if part not in ("models", "windows")]:
         for version, blender in toolchain.blenders().items():
             _print(f"Blender {version}", partial(measure, blender, runs=arguments.runs, parts=parts))
+    if "models" in arguments.only:
+        _print("Without Blender", lambda folder: models.rows(processes.Runner(Path("none"), folder, arguments.runs)))
     if "windows" in arguments.only:
         for version, python in wine.pythons().items():
             _print(

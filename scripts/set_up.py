@@ -8,7 +8,7 @@ import sys
 import toolchain
 from toolchain import debian, wine
 
-_NODE_PACKAGES = ("gltf-validator@2.0.0-dev.3.10", "typescript@5")
+_NODE_PACKAGES = ("gltf-validator@2.0.0-dev.3.10", "typescript@5", "@gltf-transform/functions@4")
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
     elif missing := [package for package in toolchain.PACKAGES if not toolchain.has(package)]:
         print(f"NOT TESTED: what needs this system's counterparts of Debian's {', '.join(missing)}.")
     modules, npm = toolchain.NODE_MODULES, shutil.which("npm")
-    if npm and not all((modules / package.split("@")[0]).exists() for package in _NODE_PACKAGES):
+    if npm and not all((modules / package.rpartition("@")[0]).exists() for package in _NODE_PACKAGES):
         subprocess.run([npm, "install", "--silent", "--prefix", modules.parent, *_NODE_PACKAGES], check=True)
     if reason := wine.set_up():
         print(f"NOT TESTED: the Blenders for Windows, under Wine. {reason}")

@@ -10,12 +10,13 @@ import bpy
 from .. import cli
 from ..cli.host import Host
 from ..kit.arrays import Array
+from ..kit.material_set import MaterialSet
 from ..kit.model import Kit
-from ..sources.selection import Selection
+from ..kit.model_file import ModelFile
 from . import properties
-from .read.images import decode_file
+from .read.images import decode_bytes
 from .read.kits import find_kits, read_kit
-from .read.models import open_file, read_models
+from .read.models import open_file, read_model
 
 if TYPE_CHECKING:
     from ..levels.level_reader import CurveReader
@@ -27,8 +28,11 @@ class BlenderHost(Host):
     def has_scene(self) -> bool:
         return bool(bpy.data.filepath)
 
-    def decode(self, path: Path) -> Array:
-        return decode_file(path)
+    def decode_bytes(self, data: bytes, place: object) -> Array:
+        return decode_bytes(data, place)
+
+    def need_blender_for(self, paths: Sequence[Path]) -> None:
+        pass
 
     def read_blend(self, path: Path | None, kit_name: str | None) -> list[Kit]:
         if path is not None:
@@ -40,8 +44,8 @@ class BlenderHost(Host):
 
         return track_named
 
-    def read_models(self, paths: list[Path], selection: Selection) -> Kit:
-        return read_models(paths, selection)
+    def read_model(self, path: Path, materials: MaterialSet) -> ModelFile:
+        return read_model(path, materials)
 
 
 def run_command(argv: Sequence[str]) -> int:

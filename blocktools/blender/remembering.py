@@ -6,6 +6,7 @@ from pathlib import Path
 from ..files.reading import read_text
 from ..files.writing import write_file
 from ..formats import lockfile
+from ..formats.output import checksum_of
 from ..identity.evidence import combine
 from ..kit.findings import InputError
 from ..kit.geometry import empty_geometry
@@ -40,7 +41,8 @@ def _remember(holder: Holder, settings: Settings) -> bool:
     source = source_for(
         Kit(name, pieces, empty_geometry(), [], None, identities_of(holder)), stored, remembered, settings
     )
-    combined = combine(stored, remembered or stored)
+    is_overruled = stored.overruled == checksum_of([before.encode()])
+    combined = combine(stored, stored if is_overruled else remembered or stored)
     if not combined.disputed:
         settings_of(holder).remembered_lock = lockfile.encode(name, Lock(combined.lock.rows, source)).decode()
     return not combined.disputed

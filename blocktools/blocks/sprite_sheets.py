@@ -121,4 +121,7 @@ def _json_sprites(page: Any, sheet: Path) -> Iterator[tuple[str, Sprite]]:
 
 
 def _numbers(values: Any, *keys: str, default: int | None = None) -> tuple[int, ...]:
-    return tuple(int(float(values[key] if default is None else values.get(key, default))) for key in keys)
+    found = [values[key] if default is None else values.get(key, default) for key in keys]
+    if None in found:
+        raise ValueError(values)
+    return tuple(int(float(value)) for value in found)

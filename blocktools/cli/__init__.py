@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from ..files.refusals import spelling
 from ..kit.findings import InputError, UsageError
 from . import reporting
 from .arguments import build_parser
@@ -22,7 +23,8 @@ def main(argv: Sequence[str], host: Host) -> int:
     try:
         arguments = parser.parse_args(argv)
         try:
-            return int(arguments.run(arguments, host))
+            with spelling():
+                return int(arguments.run(arguments, host))
         except NeedsBlender as needed:
             return host.run_in_blender(argv, needed.source)
         except UsageError as error:

@@ -7,7 +7,8 @@ from argparse import Namespace
 
 from .. import pipeline
 from ..files.writing import write_file
-from ..formats import glb_reader, table
+from ..formats import table
+from ..formats.gltf import table_reader
 from ..formats.table_check import check_glb
 from ..kit.findings import InputError, counted, has_errors, refusal
 from . import reporting
@@ -30,7 +31,7 @@ def run_check(arguments: Namespace, host: Host) -> int:
                 subjects.append(f"{path}: {counted(len(actual['pieces']), 'piece')}")
                 findings += found
         else:
-            jobs = load_jobs(sources, arguments, host)
+            jobs = load_jobs(sources, arguments, host, bool(levels))
             subjects = [f"{kit.name}: {counted(len(kit.pieces), 'piece')}" for kit, _ in jobs]
             findings = pipeline.check(jobs, planner_for(jobs, levels, arguments, host))[1]
     except InputError as error:
@@ -44,7 +45,7 @@ def run_check(arguments: Namespace, host: Host) -> int:
 
 
 def run_tags(arguments: Namespace, _: Host) -> int:
-    found = glb_reader.read_table(arguments.file)
+    found = table_reader.read_table(arguments.file)
     del found["flat"]
     if target := arguments.output:
         if target.exists():

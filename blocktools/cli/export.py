@@ -17,6 +17,6 @@ def run_export(arguments: Namespace, host: Host) -> int:
 
 def run_level(arguments: Namespace, host: Host) -> int:
     sources, levels = part_levels(sources_of(arguments))
-    jobs = load_jobs(sources, arguments, host)
+    jobs = load_jobs(sources, arguments, host, for_levels=True)
     print_report(*pipeline.export(jobs, planner_for(jobs, levels + expanded(arguments.level), arguments, host)))
     return 0

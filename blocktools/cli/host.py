@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..files.reading import read_image_file
 from ..kit.arrays import Array
+from ..kit.material_set import MaterialSet
 from ..kit.model import Kit
-from ..sources.selection import Selection
+from ..kit.model_file import ModelFile
 
 if TYPE_CHECKING:
     from ..levels.level_reader import CurveReader
@@ -27,9 +29,17 @@ class Host:
         return False
 
     def decode(self, path: Path) -> Array:
-        from ..standalone.images import decode_file
+        return self.decode_bytes(read_image_file(path), path)
 
-        return decode_file(path)
+    def decode_bytes(self, data: bytes, place: object) -> Array:
+        from ..standalone.images import decode_bytes
+
+        return decode_bytes(data, place)
+
+    def need_blender_for(self, paths: Sequence[Path]) -> None:
+        """Before other files are read, only to be read again in Blender."""
+        if paths:
+            raise NeedsBlender(paths[0])
 
     def run_in_blender(self, argv: Sequence[str], source: Path) -> int:
         from ..standalone.launching import run_in_blender
@@ -45,5 +55,5 @@ class Host:
         """What reads the curves of the open .blend as tracks."""
         return None
 
-    def read_models(self, paths: list[Path], selection: Selection) -> Kit:
-        raise NeedsBlender(paths[0])
+    def read_model(self, path: Path, materials: MaterialSet) -> ModelFile:
+        raise NeedsBlender(path)

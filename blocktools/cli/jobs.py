@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..files.names import safe_name
 from ..files.paths import expanded
+from ..formats import lockfile
 from ..kit.findings import UsageError, listing, refusal
 from ..kit.model import Kit
 from ..kit.options import options_of
@@ -18,12 +19,12 @@ from .host import Host
 
 
 def selection_of(arguments: Namespace) -> Selection:
-    return Selection(arguments.kit, arguments.name, arguments.split, arguments.exclude)
+    return Selection(arguments.kit, arguments.name, arguments.split, arguments.exclude, arguments.lock)
 
 
 def sources_of(arguments: Namespace) -> list[Path]:
     paths = (path for pattern in arguments.sources for path in expanded(pattern))
-    return list({path.absolute(): path for path in paths}.values())
+    return list({path.absolute(): path for path in paths if not path.name.endswith(lockfile.SUFFIX)}.values())
 
 
 def part_levels(paths: list[Path]) -> tuple[list[Path], list[Path]]:
@@ -52,8 +53,8 @@ def planner_for(jobs: list[Job], levels: list[Path], arguments: Namespace, host:
     return partial(plan_with_levels, readers=readers, bake=arguments.bake)
 
 
-def load_jobs(sources: list[Path], arguments: Namespace, host: Host) -> list[Job]:
-    kits = _read(sources, selection_of(arguments), host)
+def load_jobs(sources: list[Path], arguments: Namespace, host: Host, for_levels: bool = False) -> list[Job]:
+    kits = _read(sources, replace(selection_of(arguments), is_for_levels=for_levels), host)
     flags = {key: value for key in options_of(Settings, False) if (value := getattr(arguments, key)) is not None}
     if len(kits) > 1 and "lock" in flags:
         raise UsageError("--lock serves one kit, and there are several; pick one with --kit")

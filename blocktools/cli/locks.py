@@ -10,7 +10,8 @@ from typing import Any
 
 from ..files.reading import parse_json, read_json, read_with_conflicts, sides_of
 from ..files.writing import write_file
-from ..formats import glb_reader, lockfile, table
+from ..formats import lockfile, table
+from ..formats.gltf import table_reader
 from ..identity.comparing import compare
 from ..identity.merging import merge
 from ..kit.findings import InputError, counted, refusal
@@ -27,6 +28,8 @@ def run_merge(arguments: Namespace, _: Host) -> int:
     )  # It is empty if both sides made the lock.
     base = lockfile.listed_rows(read_json(arguments.base), arguments.base) if has_base else []
     merged = merge(lockfile.listed_rows(first, path), lockfile.listed_rows(second, arguments.other or path), base)
+    if first.get("kit") != second.get("kit") and not base:
+        raise refusal("bad-lock", path, "The two sides are the locks of different kits.", "Name two sides of one lock.")
     if "formats" in first:
         raise refusal("bad-lock", path, "This is a tag table.", "Merge the lock, then export again.")
     ours, theirs = lockfile.head_of(first), lockfile.head_of(second)
@@ -57,7 +60,7 @@ def run_diff(arguments: Namespace, _: Host) -> int:
 
 def _table(path: Path) -> table.Table:
     if path.suffix.lower() == ".glb":
-        return glb_reader.read_table(path, with_checksums=True)
+        return table_reader.read_table(path, with_checksums=True)
     document: table.Table = read_json(path)
     lockfile.parse(document, path)
     return document

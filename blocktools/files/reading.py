@@ -48,7 +48,10 @@ def read_text(path: Path, most: int = limits.TEXT_BYTES) -> str:
 def read_with_conflicts(path: Path, most: int = limits.TEXT_BYTES) -> str:
     if os.path.isfile(path) and path.stat().st_size > most:  # noqa: PTH113
         raise refusal("too-large", path, f"It is larger than {most >> 20} MB.", "Split it.")
-    data = read_bytes(path)
+    return decoded_text(read_bytes(path), path)
+
+
+def decoded_text(data: bytes, path: Path) -> str:
     try:
         text = data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:

@@ -19,9 +19,16 @@ def writing_to(place: Path) -> Iterator[None]:
     except OSError as error:
         remedy = "Check that the folder can be written to and that the disk has room."
         raise refusal("cannot-write", place, f"It cannot be written: {reason_for(error)}.", remedy) from None
+
+
+@contextmanager
+def spelling() -> Iterator[None]:
+    """Turns a path that the system cannot spell into a finding."""
+    try:
+        yield
     except UnicodeEncodeError as error:
-        cause = f"The system's encoding, {error.encoding}, cannot spell {error.object}."
-        raise refusal("cannot-write", place, cause, "Use a UTF-8 locale, or set PYTHONUTF8=1.") from None
+        cause = f"The system's encoding, {error.encoding}, cannot spell it."
+        raise refusal("cannot-write", error.object[-200:], cause, "Use a UTF-8 locale, or set PYTHONUTF8=1.") from None
 
 
 def reason_for(error: OSError) -> str:

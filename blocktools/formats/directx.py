@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..files.writing import Content
+from ..kit import axes
 from ..kit.arrays import spread
 from ..kit.materials import Material
 from ..kit.scene import Placements
 from ..kit.welded_kit import Entry
 from ..kit.welding import Meshes, weld
-from . import axes
 from .numbers import Rows, decimals
 from .side_textures import Textured, display_color, display_colors
 from .text_models import SIGNATURE, TextFormat
@@ -86,7 +86,7 @@ def _identifier(label: str) -> bytes:
 
 def _material(material: Material, textured: Textured) -> bytes:
     color = (1.0,) * 4 if material.vertex_colors else display_color(material.color)
-    glow = color[:3] if material.unlit else (0.0,) * 3 if material.emission_map else display_color(material.emission)
+    glow = color[:3] if material.unlit else display_color(material.emission)
     text = f"Material {{\n{decimals(color, ';')};;\n0;\n0;0;0;;\n{decimals(glow, ';')};;\n"
     if material.color_map:
         text += f'TextureFilename {{ "{textured.file_names[material.color_map]}"; }}\n'
@@ -107,4 +107,4 @@ def _narrowed(meshes: Meshes) -> Meshes:
 
 
 # On Windows, Irrlicht reads the names of images in the system's code page.
-WRITER = TextFormat(".x", _Encoder, has_instances=False, ascii_images=True)
+WRITER = TextFormat(".x", _Encoder, has_instances=False, ascii_images=True, slots=("color_map",))

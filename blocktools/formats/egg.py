@@ -8,14 +8,17 @@ import numpy as np
 
 from ..files.writing import Content
 from ..kit.arrays import spread
-from ..kit.materials import Material
+from ..kit.materials import UNMOVED, Material
 from ..kit.scene import Placements
+from ..kit.tangents import tangents_of
 from ..kit.welded_kit import Entry
 from .numbers import Rows, decimals
 from .side_textures import Textured, display_color, display_colors
 from .text_models import SIGNATURE, TextFormat
 
 _HEADER = SIGNATURE + b"\n<CoordinateSystem> { Z-up }\n"
+# A prefix for each map's name, and how Panda3D applies it. Adding the glow works with and without a shader.
+_STAGES = {"color_map": ("t", ""), "normal_map": ("n", "normal"), "emission_map": ("e", "add")}
 # A quote cannot be written, and find() misses a name with the rest.
 _UNSAFE = re.compile(r'["/;\[\]\x00-\x1f]|^[-+=@]')
 
@@ -34,6 +37,10 @@ class _Encoder:
         numbers = np.arange(starts[-1]) - spread(starts[:-1], starts)
         template = "<Vertex> %d { %f %f %f <Normal> { %f %f %f } <UV> { %f %f }"
         columns = (numbers, *meshes.positions.T, *meshes.normals.T, *meshes.uvs.T)
+        if any(material.normal_map for material in kit.materials):
+            tangents = tangents_of(meshes, kit.materials)
+            template = template[:-1] + "<Tangent> { %f %f %f } <Binormal> { %f %f %f } }"
+            columns += (*tangents[:, :3].T, *(np.cross(meshes.normals, tangents[:, :3]) * tangents[:, 3:]).T)
         self.vertices = self.colored_vertices = Rows(template + " }\n", starts, *columns)
         if (colors := display_colors(kit)) is not None:
             self.colored_vertices = Rows(template + " <RGBA> { %f %f %f %f } }\n", starts, *columns, *colors.T)
@@ -98,20 +105,24 @@ def _tag_value(value: Any) -> bytes:
 def _definitions(number: int, material: Material, textured: Textured) -> bytes:
     fields = "".join(f" <Scalar> {key} {{ {decimals((value,))} }}" for key, value in _lighting(material).items())
     text = f'<Material> "m{number}" {{{fields} }}\n'
-    if source := material.color_map:
-        filters = ("nearest", "nearest_mipmap_linear") if source.nearest else ("linear", "linear_mipmap_linear")
-        text += (
-            f'<Texture> "t{number}" {{\n  "{textured.file_names[source]}"\n'
-            f"  <Scalar> magfilter {{ {filters[0]} }}\n  <Scalar> minfilter {{ {filters[1]} }}\n"
-            f"  <Scalar> wrap {{ {source.wrap} }}\n  <Scalar> alpha {{ {_alpha(material)} }}\n}}\n"
-        )
+    for slot, source in material.maps.items():
+        (prefix, stage), (across, up) = _STAGES[slot], source.wrap
+        magnified = "nearest" if source.nearest else "linear"
+        scalars = {"magfilter": magnified, "minfilter": f"{magnified}_mipmap_linear"}
+        scalars |= {"wrap": across} if across == up else {"wrapu": across, "wrapv": up}
+        scalars |= {"envtype": stage, "format": "rgb"} if stage else {"alpha": _alpha(material)}
+        text += f'<Texture> "{prefix}{number}" {{\n  "{textured.file_names[source]}"\n'
+        text += "".join(f"  <Scalar> {key} {{ {value} }}\n" for key, value in scalars.items())
+        if source.transform != UNMOVED:
+            text += f"  <Transform> {{ <Matrix3> {{ {decimals(source.matrix.T.ravel())} }} }}\n"
+        text += "}\n"
     return text.encode()
 
 
 def _lighting(material: Material) -> dict[str, float]:
     """With no diffuse colour of its own, a lit material takes the polygon's or the vertices'."""
     scalars = {"shininess": 128 * (1 - material.roughness) ** 2}
-    glow = (0.0,) if material.emission_map else material.emission
+    glow = material.emission
     # An egg cannot turn lights off, so an unlit material reflects nothing and glows. Vertex colours cannot glow.
     if material.unlit and not material.vertex_colors:
         scalars = dict.fromkeys(("diffr", "diffg", "diffb", "ambr", "ambg", "ambb"), 0.0) | {"diffa": material.color[3]}
@@ -127,9 +138,8 @@ def _alpha(material: Material) -> str:
 
 def _attributes(number: int, material: Material) -> bytes:
     text = f'<MRef> {{ "m{number}" }} '
-    if material.color_map:
-        text += f'<TRef> {{ "t{number}" }} '
-    elif material.alpha != "opaque" or material.vertex_colors:
+    text += "".join(f'<TRef> {{ "{_STAGES[slot][0]}{number}" }} ' for slot in material.maps)
+    if not material.color_map and (material.alpha != "opaque" or material.vertex_colors):
         text += f"<Scalar> alpha {{ {_alpha(material)} }} "
     if min(material.color) < 1 and not material.vertex_colors:
         text += f"<RGBA> {{ {decimals(display_color(material.color))} }} "
@@ -138,4 +148,4 @@ def _attributes(number: int, material: Material) -> bytes:
     return text.encode()
 
 
-WRITER = TextFormat(".egg", _Encoder, has_instances=True, ascii_images=False)
+WRITER = TextFormat(".egg", _Encoder, has_instances=True, ascii_images=False, slots=tuple(_STAGES))

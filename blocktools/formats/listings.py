@@ -39,10 +39,10 @@ def unfinished_name(kit_name: str) -> str:
     return f".{safe_name(kit_name)}{UNFINISHED_SUFFIX}"
 
 
-def listings_in(folder: Path) -> list[Listing]:
+def listings_in(folder: Path, suffix: str = ".json") -> list[Listing]:
     """A file that is only named like one is not among them."""
     found = []
-    for path in sorted(folder.glob("*.json")):
+    for path in sorted(folder.glob(f"*{suffix}")):
         if (
             path.name.endswith((table.SUFFIX, LEVEL_SUFFIX, UNFINISHED_SUFFIX, ".sprites.json"))
             and not path.is_symlink()

@@ -20,6 +20,7 @@ def file_name(kit_name: str) -> str:
 
 def encode(kit_name: str, lock: Lock) -> bytes:
     head = {"version": 1 if lock.has_old_keys else VERSION, "kit": kit_name, "source": lock.source}
+    head["overruled"] = lock.overruled
     document: table.Table = {key: value for key, value in head.items() if value} | {"pieces": [], "retired": []}
     for index, (tag, name, auto, retired, heirs, became) in enumerate(lock.rows):
         row = {"id": index, "tag": tag, "name": name}
@@ -47,7 +48,12 @@ def parse(document: Any, place: object) -> Lock:
 
 def head_of(document: table.Table) -> Lock:
     """The lock without its rows."""
-    return Lock((), str(document.get("source", "")), document.get("version", 1) == 1 and "files" not in document)
+    return Lock(
+        (),
+        str(document.get("source", "")),
+        str(document.get("overruled", "")),
+        document.get("version", 1) == 1 and "files" not in document,
+    )
 
 
 def listed_rows(document: Any, place: object) -> list[tuple[int, Row]]:
@@ -55,7 +61,9 @@ def listed_rows(document: Any, place: object) -> list[tuple[int, Row]]:
     if not isinstance(document, dict) or not isinstance(document.get("pieces"), list):
         raise _damaged(place, 'It has no list of "pieces", so it is no lock or tag table.')
     if document.get("version", 1) not in (1, VERSION):
-        raise refusal("bad-lock", place, f"Its version is {document['version']}, not {VERSION}.", "Update blocktools.")
+        raise refusal(
+            "bad-lock", place, f"Its version is {document['version']!r}, not {VERSION}.", "Update blocktools."
+        )
     if not isinstance(document.get("retired", []), list):
         raise _damaged(place, '"retired" is not a list.')
     return [_row(item, key == "retired", place) for key in ("pieces", "retired") for item in document.get(key, [])]

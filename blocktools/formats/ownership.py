@@ -66,12 +66,12 @@ class Folder:
                 in_the_way["a folder", remedy].append(name)
             elif _identities([path]) & read:
                 in_the_way["a source of this kit", remedy].append(name)
-            elif overwrite:
+            elif overwrite or self.holds_ours(name):
                 continue
             elif other := theirs.get(folded(name)):
                 kind = "level" if other.name.endswith(LEVEL_SUFFIX) else "file"
                 in_the_way[f'a {kind} of the kit "{other.kit}" ({other.name})', REPLACE].append(name)
-            elif not self.holds_ours(name) and not self._is_equal(name, output):
+            elif not self._is_equal(name, output):
                 what = "was changed after its export" if folded(name) in self._checksums else "blocktools did not write"
                 in_the_way[f"a file that {what}", REPLACE].append(name)
         return [

@@ -8,7 +8,8 @@ from ..files.names import distinct_stems
 from ..kit.options import Item
 from ..kit.scene import Scene
 from ..kit.welded_kit import WeldedKit
-from . import code_tables, directx, egg, glb, table
+from . import code_tables, directx, egg, table
+from .gltf import writer as glb
 from .output import Output
 
 

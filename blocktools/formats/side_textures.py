@@ -1,55 +1,104 @@
 """The image files that lie beside .egg and .x files."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from ..files.names import ascii_name, distinct_stems
 from ..kit import images
 from ..kit.arrays import Array, power_of_two, run_bounds, spread
-from ..kit.materials import Texture, TextureMap
+from ..kit.geometry import SECOND_UVS
+from ..kit.materials import UNMOVED, Material, Texture, TextureMap
+from ..kit.uv_transforms import applied
 from ..kit.welded_kit import WeldedKit
+from ..kit.welding import Meshes
 
 
 @dataclass(frozen=True)
 class Textured:
-    """A kit as those formats see it: with colour maps alone, each in a file."""
+    """A kit as those formats see it: with one UV map, and with the maps that they take, each in a file."""
 
     kit: WeldedKit
     file_names: dict[TextureMap, str]
 
 
-def with_side_textures(kit: WeldedKit, prefix: str, ascii_only: bool) -> Textured:
+def with_side_textures(kit: WeldedKit, prefix: str, slots: Collection[str], ascii_only: bool) -> Textured:
     """The sheet's file is named `prefix`, and the others start with it."""
-    kit = _padded(kit)
+    meshes, materials = with_plain_uvs(kit.meshes, kit.materials), [_with_only(each, slots) for each in kit.materials]
+    kit = _padded(replace(kit, meshes=meshes, materials=materials))
     # Panda3D keeps one filter for each file, so an image that is sampled in two ways is written twice.
-    maps = list(dict.fromkeys(material.color_map for material in kit.materials if material.color_map))
+    maps = list(dict.fromkeys(each for material in kit.materials for each in material.maps.values()))
     names = (prefix if each.texture.name == kit.name else f"{prefix}_{each.texture.name}" for each in maps)
     names = (re.sub(r"[^\w-]", "_", name) for name in names)
     stems = distinct_stems(map(ascii_name, names) if ascii_only else names, (f"_{n}" for n in range(len(maps))))
     return Textured(kit, {each: stem + (".jpg" if each.texture.is_jpeg else ".png") for each, stem in zip(maps, stems)})
 
 
+def with_plain_uvs(meshes: Meshes, materials: Sequence[Material]) -> Meshes:
+    """With the UVs at which each material's first image is read, for a reader that knows no transform or second map."""
+    uvs = meshes.uvs
+    for index, material in enumerate(materials):
+        if (first := next(iter(material.maps.values()), None)) and (first.uv_set or first.transform != UNMOVED):
+            own, uvs = spread(meshes.materials == index, meshes.vertex_starts), uvs.copy() if uvs is meshes.uvs else uvs
+            uvs[own] = applied(first.matrix, meshes.layers.get(SECOND_UVS, uvs)[own] if first.uv_set else uvs[own])
+    return meshes if uvs is meshes.uvs else replace(meshes, uvs=uvs)
+
+
+def _with_only(material: Material, slots: Collection[str]) -> Material:
+    """Each map's transform is now from the plain UVs."""
+    first = next(iter(material.maps.values()), None)
+    changes: dict[str, Any] = {"emission": (0.0,) * 3} if material.emission_map else {}
+    for slot, source in material.maps.items():
+        assert first is not None
+        moved = source.moved(source.matrix @ np.linalg.pinv(first.matrix) if source != first else np.eye(3))
+        is_kept = slot in slots and source.uv_set == first.uv_set
+        changes[slot] = replace(moved, uv_set=0, filters=None) if is_kept else None
+    if (glow := changes.get("emission_map")) and material.emission != (1, 1, 1):  # It is added as it is.
+        changes["emission_map"] = replace(glow, texture=_tinted(glow.texture, material.emission))
+    return replace(material, **changes, more_maps=())
+
+
+def _tinted(texture: Texture, factor: tuple[float, ...]) -> Texture:
+    table = np.rint(images.to_srgb(images.to_linear(np.arange(256) / 255)[:, None] * (*factor, 1)) * 255).astype(
+        np.uint8
+    )
+    return Texture(f"{texture.name}_glow", lambda: np.asarray(table[texture.pixels, np.arange(4)]))
+
+
 def _padded(kit: WeldedKit) -> WeldedKit:
     """Panda3D rescales an image whose sides are no powers of two. One that does not repeat is padded instead."""
     meshes, materials = kit.meshes, list(kit.materials)
-    scales = np.ones((len(materials), 2), np.float32)
-    odd = [m.color_map for m in materials if m.color_map and any(n & (n - 1) for n in m.color_map.texture.size)]
+    sizes = [{each.texture.size if each.transform == UNMOVED else None for each in m.maps.values()} for m in materials]
+    odd = {
+        i: size
+        for i, own in enumerate(sizes)
+        if len(own) == 1
+        for size in own
+        if size and any(n & (n - 1) for n in size)
+    }
     if not odd:
         return kit
     low, high = run_bounds(meshes.uvs, meshes.vertex_starts)
     repeating = meshes.materials[((low < -1e-4) | (high > 1 + 1e-4)).any(axis=1)].tolist()
-    padded = {}
-    for source in set(odd) - {materials[index].color_map for index in repeating}:
+    whole = {each for index in repeating for each in materials[index].maps.values()}
+
+    @cache
+    def pad(source: TextureMap) -> TextureMap:
         width, height = source.texture.size
         above, beside = power_of_two(height) - height, power_of_two(width) - width
-        pixels = np.pad(source.texture.pixels, ((above, 0), (0, beside), (0, 0)), "edge")
-        padded[source] = TextureMap(Texture(source.texture.name, pixels.view), source.nearest, "clamp")
-    for index, material in enumerate(materials):
-        if material.color_map in padded:
-            materials[index] = replace(material, color_map=padded[material.color_map])
-            scales[index] = np.divide(material.color_map.texture.size, padded[material.color_map].texture.size)
+        padded = Texture(
+            source.texture.name, lambda: np.pad(source.texture.pixels, ((above, 0), (0, beside), (0, 0)), "edge")
+        )
+        return TextureMap(padded, source.nearest, ("clamp", "clamp"))
+
+    scales = np.ones((len(materials), 2), np.float32)
+    for index, size in odd.items():
+        if whole.isdisjoint(materials[index].maps.values()):
+            materials[index], scales[index] = materials[index].with_maps(pad), [n / power_of_two(n) for n in size]
     uvs = meshes.uvs * spread(scales[meshes.materials], meshes.vertex_starts)
     return replace(kit, materials=materials, meshes=replace(meshes, uvs=uvs))
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..files.json_rows import json_file, json_lines, json_rows
 from ..files.names import safe_name
+from ..kit import axes
 from ..kit.welded_kit import WeldedKit
-from . import axes
 
 VERSION = 1
 SUFFIX = ".tags.json"
@@ -39,7 +39,8 @@ def build(kit: WeldedKit) -> Table:
         }
         pieces.append(row | facts if facts else row)
         first += primitives[mesh]
-    return header(kit.name, kit.unit) | {"pieces": pieces, "retired": retired}
+    origin = {} if kit.origin == "bottom" else {"origin": kit.origin}
+    return header(kit.name, kit.unit) | origin | {"pieces": pieces, "retired": retired}
 
 
 def file_name(kit_name: str) -> str:

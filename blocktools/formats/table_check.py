@@ -8,18 +8,19 @@ from ..files.reading import read_json, read_text
 from ..files.writing import PARTLY_WRITTEN
 from ..kit.findings import Finding, InputError, refusal
 from ..kit.ids import Lock
-from . import code_tables, glb_reader, lockfile, table
+from . import code_tables, lockfile, table
+from .gltf import table_reader
 from .leftovers import stale_files, stale_levels
 from .listings import unfinished_name
 from .ownership import Folder
 
 _REMEDY = "Export again."
-_EXACT = ("id", "name", "mesh", "first_primitive", "primitives", "triangles", *glb_reader.FACTS)
+_EXACT = ("id", "name", "mesh", "first_primitive", "primitives", "triangles", *table_reader.FACTS)
 
 
-def check_glb(path: Path) -> tuple[table.Table, list[Finding]]:
-    """The table that the .glb should have, and what is wrong with those that it has."""
-    actual = glb_reader.read_table(path)
+def check_table(path: Path) -> tuple[table.Table, list[Finding]]:
+    """The table that the .glb should have, and what is wrong with the one that it has."""
+    actual = table_reader.read_table(path)
     table_path = path.with_suffix(table.SUFFIX)
     if not table_path.exists():
         remedy = "Export the kit again, or list the file's meshes with `blocktools tags`."
@@ -27,14 +28,21 @@ def check_glb(path: Path) -> tuple[table.Table, list[Finding]]:
     stated = read_json(table_path)
     findings = []
     try:
-        lock = lockfile.parse(stated, table_path)
+        lockfile.parse(stated, table_path)
     except InputError as error:
         findings.append(Finding("bad-table", str(table_path), error.findings[0].cause, _REMEDY))
     else:
         findings += [Finding(code, str(table_path), cause, _REMEDY) for code, cause in _differences(stated, actual)]
-        findings += _around(path.parent, table_path.name, str(actual["kit"]), lock)
     if not actual["flat"]:
         findings.append(Finding("not-flat", str(path), "Node i does not show mesh i at the origin.", _REMEDY))
+    return actual, findings
+
+
+def check_glb(path: Path) -> tuple[table.Table, list[Finding]]:
+    """As `check_table`, with what is wrong with the kit's other files."""
+    actual, findings = check_table(path)
+    lock = lockfile.parse(actual, path)
+    findings += _around(path.parent, path.with_suffix(table.SUFFIX).name, str(actual["kit"]), lock)
     for language in code_tables.LANGUAGES:
         code = path.with_name(code_tables.file_name(path.stem, language))
         if code.exists() and read_text(code).encode() != code_tables.encode(
@@ -75,8 +83,8 @@ def _differences(stated: table.Table, actual: table.Table) -> Iterator[tuple[str
 def _row_differences(row: dict[str, Any], real: dict[str, Any]) -> Iterator[tuple[str, str]]:
     properties = row["properties"] if isinstance(row.get("properties"), dict) else {}
     # In the .glb, a custom property that has the name of one of our facts stands where that fact would.
-    row = {key: properties[key] for key in glb_reader.FACTS if key in properties} | row
-    row["properties"] = {key: value for key, value in properties.items() if key not in glb_reader.FACTS} or None
+    row = {key: properties[key] for key in table_reader.FACTS if key in properties} | row
+    row["properties"] = {key: value for key, value in properties.items() if key not in table_reader.FACTS} or None
     for key in (*_EXACT, "properties", "min", "max"):
         stated, actual = row.get(key), real.get(key)
         if stated != actual and not (key in ("min", "max") and _close(stated, actual)):

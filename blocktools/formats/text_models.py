@@ -8,6 +8,7 @@ from typing import Protocol
 from ..files.writing import Content
 from ..kit import limits
 from ..kit.findings import Finding, refusal
+from ..kit.materials import MAPS
 from ..kit.scene import Placements, Scene
 from ..kit.welded_kit import Entry, WeldedKit
 from .output import Output
@@ -15,6 +16,7 @@ from .side_textures import Textured, with_side_textures
 
 # Near the start of each file.
 SIGNATURE = b"// Exported by blocktools."
+_WORDS = {slot: slot.removesuffix("_map").replace("metal_rough", "metallic and roughness") for slot in MAPS}
 
 
 class Encoder(Protocol):
@@ -31,15 +33,17 @@ class TextFormat:
     encoder: Callable[[Textured], Encoder]
     has_instances: bool
     ascii_images: bool
+    slots: tuple[str, ...]  # The maps of a material that it takes.
 
     def kit_output(self, kit: WeldedKit) -> Output:
         output, encoder = self._with_images(kit, kit.name)
         output.facts["textures"] = list(output.files)
         for index, stem in kit.file_names.items():
             output.files[stem + self.suffix] = partial(encoder.piece, kit.entries[index])
-        cause = "Its normal, metallic, roughness and emission images are left out of .egg and .x files."
-        rich = (material for material in kit.materials if material.maps.keys() - {"color_map"})
-        output.findings += (Finding("color-only", each.name, cause, "The .glb has them.", "note") for each in rich)
+        for material in kit.materials:
+            if left_out := [_WORDS[slot] for slot in material.maps if slot not in self.slots]:
+                cause = f"These images of it are left out of {self.suffix} files: {', '.join(left_out)}."
+                output.findings.append(Finding("color-only", material.name, cause, "The .glb has them.", "note"))
         return output
 
     def level_output(self, scene: Scene) -> Output:
@@ -52,7 +56,7 @@ class TextFormat:
         return output
 
     def _with_images(self, kit: WeldedKit, prefix: str) -> tuple[Output, Encoder]:
-        output, textured = Output(), with_side_textures(kit, prefix, self.ascii_images)
+        output, textured = Output(), with_side_textures(kit, prefix, self.slots, self.ascii_images)
         for source, name in textured.file_names.items():
             output.add(name, [source.texture.encoded])
         return output, self.encoder(textured)

@@ -41,7 +41,7 @@ def merge(first: Side, second: Side, base: Side = ()) -> Merged:
     for index, row in sorted(others):
         ours = merged.rows[ids[row.tag]] if row.tag in ids else None
         if ours and _are_one(ours, row, ids[row.tag] == index, row.tag in before, bool(base)):
-            if ours == before.get(row.tag) if base else ours.retired > row.retired:
+            if ours == before[row.tag] if row.tag in before else ours.retired > row.retired:
                 merged.rows[ids[row.tag]] = row if ids[row.tag] == index else row._replace(heirs=())
         elif row.is_gap:
             merged.size = max(merged.size, index + 1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .arrays import Array, owners
-from .materials import Alpha, Texture
+from .materials import UNMOVED, Alpha, Texture
 from .model import Kit
 
 MODES: tuple[Alpha, ...] = ("opaque", "mask", "blend")
@@ -25,12 +25,13 @@ def settle_alpha(kit: Kit) -> Kit:
         triangles = np.flatnonzero(geometry.materials == index)
         pieces = piece_of[triangles]
         worst = np.zeros(len(geometry), np.uint8)
-        if material.color_map and not material.color_map.texture.is_jpeg:
-            texture = material.color_map.texture
-            if texture.pixels[..., 3].min() < 255:
-                modes = _modes_under(texture, *geometry.uv_bounds(triangles), material.color_map.wrap == "repeat")
-                for mode in (1, 2):
-                    worst[pieces[modes == mode]] = mode
+        if (source := material.color_map) and not source.texture.is_opaque:
+            low, high = geometry.uv_bounds(triangles)
+            if source.transform != UNMOVED or source.uv_set:
+                low[:], high[:] = 0, 1
+            modes = _modes_under(source.texture, low, high, source.wrap == ("repeat", "repeat"))
+            for mode in (1, 2):
+                worst[pieces[modes == mode]] = mode
         used = np.flatnonzero(np.bincount(worst[pieces])).tolist()
         materials[index] = replace(material, alpha=MODES[used[0] if used else 0])
         for mode in used[1:]:

@@ -37,7 +37,7 @@ def check_shapes(kit: Kit) -> list[Finding]:
 def _broken(kit: Kit) -> Array:
     geometry = kit.geometry
     broken: Array = ~(np.abs(geometry.bounds).max(axis=(0, 2)) <= limits.COORDINATE)
-    for values in (geometry.uvs, geometry.colors):
+    for values in (geometry.uvs, geometry.colors, *geometry.layers.values()):
         if values is not None and not np.abs([values.min(initial=0), values.max(initial=0)]).max() <= limits.COORDINATE:
             corners = np.flatnonzero(~(np.abs(values) <= limits.COORDINATE).all(axis=1))
             broken[np.searchsorted(geometry.corner_starts, corners, "right") - 1] = True

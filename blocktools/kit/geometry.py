@@ -1,12 +1,15 @@
 """The geometry of many pieces, as one set of arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from .arrays import Array, pick_runs, run_bounds, spread, starts_of
+
+SECOND_UVS, TANGENTS = "second_uvs", "tangents"
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Geometry:
     normal_starts: Array
     corner_starts: Array
     triangle_starts: Array
+    # What few kits have, for each corner, as float32. Zeros stand for none. SECOND_UVS are (C, 2), and TANGENTS (C, 4).
+    layers: Mapping[str, Array] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.point_starts) - 1
@@ -60,6 +65,7 @@ class Geometry:
             normal_starts,
             corner_starts,
             triangle_starts,
+            picked(self.layers, corners),
         )
 
     def merged(self, starts: Array) -> "Geometry":
@@ -88,7 +94,12 @@ class Geometry:
         if mirrored.any():
             triangles = np.where(spread(mirrored, self.triangle_starts)[:, None], triangles[:, ::-1], triangles)
         normals = unit_vectors(_multiplied(cofactors, self.normals, self.normal_starts))
-        return replace(self, points=points, normals=normals, triangles=triangles)
+        layers = dict(self.layers)
+        if TANGENTS in layers:
+            along = _multiplied(linear, layers[TANGENTS][:, :3], self.corner_starts)
+            hands = layers[TANGENTS][:, 3] * spread(np.where(mirrored, -1, 1), self.corner_starts)
+            layers[TANGENTS] = np.column_stack([along, hands]).astype(np.float32)
+        return replace(self, points=points, normals=normals, triangles=triangles, layers=layers)
 
     def unshared(self) -> "Geometry":
         """With three corners of its own for each triangle, so that triangles can be changed one by one."""
@@ -101,6 +112,25 @@ class Geometry:
             colors=None if self.colors is None else self.colors.take(corners, axis=0),
             triangles=np.arange(len(corners), dtype=np.int32).reshape(-1, 3),
             corner_starts=self.triangle_starts * 3,
+            layers=picked(self.layers, corners),
+        )
+
+    def without_loose_vertices(self) -> "Geometry":
+        """Without those that no triangle uses. Each corner must be a point and a normal of its own."""
+        used = np.zeros(len(self.points), bool)
+        used[self.triangles] = True
+        if used.all():
+            return self
+        numbers = starts_of(used)
+        return indexed_geometry(
+            points=self.points[used],
+            normals=self.normals[used],
+            uvs=self.uvs[used],
+            colors=None if self.colors is None else self.colors[used],
+            triangles=numbers[self.triangles].astype(np.int32),
+            materials=self.materials,
+            starts=(numbers[self.point_starts], self.triangle_starts),
+            layers=picked(self.layers, used),
         )
 
     def corner_values(self, values: Array) -> Array:
@@ -118,19 +148,29 @@ class Geometry:
         return low, high
 
 
+def picked(layers: Mapping[str, Array], chosen: Array) -> dict[str, Array]:
+    return {name: values[chosen] for name, values in layers.items()}
+
+
 def concatenate(parts: Sequence[Geometry]) -> Geometry:
     if len(parts) == 1:
         return parts[0]
 
-    def joined(field: str) -> Array:
-        return np.concatenate([getattr(part, field) for part in parts])
+    def joined(name: str) -> Array:
+        return np.concatenate([getattr(part, name) for part in parts])
 
-    def indices(field: str, target: str) -> Array:
-        offsets = starts_of([len(getattr(part, target)) for part in parts]).tolist()
-        return np.concatenate([getattr(part, field) + offset for part, offset in zip(parts, offsets)])
+    def indices(name: str, target: str) -> Array:
+        whole, offset, start = joined(name), 0, 0
+        for part in parts:  # In place, since this is where the memory of many model files peaks.
+            whole[start : (start := start + len(getattr(part, name)))] += offset
+            offset += len(getattr(part, target))
+        return whole
 
-    def starts(field: str) -> Array:
-        return starts_of(np.concatenate([np.diff(getattr(part, field)) for part in parts]))
+    def starts(name: str) -> Array:
+        return starts_of(np.concatenate([np.diff(getattr(part, name)) for part in parts]))
+
+    def layer(name: str, width: int) -> Array:
+        return np.concatenate([p.layers.get(name, np.zeros((len(p.uvs), width), np.float32)) for p in parts])
 
     colors = None
     if any(part.colors is not None for part in parts):
@@ -138,13 +178,22 @@ def concatenate(parts: Sequence[Geometry]) -> Geometry:
     return Geometry(
         joined("points"),
         joined("normals"),
-        indices("corner_points", "points"),
-        indices("corner_normals", "normals"),
+        corner_points := indices("corner_points", "points"),
+        corner_points
+        if all(p.corner_normals is p.corner_points for p in parts)
+        else indices("corner_normals", "normals"),
         joined("uvs"),
         colors,
         indices("triangles", "uvs"),
         joined("materials"),
-        *map(starts, ("point_starts", "normal_starts", "corner_starts", "triangle_starts")),
+        starts("point_starts"),
+        starts("normal_starts"),
+        starts("corner_starts"),
+        starts("triangle_starts"),
+        {
+            name: layer(name, values.shape[1])
+            for name, values in ChainMap(*(dict(part.layers) for part in parts)).items()
+        },
     )
 
 
@@ -156,10 +205,12 @@ def indexed_geometry(
     triangles: Array,
     materials: Array,
     starts: tuple[Array, Array],
+    layers: Mapping[str, Array],
 ) -> Geometry:
     """Of vertices, each of which is a point, a normal and a corner. `starts` are those of vertices and of triangles."""
     own, (vertices, faces) = np.arange(len(points), dtype=np.int32), starts
-    return Geometry(points, normals, own, own, uvs, colors, triangles, materials, vertices, vertices, vertices, faces)
+    runs = vertices, vertices, vertices, faces
+    return Geometry(points, normals, own, own, uvs, colors, triangles, materials, *runs, layers)
 
 
 def unit_vectors(vectors: Array) -> Array:
@@ -181,4 +232,4 @@ def _multiplied(matrices: Array, vectors: Array, starts: Array) -> Array:
 
 def empty_geometry() -> Geometry:
     vectors, triangles, starts = np.zeros((0, 3), np.float32), np.zeros((0, 3), np.int32), np.zeros(1, np.int64)
-    return indexed_geometry(vectors, vectors, vectors[:, :2], None, triangles, triangles[:, 0], (starts, starts))
+    return indexed_geometry(vectors, vectors, vectors[:, :2], None, triangles, triangles[:, 0], (starts, starts), {})

@@ -31,6 +31,7 @@ class Lock:
 
     rows: tuple[Row, ...] = ()
     source: str = ""  # Whose lock it is, as a path from its folder. Empty if it does not say.
+    overruled: str = ""  # The checksum of what a .blend remembered, when the lock was chosen over it.
     has_old_keys: bool = field(default=False, compare=False)  # `auto` names model files as version 1 did.
 
     def updated(self, pieces: Sequence[Piece]) -> "Lock":
@@ -52,7 +53,7 @@ class Lock:
             else:
                 rows[index] = Row(row.tag, piece.name, auto if piece.name == row.name else "")
         rows += (Row(tag, unseen[tag].name, unseen[tag].source if unseen[tag].auto else "") for tag in new_tags)
-        return Lock(tuple(rows), self.source)
+        return Lock(tuple(rows), self.source, self.overruled)
 
     def _with_gaps_clear_of(self, pieces: Mapping[str, Piece]) -> Iterable[Row]:
         """A gap's tag means nothing, so it gives way to a piece that wants it."""

@@ -7,6 +7,8 @@ BOXES = 32
 IDS = 200_000
 TEXT_BYTES = 64 * 2**20
 COORDINATE = 1e9
+MODEL_TRIANGLES = 20_000_000  # Of one glTF file, with all its instances.
+BAKED_SIDE = 4096  # Of a baked image, unless it is baked from a larger one.
 
 CELLS = 2**24  # Of a level, empty ones included: columns x lines x layers.
 LAYERS = 1024

@@ -1,9 +1,11 @@
 """Materials and their textures, in glTF's terms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
+
+import numpy as np
 
 from . import images
 from .arrays import Array
@@ -11,7 +13,8 @@ from .metadata import without_metadata
 
 Alpha = Literal["auto", "opaque", "mask", "blend"]
 Wrap = Literal["repeat", "clamp", "mirror"]
-MAPS = ("color_map", "metal_rough_map", "normal_map", "emission_map")
+MAPS = ("color_map", "metal_rough_map", "normal_map", "emission_map", "occlusion_map")
+UNMOVED = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 
 
 @dataclass(eq=False)
@@ -36,6 +39,14 @@ class Texture:
         return self.original.startswith(images.JPEG)
 
     @cached_property
+    def is_opaque(self) -> bool:
+        """The file's header often says so, which saves decoding it."""
+        has_no_alpha = self.original.startswith(images.PNG) and self.original[25:26] in (b"\0", b"\2", b"\3")
+        if self.is_jpeg or (has_no_alpha and b"tRNS" not in self.original.partition(b"IDAT")[0]):
+            return True
+        return bool(self.pixels[..., 3].min() == 255)
+
+    @cached_property
     def size(self) -> tuple[int, int]:
         width, height = images.stated_size(self.original)
         return (width, height) if width else (self.pixels.shape[1], self.pixels.shape[0])
@@ -47,7 +58,17 @@ class TextureMap:
 
     texture: Texture
     nearest: bool = False
-    wrap: Wrap = "repeat"
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")  # Across, and up.
+    uv_set: int = 0
+    transform: tuple[float, ...] = UNMOVED  # The top two rows of a matrix on the UVs, with V upwards.
+    filters: tuple[int | None, int | None] | None = None  # glTF's own numbers, where a glTF file has given them.
+
+    @property
+    def matrix(self) -> Array:
+        return np.array([*self.transform, 0, 0, 1], float).reshape(3, 3)
+
+    def moved(self, matrix: Array) -> "TextureMap":
+        return replace(self, transform=tuple((matrix[:2].round(7) + 0.0).ravel().tolist()))
 
 
 @dataclass(frozen=True)
@@ -69,6 +90,11 @@ class Material:
     metal_rough_map: TextureMap | None = None  # Roughness in green, metallic in blue.
     normal_map: TextureMap | None = None
     emission_map: TextureMap | None = None
+    occlusion_map: TextureMap | None = None  # In red.
+    occlusion_strength: float = 1.0
+    # The JSON of glTF's `extensions` and `extras`, which only a .glb carries. A texture's `index` is into `more_maps`.
+    more: str = ""
+    more_maps: tuple[TextureMap, ...] = ()
 
     @property
     def maps(self) -> dict[str, TextureMap]:
@@ -76,9 +102,21 @@ class Material:
 
     def with_maps(self, change: Callable[[TextureMap], TextureMap]) -> "Material":
         changed: dict[str, Any] = {slot: change(found) for slot, found in self.maps.items()}
-        return replace(self, **changed)
+        return replace(self, **changed, more_maps=tuple(map(change, self.more_maps)))
+
+    @property
+    def all_maps(self) -> tuple[TextureMap, ...]:
+        return (*self.maps.values(), *self.more_maps)
+
+
+def textures_in(value: Any) -> Iterator[dict[str, Any]]:
+    """Those that a material's extensions refer to, at any depth. glTF names each of them `...Texture`."""
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
+        is_texture = str(key).endswith("Texture") and isinstance(item, dict) and "index" in item
+        yield from [item] if is_texture else textures_in(item)
 
 
 DEFAULT = Material("default", color=(0.8, 0.8, 0.8, 1.0), roughness=0.5)
+VERTEX_COLORS = Material("vertex_colors", roughness=0.5, vertex_colors=True)  # For a mesh with colours and no material.
 # A game that loads the whole .glb as a scene must not see the colliders.
 COLLIDER = Material("collider", color=(0.0, 1.0, 0.0, 0.0), alpha="mask")

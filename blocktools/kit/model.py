@@ -3,15 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import naming
+from .arrays import Array
 from .block import Block
 from .findings import Finding, Fix, Severity
 from .geometry import Geometry
 from .materials import Material
+
+
+class Socket(NamedTuple):
+    """A place on a piece, for a game to put something. In Blender's axes."""
+
+    name: str
+    pose: Array  # (4, 4), from the piece's origin.
+    properties: dict[str, Any]
+    piece: str = ""  # The `source` of the part that sat there, if the piece was split.
 
 
 @dataclass(slots=True)
@@ -27,6 +37,7 @@ class Piece:
     collider_of: str = ""  # The `source` of the piece that it is the collider of.
     grid: tuple[str, ...] = ()
     properties: dict[str, Any] | None = None
+    sockets: tuple[Socket, ...] = field(default=(), compare=False)
     # The block that it was made from, if any. It is read on demand, since Blender's list is slow to read.
     block: Callable[[], Block | None] = field(default=lambda: None, compare=False)
 
@@ -55,6 +66,7 @@ class Kit:
     origin: str = "bottom"  # A key of ORIGINS.
     auto_tags: bool = False  # A piece without a tag is no error.
     of_model_files: bool = False  # A piece's `source` is its file's path, and its name may end in a tag.
+    is_exported: bool = False  # It was read back from an export, to build levels with.
     name_limit: int = 255  # The bytes at which the source cuts a name.
     saved: dict[str, Any] = field(default_factory=dict)  # Fields of Settings that the source holds.
     inputs: frozenset[Path] = frozenset()  # Every file that was read. An export never writes over one.

@@ -15,7 +15,7 @@ from .alpha import SLACK
 from .arrays import Array, power_of_two
 from .findings import refusal
 from .geometry import Geometry
-from .materials import Texture, TextureMap
+from .materials import UNMOVED, Material, Texture, TextureMap
 from .model import Kit
 
 
@@ -55,10 +55,17 @@ class _Layout:
         return sheet[..., None].view(np.uint8)
 
 
+def _is_plain(material: Material) -> bool:
+    """Whether all its images lie under the same UVs, and so can move with them."""
+    return all(each.transform == UNMOVED and not each.uv_set for each in material.all_maps)
+
+
 def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     assert atlas.tiles is not None
     geometry = kit.geometry
-    on_atlas = np.array([m.color_map is not None and m.color_map.texture is atlas for m in kit.materials])
+    on_atlas = np.array(
+        [m.color_map is not None and m.color_map.texture is atlas and _is_plain(m) for m in kit.materials]
+    )
     triangles = np.flatnonzero(on_atlas[geometry.materials])
     found = tiles_under(atlas.tiles, np.array(atlas.size), *geometry.uv_bounds(triangles))
     triangles, found = triangles[found >= 0], found[found >= 0]
@@ -79,7 +86,9 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     materials, assigned = list(kit.materials), geometry.materials.copy()
     for index in np.flatnonzero(np.bincount(assigned[triangles])):
         assigned[triangles[geometry.materials[triangles] == index]] = len(materials)
-        on_sheet = materials[index].with_maps(lambda old: TextureMap(sheet_of(old.texture), old.nearest, "clamp"))
+        on_sheet = materials[index].with_maps(
+            lambda old: TextureMap(sheet_of(old.texture), old.nearest, ("clamp", "clamp"))
+        )
         materials.append(on_sheet)
     geometry = _move_uvs(replace(geometry, materials=assigned), layout, triangles, slots)
     return replace(kit, materials=materials, geometry=geometry)

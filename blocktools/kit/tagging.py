@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 from . import naming
 from .findings import Finding, Fix
@@ -13,7 +14,7 @@ from .model import Kit, Piece
 def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
     """A different tag for each piece: its own, else the one that the lock remembers, else a new one."""
     names = {row.tag: row.name for row in lock.rows}
-    remembered = {row.auto: row.tag for row in lock.rows if row.auto}
+    remembered = {normalize("NFC", row.auto): row.tag for row in lock.rows if row.auto}
     refused = _refused_claims(pieces, lock)
     pieces = [replace(piece, tag="") if piece.source in refused else piece for piece in pieces] if refused else pieces
     tags = [""] * len(pieces)
@@ -25,10 +26,13 @@ def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
                 tags[index] = tag
                 given.add(tag)
 
+    def recalled(piece: Piece) -> str:
+        return remembered.get(normalize("NFC", piece.source), "")  # An editor may store accents apart.
+
     # The claims, strongest first.
     offer([piece.tag if names.get(piece.tag) == piece.name else "" for piece in pieces])
     written = Counter(piece.tag for piece in pieces)
-    offer(["" if piece.tag and written[piece.tag] == 1 else remembered.get(piece.source, "") for piece in pieces])
+    offer(["" if piece.tag and written[piece.tag] == 1 else recalled(piece) for piece in pieces])
     offer([piece.tag for piece in pieces])
     if len(given) == len(pieces):
         return tags

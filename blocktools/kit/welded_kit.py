@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import naming
+from . import axes, naming
 from .ids import Lock
 from .materials import Material
-from .model import Kit, Piece
+from .model import Kit, Piece, Socket
+from .tangents import with_hands
 from .welding import Meshes, weld
 
 
@@ -20,7 +21,7 @@ class Entry(NamedTuple):
     mesh: int | None  # Its index in Meshes.
     tag: str = ""
     name: str = ""
-    facts: dict[str, Any] | None = None  # `auto`, `collider`, `collider_of`, `grid` and `properties`, as in the table.
+    facts: dict[str, Any] | None = None  # The keys that only some rows of the tag table have.
     piece: Piece | None = None  # As its source gave it, with its block.
 
     def fact(self, key: str) -> Any:
@@ -34,13 +35,14 @@ class WeldedKit:
     entries: list[Entry]  # An entry's id is its index.
     meshes: Meshes
     materials: list[Material]  # None has an alpha of "auto".
+    origin: str = "bottom"
     file_names: dict[int, str] = field(default_factory=dict)  # By id, without an extension.
     settings: Mapping[str, Any] = field(default_factory=dict)  # The export's, by the names of their fields.
 
 
 def weld_kit(kit: Kit, lock: Lock, settings: Mapping[str, Any]) -> WeldedKit:
     """The kit welded, with the lock's ids and without the materials that nothing uses."""
-    meshes = weld(kit.geometry)
+    meshes = weld(with_hands(kit.geometry, kit.materials))
     used, renumbered = np.unique(meshes.materials, return_inverse=True)
     materials = [replace(kit.materials[i], unlit=True) if settings["unlit"] else kit.materials[i] for i in used]
     mesh_of = {piece.tag: index for index, piece in enumerate(kit.pieces)}
@@ -57,8 +59,15 @@ def weld_kit(kit: Kit, lock: Lock, settings: Mapping[str, Any]) -> WeldedKit:
                 facts["collider_of"] = tag_of[piece.collider_of]
             if piece.grid:
                 facts["grid"] = list(piece.grid)
+            if piece.sockets:
+                facts["sockets"] = [_socket(socket, tag_of) for socket in piece.sockets]
             if piece.properties:
                 facts["properties"] = piece.properties
         entries.append(Entry(naming.join(name, tag), mesh, tag, name, facts or None, piece))
     meshes = replace(meshes, materials=renumbered.astype(np.int32))
-    return WeldedKit(kit.name, kit.unit, entries, meshes, materials, settings=settings)
+    return WeldedKit(kit.name, kit.unit, entries, meshes, materials, kit.origin, settings=settings)
+
+
+def _socket(socket: Socket, tag_of: Mapping[str, str]) -> dict[str, Any]:
+    part = {"piece": tag_of[socket.piece]} if socket.piece in tag_of else {}
+    return {"name": socket.name, **axes.gltf_pose(socket.pose), "properties": socket.properties, **part}

@@ -1,12 +1,13 @@
 """From corners to the indexed vertices that engines draw."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from .arrays import Array, owners, run_bounds, spread, starts_of
-from .geometry import Geometry, indexed_geometry, unit_vectors
+from .geometry import Geometry, indexed_geometry, picked, unit_vectors
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Meshes:
     vertex_starts: Array  # (primitives + 1,)
     triangle_starts: Array  # (primitives + 1,)
     primitive_starts: Array  # (meshes + 1,)
+    layers: Mapping[str, Array] = field(default_factory=dict)  # As a Geometry's, for each vertex.
 
     @cached_property
     def primitive_bounds(self) -> tuple[Array, Array]:
@@ -37,12 +39,18 @@ class Meshes:
         triangles = self.indices + spread(self.vertex_starts[:-1].astype(np.int32), self.triangle_starts)[:, None]
         materials = spread(self.materials, self.triangle_starts)
         starts = self.vertex_starts[self.primitive_starts], self.triangle_starts[self.primitive_starts]
-        return indexed_geometry(self.positions, self.normals, self.uvs, self.colors, triangles, materials, starts)
+        vertices = self.positions, self.normals, self.uvs, self.colors
+        return indexed_geometry(*vertices, triangles, materials, starts, self.layers)
 
 
 def weld(geometry: Geometry) -> Meshes:
     """A mesh for each piece. Corners of one point become one vertex where all else about them is equal too."""
     materials, triangle_starts, primitive_starts, order = _primitives(geometry)
+    if order is None and _is_welded(geometry):
+        vertex_starts = np.unique(geometry.corner_starts)
+        indices = geometry.triangles - spread(vertex_starts[:-1].astype(np.int32), triangle_starts)[:, None]
+        vertices = geometry.points, _rounded(unit_vectors(geometry.normals)), geometry.uvs, geometry.colors
+        return Meshes(*vertices, indices, materials, vertex_starts, triangle_starts, primitive_starts, geometry.layers)
     # Which primitive a corner is in matters only where a piece has several.
     primitive_of = None
     if order is not None:
@@ -73,7 +81,15 @@ def weld(geometry: Geometry) -> Meshes:
         vertex_starts,
         triangle_starts,
         primitive_starts,
+        picked(geometry.layers, corners),
     )
+
+
+def _is_welded(geometry: Geometry) -> bool:
+    """Whether each corner is a point and a normal of its own, as in a glTF file."""
+    points = geometry.corner_points
+    is_alike = len(geometry.points) == len(geometry.normals) == len(points) and geometry.corner_normals is points
+    return is_alike and bool((points == np.arange(len(points), dtype=np.int32)).all())
 
 
 def _primitives(geometry: Geometry) -> tuple[Array, Array, Array, Array | None]:
@@ -98,8 +114,8 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
 
     # On a smooth surface most corners agree with their point's first. Only the other points need a sort.
     columns = [geometry.uvs.view(np.uint64)[:, 0]]
-    if geometry.colors is not None:
-        columns += list(geometry.colors.view(np.uint64).T)
+    for values in (geometry.colors, *geometry.layers.values()):
+        columns += [] if values is None else list(np.ascontiguousarray(values).view(np.uint64).T)
     if primitive_of is not None:
         columns.append(primitive_of)
     differs = geometry.corner_normals != geometry.corner_normals.take(leaders)

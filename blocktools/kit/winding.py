@@ -8,11 +8,17 @@ from .geometry import Geometry
 # Up to this many triangles, a piece is searched for single faces. A larger one is judged whole, by a sample.
 SEARCHED = 1000
 _SAMPLE = 200
+_BATCH = 16_000  # Triangles that are searched at a time, since that takes ten times their memory.
 
 
 def inward_triangles(geometry: Geometry, pieces: Array) -> Array:
     """The triangles of the given pieces that disagree with their neighbours, or that close a shell inside out."""
-    suspects = _suspects(geometry, pieces)
+    work = np.cumsum(np.minimum(np.diff(geometry.triangle_starts)[pieces], SEARCHED))
+    batches = np.split(pieces, np.flatnonzero(np.diff(work // _BATCH)) + 1)
+    return np.concatenate([_search(geometry, _suspects(geometry, batch)) for batch in batches])
+
+
+def _search(geometry: Geometry, suspects: Array) -> Array:
     triangles, starts = pick_runs(geometry.triangle_starts, suspects)
     if not len(triangles):
         return triangles

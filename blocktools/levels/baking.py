@@ -7,7 +7,7 @@ import numpy as np
 from ..kit import limits
 from ..kit.arrays import Array, spread, starts_of
 from ..kit.findings import refusal
-from ..kit.geometry import Geometry, concatenate, indexed_geometry
+from ..kit.geometry import TANGENTS, Geometry, concatenate
 from ..kit.scene import Placements
 from ..kit.welded_kit import Entry, WeldedKit
 from ..kit.welding import weld
@@ -61,17 +61,7 @@ def _placed(pieces: Geometry, layout: Layout, placements: Array, centers: Array)
 
 
 def _with_only(pieces: Geometry, kept: Array) -> Geometry:
-    """Without the other triangles, and the vertices that only they use. Each corner is a point of its own."""
-    triangles = pieces.triangles[kept]
-    used = np.zeros(len(pieces.points), bool)
-    used[triangles] = True
-    numbers = starts_of(used)
-    return indexed_geometry(
-        points=pieces.points[used],
-        normals=pieces.normals[used],
-        uvs=pieces.uvs[used],
-        colors=None if pieces.colors is None else pieces.colors[used],
-        triangles=numbers[triangles].astype(np.int32),
-        materials=pieces.materials[kept],
-        starts=(numbers[pieces.point_starts], starts_of(kept)[pieces.triangle_starts]),
-    )
+    """Without the other triangles. Tangents go too, since bending would turn them; the writers make new ones."""
+    layers = {name: values for name, values in pieces.layers.items() if name != TANGENTS}
+    rest = replace(pieces, triangles=pieces.triangles[kept], materials=pieces.materials[kept], layers=layers)
+    return replace(rest, triangle_starts=starts_of(kept)[pieces.triangle_starts]).without_loose_vertices()

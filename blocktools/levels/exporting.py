@@ -64,8 +64,8 @@ def plan_with_levels(kit: Kit, settings: Settings, readers: Sequence[LevelReader
     plan = pipeline.plan_files(reviewed, settings)
     for layout in layouts:
         _add_level(plan, layout, bake or layout.bent)
-    table_name = table.file_name(kit.name)
-    plan.output.files[table_name] = plan.output.files.pop(table_name)  # It stays last.
+    if (table_name := table.file_name(kit.name)) in plan.output.files:
+        plan.output.files[table_name] = plan.output.files.pop(table_name)  # It stays last.
     return plan
 
 

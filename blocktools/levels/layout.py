@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..formats.axes import from_gltf
 from ..kit import limits
 from ..kit.arrays import Array, moves
+from ..kit.axes import from_gltf
 from ..kit.findings import counted, refusal
 from ..kit.origins import ORIGINS
 from .level import Level

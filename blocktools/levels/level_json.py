@@ -7,8 +7,9 @@ import numpy as np
 from ..files.json_rows import BETWEEN_ROWS, Encoded, joined_rows, json_file, json_object, json_rows
 from ..files.names import safe_name
 from ..files.writing import Content
-from ..formats import axes, table
+from ..formats import table
 from ..formats.numbers import Rows
+from ..kit import axes
 from ..kit.arrays import Array
 from ..kit.scene import Placements
 from ..kit.welded_kit import WeldedKit

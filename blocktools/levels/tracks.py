@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..formats.axes import from_gltf, to_gltf
 from ..kit import limits
 from ..kit.arrays import Array
+from ..kit.axes import from_gltf, to_gltf
 from ..kit.findings import refusal
 from ..kit.geometry import unit_vectors
 from .curves import Curve

@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from ..files.names import LEVEL, check_spelling
 from ..files.paths import written_path
-from ..formats import lockfile, table
+from ..formats import table
 from ..formats.listings import listings_in
 from ..kit import naming
 from ..kit.findings import Finding, listing, refusal
+from .places import places_of
+from .selection import Selection
 from .version_1 import keys_of_version_1
 
 # Each with the operator of Blender that opens it, and its options. Of a model in several formats, the first is taken.
@@ -25,6 +27,7 @@ MODEL_FORMATS: dict[str, tuple[str, dict[str, bool]]] = {
     ".obj": ("wm.obj_import", {}),
 }
 SUFFIXES = tuple(MODEL_FORMATS)
+GLTF = (".glb", ".gltf")  # We read these ourselves, unless they are compressed.
 _EXTENSIONS = re.compile(f"(?i)({'|'.join(map(re.escape, SUFFIXES))})+$")
 
 _OTHER_SUFFIXES = (
@@ -55,30 +58,43 @@ class Model(NamedTuple):
 
 class Pack(NamedTuple):
     name: str
-    root: Path  # The folder, or the one file, that is the source.
+    root: Path  # The folder, or the one file, that its lock names as the source.
     folder: Path  # Where its lock and its `build/` lie.
     models: list[Model]
     findings: list[Finding]
 
 
-def find_models(sources: Sequence[Path], name: str | None, exclude: Sequence[str]) -> Pack:
+def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
     sources = [Path(os.path.abspath(source)) for source in sources]  # noqa: PTH100 (A link keeps its own name.)
     found = {
         path: inside
         for source in sources
         for path in (_walk(source) if source.is_dir() else [source])
-        if not _is_excluded(inside := path.relative_to(source if source.is_dir() else source.parent.parent), exclude)
+        if not _is_excluded(
+            inside := path.relative_to(source if source.is_dir() else source.parent.parent), selection.exclude
+        )
     }
     readable = {path: inside for path, inside in found.items() if path.suffix.lower() in SUFFIXES}
     if not readable:
         remedy = "Check the path and --exclude."
         raise refusal("no-models", sources[0], f"It holds no {', '.join(SUFFIXES)} files.", remedy)
-    name, root, folder = _places(sources, list(readable), name)
-    keys = {path: _key(path, root if root.is_dir() else root.parent) for path in found}
+    if len({_stem(path.name) for path in readable}) == 1 and not (sources[0].is_dir() or selection.name):
+        name, root, folder = _stem(sources[0].name), sources[0], sources[0].parent
+    else:
+        name, root, folder = places_of(sources, list(readable), selection)
+    keys = {path: _key(path, found[path], root.parent if root.is_file() else root, sources) for path in found}
     best: dict[str, Path] = {}
     for path in sorted(readable, key=lambda path: SUFFIXES.index(path.suffix.lower())):
         check_spelling(keys[path], path)
-        best.setdefault(keys[path], path)
+        if (
+            (twin := best.setdefault(keys[path], path)) != path
+            and keys[path].startswith("../")
+            and twin.suffix == path.suffix
+            and found[twin] == found[path]
+        ):
+            raise refusal(
+                "repeated-kit", path, f"It would be the same piece as {twin}.", "Rename one of their folders."
+            )
     old_keys = keys_of_version_1({path: _stem(inside.as_posix()) for path, inside in readable.items()}, SUFFIXES)
     models = []
     for key in sorted(best, key=naming.natural):
@@ -91,31 +107,15 @@ def find_models(sources: Sequence[Path], name: str | None, exclude: Sequence[str
     return Pack(name, root, folder, models, [skipped] if unread else [])
 
 
-def _places(sources: list[Path], files: list[Path], name: str | None) -> tuple[str, Path, Path]:
-    """A folder and a list of its files are one source, with one lock. One that exists stays where it is."""
-    first = sources[0]
-    if len({_stem(path.name) for path in files}) == 1 and not (first.is_dir() or name):
-        return _stem(first.name), first, first.parent
-    if not first.is_dir() and (first.parent / lockfile.file_name(name or first.parent.name)).exists():
-        return name or first.parent.name, _common_folder(sources), first.parent
-    root = first if first.is_dir() else _common_folder(sources)
-    lock = lockfile.file_name(name or root.name)
-    is_inside = not (root.parent / lock).exists() and ((root / lock).exists() or bool(name and not first.is_dir()))
-    return name or root.name, root, root if is_inside else root.parent
-
-
-def _common_folder(paths: list[Path]) -> Path:
-    return Path(os.path.commonpath([path.parent for path in paths if path.anchor == paths[0].anchor]))
-
-
-def _key(path: Path, root: Path) -> str:
-    *folders, name = written_path(path, root).split("/")
-    inside = "/".join([*(folder for folder in folders if not _is_named_for_a_format(folder)), name])
-    return (
-        unicodedata.normalize("NFC", inside.removesuffix(path.suffix))
-        if path.suffix.lower() in _OTHER_SUFFIXES
-        else _stem(inside)
-    )
+def _key(path: Path, inside: Path, root: Path, sources: Sequence[Path]) -> str:
+    """A source that lies far from the root counts as if it lay beside it, so that no private path is written."""
+    written = written_path(path, root)
+    if written.startswith("../../") or Path(written).is_absolute():
+        folder = next((source.name for source in sources if source in path.parents), "")
+        written = Path("..", folder, inside).as_posix()
+    *folders, name = written.split("/")
+    key = "/".join([*(folder for folder in folders if not _is_named_for_a_format(folder)), name])
+    return _stem(key.removesuffix(path.suffix) if path.suffix.lower() in _OTHER_SUFFIXES else key)
 
 
 def _is_named_for_a_format(folder: str) -> bool:

@@ -2,26 +2,17 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from ..blocks import sprite_sheets
 from ..blocks.source import read_kit
 from ..kit import images
-from ..kit.arrays import Array
 from ..kit.findings import UsageError, refusal
 from ..kit.model import Kit
+from .exported import is_exported, read_exported
 from .model_files import MODEL_FORMATS
-from .selection import Selection
-
-
-class Reader(Protocol):
-    """What sources need of the program that they are read in."""
-
-    def decode(self, path: Path) -> Array: ...
-
-    def read_blend(self, path: Path | None, kit_name: str | None) -> list[Kit]: ...
-
-    def read_models(self, paths: list[Path], selection: Selection) -> Kit: ...
+from .models import read_models
+from .selection import Reader, Selection
 
 
 def _block_sets(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
@@ -41,7 +32,9 @@ def _blend(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]
 def _models(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
     if selection.kit:
         raise UsageError("--kit picks a kit in one .blend; a kit of model files is named with --name")
-    return [reader.read_models(paths, selection)]
+    if selection.is_for_levels and len(paths) == 1 and is_exported(paths[0]):
+        return [read_exported(paths[0], reader)]
+    return [read_models(paths, selection, reader)]
 
 
 def _tiles(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:

@@ -1,7 +1,28 @@
-"""What to take from a source."""
+"""What to take from a source, and what it is read with."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from ..kit.arrays import Array
+from ..kit.material_set import MaterialSet
+from ..kit.model import Kit
+from ..kit.model_file import ModelFile
+
+
+class Reader(Protocol):
+    """What sources need of the program that they are read in."""
+
+    def decode(self, path: Path) -> Array: ...
+
+    def decode_bytes(self, data: bytes, place: object) -> Array: ...
+
+    def need_blender_for(self, paths: Sequence[Path]) -> None: ...
+
+    def read_blend(self, path: Path | None, kit_name: str | None) -> list[Kit]: ...
+
+    def read_model(self, path: Path, materials: MaterialSet) -> ModelFile: ...
 
 
 @dataclass(frozen=True)
@@ -10,6 +31,8 @@ class Selection:
     name: str | None = None
     split: bool = False
     exclude: Sequence[str] = ()
+    lock: Path | None = None  # If it is not in its usual place.
+    is_for_levels: bool = False  # Then an exported .glb is a kit, and no model file.
 
     @property
     def is_for_models(self) -> bool:

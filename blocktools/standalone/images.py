@@ -1,22 +1,20 @@
 """Decoding images with Pillow."""
 
 from io import BytesIO
-from pathlib import Path
 
 import numpy as np
 from PIL import BmpImagePlugin, Image, UnidentifiedImageError
 
-from ..files.reading import read_bytes
 from ..kit import images
 from ..kit.arrays import Array
 from ..kit.metadata import without_metadata
 
 
-def decode_file(path: Path) -> Array:
+def decode_bytes(data: bytes, path: object) -> Array:
     Image.MAX_IMAGE_PIXELS = None  # Our own limit applies.
     BmpImagePlugin.USE_RAW_ALPHA = True
     try:
-        with Image.open(BytesIO(without_metadata(read_bytes(path))), formats=tuple(images.TYPES)) as image:
+        with Image.open(BytesIO(without_metadata(data)), formats=tuple(images.TYPES)) as image:
             images.check_size(*image.size, path)
             if image.mode.startswith("I"):  # Pillow clips 16-bit grey instead of scaling it.
                 grey = np.asarray(image)

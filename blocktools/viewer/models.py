@@ -2,57 +2,39 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
 
-from ..files.paths import path_in
-from ..files.reading import read_bytes
-from ..formats import glb_reader
+from ..formats.gltf.document import Document, opened
+from ..formats.gltf.material_reader import MaterialReader
+from ..formats.gltf.mesh_reader import MeshReader
+from ..formats.gltf.table_reader import table_of
+from ..formats.side_textures import with_plain_uvs
 from ..formats.table import SUFFIX, Table
-from ..kit import images, limits
-from ..kit.arrays import Array, pick_runs, run_bounds, starts_of
+from ..kit import axes, images, limits
+from ..kit.arrays import Array, pick_runs, spread
 from ..kit.findings import refusal
+from ..kit.geometry import concatenate
+from ..kit.material_set import MaterialSet
+from ..kit.materials import Material
+from ..kit.welding import weld
+from ..standalone.images import decode_bytes
 from . import poses
 
-POSITION, NORMAL, UV, COLOR = slice(0, 3), slice(3, 6), slice(6, 8), slice(8, 12)
-_ATTRIBUTES = {"POSITION": POSITION, "NORMAL": NORMAL, "TEXCOORD_0": UV, "COLOR_0": COLOR}
-_BLANK = (0, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 1)
-_TRIANGLES, _NEAREST = 4, 9728
-
-
-@dataclass(frozen=True)
-class Picture:
-    file: bytes
-    nearest: bool
-    wrap: int  # glTF's number for it.
-
-
-@dataclass(frozen=True)
-class Look:
-    """What the viewer shows of a material. Its colour is in the vertices."""
-
-    picture: Picture | None = None
-    alpha: str = "OPAQUE"
-    cutoff: float = 0.5
-    double_sided: bool = False
-    unlit: bool = False
-    glow: tuple[float, ...] = (0.0, 0.0, 0.0)  # sRGB
-    glow_picture: Picture | None = None
+POSITION, NORMAL = slice(0, 3), slice(3, 6)
 
 
 @dataclass(frozen=True)
 class Model:
     path: Path
     vertices: Array  # (v, 12) float32: position, normal, UV with v upwards, and sRGB colour with alpha.
-    indices: Array  # (i,) uint32, three a triangle, counted from the primitive's first vertex.
+    indices: Array  # (i,) int, three a triangle, counted from the primitive's first vertex.
     vertex_starts: Array  # For each primitive.
     index_starts: Array
-    surface_of: Array  # (p,) int: each primitive's index in `surfaces`.
+    material_of: Array  # (p,) int
     primitive_starts: Array  # For each mesh.
     boxes: Array  # (m, 2, 3): each mesh's bounds.
-    surfaces: list[Look]
+    materials: list[Material]  # Their colours are in the vertices.
     ids: Array  # (n,) int: the mesh of each node.
     placed: Array  # (n, 4, 4): the pose of each node. Those of a level have no parent and no scale.
 
@@ -80,8 +62,8 @@ def model_beside(path: Path) -> Path:
 
 def read_kit(path: Path) -> tuple[Model, Table]:
     """The table comes from the .glb itself, so the two agree even while an export replaces the files."""
-    with glb_reader.opened(read_bytes(path), path) as (document, buffer):
-        model, table = _model(document, buffer, path), glb_reader.table_of(document, buffer, path)
+    with opened(path) as document:
+        model, table = _model(document), table_of(document)
         if not table["pieces"]:
             raise refusal("empty-kit", path, "It has no pieces.", "Name the .glb of an exported kit.")
         if not 0 < table["unit"] < limits.COORDINATE:
@@ -94,84 +76,43 @@ def read_kit(path: Path) -> tuple[Model, Table]:
 
 
 def read_model(path: Path) -> Model:
-    with glb_reader.opened(read_bytes(path), path) as (document, buffer):
-        return _model(document, buffer, path)
+    with opened(path) as document:
+        return _model(document)
 
 
-def _model(document: Any, buffer: memoryview, path: Path) -> Model:
-    if all(node.mesh is None for node in document.nodes):
+def _model(document: Document) -> Model:
+    path, nodes = document.path, [node for node in document.all("nodes") if "mesh" in node]
+    if not nodes:
         raise refusal("empty-kit", path, "It has no meshes.", "Name the .glb of an exported kit or level.")
-
-    def read(accessor: int) -> Array:
-        values = glb_reader.values_of(document, buffer, document.accessors[accessor])
-        if values is None:
-            cause = "Its geometry is compressed, sparse or in another file, which the viewer does not read."
-            raise refusal("unsupported", path, cause, "Pass it through `blocktools export`, and view the result.")
-        return values / np.iinfo(values.dtype).max if document.accessors[accessor].normalized else values
-
-    meshes = [[each for each in mesh.primitives if each.mode == _TRIANGLES] for mesh in document.meshes]
-    primitives = [primitive for mesh in meshes for primitive in mesh]
-    vertex_starts = starts_of([len(read(primitive.attributes["POSITION"])) for primitive in primitives])
-    vertices, indices = np.tile(np.array(_BLANK, np.float32), (vertex_starts[-1], 1)), []
-    for primitive, own in zip(primitives, np.split(vertices, vertex_starts[1:-1])):
-        for name in _ATTRIBUTES.keys() & primitive.attributes.keys():
-            values = read(primitive.attributes[name])
-            own[:, _ATTRIBUTES[name]][:, : values.shape[1]] = values
-        listed = np.arange(len(own)) if primitive.indices is None else read(primitive.indices).ravel()
-        indices.append(listed.astype(np.uint32))
-        if len(listed) % 3 or indices[-1].max() >= len(own):
-            raise ValueError("a triangle lacks a vertex")
-
-    # The last surface is for primitives without a material.
-    surfaces = [*_surfaces(document, buffer, path), Look()]
-    surface_of = np.array([len(surfaces) - 1 if each.material is None else each.material for each in primitives], int)
-    factors = [(each.pbrMetallicRoughness or {}).get("baseColorFactor", [1] * 4) for each in document.materials]
-    vertices[:, COLOR] *= np.repeat(np.array([*factors, [1] * 4], np.float32)[surface_of], np.diff(vertex_starts), 0)
-    vertices[:, COLOR][:, :3] = images.to_srgb(vertices[:, COLOR][:, :3])
-    vertices[:, UV][:, 1] = 1 - vertices[:, UV][:, 1]
-
-    primitive_starts = starts_of([len(mesh) for mesh in meshes])
-    boxes = np.stack(run_bounds(vertices[:, POSITION], vertex_starts[primitive_starts]), axis=1).astype(float)
-    nodes = [node for node in document.nodes if node.mesh is not None]
-    ids = np.arange(len(meshes))[[node.mesh for node in nodes]]
-    placed = poses.placed([n.translation or (0, 0, 0) for n in nodes], [n.rotation or (0, 0, 0, 1) for n in nodes])
+    if document.is_compressed:
+        cause = "Its geometry is compressed, which the viewer does not read."
+        raise refusal("unsupported", path, cause, "Pass it through `blocktools export`, and view the result.")
+    reader = MeshReader(MaterialReader(document, MaterialSet(), decode_bytes))
+    geometry = concatenate([reader.mesh(index) for index in range(len(document.all("meshes")))])
+    materials = reader.materials.shared.materials
+    meshes = with_plain_uvs(weld(geometry), materials)
+    colors = spread(
+        np.array([each.color for each in materials], np.float32).reshape(-1, 4)[meshes.materials], meshes.vertex_starts
+    )
+    colors *= 1 if meshes.colors is None else meshes.colors
+    colors[:, :3] = images.to_srgb(colors[:, :3])
+    vertices = np.hstack([axes.to_gltf(meshes.positions), axes.to_gltf(meshes.normals), meshes.uvs, colors])
+    boxes = np.stack(axes.bounds_to_gltf(*meshes.bounds), axis=1).astype(float)
+    placed = axes.placed(
+        [n.get("translation", (0, 0, 0)) for n in nodes], [n.get("rotation", (0, 0, 0, 1)) for n in nodes]
+    )
     if not ((np.abs(boxes) <= limits.COORDINATE).all() and np.isfinite(placed).all()):
         raise ValueError("a position is not a number, or is too far out")
-    runs = vertex_starts, starts_of([len(each) for each in indices]), surface_of, primitive_starts
-    return Model(path, vertices, np.concatenate(indices), *runs, boxes, surfaces, ids, placed)
-
-
-def _surfaces(document: Any, buffer: memoryview, path: Path) -> list[Look]:
-    files = [_image_file(document, buffer, image, path) for image in document.images]
-
-    def picture(reference: dict[str, Any] | None) -> Picture | None:
-        if reference is None:
-            return None
-        texture = document.textures[reference["index"]]
-        if texture.sampler is None:
-            return Picture(files[texture.source], False, 0)
-        sampler = document.samplers[texture.sampler]
-        return Picture(files[texture.source], sampler.magFilter == _NEAREST, int(sampler.wrapS))
-
-    return [
-        Look(
-            picture((material.pbrMetallicRoughness or {}).get("baseColorTexture")),
-            str(material.alphaMode),
-            0.5 if material.alphaCutoff is None else float(material.alphaCutoff),
-            bool(material.doubleSided),
-            "KHR_materials_unlit" in material.extensions,
-            tuple(images.to_srgb(np.array(material.emissiveFactor, float).reshape(3)).tolist()),
-            picture(material.emissiveTexture),
-        )
-        for material in document.materials
-    ]
-
-
-def _image_file(document: Any, buffer: memoryview, image: Any, path: Path) -> bytes:
-    if image.bufferView is None:
-        data = read_bytes(path_in(path, unquote(image.uri)))
-    else:
-        view = document.bufferViews[image.bufferView]
-        data = bytes(buffer[view.byteOffset or 0 :][: view.byteLength])
-    images.check_size(*images.stated_size(data), path)
-    return data
+    return Model(
+        path=path,
+        vertices=vertices,
+        indices=meshes.indices.ravel(),
+        vertex_starts=meshes.vertex_starts,
+        index_starts=3 * meshes.triangle_starts,
+        material_of=meshes.materials,
+        primitive_starts=meshes.primitive_starts,
+        boxes=boxes,
+        materials=materials,
+        ids=np.arange(len(boxes))[[node["mesh"] for node in nodes]],
+        placed=placed,
+    )

@@ -26,14 +26,6 @@ def facing(position: ArrayLike, forward: Array, up: Array) -> Array:
     return moves(position, axes / np.linalg.norm(axes, axis=-2, keepdims=True))
 
 
-def placed(positions: ArrayLike, quaternions: ArrayLike) -> Array:
-    """(n, 4, 4) from what the files hold. A quaternion is x, y, z, w, of any length."""
-    turns = np.array(quaternions, float).reshape(-1, 4)
-    turns /= np.linalg.norm(turns, axis=1, keepdims=True)
-    cross = np.cross(np.eye(3), turns[:, None, :3])  # The matrices that take the cross product with x, y, z.
-    return moves(np.reshape(positions, (-1, 3)), np.eye(3) + 2 * turns[:, 3, None, None] * cross + 2 * cross @ cross)
-
-
 def apply(matrix: Array, points: Array) -> Array:
     """One pose to any points, or (n, 4, 4) poses to (n, m, 3) points."""
     shift = matrix[:3, 3] if matrix.ndim == 2 else matrix[:, None, :3, 3]

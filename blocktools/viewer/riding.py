@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..kit import axes
 from ..kit.arrays import Array, moves
 from . import poses
 from .collision import Solids, X, Y, Z, interior
@@ -35,11 +36,11 @@ class Track:
         before = np.floor(steps).astype(int).clip(0, len(self.positions) - 2)
         share = (steps - before)[:, None]
         turns = _blend(self._rotations[before], self._rotations[before + 1], share.clip(0, 1))
-        return poses.placed(_blend(self.positions[before], self.positions[before + 1], share), turns)
+        return axes.placed(_blend(self.positions[before], self.positions[before + 1], share), turns)
 
     def line_spaces(self) -> Array:
         """The pose of each line of the map: halfway between its two frames."""
-        frames = poses.placed(self.positions, self._rotations)
+        frames = axes.placed(self.positions, self._rotations)
         middles, forward = (frames[:-1] + frames[1:]) / 2, np.diff(self.positions, axis=0)
         return poses.facing(middles[:, :3, 3], forward, np.cross(forward, middles[:, :3, X]))
 

@@ -6,25 +6,27 @@ from typing import Any
 import numpy as np
 from panda3d import core
 
+from ..formats.side_textures import display_color
 from ..kit.arrays import Array, pick_runs, spread
 from ..kit.findings import refusal
+from ..kit.materials import Material, TextureMap
 from . import poses
-from .models import Look, Model, Picture
+from .models import Model
 from .stage import matrix
 
 _CHUNK = 24  # Pieces are merged in cubes of this many units, so that what is out of view is not drawn.
 _SMALL = 1_000  # Vertices. A larger mesh is worth a draw call of its own, and is shared between its placements.
 _MERGED = 4_000_000  # The most vertices that merging may take memory for.
 _SAMPLER = core.SamplerState
-_WRAPS = {33071: _SAMPLER.WM_clamp, 33648: _SAMPLER.WM_mirror}
+_WRAPS = {"repeat": _SAMPLER.WM_repeat, "clamp": _SAMPLER.WM_clamp, "mirror": _SAMPLER.WM_mirror}
 
 
 class Scenery:
     def __init__(self, model: Model, mipmaps: bool = True) -> None:
         """Without `mipmaps`, pixel art shows only its own colours however small it is drawn."""
         self.model, self._mipmaps = model, mipmaps
-        self._textures: dict[tuple[Picture, tuple[float, ...]], Any] = {}
-        self._states = [self._state(surface) for surface in model.surfaces]
+        self._textures: dict[tuple[TextureMap | None, tuple[float, ...]], Any] = {}
+        self._states = [self._state(surface) for surface in model.materials]
         self._meshes: dict[int, Any] = {}
 
     def piece(self, mesh: int, pose: Array) -> Any:
@@ -53,37 +55,37 @@ class Scenery:
 
     def _merge(self, ids: Array, placed: Array) -> Any:
         primitives, starts = pick_runs(self.model.primitive_starts, ids)
-        surfaces, placed = self.model.surface_of[primitives], spread(placed, starts)
+        surfaces, placed = self.model.material_of[primitives], spread(placed, starts)
         node = core.GeomNode("mesh")
         for members in _groups(surfaces[:, None]):
             vertices, indices = self.model.merged(primitives[members], placed[members])
             node.add_geom(geom(core.GeomTriangles, vertices, indices), self._states[surfaces[members[0]]])
         return node
 
-    def _state(self, surface: Look) -> Any:
+    def _state(self, surface: Material) -> Any:
         node = core.NodePath("surface")
         node.set_attrib(core.ColorAttrib.make_vertex())
         node.set_two_sided(surface.double_sided)
-        if surface.picture:
-            node.set_texture(self._texture(surface.picture))
+        if surface.color_map:
+            node.set_texture(self._texture(surface.color_map))
         if surface.unlit:
             node.set_light_off()
-        elif any(surface.glow):
+        elif any(surface.emission):
             glow = core.TextureStage("glow")  # Blends towards white, which in sRGB is close to adding light.
             glow.sort, glow.mode, glow.color = 1, core.TextureStage.M_blend, (1, 1, 1, 1)
-            node.set_texture(glow, self._texture(surface.glow_picture or Picture(b"", True, 0), surface.glow))
-        if surface.alpha == "MASK":
+            node.set_texture(glow, self._texture(surface.emission_map, display_color(surface.emission)))
+        if surface.alpha == "mask":
             node.set_attrib(core.AlphaTestAttrib.make(core.RenderAttrib.M_greater_equal, surface.cutoff))
-        elif surface.alpha == "BLEND":
+        elif surface.alpha == "blend":
             node.set_transparency(core.TransparencyAttrib.M_alpha)
             node.set_depth_write(False)  # Faces are not sorted within a chunk, so none may hide another.
         return node.get_state()
 
-    def _texture(self, picture: Picture, glow: tuple[float, ...] = ()) -> Any:
+    def _texture(self, picture: TextureMap | None, glow: tuple[float, ...] = ()) -> Any:
         if (picture, glow) not in self._textures:
             image = core.PNMImage(1, 1)
             image.fill(1)
-            if (picture.file or not glow) and not image.read(core.StringStream(picture.file)):
+            if picture and not image.read(core.StringStream(picture.texture.encoded)):
                 raise refusal("bad-image", self.model.path, "An image in it cannot be read.", "Export it again.")
             if glow:
                 image.remove_alpha()
@@ -92,9 +94,9 @@ class Scenery:
             texture = self._textures[picture, glow] = core.Texture("picture")
             texture.auto_texture_scale = core.ATS_none  # Rescaling to a power of two would blur pixel art.
             texture.load(image)
-            texture.wrap_u = texture.wrap_v = _WRAPS.get(picture.wrap, _SAMPLER.WM_repeat)
+            texture.wrap_u, texture.wrap_v = (_WRAPS[each] for each in (picture.wrap if picture else ("clamp",) * 2))
             texture.magfilter, texture.minfilter = _SAMPLER.FT_linear, _SAMPLER.FT_linear_mipmap_linear
-            if picture.nearest:
+            if picture and picture.nearest:
                 texture.magfilter = _SAMPLER.FT_nearest
                 texture.minfilter = _SAMPLER.FT_nearest_mipmap_linear if self._mipmaps else _SAMPLER.FT_nearest
         return self._textures[picture, glow]

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..formats.axes import to_gltf
 from ..kit import limits
 from ..kit.arrays import Array
+from ..kit.axes import to_gltf
 from ..kit.findings import refusal, suggestion
 from ..kit.origins import ORIGINS
 from ..kit.packing import on_shelves

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..files.reading import read_json
-from ..kit import limits, naming
+from ..kit import axes, limits, naming
 from ..kit.arrays import Array, moves
 from ..kit.findings import InputError, refusal, suggestion
 from . import poses
@@ -113,7 +113,7 @@ def _boxes(level: dict[str, Any], track: Track | None) -> Array:
 
 def _grid_boxes(level: dict[str, Any], pieces: dict[str, Any], track: Track | None) -> Array:
     rows = [level["placements"][index] for index in level["grids"]] if level["version"] == 1 else level["grids"]
-    placed = poses.placed([row["position"] for row in rows], [row["rotation"] for row in rows])
+    placed = axes.placed([row["position"] for row in rows], [row["rotation"] for row in rows])
     if track:
         lines = np.array([row["cell"][1] for row in rows], int)
         placed = (np.linalg.inv(track.line_spaces())[lines] @ placed).round(3)

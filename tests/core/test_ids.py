@@ -277,3 +277,21 @@ def test_any_history_keeps_ids(history):
         now = dict(zip(source.items(), tags))
         assert all(now[block] == tag for block, tag in last.items() if block in now and block[1] in ("", tag))
         last = now
+
+
+def test_a_level_of_another_branch_keeps_its_ids_from_new_pieces(export, run):
+    export("oak")
+    main = Path("kit.lock.json").read_bytes()
+    export("oak lava")
+    Path("hall.txt").write_text("LA")
+    run("level", "kit.toml", "hall.txt")
+    Path("kit.lock.json").write_bytes(main)
+    export("oak", "--locked")
+    export("oak ladder")
+    assert ids() == {"OA": 0, "LD": 2}
+
+
+def test_accents_that_are_stored_apart_are_the_same_piece(export):
+    export('"caf\u00e9"')
+    export('"cafe\u0301"')
+    assert ids() == {"CA": 0}

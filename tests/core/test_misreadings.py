@@ -16,8 +16,8 @@ from support.programs import IS_WINDOWS, command, memory_cap
 
 from blocktools.blocks.atlas import load_atlas
 from blocktools.blocks.block_set import Grid
+from blocktools.cli.host import Host
 from blocktools.kit.metadata import without_metadata
-from blocktools.standalone.images import decode_file
 
 pytestmark = pytest.mark.usefixtures("folder")
 TWO = 'stone = { all = "0-0", tag = "ST" }\nsand = { all = "0-1", tag = "SA" }'
@@ -28,7 +28,7 @@ def frame(x, y, w, h):
 
 
 def tiles_of(path):
-    atlas = load_atlas(Path(path), Grid(), decode_file)
+    atlas = load_atlas(Path(path), Grid(), Host().decode)
     return {name: atlas.crop(index).tolist() for index, name in enumerate(atlas.tiles.names)}
 
 
@@ -122,13 +122,13 @@ def test_a_file_name_in_shift_jis_is_a_finding(run):
 
 def test_a_16_bit_grey_png_keeps_its_clear_colour():
     Path("grey.png").write_bytes(art.grey_16_bit_png())
-    assert decode_file(Path("grey.png"))[0, :, 2:].tolist() == [[0, 255], [128, 0], [128, 255], [255, 255]]
+    assert Host().decode(Path("grey.png"))[0, :, 2:].tolist() == [[0, 255], [128, 0], [128, 255], [255, 255]]
 
 
 def test_a_png_with_much_metadata_is_read():
     plain = art.save("a.png", art.tile(0, 0)).read_bytes()
     Path("a.png").write_bytes(art.png_with(plain, {b"iTXt": b"XML:com.adobe.xmp\0\0\0\0\0" + b"x" * 1_600_000}))
-    assert (decode_file(Path("a.png")) == art.tile(0, 0)).all()
+    assert (Host().decode(Path("a.png")) == art.tile(0, 0)).all()
 
 
 @pytest.mark.parametrize("progressive", [False, True])

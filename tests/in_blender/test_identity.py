@@ -68,6 +68,27 @@ def test_a_folder_and_a_list_of_its_files_have_one_lock(run):
     assert keys() == {"z": 0, "a": 1} and len(list(Path().rglob("*.lock.json"))) == 1
 
 
+@pytest.mark.parametrize("pattern", ["packs/*", "packs/*/*.obj"])
+def test_folders_come_and_go_and_no_model_takes_anothers_id(run, pattern):
+    def heights():
+        run("export", pattern, "--name", "city", "-o", "build/city")
+        return {row["id"]: row["max"][1] for row in table("city")["pieces"]}
+
+    model("packs/castle/door.obj", body=1)
+    assert heights() == {0: 1}
+    model("packs/barn/door.obj", body=2)
+    assert heights() == {0: 1, 1: 2}
+    shutil.rmtree("packs/castle")
+    assert heights() == {1: 2} and len(list(Path().rglob("*.lock.json"))) == 1
+
+
+def test_a_folder_far_away_leaves_no_path_in_the_export(run):
+    model("game/pack/wall.obj")
+    model("home/artist/rocks/rock.obj")
+    run("export", "game/pack", "home/artist/rocks", "-o", "build/pack")
+    assert set(keys()) == {"wall", "../rocks/rock"}
+
+
 def test_a_split_file_that_gains_an_object_keeps_its_id(run):
     model("pack/chest.obj")
     run("export", "pack")
@@ -130,14 +151,16 @@ def test_a_blend_and_a_lock_that_contradict_each_other_name_the_choices(run):
     for name in ("zincZZ", "ashAA"):
         scenes.cube(name)
         ops.export()
-    run("export", "--new-lock")
     scenes.reopen()
+    rows = [{"id": 0, "tag": "AA", "name": "ash"}, {"id": 1, "tag": "ZZ", "name": "zinc"}]
+    Path("kit.lock.json").write_text(other := json.dumps({"pieces": rows}))
     text = run("export", status=1)
     assert "--ids-from lock" in text and "--ids-from blend" in text
     run("export", "--ids-from", "blend")
     assert ids() == {"ZZ": 0, "AA": 1}
-    run("export", "--new-lock")
-    ops.export(ids_from="lock")
+    Path("kit.lock.json").write_text(other)
+    run("export", "--ids-from", "lock")
+    run("export", "--locked")
     ops.export()
     assert ids() == {"AA": 0, "ZZ": 1}
 

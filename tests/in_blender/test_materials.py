@@ -113,6 +113,7 @@ def test_separate_images_are_combined(run):
         image = bpy.data.images.load(
             str(art.save(f"{key}.png", np.full((4, 4, 4), (value, value, value, 255), np.uint8)))
         )
+        image.colorspace_settings.is_data = key != "Emission Color"
         node(material, "TexImage", shader.inputs[key], image=image)
     shader.inputs["Emission Strength"].default_value = 1
     normals = node(material, "NormalMap", shader.inputs["Normal"])
@@ -185,7 +186,7 @@ def test_bare_shaders(run, kind, alpha, unlit):
     material, shader = principled()
     node(material, kind, shader.outputs[0].links[0].to_socket).inputs["Color"].default_value = (0.5, 0.25, 0, 1)
     cube("boxA1", material=material)
-    assert "warning" not in run("export")
+    assert ("warning" in run("export")) == (kind == "BsdfTransparent")  # No format has tinted clear glass.
     written = exported().material("boxA1")
     assert written["pbrMetallicRoughness"]["baseColorFactor"] == [0.5, 0.25, 0, alpha]
     assert ("KHR_materials_unlit" in written.get("extensions", {})) == unlit

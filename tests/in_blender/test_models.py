@@ -78,4 +78,4 @@ def test_every_file_that_cannot_be_opened_is_named(run):
     for name in ("a.glb", "b.blend", "c.fbx"):
         Path("pack", name).write_text("not a model")
     text = run("export", "pack", status=1)
-    assert text.count("[unreadable]") == 3 and not Path("build").exists()
+    assert text.count("[unreadable]") == 2 and "[bad-glb] pack" in text and not Path("build").exists()

@@ -293,7 +293,7 @@ def test_bare_meshes_work_or_name_their_object(run):
     bare.data.uv_layers.remove(bare.data.uv_layers[0])
     cube("slotA2").data.materials.append(None)
     run("export")
-    assert (exported().corners("bareA1", "TEXCOORD_0") == (0, 1)).all()
+    assert "TEXCOORD_0" not in exported().primitives("bareA1")[0]["attributes"]
     add("wireA3", bpy.data.meshes.new("wire"))
     cube("brokenA4").data.vertices[0].co.x = float("nan")
     text = run("export", status=1)

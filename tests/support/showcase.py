@@ -95,6 +95,9 @@ def build():
     mesh("PairPR", halves, [orange, paint("blue.png", CHECKER[:1, 1:])]).data.polygons[1].material_index = 1
     solid = leaf.copy()
     solid.node_tree.links.remove(next(link for link in solid.node_tree.links if link.to_socket.name == "Alpha"))
+    unused = next(each for each in solid.node_tree.nodes if each.type == "TEX_IMAGE")
+    unused.image = unused.image.copy()
+    unused.image.alpha_mode = "CHANNEL_PACKED"  # Or Blender would show its clear pixels black.
     mesh("MixedMX", halves, [solid, leaf]).data.polygons[1].material_index = 1
     painted, shader = principled()
     node(painted, "VertexColor", shader.inputs["Base Color"], layer_name="paint")

@@ -13,10 +13,10 @@ from bpy.types import Collection, Material, Mesh, Object
 from ...blocks.meshing import Batch
 from ...blocks.scene_plan import Listed, ScenePlan, plan_scene
 from ...kit.block import Block
+from ..materials.recipes import ALPHA
 from ..options import quietly
 from ..properties import BlockItem, Holder, settings_of
 from ..read.kits import labels
-from ..read.materials import ALPHA
 from ..stubs import current, custom, mesh_of
 from .atlas import kit_tiles
 from .block_list import read_listed

@@ -9,10 +9,10 @@ from mathutils import Matrix
 
 from ...kit.arrays import Array
 from ...kit.findings import refusal
+from ..materials.library import Library
 from ..properties import Holder, settings_of
 from ..read.families import COLLIDER, Family
 from ..read.kits import labels
-from ..read.materials import Library
 from ..read.parts import read_shown
 from .block_list import free_tag
 from .reshaping import world_of

@@ -9,9 +9,9 @@ from mathutils import Matrix
 
 from ...kit.findings import Finding, Fix, refusal
 from ...kit.winding import inward_triangles
+from ..materials.library import Library
 from ..properties import Holder
 from ..read.kits import families_of, labels
-from ..read.materials import Library
 from ..read.meshes import Part, read_parts
 from ..stubs import marks, mesh_of
 from .reshaping import Reshaper

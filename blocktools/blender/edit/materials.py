@@ -9,10 +9,10 @@ from bpy.types import Image, Material
 from ...blocks.source import material_name
 from ...kit import images
 from ...kit.materials import Alpha
+from ..materials.recipes import ALPHA
 from ..properties import Holder, settings_of
 from ..read.images import COLOR_KEY
 from ..read.kits import kit_name
-from ..read.materials import ALPHA
 from ..stubs import custom
 from .node_trees import add_node
 

@@ -11,8 +11,8 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 from mathutils import Matrix, Quaternion
 
-from ...formats.axes import from_gltf, gltf_quaternions
 from ...kit.arrays import Array
+from ...kit.axes import from_gltf, gltf_quaternions
 from ...levels.layout import Layout
 from ..edit.node_trees import add_node
 from ..edit.reshaping import world_of

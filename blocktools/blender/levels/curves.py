@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...formats.axes import to_gltf
 from ...kit.arrays import Array
+from ...kit.axes import to_gltf
 from ...kit.findings import counted, refusal, suggestion
 from ...levels import Track
 from ...levels.curves import Curve

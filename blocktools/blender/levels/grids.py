@@ -8,9 +8,9 @@ from bpy.types import Event
 from ...kit.grids import BLOCKED
 from ...levels.slicing import slice_grid
 from ..active import active_settings
+from ..materials.library import Library
 from ..operators.base import Action
 from ..read.families import Family, find_families
-from ..read.materials import Library
 from ..read.parts import read_shown
 from ..stubs import Context, Result, marks
 

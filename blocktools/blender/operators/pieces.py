@@ -15,9 +15,9 @@ from .. import fields
 from ..active import active_kit, active_settings
 from ..edit.colliders import add_collider
 from ..edit.reshaping import Reshaper, world_of
+from ..materials.library import Library
 from ..read.families import Family
 from ..read.kits import families_of, kit_name
-from ..read.materials import Library
 from ..read.parts import read_shown
 from ..stubs import Context
 from .base import Action, needs_object_mode

@@ -23,10 +23,10 @@ TILES, NAMES, SIZE, COLOR_KEY = "blocktools_tiles", "blocktools_tile_names", "bl
 
 
 def decode_file(path: Path) -> Array:
-    return _decode(read_image_file(path), path)
+    return decode_bytes(read_image_file(path), path)
 
 
-def _decode(data: bytes, place: object, own: Image | None = None) -> Array:
+def decode_bytes(data: bytes, place: object, own: Image | None = None) -> Array:
     """A file's own values, as Pillow gives them, with no colour management.
 
     A new image makes Blender rebuild its dependency graph. The file's `own` image serves if it has not read the file
@@ -84,19 +84,18 @@ def texture_of(image: Image, stays_open: bool, fresh: Array | None = None) -> Te
     """
     path, place = file_of(image), f'image "{image.name}"'
     if image.source not in ("FILE", "GENERATED"):
-        raise refusal("bad-image", place, "It is a movie, a sequence or UDIM tiles.", "Use a single image.")
+        raise refusal("bad-image", place, "It is a movie or a sequence.", "Use a single image.")
     data = b""
     if fresh is None and not image.is_dirty and image.source == "FILE":
         if path and not path.is_file():
-            remedy = "Use File > External Data > Find Missing Files."
-            raise refusal("missing-image", place, f"Its file {path} is missing.", remedy)
+            raise _missing(image, path)
         data = read_bytes(path) if path else packed_bytes(image)
         images.check_size(*images.stated_size(data), path or place)
     name = _name_of(image)
     if fresh is not None:
         texture = Texture(name, fresh.view)
     elif all(images.stated_size(data)):
-        texture = Texture(name, partial(_decode, data, path or place, image if stays_open else None), data)
+        texture = Texture(name, partial(decode_bytes, data, path or place, image if stays_open else None), data)
     elif all(image.size):
         texture = Texture(name, pixels_of(image).view)
     else:
@@ -106,6 +105,22 @@ def texture_of(image: Image, stays_open: bool, fresh: Array | None = None) -> Te
     if TILES in custom(image):
         texture.tiles = _fitted_tiles(image, texture.size)
     return texture
+
+
+def udim_size(image: Image) -> tuple[int, int]:
+    """That of its largest tile. Raises InputError if one is missing."""
+    for tile in image.tiles if (pattern := file_of(image)) else ():
+        u, v = (tile.number - 1001) % 10 + 1, (tile.number - 1001) // 10 + 1
+        path = Path(str(pattern).replace("<UDIM>", str(tile.number)).replace("<UVTILE>", f"u{u}_v{v}"))
+        if not (path.is_file() or image.is_dirty):
+            raise _missing(image, path)
+    width, height = np.max([tile.size[:] for tile in image.tiles], axis=0).tolist()
+    return max(width, 1), max(height, 1)
+
+
+def _missing(image: Image, path: Path) -> InputError:
+    remedy = "Use File > External Data > Find Missing Files."
+    return refusal("missing-image", f'image "{image.name}"', f"Its file {path} is missing.", remedy)
 
 
 def _name_of(image: Image) -> str:

@@ -1,5 +1,6 @@
 """The kits of the open file."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,16 +13,17 @@ from ...blocks.block_set import Style
 from ...kit.block import Block
 from ...kit.findings import Finding, listing, refusal, suggestion
 from ...kit.labels import Labels
+from ...kit.material_set import MaterialSet
 from ...kit.model import Kit
 from ...sources.registry import kind_of
+from ..materials.library import Library
 from ..paths import absolute, blend_folder
 from ..properties import BlockItem, Holder, has_settings, is_kit, settings_of
 from ..stubs import current, custom
 from .custom_properties import OwnProperties
 from .families import Family, find_families
-from .materials import Library
 from .parts import read_shown
-from .pieces import losses, material_findings, piece_of
+from .pieces import losses, piece_of, sockets_of
 from .stamps import is_edited
 from .surroundings import cutters, homeless, missing_links, strays
 
@@ -91,11 +93,14 @@ def read_kit(holder: Holder) -> Kit:
     name, library, contents = kit_name(holder), Library(), contents_of(holder)
     families = find_families(contents.objects)
     shown = read_shown(families, library)
-    geometry, own = shown.geometry, OwnProperties()
+    materials, own = MaterialSet(), OwnProperties()
+    geometry = library.finish(shown.geometry, materials)
     pieces = [piece_of(family, frame, own) for family, frame in zip(families, shown.frames)]
-    findings = [finding for index in shown.evaluated for finding in losses(families[index], pieces[index])]
-    findings += material_findings(pieces, geometry, library)
-    findings += library.findings
+    for piece, family in zip(pieces, families) if shown.poses else ():
+        piece.sockets = sockets_of(family, shown.poses, own)
+    lossy = ((pieces[index].source, obj) for index in shown.evaluated for obj in families[index].members)
+    findings = [replace(finding, place=source, piece=source) for source, obj in lossy for finding in losses(obj)]
+    findings += materials.findings(pieces, geometry)
     findings += missing_links(contents.objects, contents.collections)
     if isinstance(holder, Collection):
         findings += strays(contents.objects, contents.cutters)
@@ -124,7 +129,7 @@ def read_kit(holder: Holder) -> Kit:
         name=name,
         pieces=pieces,
         geometry=geometry,
-        materials=[use.material for use in library.uses],
+        materials=materials.materials,
         folder=blend_folder(),
         identities=identities_of(holder),
         remembered_lock=settings.remembered_lock if settings else "",
@@ -132,7 +137,7 @@ def read_kit(holder: Holder) -> Kit:
         origin=style.origin,
         name_limit=NAME_LIMIT,
         saved=saved_in(holder),
-        inputs=frozenset({Path(bpy.data.filepath), *map(absolute, filter(None, sources)), *library.inputs}),
+        inputs=frozenset({Path(bpy.data.filepath), *map(absolute, filter(None, sources)), *materials.inputs}),
         findings=tuple(findings),
     )
     return kit.without(bare) if bare else kit

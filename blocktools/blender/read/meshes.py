@@ -5,6 +5,7 @@ numbers are `intc` and `uintc`: on Windows, NumPy 1 makes `int32` a C long, whic
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +13,13 @@ from bpy.types import Mesh
 from mathutils import Matrix
 
 from ...kit.arrays import Array, spread, starts_of
-from ...kit.geometry import Geometry
+from ...kit.geometry import SECOND_UVS, Geometry
+from ..materials.library import Library
 from ..stubs import items_of
-from .materials import NO_MAPPING, Library, Use
+
+# The property and the width of each type of attribute.
+_KINDS = {"FLOAT": ("value", 1), "FLOAT2": ("vector", 2), "FLOAT_VECTOR": ("vector", 3)}
+_KINDS |= dict.fromkeys(("FLOAT_COLOR", "BYTE_COLOR"), ("color", 4))
 
 
 class Part(NamedTuple):
@@ -41,14 +46,9 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
     corner_points, uvs = np.empty(corner_starts[-1], np.intc), np.zeros((corner_starts[-1], 2), np.float32)
     triangles = np.empty((triangle_starts[-1], 3), np.intc)
     materials = spread(np.array([part.slots[0] for part in parts], np.int32), triangle_starts)
-    special = {
-        i
-        for i, use in enumerate(library.uses)
-        if use.uv_map or use.mapping != NO_MAPPING or use.color_attribute is not None
-    }
-    has_colors = any(use.color_attribute is not None for use in library.uses)
-    colors = np.ones((len(uvs), 4), np.float32) if has_colors else None
-
+    special = {index for index, use in enumerate(library.uses) if use.is_special}
+    colors = np.ones((len(uvs), 4), np.float32) if any(use.attributes for use in library.uses) else None
+    second = cache(lambda: np.zeros_like(uvs))  # Few kits have a second UV map.
     flat = points.ravel(), normals.ravel(), corner_points, uvs.ravel(), triangles.view(np.uintc).ravel()
     at_points, at_normals, at_corners, at_uvs, at_triangles = (array.data for array in flat)
     starts = zip(*(each.tolist() for each in (point_starts, normal_starts, corner_starts, triangle_starts)))
@@ -65,9 +65,11 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
             mesh.vertex_normals.foreach_get("vector", at_normals[3 * n : 3 * (n + ps)])
         else:
             mesh.corner_normals.foreach_get("vector", at_normals[3 * n : 3 * (n + cs)])
-        for layer in layers:
-            if layer.active_render:
-                layer.uv.foreach_get("vector", at_uvs[2 * c : 2 * (c + cs)])
+        if len(layers) == 1:
+            layers[0].uv.foreach_get("vector", at_uvs[2 * c : 2 * (c + cs)])
+        elif layers:
+            for target, name in zip((uvs, second()), _uv_names(mesh)):
+                target[c : c + cs] = _attribute(mesh, name, corner_points[c : c + cs])[:, :2]
         if len(slots) > 1 and (indices := attributes.get("material_index")):
             faces = values_of(mesh.loop_triangle_polygons, "value", np.intc)
             of_faces = values_of(items_of(indices), "value", np.intc)[faces]
@@ -75,8 +77,13 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
         for index in special.intersection(slots) if special else ():
             corners = np.zeros(cs, bool)
             corners[triangles[t : t + ts][materials[t : t + ts] == index]] = True
-            own_colors = None if colors is None else colors[c : c + cs]
-            _serve(library.uses[index], mesh, corners, corner_points[c : c + cs], uvs[c : c + cs], own_colors)
+            use, own_points = library.uses[index], corner_points[c : c + cs]
+            use.values.append(
+                [_attribute(mesh, name or _default_colors(mesh), own_points)[corners] for name in use.attributes]
+            )
+            names = _uv_names(mesh, use.uv_maps) if any(use.uv_maps) else []
+            for target, name in zip((uvs, second() if names[1:] else uvs), names):
+                target[c : c + cs][corners] = _attribute(mesh, name, own_points)[corners, :2]
 
     corner_normals = _normal_indices(corner_points, smooth.astype(bool), corner_starts, normal_starts)
     if len(parts) > 1:
@@ -95,6 +102,7 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
         normal_starts=normal_starts,
         corner_starts=corner_starts,
         triangle_starts=triangle_starts,
+        layers={SECOND_UVS: second()} if second.cache_info().currsize else {},
     )
     moved = {index: part.matrix for index, part in enumerate(parts) if part.matrix is not None}
     if not moved:
@@ -115,18 +123,27 @@ def _normal_indices(own_points: Array, smooth: Array, corner_starts: Array, norm
     return np.asarray(own + spread(normal_starts[:-1].astype(np.int32), corner_starts))
 
 
-def _serve(use: Use, mesh: Mesh, corners: Array, corner_points: Array, uvs: Array, colors: Array | None) -> None:
-    """Gives a material's corners the UV map, mapping and colours that it asks for."""
-    if use.uv_map and (layer := mesh.uv_layers.get(use.uv_map)):
-        uvs[corners] = values_of(layer.uv, "vector", np.float32, 2)[corners]
-    if use.mapping != NO_MAPPING:
-        matrix = np.reshape(use.mapping, (2, 3))
-        uvs[corners] = uvs[corners] @ matrix[:, :2].T + matrix[:, 2]
-    if colors is not None and use.color_attribute is not None and (layers := mesh.color_attributes):
-        layer = layers.get(use.color_attribute or layers.default_color_name or layers[0].name)
-        if layer:
-            values = values_of(layer.data, "color", np.float32, 4)
-            colors[corners] = (values[corner_points] if layer.domain == "POINT" else values)[corners]
+def _uv_names(mesh: Mesh, wanted: Sequence[str] = ()) -> list[str]:
+    """The two UV maps to export: those that are wanted, then the default one, then the first other."""
+    own = [layer.name for layer in sorted(mesh.uv_layers, key=lambda layer: not layer.active_render)]
+    return list(dict.fromkeys([*(name or next(iter(own), "") for name in wanted), *own]))[:2]
+
+
+def _default_colors(mesh: Mesh) -> str:
+    layers = mesh.color_attributes
+    return layers.default_color_name or layers[0].name if layers else ""
+
+
+def _attribute(mesh: Mesh, name: str, corner_points: Array) -> Array:
+    """(corners, 4), as a shader sees it. One that the mesh lacks is white."""
+    values, attribute = np.ones((len(corner_points), 4), np.float32), mesh.attributes.get(name)
+    if attribute and attribute.data_type in _KINDS and attribute.domain != "EDGE":
+        key, width = _KINDS[attribute.data_type]
+        own = values_of(items_of(attribute), key, np.float32, width).reshape(-1, width)
+        if attribute.domain == "FACE":
+            own = own.repeat(values_of(mesh.polygons, "loop_total", np.uintc), axis=0)
+        values[:, : 3 if width == 1 else width] = own[corner_points] if attribute.domain == "POINT" else own
+    return values
 
 
 def values_of(collection: Any, key: str, kind: type, width: int = 1) -> Array:

@@ -12,10 +12,11 @@ from mathutils import Matrix, Vector
 
 from ...kit.arrays import starts_of
 from ...kit.geometry import Geometry
+from ..materials.library import Library
 from ..stubs import current, marks, mesh_of
 from .families import Family
-from .materials import Library
 from .meshes import Part, read_parts
+from .surroundings import cutters
 
 _Posed = tuple[Mesh, Matrix, list[Material | None]]  # With its matrix in the world, and its materials.
 _IDENTITY = Matrix.Identity(3)
@@ -28,6 +29,7 @@ class Shown:
     geometry: Geometry  # A piece for each family.
     frames: list[Matrix | None]  # Each anchor's rotation and scale in the world, if it has any.
     evaluated: list[int]  # The families that are more than plain meshes.
+    poses: dict[Object, Matrix]  # Of empties that are no heads, and with `in_place` of all objects, in their piece.
 
 
 def read_shown(families: Sequence[Family], library: Library, in_place: bool = False) -> Shown:
@@ -35,6 +37,7 @@ def read_shown(families: Sequence[Family], library: Library, in_place: bool = Fa
     evaluated = [index for index, family in enumerate(families) if in_place or not _is_plain(family)]
     needed = {obj for index in evaluated for obj in (*families[index].members, families[index].anchor)}
     parts: list[Part] = []
+    poses: dict[Object, Matrix] = {}
     counts, frames, slow = [], [], set(evaluated)
     with _evaluation(needed) as shown:
         for index, family in enumerate(families):
@@ -43,6 +46,8 @@ def read_shown(families: Sequence[Family], library: Library, in_place: bool = Fa
                 world = shown[family.anchor].world
                 back = Matrix.Translation(Vector() if in_place else -world.translation)
                 frame = world.to_3x3()
+                marked = family.members if in_place else (obj for obj in family.members[1:] if obj.type == "EMPTY")
+                poses |= {obj: back @ shown[obj].world for obj in marked}
                 for mesh, matrix, materials in (each for obj in family.members for each in shown[obj].meshes):
                     parts.append(Part(mesh, back @ matrix, _slots(family, mesh, materials, library)))
             else:
@@ -54,9 +59,11 @@ def read_shown(families: Sequence[Family], library: Library, in_place: bool = Fa
                         local = None if obj is anchor and frame == _IDENTITY else _relative(obj, frame.to_4x4())
                         materials = [slot.material for slot in obj.material_slots]
                         parts.append(Part(mesh, local, _slots(family, mesh, materials, library)))
+                    elif obj.type == "EMPTY" and obj is not family.head:
+                        poses[obj] = _relative(obj, frame.to_4x4())
             counts.append(len(parts) - before)
             frames.append(None if frame == _IDENTITY else frame)
-        return Shown(read_parts(parts, library).merged(starts_of(counts)), frames, evaluated)
+        return Shown(read_parts(parts, library).merged(starts_of(counts)), frames, evaluated, poses)
 
 
 def _is_plain(family: Family) -> bool:
@@ -85,8 +92,8 @@ def _slots(family: Family, mesh: Mesh, materials: list[Material | None], library
     if family.parent:
         return [library.collider()]
     if not any(materials):
-        return [library.painted() if mesh.color_attributes else library.index(None)]
-    return [library.index(material) for material in materials]
+        return [library.painted() if mesh.color_attributes else library.index(None, mesh)]
+    return [library.index(material, mesh) for material in materials]
 
 
 @dataclass(frozen=True)
@@ -106,7 +113,7 @@ def _evaluation(objects: set[Object]) -> Iterator[dict[Object, _Object]]:
         for obj in objects:
             result = stand_ins.get(obj, obj).evaluated_get(depsgraph)
             shown[obj] = _Object(result.matrix_world.copy(), [])
-            if result.type == "MESH" and (result.instance_type == "NONE" or result.show_instancer_for_viewport):
+            if result.type == "MESH" and (result.show_instancer_for_viewport or not _is_an_emitter(result)):
                 mesh = mesh_of(result)
                 if mesh_of(obj).is_editmode:
                     mesh = result.to_mesh()
@@ -124,23 +131,26 @@ def _evaluation(objects: set[Object]) -> Iterator[dict[Object, _Object]]:
                 result.to_mesh_clear()
 
 
+def _is_an_emitter(obj: Object) -> bool:
+    return obj.instance_type != "NONE" or bool(obj.particle_systems)
+
+
 def _instances(depsgraph: Depsgraph, instancers: dict[Object, Object]) -> dict[Object, list[_Posed]]:
     found = defaultdict(list)
     for instance in depsgraph.object_instances:
         if instance.is_instance and instance.parent in instancers:
             source = instance.object  # Valid only until the next step.
-            if (
-                source
-                and source.type == "MESH"
-                and instance.show_self
-                and not marks(source.original or source).blocktools_skip
-            ):
+            if source and source.type == "MESH" and instance.show_self:
                 materials = [slot.material for slot in source.material_slots]
-                found[instancers[instance.parent]].append(
-                    (source.name, mesh_of(source), instance.matrix_world.copy(), materials)
-                )
-    # Blender's order depends on the order in which the objects were made.
-    return {obj: [each[1:] for each in sorted(items, key=lambda each: each[0])] for obj, items in found.items()}
+                posed = mesh_of(source), instance.matrix_world.copy(), materials
+                found[instancers[instance.parent]].append((source.original or source, posed))
+    shown = {}
+    for obj, items in found.items():
+        helpers = cutters({source for source, _ in items})
+        kept = [item for item in items if item[0] not in helpers and not marks(item[0]).blocktools_skip]
+        # Blender's order depends on the order in which the objects were made.
+        shown[obj] = [posed for _, posed in sorted(kept, key=lambda item: item[0].name)]
+    return shown
 
 
 @contextmanager
@@ -156,6 +166,8 @@ def _depsgraph(objects: set[Object]) -> Iterator[tuple[Depsgraph, dict[Object, O
     stand_ins = {}
     try:
         scene.frame_current = current().scene.frame_current
+        for key in ("use_simplify", "simplify_subdivision", "simplify_child_particles"):
+            setattr(scene.render, key, getattr(current().scene.render, key))
         for obj in objects:
             if obj.hide_viewport:
                 stand_ins[obj] = obj.copy()

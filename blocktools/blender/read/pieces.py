@@ -1,21 +1,19 @@
 """Objects as pieces, with what an export cannot carry of them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...kit.arrays import owners
+from ...kit import naming
 from ...kit.findings import Finding
-from ...kit.geometry import Geometry
 from ...kit.grids import parse_grid
-from ...kit.model import Piece
+from ...kit.model import Piece, Socket
+from ...kit.model_file import lost
 from ..stubs import custom, marks
 from .custom_properties import OwnProperties
 from .families import Family
-from .materials import Library
 
 _UNREAD = {
     "GPENCIL": "Grease Pencil",
@@ -53,22 +51,17 @@ def _is_rotated(obj: Object, frame: Matrix) -> bool:
     return sum(sign < 0 for sign in signs) == 2
 
 
-def losses(family: Family, piece: Piece) -> Iterator[Finding]:
-    for obj in family.members:
-        if any(modifier.type == "ARMATURE" for modifier in obj.modifiers):
-            cause = f'"{obj.name}" has an armature. It is exported as it is posed now, without bones or animation.'
-            yield piece.warning("lost-armature", cause, "Use Blender's glTF exporter for animated models.")
-        if getattr(obj.data, "shape_keys", None):
-            cause = f'"{obj.name}" has shape keys. It is exported in the shape that it has now, without them.'
-            yield piece.warning("lost-shape-keys", cause, "Make a piece of each shape that the game needs.")
-        if obj.type in _UNREAD:
-            cause = f'"{obj.name}" is {_UNREAD[obj.type]}, which has no faces to export. It is left out.'
-            yield piece.warning("lost-object", cause, "Convert it to a mesh.")
+def sockets_of(family: Family, poses: Mapping[Object, Matrix], own: OwnProperties) -> tuple[Socket, ...]:
+    empties = (obj for obj in family.members if obj in poses and obj.instance_type == "NONE" and obj.data is None)
+    # Names are unique in a file, so the same socket of a second piece has a copy's suffix.
+    return tuple(Socket(naming.COPY_SUFFIX.sub("", obj.name), np.array(poses[obj]), own.of(obj)) for obj in empties)
 
 
-def material_findings(pieces: Sequence[Piece], geometry: Geometry, library: Library) -> Iterator[Finding]:
-    """What is wrong with a material, for each piece that shows it."""
-    for index, problems in library.problems.items():
-        for piece in np.unique(owners(geometry.triangle_starts)[geometry.materials == index]).tolist():
-            place = pieces[piece].place or pieces[piece].source
-            yield from (replace(each, place=f"{place}: {each.place}", piece=pieces[piece].source) for each in problems)
+def losses(obj: Object) -> Iterator[Finding]:
+    if any(modifier.type == "ARMATURE" for modifier in obj.modifiers):
+        yield lost("armature", obj.name)
+    if getattr(obj.data, "shape_keys", None):
+        yield lost("shape keys", obj.name)
+    if obj.type in _UNREAD:
+        cause = f'"{obj.name}" is {_UNREAD[obj.type]}, which has no faces to export. It is left out.'
+        yield Finding("lost-object", obj.name, cause, "Convert it to a mesh.", "warning")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
-from bpy.types import BooleanModifier, Collection, Object
+from bpy.types import BooleanModifier, Collection, NodesModifier, Object
 
 from ...kit import naming
 from ...kit.findings import Finding, listing
@@ -13,19 +13,42 @@ from ..stubs import current, custom, marks
 
 
 def cutters(objects: Iterable[Object]) -> set[Object]:
-    """The helpers of Boolean modifiers. Exported, they would fill the holes that they cut."""
+    """The hidden helpers of Boolean modifiers and nodes. Exported, they would fill the holes that they cut."""
     operands: set[Object] = set()
     for obj in objects:
         for modifier in obj.modifiers or ():
             if isinstance(modifier, BooleanModifier):
                 tools = modifier.collection.all_objects if modifier.collection else [modifier.object]
                 operands.update(filter(None, tools))
+            elif isinstance(modifier, NodesModifier) and modifier.node_group:
+                nodes = list(_nodes_in(modifier.node_group))
+                if any(node.bl_idname == "GeometryNodeMeshBoolean" for node in nodes):
+                    operands.update(_objects_used_by(modifier, nodes))
     return {
         obj
         for obj in operands
         if not naming.split(obj.name)[1]
         and (obj.hide_render or obj.hide_viewport or obj.display_type in ("WIRE", "BOUNDS"))
     }
+
+
+def _nodes_in(tree: Any) -> Iterator[Any]:
+    for node in tree.nodes:
+        yield node
+        yield from _nodes_in(node.node_tree) if getattr(node, "node_tree", None) else ()
+
+
+def _objects_used_by(modifier: Any, nodes: list[Any]) -> Iterator[Object]:
+    given = [getattr(socket, "default_value", None) for node in nodes for socket in node.inputs]
+    keys = [
+        item.identifier for item in modifier.node_group.interface.items_tree if getattr(item, "in_out", "") == "INPUT"
+    ]
+    if hasattr(modifier, "properties"):  # From Blender 5.2.
+        given += (getattr(getattr(modifier.properties.inputs, key, None), "value", None) for key in keys)
+    else:
+        given += map(modifier.get, keys)
+    for value in given:
+        yield from value.all_objects if isinstance(value, Collection) else [value] if isinstance(value, Object) else ()
 
 
 def strays(objects: Iterable[Object], helpers: set[Object]) -> Iterator[Finding]:

@@ -1,29 +1,29 @@
-"""Binary glTF 2.0."""
+"""Writing a kit or a level as a .glb."""
 
 import json
 import struct
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterator
 from json.encoder import encode_basestring
 from typing import Any
 
 import numpy as np
 
-from ..files.names import safe_name
-from ..files.writing import Content
-from ..kit.arrays import Array
-from ..kit.findings import Finding, refusal
-from ..kit.materials import Material, TextureMap
-from ..kit.scene import Placements, Scene
-from ..kit.welded_kit import Entry, WeldedKit
-from ..kit.welding import Meshes
-from . import axes
-from .output import Output
+from ...files.names import safe_name
+from ...files.writing import Content
+from ...kit import axes
+from ...kit.arrays import Array
+from ...kit.findings import Finding, refusal
+from ...kit.geometry import SECOND_UVS
+from ...kit.materials import Material
+from ...kit.scene import Placements, Scene
+from ...kit.tangents import tangents_of
+from ...kit.welded_kit import Entry, WeldedKit
+from ...kit.welding import Meshes
+from ..output import Output
+from .material_writer import material_json
 
 _FLOAT, _UINT16, _UINT32 = 5126, 5123, 5125
 _VERTICES, _INDICES = 34962, 34963
-_WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
-_FILTERS = {True: (9728, 9986), False: (9729, 9987)}  # By `nearest`: magnified, and minified with mipmaps.
-
 # What keeps a retired id's place: a triangle with no area.
 _STAND_IN = Meshes(
     positions=np.zeros((3, 3), np.float32),
@@ -60,12 +60,12 @@ def level_output(scene: Scene) -> Output:
 def _encode(kit: WeldedKit, placements: Placements | None = None) -> Content:
     """Mesh i is id i. Without placements, node i shows it at the origin."""
     file = _File()
-    materials = [file.material(material) for material in kit.materials]
+    materials = [_json(material_json(material, file)) for material in kit.materials]
     primitives = file.primitives(kit.meshes, kit.materials)
     starts = kit.meshes.primitive_starts.tolist()
     stand_in = ""
     if any(entry.mesh is None for entry in kit.entries):
-        (stand_in,) = file.primitives(_STAND_IN, [Material("")])
+        (stand_in,) = file.primitives(_STAND_IN, [Material("")], with_uvs=True)
     names = [encode_basestring(entry.label) for entry in kit.entries]
     meshes = [
         f'{{"name":{name},"primitives":'
@@ -128,7 +128,7 @@ class _File:
         self.size += len(part) + -len(part) % 4
         return index
 
-    def primitives(self, meshes: Meshes, materials: list[Material]) -> list[str]:
+    def primitives(self, meshes: Meshes, materials: list[Material], with_uvs: bool = False) -> list[str]:
         accessors = self.lists.setdefault("accessors", [])
         firsts, counts = meshes.vertex_starts[:-1].tolist(), np.diff(meshes.vertex_starts).tolist()
         total = len(counts)
@@ -150,20 +150,22 @@ class _File:
         limits = [f',"min":[{a!r},{b!r},{c!r}],"max":[{x!r},{y!r},{z!r}]' for a, b, c, x, y, z in bounds]
         position = attribute(axes.to_gltf(meshes.positions), limits, runs)
         normal = attribute(axes.to_gltf(meshes.normals), plain, runs)
-        uv = attribute(axes.v_downwards(meshes.uvs), plain, runs)
-        colors = list(plain)
-        colored = np.array([material.vertex_colors for material in materials])[meshes.materials]
-        if meshes.colors is not None and colored.any():
-            values = np.rint(meshes.colors[np.repeat(colored, counts)].clip(0, 1) * 65535).astype(np.uint16)
-            sizes = np.array(counts)[colored]
-            color = attribute(values, plain, list(zip((np.cumsum(sizes) - sizes).tolist(), sizes.tolist())))
-            for number, primitive in enumerate(np.flatnonzero(colored).tolist()):
-                colors[primitive] = f',"COLOR_0":{color + number}'
+
+        def optional(name: str, values: Array, wanted: Array) -> list[str]:
+            """The JSON that gives the attribute to each primitive that wants it."""
+            sizes, texts = np.array(counts)[wanted], list(plain)
+            own_runs = list(zip((np.cumsum(sizes) - sizes).tolist(), sizes.tolist()))
+            first = attribute(values if wanted.all() else values[np.repeat(wanted, counts)], plain, own_runs)
+            for accessor, primitive in enumerate(np.flatnonzero(wanted).tolist(), first):
+                texts[primitive] = f',"{name}":{accessor}'
+            return texts
+
+        more = [optional(*each) for each in _optional_attributes(meshes, materials, with_uvs)]
         return [
-            f'{{"attributes":{{"POSITION":{position + i},"NORMAL":{normal + i},"TEXCOORD_0":{uv + i}{color}}},'
+            f'{{"attributes":{{"POSITION":{position + i},"NORMAL":{normal + i}{rest}}},'
             f'"indices":{indices},"material":{material}}}'
-            for i, color, indices, material in zip(
-                range(total), colors, self.indices(meshes, counts), meshes.materials.tolist()
+            for i, rest, indices, material in zip(
+                range(total), map("".join, zip(plain, *more)), self.indices(meshes, counts), meshes.materials.tolist()
             )
         ]
 
@@ -171,7 +173,7 @@ class _File:
         """An accessor for each primitive. Equal ones are shared."""
         accessors, starts = self.lists["accessors"], meshes.triangle_starts.tolist()
         narrow = meshes.indices.astype(np.uint16).tobytes() if min(vertex_counts) <= 65535 else b""
-        shared: dict[bytes, int] = {}
+        shared: dict[bytes | memoryview, int] = {}
         result: list[int] = []
         parts, wide, offset, view = [], [], 0, len(self.lists["bufferViews"])
         for first, end, vertices in zip(starts, starts[1:], vertex_counts):
@@ -179,7 +181,7 @@ class _File:
                 wide.append((len(result), meshes.indices[first:end]))
                 result.append(0)
                 continue
-            data = narrow[first * 6 : end * 6]
+            data = narrow[first * 6 : end * 6] if end - first < 100 else memoryview(narrow)[first * 6 : end * 6]
             if data not in shared:
                 shared[data] = len(accessors)
                 accessors.append(_index_accessor(view, offset, len(data) // 2, _UINT16))
@@ -187,52 +189,11 @@ class _File:
                 offset += len(data)
             result.append(shared[data])
         if parts:
-            self.view(b"".join(parts), target=_INDICES)
+            self.view(narrow if offset == len(narrow) else b"".join(parts), target=_INDICES)
         for primitive, values in wide:
             result[primitive] = len(accessors)
             accessors.append(_index_accessor(self.view(values, target=_INDICES), 0, values.size, _UINT32))
         return result
-
-    def texture(self, source: TextureMap) -> dict[str, Any]:
-        texture = source.texture
-        if ("images", texture) not in self.known:
-            kind = "image/jpeg" if texture.is_jpeg else "image/png"
-            image = {"name": texture.name, "mimeType": kind, "bufferView": self.view(texture.encoded)}
-            self.add("images", image, texture)
-        sampler = dict(zip(("magFilter", "minFilter"), _FILTERS[source.nearest]))
-        if source.wrap != "repeat":
-            sampler |= {"wrapS": _WRAPS[source.wrap], "wrapT": _WRAPS[source.wrap]}
-        item = {"source": self.known["images", texture], "sampler": self.add("samplers", sampler, _json(sampler))}
-        return {"index": self.add("textures", item, source)}
-
-    def material(self, material: Material) -> str:
-        maps = {slot: self.texture(source) for slot, source in material.maps.items()}
-        if material.normal_map and material.normal_scale != 1:
-            maps["normal_map"]["scale"] = material.normal_scale
-        strength = max(1.0, *material.emission)
-        extensions: dict[str, Any] = {"KHR_materials_unlit": {}} if material.unlit else {}
-        if strength > 1 and not material.unlit:
-            extensions["KHR_materials_emissive_strength"] = {"emissiveStrength": strength}
-        self.extensions.update(extensions)
-        surface = {
-            "baseColorFactor": material.color if min(material.color) < 1 else None,
-            "baseColorTexture": maps.get("color_map"),
-            "metallicFactor": material.metallic if material.metallic != 1 else None,
-            "roughnessFactor": material.roughness if material.roughness != 1 else None,
-            "metallicRoughnessTexture": maps.get("metal_rough_map"),
-        }
-        fields = {
-            "name": material.name,
-            "pbrMetallicRoughness": {key: value for key, value in surface.items() if value is not None},
-            "normalTexture": maps.get("normal_map"),
-            "emissiveTexture": maps.get("emission_map"),
-            "emissiveFactor": [part / strength for part in material.emission] if any(material.emission) else None,
-            "alphaMode": material.alpha.upper() if material.alpha != "opaque" else None,
-            "alphaCutoff": material.cutoff if material.alpha == "mask" and material.cutoff != 0.5 else None,
-            "doubleSided": material.double_sided or None,
-            "extensions": extensions or None,
-        }
-        return _json({key: value for key, value in fields.items() if value is not None})
 
     def finish(self, name: str) -> Content:
         self.lists["buffers"] = [_json({"byteLength": self.size})]
@@ -245,6 +206,30 @@ class _File:
             raise refusal("too-large", name, "The .glb would pass the format's limit of 4 GB.", "Split the kit.")
         header = struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON")
         return [header, text, struct.pack("<I4s", self.size, b"BIN\0"), *self.parts]
+
+
+def _optional_attributes(
+    meshes: Meshes, materials: list[Material], with_uvs: bool
+) -> Iterator[tuple[str, Array, Array]]:
+    """The name and values of each, and which primitives have it."""
+
+    def asked(needs: Callable[[Material], object]) -> Array:
+        return np.asarray(np.array([bool(needs(material)) for material in materials])[meshes.materials])
+
+    def given(uvs: Array) -> Array:
+        return np.asarray(np.bitwise_or.reduceat(uvs.view(np.uint64)[:, 0], meshes.vertex_starts[:-1]) > 0)
+
+    second = asked(lambda material: any(each.uv_set for each in material.all_maps))
+    second |= given(meshes.layers[SECOND_UVS]) if SECOND_UVS in meshes.layers else False
+    if (first := given(meshes.uvs) | second | asked(lambda material: with_uvs or material.all_maps)).any():
+        yield "TEXCOORD_0", axes.v_downwards(meshes.uvs), first
+    if second.any():
+        yield "TEXCOORD_1", axes.v_downwards(meshes.layers.get(SECOND_UVS, meshes.uvs)), second
+    if meshes.colors is not None and (colored := asked(lambda material: material.vertex_colors)).any():
+        yield "COLOR_0", np.rint(meshes.colors.clip(0, 1) * 65535).astype(np.uint16), colored
+    if (bumpy := asked(lambda material: material.normal_map)).any():
+        tangents = tangents_of(meshes, materials)
+        yield "TANGENT", np.column_stack([axes.to_gltf(tangents[:, :3]), tangents[:, 3]]), bumpy
 
 
 def _offset(size: int) -> str:

@@ -1,8 +1,11 @@
 """From Blender's axes to each format's. The .egg keeps Blender's."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..kit.arrays import Array
+from .arrays import Array, moves
+
+_FROM_GLTF = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
 
 def to_gltf(vectors: Array) -> Array:
@@ -48,3 +51,23 @@ def gltf_quaternions(rotations: Array) -> Array:
     best = rows[np.diagonal(rows).argmax(axis=1), :, np.arange(len(rotations))]
     best /= np.linalg.norm(best, axis=1, keepdims=True)
     return np.column_stack([to_gltf(best[:, :3]), best[:, 3]])
+
+
+def gltf_pose(matrix: Array) -> dict[str, list[float]]:
+    """The `position` and `rotation` of a 4 x 4 matrix in Blender's axes. Its scale is left out."""
+    left, _, right = np.linalg.svd(matrix[:3, :3])
+    turn = left @ right * (np.sign(np.linalg.det(left @ right)), 1, 1)
+    parts = {"position": to_gltf(matrix[:3, 3]), "rotation": gltf_quaternions(turn[None])[0]}
+    return {key: (values.round(6) + 0.0).tolist() for key, values in parts.items()}
+
+
+def placed(positions: ArrayLike, quaternions: ArrayLike) -> Array:
+    """(n, 4, 4) in the axes of what is given. A quaternion is x, y, z, w, of any length."""
+    turns = np.array(quaternions, float).reshape(-1, 4)
+    turns /= np.linalg.norm(turns, axis=1, keepdims=True)
+    cross = np.cross(np.eye(3), turns[:, None, :3])  # The matrices that take the cross product with x, y, z.
+    return moves(np.reshape(positions, (-1, 3)), np.eye(3) + 2 * turns[:, 3, None, None] * cross + 2 * cross @ cross)
+
+
+def matrices_from_gltf(matrices: Array) -> Array:
+    return np.asarray(_FROM_GLTF @ matrices @ _FROM_GLTF.T)

@@ -1,0 +1,157 @@
+"""The image that glTF wants for some inputs of a material: a file as it is, channels of several, or a bake."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...kit import images, limits
+from ...kit.arrays import Array
+from ...kit.material_set import MaterialSet
+from ...kit.materials import Texture, TextureMap
+from ...kit.uv_transforms import is_sheared
+from ..read.atlases import tiles_on_disk
+from ..read.images import file_of, texture_of, udim_size
+from ..stubs import is_data
+from .baking import bake
+from .canvas import WRAPS, canvas_for, stays_inside
+from .needs import MeshNames, needs_of
+from .plugs import Plug
+from .terms import GREY, Operation, Term, product, term_of
+
+_Channel = tuple[Texture, int] | None
+
+
+class Input(NamedTuple):
+    term: Term
+    channels: tuple[int, ...]  # Of the image that glTF reads it from.
+    is_srgb: bool = False
+    may_exceed_one: bool = False
+
+
+@dataclass
+class Images:
+    """Those of one file, each read once."""
+
+    shared: MaterialSet
+    _textures: dict[Any, Texture] = field(default_factory=dict)
+
+    def texture(self, image: Any) -> Texture:
+        if image not in self._textures:
+            fresh, files, findings = tiles_on_disk(image)
+            self.shared.inputs.update(files, filter(None, [file_of(image)]))
+            self.shared.notes += findings
+            self._textures[image] = self.shared.shared(texture_of(image, not self.shared.many_files, fresh))
+        return self._textures[image]
+
+    def size(self, image: Any) -> tuple[int, int]:
+        return udim_size(image) if image.source == "TILED" else self.texture(image).size
+
+
+@dataclass
+class MapMaker:
+    """For one material."""
+
+    name: str
+    images: Images
+    names: MeshNames
+    lost: list[str]
+    ignores_alpha: bool  # Of a block that is to be opaque.
+    peak: float = 1.0  # What the last input that may exceed one was divided by.
+
+    def map(self, slot: str, inputs: Sequence[Input], corners: Array, hides_alpha: bool = False) -> TextureMap:
+        """The inputs depend on one UV map, whose values lie between `corners`."""
+        found = [self._exact(each, corners) for each in inputs]
+        exact = [each for each in found if each]
+        if len(exact) < len(inputs) or not _can_be_combined([source for source, _ in exact]):
+            return self._baked(slot, inputs, corners)
+        channels: list[_Channel] = [None] * 4
+        for each, (source, own) in zip(inputs, exact):
+            for target, channel in zip(each.channels, own):
+                channels[target] = source.texture, channel
+        first = exact[0][0]
+        is_in_place = all(channel in (None, (first.texture, index)) for index, channel in enumerate(channels))
+        if is_in_place and (not hides_alpha or channels[3] or first.texture.is_opaque):
+            return first
+        texture = Texture(first.texture.name, partial(_composed, channels), tiles=first.texture.tiles)
+        return replace(first, texture=self.images.shared.shared(texture, tuple(channels)))
+
+    def _exact(self, wanted: Input, corners: Array) -> tuple[TextureMap, tuple[int, ...]] | None:
+        """The image and its channels, if their bytes are just what glTF wants."""
+        plug, channels, is_grey = wanted.term, (0, 1, 2), False
+        if isinstance(plug, Operation) and plug.kind == GREY:
+            plug, channels, is_grey = plug.operands[0], (wanted.channels[0] % 3,) * 3, True
+        if isinstance(plug, Plug) and plug.node.type == "SEPARATE_COLOR" and plug.node.mode == "RGB":
+            channels, is_grey = (("Red", "Green", "Blue").index(plug.socket.identifier),) * 3, False
+            plug = term_of(plug.input(0))
+        if not (isinstance(plug, Plug) and plug.node.type == "TEX_IMAGE") or plug.node.image.source == "TILED":
+            return None
+        node, image = plug.node, plug.node.image
+        matrix, texture = needs_of(plug, self.names).images[node], self.images.texture(image)
+        if matrix is None or is_sheared(matrix) or (node.extension == "CLIP" and not stays_inside(matrix, corners)):
+            return None
+        if plug.socket.identifier == "Alpha":
+            channels, is_right = (3, 3, 3), not wanted.is_srgb and image.alpha_mode != "NONE"
+        else:
+            # Blender multiplies a colour by its alpha, unless that alpha is used too.
+            is_straight = image.alpha_mode == "STRAIGHT" and (node.outputs["Alpha"].is_linked or self.ignores_alpha)
+            is_untouched = is_straight or is_data(image) or image.alpha_mode in ("NONE", "CHANNEL_PACKED")
+            is_right = _encoding(image, texture) == ("sRGB" if wanted.is_srgb else "linear")
+            is_right = is_right and (is_untouched or texture.is_opaque) and (not is_grey or _is_grey(texture))
+        wrap = WRAPS[node.extension]
+        source = TextureMap(texture, node.interpolation == "Closest", (wrap, wrap)).moved(matrix)
+        return (source, channels) if is_right else None
+
+    def _baked(self, slot: str, inputs: Sequence[Input], corners: Array) -> TextureMap:
+        needs = needs_of(product(*(each.term for each in inputs)), self.names)
+        canvas = canvas_for(needs, {node: self.images.size(node.image) for node in needs.images}, corners)
+        if canvas.is_coarse:
+            self.lost.append(f"detail past {limits.BAKED_SIDE:,} pixels, in a pattern that does not repeat")
+        pixels = np.full((*canvas.size[::-1], 4), 255, np.uint8)
+        for each in inputs:
+            values = bake(each.term, self.names, canvas.size, canvas.frame, {})[::-1, :, : len(each.channels)]
+            if each.may_exceed_one:
+                self.peak = max(float(values.max()), 1)
+                values = values / self.peak
+            pixels[..., each.channels] = np.rint((images.to_srgb(values) if each.is_srgb else values.clip(0, 1)) * 255)
+        sources = [self.images.texture(node.image) for node in needs.images if node.image.source != "TILED"]
+        is_an_atlas = sources and sources[0].size == canvas.size and np.allclose(canvas.frame, np.eye(3))
+        texture = Texture(f"{self.name}_{slot}", pixels.view, tiles=sources[0].tiles if is_an_atlas else None)
+        return TextureMap(self.images.shared.shared(texture), canvas.nearest, (canvas.wrap, canvas.wrap)).moved(
+            canvas.frame
+        )
+
+
+def _encoding(image: Any, texture: Texture) -> str:
+    """Of the texture's bytes. Pixels that come from a float image have been made sRGB, unless they are data."""
+    space = image.colorspace_settings.name
+    if is_data(image):
+        return "linear"
+    if not texture.original and image.is_float:
+        return "sRGB"
+    return "linear" if space == "Linear Rec.709" else str(space)
+
+
+def _is_grey(texture: Texture) -> bool:
+    if texture.original.startswith(images.PNG) and texture.original[25] in (0, 4):
+        return True
+    red, green, blue = (texture.pixels[..., channel] for channel in range(3))
+    return all((np.maximum(green, other) - np.minimum(green, other)).max() <= 2 for other in (red, blue))
+
+
+def _can_be_combined(sources: Sequence[TextureMap]) -> bool:
+    if len({replace(source, texture=sources[0].texture) for source in sources}) > 1:
+        return False
+    sizes = np.array([source.texture.size for source in sources])
+    return bool((sizes == sizes[0]).all() or (sources[0].nearest and not (sizes.max(axis=0) % sizes).any()))
+
+
+def _composed(channels: Sequence[_Channel]) -> Array:
+    width, height = np.max([channel[0].size for channel in channels if channel], axis=0).tolist()
+    pixels = np.full((height, width, 4), 255, np.uint8)
+    for index, channel in enumerate(channels):
+        if channel:
+            pixels[..., index] = images.resized(channel[0].pixels, width, height)[..., channel[1]]
+    return pixels

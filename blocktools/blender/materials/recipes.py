@@ -1,0 +1,137 @@
+"""Sorting a material's terms into what glTF multiplies: a factor, an image and the vertex colours."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from bpy.types import Material
+
+from ..stubs import custom
+from .needs import MeshNames, needs_of
+from .plugs import Plug
+from .shaders import shading_of
+from .terms import ONE, Constant, Operation, Term, constant, factors, product, term_of
+
+ALPHA = "blocktools_alpha"  # A custom property of generated materials: the mode that their blocks ask for.
+_PAINTABLE = ("color", "alpha")  # What vertex colours can be multiplied into.
+_WITHOUT_IMAGE = ("normal_scale", "ior")
+_SHARE_AN_IMAGE = {"alpha": "color", "roughness": "metallic"}
+_FALLBACKS = {
+    "roughness": constant(0.5),
+    "metallic": constant(0),
+    "normal": constant((0.5, 0.5, 1)),
+    "ior": constant(1.5),
+}
+
+
+class Parts(NamedTuple):
+    factor: Term  # It is the same everywhere, but may be a node that only Cycles can compute.
+    image: Term  # ONE if there is none, like the next.
+    paint: Term
+    uv_map: str
+
+
+@dataclass
+class Recipe:
+    source: Material
+    names: MeshNames
+    parts: dict[str, Parts] = field(default_factory=dict)  # By the fields of Shading.
+    uv_maps: list[str] = field(default_factory=list)  # At most two. The empty name is the mesh's default.
+    attributes: list[str] = field(default_factory=list)
+    cutoff: float | None = None
+    is_unlit: bool = False
+    has_normal_map: bool = False
+    lost: list[str] = field(default_factory=list)
+
+
+def recipe_for(source: Material, names: MeshNames) -> Recipe:
+    recipe = Recipe(source, names)
+    shading = shading_of(source, recipe.lost)
+    recipe.is_unlit, recipe.has_normal_map = shading.is_unlit, shading.has_normal_map
+    if shading.is_unlit:
+        shading = replace(shading, color=shading.emission, emission=constant(0), specular=ONE)
+    alpha, recipe.cutoff = _without_cutoff(shading.alpha)
+    if ALPHA in custom(source):  # Its colour key is in the image already, and its blocks have no specular to export.
+        alpha = product(*(each for each in factors(alpha) if not _is_color_key(each)))
+        shading = replace(shading, specular=ONE if shading.specular == constant(0) else shading.specular)
+    for name, term in replace(shading, alpha=alpha).terms().items():
+        recipe.parts[name] = _parts(name, term, recipe)
+    return recipe
+
+
+def _without_cutoff(alpha: Term) -> tuple[Term, float | None]:
+    """The alpha before a node that makes it all or nothing, and the value at which that does."""
+    if not (isinstance(alpha, Plug) and alpha.node.type == "MATH"):
+        return alpha, None
+    operation, first, second = alpha.node.operation, term_of(alpha.input(0)), term_of(alpha.input(1))
+    # Blender's glTF importer writes 1 - (alpha < cutoff).
+    if (
+        operation == "SUBTRACT"
+        and first == ONE
+        and isinstance(second, Plug)
+        and getattr(second.node, "operation", "") == "LESS_THAN"
+    ):
+        operation, first, second = "GREATER_THAN", term_of(second.input(0)), term_of(second.input(1))
+    if operation == "ROUND":
+        return first, 0.5
+    is_a_cut = operation == "GREATER_THAN" and isinstance(second, Constant) and 0 <= second.rgb[0] < 1
+    return (first, max(second.rgb[0], 1 / 512)) if is_a_cut and isinstance(second, Constant) else (alpha, None)
+
+
+def _is_color_key(term: Term) -> bool:
+    return (
+        isinstance(term, Plug)
+        and term.node.type == "MATH"
+        and getattr(term.input(0).node, "operation", "") == "DISTANCE"
+    )
+
+
+def _parts(name: str, term: Term, recipe: Recipe) -> Parts:
+    if isinstance(term, Constant):
+        return Parts(term, ONE, ONE, "")
+    fixed: list[Term] = []
+    image: list[Term] = []
+    paint: list[Term] = []
+    partner = recipe.parts.get(_SHARE_AN_IMAGE.get(name, ""))
+    uv_map = partner.uv_map if partner and partner.image != ONE else None
+    for factor in (each for whole in factors(term) for each in factors(_nearest_carried(whole, name, recipe))):
+        needs = needs_of(factor, recipe.names)
+        if needs.attributes and name in _PAINTABLE:
+            paint.append(factor)
+            recipe.attributes += (each for each in needs.attributes if each not in recipe.attributes)
+        elif needs.attributes or (needs.uv_maps and name in _WITHOUT_IMAGE):
+            recipe.lost.append(f"{'an attribute' if needs.attributes else 'an image'} as its {name.replace('_', ' ')}")
+            fixed.append(_FALLBACKS.get(name, ONE))
+        elif not needs.uv_maps:
+            fixed.append(factor)
+        elif uv_map in (None, own := next(iter(needs.uv_maps))) and len({*recipe.uv_maps, own}) <= 2:
+            uv_map = own
+            image.append(factor)
+            recipe.uv_maps += [] if own in recipe.uv_maps else [own]
+        else:
+            nodes = ", ".join(f'{node.bl_label} "{node.image.name}"' for node in needs.images) or "a pattern"
+            recipe.lost.append(f"{nodes} on a second UV map")
+    return Parts(product(*fixed), product(*image), product(*paint), uv_map or "")
+
+
+def _nearest_carried(term: Term, name: str, recipe: Recipe) -> Term:
+    """An image behind a node that cannot be carried is nearer the truth than a flat colour."""
+    if (needs := needs_of(term, recipe.names)).is_carried:
+        return term
+    label = term.node.bl_label if isinstance(term, Plug) else "a mix"
+    recipe.lost += needs.others or [f"{label} of {'vertex colours and images' if needs.attributes else 'two UV maps'}"]
+    waiting, seen = [term], set()
+    for each in waiting:
+        if isinstance(each, Operation):
+            waiting += each.operands
+        elif isinstance(each, Plug) and each not in seen:
+            seen.add(each)
+            if needs_of(each, recipe.names).is_carried:
+                return each
+            inputs = [(each.node.inputs[index], source) for index, source in each.inputs()]
+            # Of a mix, the colours say more than the factor.
+            waiting += (
+                term_of(source)
+                for socket, source in sorted(inputs, key=lambda pair: pair[0].type != "RGBA")
+                if socket.type != "VECTOR"
+            )
+    return constant(recipe.source.diffuse_color) if name in ("color", "emission") else _FALLBACKS.get(name, ONE)

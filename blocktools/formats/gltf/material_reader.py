@@ -1,0 +1,110 @@
+"""A glTF file's materials as the kit's. What the kit has no field for passes through as it is."""
+
+import json
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import PurePosixPath
+from typing import Any, TypeAlias
+from urllib.parse import unquote
+
+from ...kit import images, uv_transforms
+from ...kit.arrays import Array
+from ...kit.findings import refusal
+from ...kit.material_set import MaterialSet
+from ...kit.materials import Alpha, Material, Texture, TextureMap, Wrap, textures_in
+from .document import Document
+
+# From an image file's bytes, and the place to name if they cannot be read.
+BytesDecoder: TypeAlias = Callable[[bytes, object], Array]
+_WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+_ALPHAS: dict[str, Alpha] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
+_NEAREST = 9728
+
+
+@dataclass
+class MaterialReader:
+    document: Document
+    shared: MaterialSet
+    decode: BytesDecoder
+    _textures: dict[int, Texture] = field(default_factory=dict)
+
+    def material(self, index: int, vertex_colors: bool) -> Material:
+        source = self.document.item("materials", index)
+        surface, extensions = source.get("pbrMetallicRoughness", {}), deepcopy(source.get("extensions", {}))
+        unlit = extensions.pop("KHR_materials_unlit", None) is not None
+        strength = extensions.pop("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
+        more_maps = []
+        for reference in textures_in(extensions):
+            more_maps.append(self._map(reference))
+            for key in ("texCoord", "extensions"):
+                reference.pop(key, None)
+            reference["index"] = len(more_maps) - 1
+        more = {key: value for key, value in (("extensions", extensions), ("extras", source.get("extras"))) if value}
+        references = {
+            "color_map": surface.get("baseColorTexture"),
+            "metal_rough_map": surface.get("metallicRoughnessTexture"),
+            "normal_map": source.get("normalTexture"),
+            "emission_map": source.get("emissiveTexture"),
+            "occlusion_map": source.get("occlusionTexture"),
+        }
+        maps: dict[str, Any] = {slot: self._map(each) for slot, each in references.items() if each}
+        return Material(
+            name=str(source.get("name") or f"Material_{index}"),
+            color=_numbers(surface.get("baseColorFactor", [1] * 4), 4),
+            alpha=_ALPHAS[source.get("alphaMode", "OPAQUE")],
+            cutoff=_number(source, "alphaCutoff", 0.5),
+            metallic=_number(surface, "metallicFactor"),
+            roughness=_number(surface, "roughnessFactor"),
+            emission=_numbers([part * strength for part in source.get("emissiveFactor", [0] * 3)], 3, most=1e6),
+            normal_scale=_numbers([source.get("normalTexture", {}).get("scale", 1)], 1, -1e6, 1e6)[0],
+            occlusion_strength=_number(source.get("occlusionTexture", {}), "strength"),
+            double_sided=bool(source.get("doubleSided")),
+            unlit=unlit,
+            vertex_colors=vertex_colors,
+            more=json.dumps(more, allow_nan=False) if more else "",
+            more_maps=tuple(more_maps),
+            **maps,
+        )
+
+    def _map(self, reference: dict[str, Any]) -> TextureMap:
+        texture = self.document.item("textures", reference["index"])
+        sampler = self.document.item("samplers", texture["sampler"]) if "sampler" in texture else {}
+        transform = reference.get("extensions", {}).get("KHR_texture_transform", {})
+        image = texture.get("source", texture.get("extensions", {}).get("EXT_texture_webp", {}).get("source"))
+        if image is None:
+            remedy = "Export it again with PNG or JPEG images."
+            raise refusal("bad-image", self.document.path, "An image is in a format for graphics cards.", remedy)
+        magnified, minified = (int(sampler.get(key, 0)) or None for key in ("magFilter", "minFilter"))
+        found = TextureMap(
+            texture=self._textures.get(image) or self._textures.setdefault(image, self._texture(image)),
+            nearest=magnified == _NEAREST,
+            wrap=(_WRAPS[sampler.get("wrapS", 10497)], _WRAPS[sampler.get("wrapT", 10497)]),
+            uv_set=int(transform.get("texCoord", reference.get("texCoord", 0))),
+            filters=(magnified, minified),
+        )
+        found = found.moved(uv_transforms.from_gltf(transform)) if transform.keys() - {"texCoord"} else found
+        _numbers(found.transform, 6)
+        return found
+
+    def _texture(self, index: int) -> Texture:
+        image, data = self.document.item("images", index), self.document.image(index)
+        uri = "" if image.get("uri", "data:").startswith("data:") else unquote(image["uri"])
+        # An image's name may be the whole path that it had on the artist's machine.
+        name = PurePosixPath(str(image.get("name") or uri).replace("\\", "/")).name or f"Image_{index}"
+        place = f"{self.document.path}: {name}"
+        if not all(size := images.stated_size(data)):
+            raise images.unreadable(place)
+        images.check_size(*size, place)
+        return self.shared.shared(Texture(images.without_suffix(name), partial(self.decode, data, place), data))
+
+
+def _number(source: dict[str, Any], key: str, default: float = 1) -> float:
+    return _numbers([source.get(key, default)], 1)[0]
+
+
+def _numbers(values: Any, count: int, least: float = 0, most: float = 1) -> tuple[float, ...]:
+    if len(values) != count or not all(abs(value) < float("inf") for value in values):
+        raise ValueError(f"a material has {values}, where {count} numbers belong")
+    return tuple(round(float(min(max(value, least), most)), 6) for value in values)

@@ -1,0 +1,114 @@
+"""A glTF file's meshes as geometry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ...kit import axes
+from ...kit.arrays import Array
+from ...kit.geometry import SECOND_UVS, TANGENTS, Geometry, concatenate, empty_geometry, indexed_geometry, unit_vectors
+from ...kit.materials import DEFAULT, VERTEX_COLORS
+from .material_reader import MaterialReader
+
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+
+
+@dataclass
+class MeshReader:
+    materials: MaterialReader
+    _known: dict[tuple[int | None, bool], tuple[int, list[int]]] = field(default_factory=dict)
+
+    def mesh(self, index: int, weights: Sequence[float] | None = None, joints: Array | None = None) -> Geometry:
+        """As one piece, in the shape that the weights and the joints' matrices give it. It leaves lines out."""
+        mesh = self.materials.document.item("meshes", index)
+        weights = mesh.get("weights", ()) if weights is None else weights
+        drawn = (each for each in mesh["primitives"] if each.get("mode", _TRIANGLES) >= _TRIANGLES)
+        parts = [self._primitive(each, weights, joints) for each in drawn if "POSITION" in each["attributes"]]
+        return concatenate(parts or [empty_geometry()]).merged(np.array([0, len(parts)]))
+
+    def _primitive(self, primitive: dict[str, Any], weights: Sequence[float], joints: Array | None) -> Geometry:
+        document, attributes = self.materials.document, primitive["attributes"]
+        count = document.item("accessors", attributes["POSITION"])["count"]
+
+        def read(name: str, *widths: int) -> Array:
+            values = document.values(attributes[name])
+            if len(values) != count or values.shape[1] not in widths:
+                raise ValueError(f"its {name} does not fit its positions")
+            for target, weight in zip(primitive.get("targets", ()), weights):
+                if weight and name in target and name != "TANGENT":
+                    values = values + weight * document.values(target[name])
+            return values.astype(np.float32, copy=False)
+
+        points = read("POSITION", 3)
+        normals = read("NORMAL", 3) if "NORMAL" in attributes else points
+        if joints is not None and "JOINTS_0" in attributes:
+            blend = np.einsum("vj,vjab->vab", read("WEIGHTS_0", 4), joints[read("JOINTS_0", 4).astype(int)])
+            points, normals = (np.einsum("vab,vb->va", blend[:, :3, :3], each) for each in (points, normals))
+            points, normals = (points + blend[:, :3, 3]).astype(np.float32), normals.astype(np.float32)
+        material, uv_sets = self._material(primitive.get("material"), "COLOR_0" in attributes)
+        uvs = [axes.v_downwards(read(name, 2)) if (name := f"TEXCOORD_{n}") in attributes else None for n in uv_sets]
+        layers = {} if uvs[1] is None else {SECOND_UVS: uvs[1]}
+        is_bumpy = self.materials.shared.materials[material].normal_map is not None
+        if is_bumpy and {"TANGENT", "NORMAL"} <= attributes.keys() and joints is None:
+            tangents = read("TANGENT", 4)
+            layers[TANGENTS] = np.column_stack([axes.from_gltf(tangents), tangents[:, 3]])
+        colors = read("COLOR_0", 3, 4) if "COLOR_0" in attributes else None
+        triangles = _triangles(
+            primitive,
+            document.values(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(count),
+            count,
+        )
+        geometry = indexed_geometry(
+            points=axes.from_gltf(points),
+            normals=axes.from_gltf(normals),
+            uvs=np.zeros((count, 2), np.float32) if uvs[0] is None else uvs[0],
+            colors=None if colors is None else np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1),
+            triangles=triangles,
+            materials=np.full(len(triangles), material, np.int32),
+            starts=(np.array([0, count]), np.array([0, len(triangles)])),
+            layers=layers,
+        ).without_loose_vertices()
+        return geometry if "NORMAL" in attributes else _flat_shaded(geometry)
+
+    def _material(self, index: int | None, has_colors: bool) -> tuple[int, list[int]]:
+        """Its index in the kit, and the two UV sets to keep. Those that it uses come before the others."""
+        if (index, has_colors) not in self._known:
+            plain = VERTEX_COLORS if has_colors else DEFAULT
+            material = plain if index is None else self.materials.material(index, has_colors)
+            used = {each.uv_set for each in material.all_maps}
+            if len(used) > 2:
+                raise ValueError(f'its material "{material.name}" uses more than the two UV maps that engines have')
+            kept = sorted(list(dict.fromkeys([*used, 0, 1]))[:2])
+            material = material.with_maps(lambda each: replace(each, uv_set=kept.index(each.uv_set)))
+            self._known[index, has_colors] = self.materials.shared.add(material), kept
+        return self._known[index, has_colors]
+
+
+def _triangles(primitive: dict[str, Any], indices: Array, vertices: int) -> Array:
+    mode = primitive.get("mode", _TRIANGLES)
+    if (
+        indices.dtype.kind == "f"
+        or indices.min() < 0
+        or indices.max() >= vertices
+        or (mode == _TRIANGLES and len(indices) % 3)
+    ):
+        raise ValueError("a triangle lacks a vertex")
+    indices = indices.astype(np.int32)
+    if mode == _TRIANGLES:
+        a, b, c = indices.reshape(-1, 3).T
+    else:
+        a, b, c = np.full_like(indices[2:], indices[0]) if mode == _FAN else indices[:-2], indices[1:-1], indices[2:]
+    triangles = np.column_stack([a, b, c])
+    if mode == _STRIP:
+        triangles[1::2] = triangles[1::2, ::-1]
+    is_whole = (a != b) & (b != c) & (a != c)
+    return triangles if is_whole.all() else np.asarray(triangles[is_whole])
+
+
+def _flat_shaded(geometry: Geometry) -> Geometry:
+    geometry = geometry.unshared()
+    a, b, c = geometry.points[geometry.corner_points[geometry.triangles.T]]
+    normals, own = unit_vectors(np.cross(b - a, c - a)), np.arange(len(a), dtype=np.int32).repeat(3)
+    return replace(geometry, normals=normals, corner_normals=own, normal_starts=geometry.triangle_starts)

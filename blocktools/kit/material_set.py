@@ -1,0 +1,48 @@
+"""The materials of one kit, which may come from many files. Equal ones are shared."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from . import naming
+from .arrays import owners
+from .findings import Finding
+from .geometry import Geometry
+from .materials import Material, Texture
+from .model import Piece
+
+
+@dataclass
+class MaterialSet:
+    many_files: bool = False  # Then materials that differ only in name are equal.
+    materials: list[Material] = field(default_factory=list)
+    inputs: set[Path] = field(default_factory=set)  # The files of their images.
+    notes: list[Finding] = field(default_factory=list)  # Of no material in particular.
+    _problems: dict[int, Sequence[Finding]] = field(default_factory=dict)
+    _indices: dict[Hashable, int] = field(default_factory=dict)
+    _textures: dict[Hashable, Texture] = field(default_factory=dict)
+
+    def add(self, material: Material, problems: Sequence[Finding] = ()) -> int:
+        name = "" if self.many_files else naming.COPY_SUFFIX.sub("", material.name)
+        index = self._indices.setdefault((replace(material, name=name), tuple(problems)), len(self.materials))
+        if index == len(self.materials):
+            self.materials.append(material)
+            self._problems |= {index: problems} if problems else {}
+        return index
+
+    def shared(self, texture: Texture, key: Hashable = None) -> Texture:
+        """The first texture that had this key or, without one, this content."""
+        tiles = None if texture.tiles is None else texture.tiles.tobytes()
+        return self._textures.setdefault(
+            key or (texture.original or texture.pixels.tobytes(), texture.size, tiles), texture
+        )
+
+    def findings(self, pieces: Sequence[Piece], geometry: Geometry) -> Iterator[Finding]:
+        """What is wrong with a material, for each piece that shows it."""
+        yield from self.notes
+        for index, problems in self._problems.items():
+            for number in np.unique(owners(geometry.triangle_starts)[geometry.materials == index]).tolist():
+                place, source = pieces[number].place or pieces[number].source, pieces[number].source
+                yield from (replace(each, place=f"{place}: {each.place}", piece=source) for each in problems)
