@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
+from .files.progress import counting
 from .files.writing import Content, Transaction, transaction
 from .formats import lockfile, registry, table
 from .formats.leftovers import sort_leftovers, stale_files, stale_levels
@@ -16,9 +17,10 @@ from .kit.alpha import settle_alpha
 from .kit.checks import check_shapes
 from .kit.findings import Finding, InputError, counted, has_errors, stop_on_errors
 from .kit.fixes import apply_fixes
-from .kit.ids import Changes
+from .kit.ids import Changes, Lock
 from .kit.model import Kit
 from .kit.packing import pack_tiles
+from .kit.references import settle_joins
 from .kit.tagging import check_names
 from .kit.welded_kit import WeldedKit, weld_kit
 from .locking import Known, change_findings, find_ids, is_to_be_written
@@ -72,6 +74,9 @@ def review(kit: Kit, known: Known, fix: bool = False) -> Review:
     fixed = [finding for finding in findings if fix and finding.fixes]
     if fixed:
         kit, findings = apply_fixes(kit, fixed), [finding for finding in findings if not finding.fixes]
+    if not has_errors(findings):
+        kit, unjoined = settle_joins(kit)
+        findings += unjoined
     if not kit.pieces and not has_errors(findings):
         findings.append(Finding("empty-kit", kit.name, "The kit has no pieces.", "Add objects with faces, or blocks."))
     return Review(kit, known, findings, fixed)
@@ -87,7 +92,7 @@ def plan_files(reviewed: Review, settings: Settings) -> Plan:
     stop_on_errors(reviewed.findings)
     changes = Changes.between(known.lock, known.lock.updated(kit.pieces))
     stop_on_errors(findings := reviewed.findings + change_findings(known, changes, settings))
-    welded = weld_kit(pack_tiles(settle_alpha(kit)), changes.lock, vars(settings))
+    welded = finished(kit, changes.lock, settings)
     folder = Folder.of(settings.output, kit.name if known.owns_output else None)
     if kit.is_exported and settings.output.resolve() == settings.lock.resolve().parent:  # Its files are there already.
         return Plan(reviewed, settings, folder, welded, changes, Output(), [], findings, set(kit.inputs))
@@ -101,6 +106,10 @@ def plan_files(reviewed: Review, settings: Settings) -> Plan:
     output.files[table.file_name(kit.name)] = tag_table  # Last: a program that watches it finds the others ready.
     findings += output.findings + stale_files(left.stale, folder.path, "warning")
     return Plan(reviewed, settings, folder, welded, changes, output, list(left.gone), findings, set(kit.inputs))
+
+
+def finished(kit: Kit, lock: Lock, settings: Settings) -> WeldedKit:
+    return weld_kit(pack_tiles(settle_alpha(kit)), lock, vars(settings))
 
 
 def plan_kit(kit: Kit, settings: Settings) -> Plan:
@@ -148,7 +157,7 @@ def _write(plan: Plan, files: Transaction) -> None:
     if not settings.locked and is_to_be_written(plan.review.known, plan.changes.lock, path):
         files.write(path.parent, [(path.name, [plan.lock_file])], durable=True)
     files.remove(settings.output, plan.removed)
-    plan.written = files.write(settings.output, plan.output)
+    plan.written = files.write(settings.output, counting(plan.output, len(plan.output.files), "Writing"))
     # Until the table has landed, only this note says that the new files are ours.
     earlier = plan.folder.ours.get(unfinished_name(name))
     if plan.written or earlier:

@@ -84,8 +84,8 @@ def rings(x: int, y: int) -> str | None:
     return grain(BARK)(x, y) if ring == 7 else WOOD[1 + (ring % 3)]
 
 
-def waves(palette: tuple[str, ...], crest: float) -> Painter:
-    return lambda x, y: pick(palette, crest + 0.42 * sin(y * 0.785 + 1.4 * sin(x * 0.393 + y // 8 * 2)))
+def waves(palette: tuple[str, ...], crest: float, frame: int = 0) -> Painter:
+    return lambda x, y: pick(palette, crest + 0.42 * sin((y - 2 * frame) * 0.785 + 1.4 * sin(x * 0.393 + y // 8 * 2)))
 
 
 def framed(frame: str, inside: Painter) -> Painter:
@@ -116,6 +116,7 @@ def blades(x: int, y: int) -> str | None:
 PLANKS = courses(WOOD[1:], WOOD[0], 16, 4)
 SLABS = framed("#565a62", grain(STONE[1:], 4, 1))
 CHEST = framed(BARK[0], lambda x, y: BARK[0] if y == 5 else grain(WOOD[1:], 6, 1)(x, y))
+DOOR = framed(BARK[1], lambda x, y: WOOD[0] if x % 5 == 0 else grain(WOOD[1:], 1, 6)(x, y))
 FIRE = "..kkkkkk.. .kkkkkkkk. kkkkkkkkkk kkkrkkkrkk kkrorkrork kroyoroyor kroyyyyyor"
 POPPY = "..rrr.. .rrwrr. .rwywr. .rrwrr. ..rrr.. ...g... ...g.gg gg.ggg. .ggg... ...g... ...g..."
 ARROW = "...ww... ..wwww.. .wwwwww. wwwwwwww ..wwww.. ..wwww.. ..wwww.. ..wwww.."
@@ -147,6 +148,16 @@ TILES: list[list[Painter]] = [
         stamped(clear, 4, 5, POPPY, r="#d93636", w="#f27b6b", y="#ffd04a", g=LEAF[2]),
         blades,
         stamped(SLABS, 4, 4, ARROW, w="#f4c430"),
+        stamped(clear, 7, 6, "yw yo bb bd bb bd bb bd bb bd", y=LAVA[3], w="#fff6c8", o=LAVA[2], b=WOOD[1], d=WOOD[0]),
+        lambda x, y: (
+            WOOD[x % 2] if x in (2, 3, 12, 13) else WOOD[3 - y % 2] if y % 4 in (1, 2) and 0 < x < 15 else None
+        ),
+    ],
+    [
+        *(waves(WATER, 0.36, frame) for frame in (1, 2, 3)),
+        *(waves(LAVA, 0.45, frame) for frame in (1, 2, 3)),
+        stamped(DOOR, 12, 1, "yy yk", y="#f4c430", k="#b8860b"),
+        lambda x, y: None if x in (3, 4, 5, 6, 9, 10, 11, 12) and y in (3, 4, 5, 7, 8, 9) else DOOR(x, y),
     ],
 ]
 

@@ -26,7 +26,7 @@ def test_the_package_and_the_extension_have_one_version():
 
 
 def test_the_zip_needs_nothing_but_blender_and_starts_no_program(folder):
-    of_blender = {"bpy", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "numpy"}
+    of_blender = {"addon_utils", "bpy", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "numpy"}
     allowed = of_blender | sys.stdlib_module_names - {"subprocess", "socket", "urllib", "http", "ctypes"}
     with zipfile.ZipFile(build_extension.build(folder)) as archive:
         sources = {name: archive.read(name).decode() for name in archive.namelist() if name.endswith(".py")}
@@ -64,7 +64,7 @@ def test_the_zip_validates_installs_runs_and_disables(blender, folder):
     blender("-c", "extension", "validate", archive)
     blender("-c", "extension", "install-file", "-r", "user_default", "-e", archive)
     blender("-c", "blocktools", "init")
-    assert "28 pieces" in blender("-c", "blocktools", "export")
+    assert "43 pieces" in blender("-c", "blocktools", "export")
     assert "0 errors" in blender("-c", "blocktools", "check", "build/meadow/meadow.glb")
     blender("-c", "blocktools", "view", "build/meadow/meadow.glb", status=2)
     blender("-c", "blocktools", "export", "absent.toml", status=1)
@@ -89,7 +89,7 @@ bpy.ops.wm.save_as_mainfile(filepath="file/kit.blend")
 """.replace("file/", f"{folder.as_posix()}/")
     )
     assert "Error" not in console and "Traceback" not in console
-    assert "28 pieces" in blender.export(blend="kit.blend")  # The script runs beside the enabled extension.
+    assert "43 pieces" in blender.export("--moved", blend="kit.blend")  # The script runs beside the enabled extension.
 
 
 @pytest.mark.parametrize("how", ["wheel", "git"])
@@ -112,7 +112,7 @@ def test_the_package_builds_the_sample_outside_the_checkout(how, folder):
     path = os.environ | {"PYTHONPATH": os.pathsep.join([str(folder / "site"), *site.getsitepackages()])}
     for command in (["init"], ["export"], ["check", "build/meadow/meadow.glb"]):
         call(sys.executable, "-S", program, *command, env=path)
-    assert len(ids("meadow")) == 28
+    assert len(ids("meadow")) == 43
 
 
 def test_the_command_the_script_and_the_panel_agree(blender, run, folder):

@@ -19,8 +19,12 @@ def integer(label: str, description: str, **more: Any) -> int:
     return cast(int, props.IntProperty(name=label, description=description, **more))
 
 
+def number(label: str, description: str, **more: Any) -> float:
+    return cast(float, props.FloatProperty(name=label, description=description, **more))
+
+
 def length(label: str, description: str, **more: Any) -> float:
-    return cast(float, props.FloatProperty(name=label, description=description, subtype="DISTANCE", **more))
+    return number(label, description, subtype="DISTANCE", **more)
 
 
 def choice(label: str, description: str, **more: Any) -> str:

@@ -1,6 +1,7 @@
 """The options of kit/options.py as Blender's properties."""
 
 import json
+import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -10,10 +11,12 @@ import numpy as np
 from bpy import props
 from bpy.types import PropertyGroup
 
+from ..files.toml import toml_value
 from ..kit import limits
 from ..kit import options as kinds
 from ..kit.findings import refusal
 from ..kit.options import BOXES, COLOR, SWITCH, Kind, OneOf, Option, SomeOf, options_of
+from ..kit.piece_settings import JOINS
 from .paths import absolute, stored
 
 # Blender 4.5 and later flag a `//` path as wrong unless the property says that it may be one.
@@ -72,6 +75,15 @@ class _Storage(NamedTuple):
     save: Callable[[Any], object] = lambda value: value
 
 
+def _table_as_text(kind: Kind) -> _Storage:
+    """As it is typed in TOML, without the braces."""
+
+    def load(text: str) -> object:
+        return kind.read(tomllib.loads(f"table = {{ {text} }}")["table"]) if text else None
+
+    return _Storage(props.StringProperty, {}, load, lambda table: toml_value(table)[2:-2] if table else "")
+
+
 _PATH = (lambda text: absolute(text) if text else None, lambda path: stored(path) if path else "")
 _STORAGES = {
     kinds.SWITCH: _Storage(props.BoolProperty, {}),
@@ -82,6 +94,9 @@ _STORAGES = {
     kinds.PIXELS: _Storage(props.IntProperty, {"min": 0, "max": limits.IMAGE_SIDE}),
     kinds.SIZE: _Storage(props.IntVectorProperty, {"size": 2, "min": 1, "max": limits.IMAGE_SIDE}, tuple),
     kinds.LENGTH: _Storage(props.FloatProperty, {"min": 1e-4, "max": 1e6}, as_float32),
+    kinds.STRENGTH: _Storage(props.FloatProperty, {"min": 0, "max": 1000, "soft_max": 4}, as_float32),
+    kinds.PROPERTIES: _table_as_text(kinds.PROPERTIES),
+    JOINS: _table_as_text(JOINS),
     kinds.BOXES: _Storage(props.StringProperty, {}, lambda text: BOXES.read(json.loads(text)), json.dumps),
     kinds.COLOR: _Storage(  # With a switch beside it, `use_<name>`, since a colour cannot be empty.
         props.FloatVectorProperty,
@@ -122,7 +137,7 @@ def applies(owner: PropertyGroup, option: Option) -> bool:
     return not option.only_for_shape or option.only_for_shape == getattr(owner, "shape", "")
 
 
-def load(owner: PropertyGroup, declaring: type) -> dict[str, Any]:
+def load(owner: PropertyGroup, declaring: type, place: str = "") -> dict[str, Any]:
     """The fields of that dataclass. Raises InputError for text that cannot be read."""
     values = {}
     for name, option in options_of(declaring).items():
@@ -132,7 +147,7 @@ def load(owner: PropertyGroup, declaring: type) -> dict[str, Any]:
             values[name] = _STORAGES[option.kind].load(getattr(owner, name))
         except ValueError:
             cause = f"Its {name} cannot be read."
-            raise refusal("bad-value", owner.name, cause, f"Give {option.kind.wanted}.") from None
+            raise refusal("bad-value", place or owner.name, cause, f"Give {option.kind.wanted}.") from None
     return values
 
 

@@ -8,7 +8,9 @@ from bpy.types import Collection, Image, Object, PropertyGroup, Scene, Text
 
 from ..blocks.block_set import Grid, Style
 from ..kit.block import Block, Face
-from ..kit.options import FILE, FOLDER, options_of
+from ..kit.options import FILE, FOLDER, changed_options, options_of
+from ..kit.piece_settings import PieceSettings
+from ..kit.shapes import SHAPES
 from ..settings import Settings
 from . import fields, options
 from .options import RELATIVE, Declared, telling
@@ -23,26 +25,39 @@ _BEND = "Bend the exported pieces so that they meet without gaps"
 _HEIGHT = "Where Generate cuts the piece, above its origin. The grid is shown there"
 
 
+def _is_plain(block: Block) -> bool:
+    return not (SHAPES[block.shape].arm or changed_options(block).keys() & options_of(PieceSettings).keys())
+
+
 class BlockItem(Declared, PropertyGroup):
     OPTIONS = FOLLOWED = (Block,)
 
     name = fields.text("Name", "Also that of its files", update=telling("name"))
     faces = fields.text("Faces", "JSON: each face key with its tile, turn and flip", default="{}")
     object = fields.pointer(Object)
+    is_plain = fields.switch("Plain", "It has no settings of a piece, so an export need not read them", default=True)
     stamp = fields.text("Stamp", "A checksum of the mesh as it was generated, which shows edits")
     tag: str
+    shape: str
 
     def read(self) -> Block:
         """Raises InputError."""
         return Block(self.name, self.read_faces(), place=f'block "{self.name}"', **options.load(self, Block))
 
     def read_faces(self) -> dict[str, Face]:
-        return {key: Face(*value) for key, value in json.loads(self.faces).items()}
+        faces = {key: Face(*values) for key, values in json.loads(self.faces).items()}
+        return {key: face._replace(frames=tuple(face.frames)) for key, face in faces.items()}
 
     def write(self, block: Block) -> None:
         """Call it `quietly`."""
-        self.name, self.faces = block.name, json.dumps(block.faces)
+        self.name, self.faces, self.is_plain = block.name, json.dumps(block.faces), _is_plain(block)
         options.save(self, Block, {name: getattr(block, name) for name in options_of(Block)})
+
+
+class ObjectSettings(Declared, PropertyGroup):
+    """Of a piece that is no block."""
+
+    OPTIONS = (PieceSettings,)
 
 
 class KitSettings(Declared, PropertyGroup):
@@ -96,6 +111,7 @@ ATTACHED = {
     (Collection, "blocktools"): fields.pointer(KitSettings),
     (Scene, "blocktools"): fields.pointer(KitSettings),
     (Scene, "blocktools_kit"): fields.pointer(Collection, "Kit", _KIT, poll=lambda _, each: is_kit(each)),
+    (Object, "blocktools"): fields.pointer(ObjectSettings),
     (Object, "blocktools_skip"): fields.switch("Leave Out", "Leave this object out of the export"),
     (Object, "blocktools_freeform"): fields.switch("Free Form", _FREE_FORM),
     (Object, "blocktools_grid"): fields.pointer(Text, "Grid", _GRID),
@@ -118,7 +134,7 @@ def is_kit(collection: Holder) -> bool:
 def register_alone() -> None:
     """For a script that runs without the add-on, which could not read the saved settings otherwise."""
     if not hasattr(Collection, "blocktools"):
-        bpy.utils.register_class(BlockItem)
-        bpy.utils.register_class(KitSettings)
+        for each in (BlockItem, ObjectSettings, KitSettings):
+            bpy.utils.register_class(each)
         for (owner, name), declared in ATTACHED.items():
             setattr(owner, name, declared)

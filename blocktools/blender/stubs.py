@@ -34,6 +34,7 @@ else:
 class Marked(Protocol):
     """An object, with the properties that properties.py gives it."""
 
+    blocktools: types.PropertyGroup
     blocktools_skip: bool
     blocktools_freeform: bool
     blocktools_grid: types.Text | None

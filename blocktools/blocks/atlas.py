@@ -1,9 +1,8 @@
 """Tiles by name, from a grid image, a sprite sheet or a folder."""
 
-import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,44 +11,14 @@ from ..files.names import check_spelling
 from ..files.reading import read_image_file
 from ..kit import images, limits, naming
 from ..kit.arrays import Array
-from ..kit.findings import Finding, InputError, listing, refusal, suggestion
+from ..kit.findings import Finding, InputError, listing, refusal
 from ..kit.images import Decoder
 from ..kit.packing import on_shelves
 from . import sprite_sheets
 from .block_set import Grid
 from .misfit import misfit
-
-CELL = re.compile(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*")
-
-
-@dataclass(frozen=True)
-class Tiles:
-    """Where the tiles lie in an image."""
-
-    size: tuple[int, int]
-    rects: Array  # (n, 4) int: left, top, width, height
-    names: list[str]  # On a grid, `row-column`.
-
-    @cached_property
-    def _index(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.names)}
-
-    @property
-    def is_grid(self) -> bool:
-        return self.names[0] == "0-0" and bool(CELL.fullmatch(self.names[-1]))
-
-    def find(self, name: str) -> int:
-        """Raises LookupError with a cause and a remedy."""
-        if name in self._index:
-            return self._index[name]
-        cell = CELL.fullmatch(name)
-        plain = f"{int(cell[1])}-{int(cell[2])}" if cell else sprite_sheets.tile_name(name)
-        if plain in self._index:
-            return self._index[plain]
-        if not self.is_grid:
-            raise LookupError(f'The atlas has no tile "{name}".', suggestion(name, self.names))
-        cause = f'The tile "{name}" is outside the atlas.' if cell else f'"{name}" is not a tile of a grid.'
-        raise LookupError(cause, f'Use "row-column", from "0-0" to "{self.names[-1]}".')
+from .strips import MCMETA, Strip, strips_in_folder, strips_in_sheet
+from .tiles import Tiles, crop
 
 
 @dataclass(frozen=True)
@@ -59,27 +28,23 @@ class Atlas:
     image: Path | None  # None where the pixels were composed from several.
     inputs: tuple[Path, ...]
     findings: tuple[Finding, ...] = ()
+    strips: Mapping[str, Strip] = field(default_factory=dict)  # Those that a file names as such.
 
     def crop(self, tile: int) -> Array:
         return crop(self.pixels, self.tiles.rects[tile])
 
 
-def crop(pixels: Array, rect: Array) -> Array:
-    left, top, width, height = rect
-    return pixels[top : top + height, left : left + width]
-
-
 def visible_tiles(tiles: Tiles, pixels: Array) -> list[str]:
     """The names of the tiles that are not wholly clear."""
     alpha = np.ascontiguousarray(pixels[..., 3])
-    return [name for name, rect in zip(tiles.names, tiles.rects.tolist()) if crop(alpha, rect).any()]
+    return [name for name, rect in zip(tiles.drawn, tiles.rects.tolist()) if crop(alpha, rect).any()]
 
 
 def load_atlas(path: Path, grid: Grid, decode: Decoder) -> Atlas:
     if path.is_dir():
         return _from_folder(path, decode)
     if path.suffix.lower() in sprite_sheets.SUFFIXES:
-        return _from_sheet(path, decode)
+        return replace(_from_sheet(path, decode), strips=strips_in_sheet(path))
     if all(size := images.stated_size(read_image_file(path))):
         _grid_lines(size, grid, path)  # It refuses before the pixels take memory.
     pixels = decode(path)
@@ -90,7 +55,8 @@ def load_atlas(path: Path, grid: Grid, decode: Decoder) -> Atlas:
 def source_files(path: Path) -> list[Path]:
     """Those that `load_atlas` reads."""
     if path.is_dir():
-        return sorted(each for each in path.iterdir() if each.suffix.lower() in images.SUFFIXES and each.name[0] != ".")
+        suffixes = (*images.SUFFIXES, MCMETA)
+        return sorted(each for each in path.iterdir() if each.suffix.lower() in suffixes and each.name[0] != ".")
     is_sheet = path.suffix.lower() in sprite_sheets.SUFFIXES
     return [path, *sorted({sprite.image for sprite in sprite_sheets.read(path).values()})] if is_sheet else [path]
 
@@ -131,7 +97,7 @@ def _decoded(path: Path, decode: Decoder) -> Array:
 
 
 def _from_folder(folder: Path, decode: Decoder) -> Atlas:
-    files = source_files(folder)
+    files = [path for path in source_files(folder) if path.suffix.lower() != MCMETA]
     by_name: dict[str, Path] = {}
     for path in sorted(files, key=lambda path: naming.natural(path.name)):
         check_spelling(path.name, path)
@@ -144,7 +110,7 @@ def _from_folder(folder: Path, decode: Decoder) -> Atlas:
         )
     _shelves([images.stated_size(read_image_file(path)) for path in files], folder)  # Refuses before decoding.
     atlas = _composed({name: decode(path) for name, path in by_name.items()}, folder, tuple(files))
-    return replace(atlas, findings=_skipped(folder))
+    return replace(atlas, findings=_skipped(folder), strips=strips_in_folder(by_name))
 
 
 def _skipped(folder: Path) -> tuple[Finding, ...]:

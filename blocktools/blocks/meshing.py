@@ -11,8 +11,8 @@ from ..kit.block import FALLBACKS, Block, Face
 from ..kit.findings import Finding, listing, stop_on_errors
 from ..kit.origins import ORIGINS
 from ..kit.shapes import FACES, Surface, surface
-from .atlas import Tiles
 from .block_set import Style
+from .tiles import Tiles
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,12 @@ def mesh_blocks(blocks: Sequence[Block], tiles: Tiles, style: Style) -> list[Bat
         columns = [FACES.index(face) for face in faces]
         choices[:, columns] = [_choices(blocks[i], faces, tiles, findings) for i in members]
         points = ((shape.points - ORIGINS[style.origin].in_cell) * style.unit).astype(np.float32)
-        uvs = tile_uvs(shape.corner_spots, choices[:, shape.corner_faces], tiles)
+        spots, chosen = shape.corner_spots, choices[:, shape.corner_faces]
+        if key[0] == "door":  # A tall tile is the whole door.
+            width, height = np.moveaxis(tiles.rects[chosen[..., 0], 2:], -1, 0)
+            halved = (spots + np.outer(shape.corner_faces == FACES.index("top"), (0, 1))) / (1, 2)
+            spots = np.where((height > 1.5 * width)[..., None], halved, spots)
+        uvs = tile_uvs(spots, chosen, tiles)
         batches.append(Batch(members, shape, points, uvs))
     stop_on_errors(findings)
     return batches
@@ -47,7 +52,7 @@ def mesh_blocks(blocks: Sequence[Block], tiles: Tiles, style: Style) -> list[Bat
 
 def choice(face: Face, tiles: Tiles) -> tuple[int, int, int]:
     """The tile's index, its quarter turns, and its flips as two bits."""
-    return tiles.find(face.tile), face.rotate // 90, ("x" in face.flip) + 2 * ("y" in face.flip)
+    return tiles.shown_on(face), face.rotate // 90, ("x" in face.flip) + 2 * ("y" in face.flip)
 
 
 def tile_uvs(spots: Array, choices: Array, tiles: Tiles) -> Array:

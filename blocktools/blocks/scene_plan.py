@@ -9,9 +9,9 @@ from ..kit import naming
 from ..kit.arrays import Array
 from ..kit.block import Block
 from ..kit.labels import Labels
-from .atlas import Tiles
 from .block_set import Style
 from .meshing import Batch, mesh_blocks
+from .tiles import Tiles
 
 
 class Listed(NamedTuple):

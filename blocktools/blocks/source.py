@@ -1,6 +1,8 @@
 """A block set file as a kit."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,25 +18,31 @@ from ..kit.geometry import Geometry, concatenate, empty_geometry
 from ..kit.images import Decoder
 from ..kit.materials import Alpha, Material, Texture, TextureMap
 from ..kit.model import Kit, Piece
+from ..kit.piece_settings import ROLES
+from ..kit.shapes import SHAPES, turned_box
 from ..kit.tagging import repeated_tags
 from ..settings import read_saved
-from .atlas import CELL, Atlas, described_by, load_atlas
-from .block_set import BlockSet, Grid
+from .atlas import Atlas, described_by, load_atlas
+from .block_set import BlockSet, Grid, Style
+from .made_tiles import with_made_tiles
 from .meshing import Batch, mesh_blocks
+from .tiles import CELL, Tiles
 from .toml_reader import read_block_set
 
 
 class Loaded(NamedTuple):
     block_set: BlockSet
-    atlas: Atlas
+    atlas: Atlas  # As it was drawn.
     atlas_path: Path
+    with_made_tiles: Atlas
     batches: list[Batch]
     saved: dict[str, Any]  # Fields of Settings.
 
 
-def load_block_set(path: Path, decode: Decoder) -> Loaded:
+def load_block_set(path: Path, decode: Decoder, unit: float | None = None) -> Loaded:
     """Raises InputError with all that is wrong in it."""
     block_set, findings = read_block_set(path)
+    block_set = replace(block_set, style=replace(block_set.style, unit=unit or block_set.style.unit))
     if not block_set.atlas:
         raise InputError(findings or [Finding("bad-value", str(path), "atlas is empty.", "Name an image or a folder.")])
     try:
@@ -45,47 +53,87 @@ def load_block_set(path: Path, decode: Decoder) -> Loaded:
         if not any(CELL.fullmatch(face.tile) for block in block_set.blocks for face in block.faces.values()):
             atlas_path = described_by(atlas_path, Grid())
         atlas = load_atlas(atlas_path, block_set.grid, decode)
-        batches = mesh_blocks(block_set.blocks, atlas.tiles, block_set.style)
+        extended = with_made_tiles(atlas, block_set.blocks, block_set.style.color_key)
+        batches = mesh_blocks(block_set.blocks, extended.tiles, block_set.style)
     except InputError as error:
         raise InputError(findings + error.findings) from None
     if findings:
         stop_on_errors(findings + repeated_tags([block_piece(block) for block in block_set.blocks]))
-    return Loaded(block_set, atlas, atlas_path, batches, saved)
+    return Loaded(block_set, atlas, atlas_path, extended, batches, saved)
 
 
-def read_kit(path: Path, decode: Decoder) -> Kit:
-    block_set, atlas, _, batches, saved = load_block_set(path, decode)
-    name, blocks, style = block_set.name, block_set.blocks, block_set.style
+def read_kit(path: Path, decode: Decoder, unit: float | None = None) -> Kit:
+    block_set, _, _, atlas, batches, saved = load_block_set(path, decode, unit)
+    name, blocks, style, tiles = block_set.name, block_set.blocks, block_set.style, atlas.tiles
     pixels = images.keyed_out(atlas.pixels, style.color_key)
-    color_map = TextureMap(Texture(name, pixels.view, tiles=atlas.tiles.rects), style.filter == "nearest")
-    built = [index for batch in batches for index in batch.blocks]
-    order = sorted(range(len(built)), key=lambda position: blocks[built[position]].name)
-    geometry = concatenate([_geometry(batch, blocks) for batch in batches] or [empty_geometry()])
+    color_map = TextureMap(Texture(name, pixels.view, b"", tiles.rects, tiles.animations), style.filter == "nearest")
+    looks = dict.fromkeys([*((alpha, 0.0) for alpha in ALPHAS), *((block.alpha, block.glow) for block in blocks)])
+    material_of = {look: index for index, look in enumerate(looks)}
+    materials = [material_of[block.alpha, block.glow] for block in blocks]
+    pieces, geometry = in_name_order([block_piece(block) for block in blocks], batches, materials)
+    more, their_geometry = joining_pieces(
+        [(b.name, b, m) for b, m in zip(blocks, materials) if SHAPES[b.shape].arm], tiles, style
+    )
     return Kit(
         name=name,
-        pieces=[block_piece(blocks[built[position]]) for position in order],
-        geometry=geometry.take(np.array(order, int)),
-        materials=[Material(material_name(name, alpha), alpha=alpha, color_map=color_map) for alpha in ALPHAS],
+        pieces=pieces + more,
+        geometry=concatenate([geometry, their_geometry]) if more else geometry,
+        materials=[_material(name, alpha, glow, color_map) for alpha, glow in looks],
         folder=path.parent,
         identities=(path,),
         unit=style.unit,
         origin=style.origin,
         auto_tags=True,
+        tile_image=partial(tiles.image_of, pixels=pixels),
         saved={"file_names": "name"} | saved,
         inputs=frozenset((path, *atlas.inputs)),
         findings=atlas.findings,
     )
 
 
+def joining_pieces(posts: Sequence[tuple[str, Block, int]], tiles: Tiles, style: Style) -> tuple[list[Piece], Geometry]:
+    """The five other pieces of each fence and wall. A post is given with its piece's `source`, and its material."""
+    pieces, blocks, materials = [], [], []
+    for source, post, material in posts:
+        shape = SHAPES[post.shape]
+        for role, sides in ROLES.items():
+            boxes = (*shape.boxes, *(turned_box(box, side) for side in sides for box in shape.arm))
+            blocks.append(replace(post, name=f"{post.name}_{role}", shape="boxes", boxes=boxes, tag="", joins=None))
+            pieces.append(replace(block_piece(blocks[-1]), source=f"{source}:{role}", made_for=(source, role)))
+            materials.append(material)
+    return in_name_order(pieces, mesh_blocks(blocks, tiles, style), materials)
+
+
+def in_name_order(pieces: list[Piece], batches: list[Batch], materials: list[int]) -> tuple[list[Piece], Geometry]:
+    built = [index for batch in batches for index in batch.blocks]
+    order = sorted(range(len(built)), key=lambda position: pieces[built[position]].name)
+    geometry = concatenate([_geometry(batch, materials) for batch in batches] or [empty_geometry()])
+    return [pieces[built[position]] for position in order], geometry.take(np.array(order, int))
+
+
 def block_piece(block: Block) -> Piece:
-    return Piece(block.name, block.name, block.tag, block.place, freeform=True, block=lambda: block)
+    return Piece(
+        block.name,
+        block.name,
+        block.tag,
+        block.place,
+        freeform=True,
+        properties=block.properties,
+        settings=block,
+        block=lambda: block,
+    )
 
 
-def material_name(kit_name: str, alpha: Alpha) -> str:
-    return kit_name if alpha == "auto" else f"{kit_name}_{alpha}"
+def material_name(kit_name: str, alpha: Alpha, glow: float) -> str:
+    return "_".join([kit_name, *([] if alpha == "auto" else [alpha]), *([f"glow_{glow:g}"] if glow else [])])
 
 
-def _geometry(batch: Batch, blocks: list[Block]) -> Geometry:
+def _material(kit_name: str, alpha: Alpha, glow: float, color_map: TextureMap) -> Material:
+    name, glowing = material_name(kit_name, alpha, glow), color_map if glow else None
+    return Material(name, alpha=alpha, emission=(round(glow, 6),) * 3, color_map=color_map, emission_map=glowing)
+
+
+def _geometry(batch: Batch, materials: list[int]) -> Geometry:
     surface, starts = batch.surface, batch.surface.polygon_starts.tolist()
     fans = [(first, corner, corner + 1) for first, end in pairwise(starts) for corner in range(first + 1, end - 1)]
     template = Geometry(
@@ -102,7 +150,6 @@ def _geometry(batch: Batch, blocks: list[Block]) -> Geometry:
         corner_starts=np.array([0, starts[-1]]),
         triangle_starts=np.array([0, len(fans)]),
     )
-    material_of = {alpha: index for index, alpha in enumerate(ALPHAS)}
-    alphas = np.array([material_of[blocks[index].alpha] for index in batch.blocks], np.int32)
-    copies = template.take(np.zeros(len(alphas), int))
-    return replace(copies, uvs=batch.uvs.reshape(-1, 2), materials=np.repeat(alphas, len(fans)))
+    own = np.array([materials[index] for index in batch.blocks], np.int32)
+    copies = template.take(np.zeros(len(own), int))
+    return replace(copies, uvs=batch.uvs.reshape(-1, 2), materials=np.repeat(own, len(fans)))

@@ -46,4 +46,5 @@ def _block(block: Block) -> Any:
 
 
 def _face(face: Face) -> Any:
-    return {key: value for key, value in face._asdict().items() if value} if face.rotate or face.flip else face.tile
+    keys = {key: value for key, value in face._asdict().items() if value and not (key == "tile" and face.frames)}
+    return keys if any(face[1:]) else face.tile

@@ -60,13 +60,16 @@ def build_parser(with_viewer: bool) -> ArgumentParser:
     tags.add_argument("--json", action="store_true", help="print JSON, which also serves as a lock")
     tags.add_argument("-o", "--output", type=typed_path, metavar="FILE", help="write that JSON to a new file")
 
-    init = command("init", "tiles", "Write a block set to start from.")
-    init.add_argument("tiles", nargs="?", type=typed_path, metavar="TILES", help=f"{_ATLAS} (default: the sample)")
+    init = command("init", "tiles", "Write a block set or a kit file to start from.")
+    init.add_argument(
+        "tiles", nargs="?", type=typed_path, metavar="TILES", help=f"{_ATLAS} or models (default: the sample)"
+    )
     init.add_argument(
         "-o", "--output", type=typed_path, default="blocks.toml", metavar="FILE", help="default: blocks.toml"
     )
     init.add_argument("--preset", choices=["terrain"], help="the 65 blocks of a classic terrain.png")
     _add_flags(init, Grid)
+    _add_unit(init)
     init.add_argument("--color-key", type=partial(_read, COLOR), metavar="#RRGGBB", help="a color that marks holes")
 
     cut = command("slice", "tiles", "Write one PNG for each tile of an atlas.")
@@ -105,10 +108,17 @@ _ATLAS = "a grid image, a sprite sheet's .xml or .json, or a folder of images"
 def _add_export_options(parser: ArgumentParser) -> None:
     _add_flags(parser, Settings)
     parser.add_argument("--kit", metavar="NAME", help="the kit, or any collection, of a .blend")
+    _add_unit(parser)
     add = parser.add_argument_group("for model files").add_argument
     add("--name", help="the kit's name. By default, the folder's")
     add("--split", action="store_true", help="make each object of a file a piece")
     add("--exclude", action="append", default=[], metavar="GLOB", help="skip files and folders that match")
+
+
+def _add_unit(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--unit", type=partial(_read, LENGTH), metavar="N", help="the side of a cell, in place of the kit's"
+    )
 
 
 def _add_flags(parser: ArgumentParser, owner: type) -> None:

@@ -19,7 +19,7 @@ from .host import Host
 
 
 def selection_of(arguments: Namespace) -> Selection:
-    return Selection(arguments.kit, arguments.name, arguments.split, arguments.exclude, arguments.lock)
+    return Selection(arguments.kit, arguments.name, arguments.split, arguments.exclude, arguments.unit, arguments.lock)
 
 
 def sources_of(arguments: Namespace) -> list[Path]:
@@ -62,6 +62,7 @@ def load_jobs(sources: list[Path], arguments: Namespace, host: Host, for_levels:
         raise UsageError("--locked and --new-lock do not go together")
     loaded = []
     for kit in kits:
+        kit = replace(kit, unit=arguments.unit or kit.unit)
         if "lock" in flags:  # What a .blend remembers is about its own lock.
             kit = replace(kit, remembered_lock="")
         own_folder = {"output": flags["output"] / safe_name(kit.name)} if len(kits) > 1 and "output" in flags else {}

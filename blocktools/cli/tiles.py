@@ -10,6 +10,7 @@ from pathlib import Path
 from ..blocks import starters
 from ..blocks.atlas import Atlas, described_by, load_atlas
 from ..blocks.block_set import BlockSet, Grid
+from ..blocks.made_tiles import with_made_tiles
 from ..blocks.meshing import mesh_blocks
 from ..blocks.proposing import propose_blocks, with_tags
 from ..blocks.toml_reader import read_block_set
@@ -18,14 +19,14 @@ from ..files.names import check_spelling, distinct_stems
 from ..files.paths import written_path
 from ..files.reading import read_image_file
 from ..files.writing import Content, transaction, write_file
-from ..formats import lockfile
 from ..formats.output import Output
 from ..formats.ownership import Folder
 from ..kit import images
 from ..kit.findings import Finding, counted, refusal, stop_on_errors
-from ..kit.ids import Lock
 from ..kit.options import options_of
+from ..sources.model_files import holds_models
 from .host import Host
+from .kit_files import init_models, lock_beside
 from .reporting import print_findings
 
 
@@ -35,6 +36,8 @@ def run_init(arguments: Namespace, host: Host) -> int:
         raise refusal("would-overwrite", target, "It exists already.", "Name another file with -o.")
     for path in (target, tiles):
         check_spelling(str(path), path)
+    if tiles is not None and holds_models(tiles):
+        return init_models(tiles, target, arguments.unit, host)
     if arguments.preset:
         block_set = read_block_set(starters.PRESETS[arguments.preset])[0]
         grid = grid if tiles is None or arguments.tile else _preset_grid(tiles, grid)
@@ -45,15 +48,20 @@ def run_init(arguments: Namespace, host: Host) -> int:
     if tiles is not None:
         tiles = tiles if arguments.preset else described_by(tiles, grid)
         atlas = load_atlas(tiles, grid, host.decode)
-        print_findings(atlas.findings, sys.stderr)
         if not arguments.preset:
             name = tiles.resolve().stem if target.name == "blocks.toml" else target.stem
-            block_set = BlockSet(name, propose_blocks(atlas, arguments.color_key or "", tiles))
+            known = {row.name for row in lock_beside(target, name).rows}
+            block_set = BlockSet(name, propose_blocks(atlas, arguments.color_key or "", tiles, known))
+        atlas = with_made_tiles(atlas, block_set.blocks, "")
+        print_findings(atlas.findings, sys.stderr)
         mesh_blocks(block_set.blocks, atlas.tiles, block_set.style)  # A preset may not fit.
         block_set = replace(block_set, atlas=written_path(tiles.resolve(), target.resolve().parent))
-    style = replace(block_set.style, color_key=arguments.color_key or block_set.style.color_key)
-    lock_path = target.with_name(lockfile.file_name(block_set.name))
-    blocks = with_tags(block_set.blocks, lockfile.read(lock_path) if lock_path.exists() else Lock())
+    style = replace(
+        block_set.style,
+        color_key=arguments.color_key or block_set.style.color_key,
+        unit=arguments.unit or block_set.style.unit,
+    )
+    blocks = with_tags(block_set.blocks, lock_beside(target, block_set.name))
     write_file(target, encode_block_set(replace(block_set, blocks=blocks, grid=grid, style=style)).encode())
     print(f"{block_set.name}: {counted(len(blocks), 'block')} in {target}")
     if not (target.parent / block_set.atlas).exists():

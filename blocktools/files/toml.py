@@ -78,5 +78,7 @@ def toml_key(key: str) -> str:
 def toml_value(value: Any) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{toml_key(key)} = {toml_value(item)}" for key, item in value.items()) + " }"
-    # TOML's strings, numbers and arrays are JSON's, but for one control character.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
+    # TOML's strings and numbers are JSON's, but for one control character.
+    return "nan" if value is None else json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -9,7 +9,7 @@ from ..files.writing import Content
 from ..kit import axes
 from ..kit.arrays import spread
 from ..kit.materials import Material
-from ..kit.scene import Placements
+from ..kit.scene import Scene
 from ..kit.welded_kit import Entry
 from ..kit.welding import Meshes, weld
 from .numbers import Rows, decimals
@@ -45,16 +45,21 @@ class _Encoder:
     def piece(self, entry: Entry) -> Content:
         return [_HEADER, *self._frame(entry)]
 
-    def level(self, placements: Placements) -> Content:
+    def level(self, scene: Scene) -> Content:
         """All placed pieces as one mesh: a static node in Irrlicht ignores a Frame's matrix."""
-        kit = self.textured.kit
+        kit, placements = self.textured.kit, scene.model.placements
         mesh_of = np.array([entry.mesh or 0 for entry in kit.entries])
         placed = kit.meshes.as_geometry().take(mesh_of[placements.ids])
         turned = placed.transformed(replace(placements, positions=np.zeros_like(placements.positions)).matrices)
         # In float64, since neighbours a kilometre out would be rounded a tenth of a millimetre apart.
         moved = replace(turned, points=turned.points + spread(placements.positions, placed.point_starts))
         whole = replace(kit, entries=[Entry(kit.name, 0)], meshes=weld(moved.merged(np.array([0, len(moved)]))))
-        return _Encoder(replace(self.textured, kit=whole)).piece(whole.entries[0])
+        parts = list(_Encoder(replace(self.textured, kit=whole)).piece(whole.entries[0]))
+        for number, marker in enumerate(scene.markers):  # Frames with one name would merge.
+            matrix = decimals(marker.pose[[0, 2, 1, 3]][:, [0, 2, 1, 3]].T.ravel(), ",").encode()
+            name = _identifier(f"{marker.name}_{number}")
+            parts.append(b"Frame %b {\nFrameTransformMatrix {\n%b;;\n}\n}\n" % (name, matrix))
+        return parts
 
     def _frame(self, entry: Entry) -> list[bytes]:
         assert entry.mesh is not None

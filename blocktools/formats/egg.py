@@ -9,7 +9,7 @@ import numpy as np
 from ..files.writing import Content
 from ..kit.arrays import spread
 from ..kit.materials import UNMOVED, Material
-from ..kit.scene import Placements
+from ..kit.scene import Placed, Placements, Scene
 from ..kit.tangents import tangents_of
 from ..kit.welded_kit import Entry
 from .numbers import Rows, decimals
@@ -30,8 +30,12 @@ class _Encoder:
         self.by_tag = {entry.tag: entry for entry in kit.entries}
         self.starts = meshes.primitive_starts.tolist()
         self.material_of = meshes.materials.tolist()
-        self.definitions = [_definitions(i, material, textured) for i, material in enumerate(kit.materials)]
-        self.attributes = [_attributes(i, material) for i, material in enumerate(kit.materials)]
+        frames = [_frames(index, material) for index, material in enumerate(kit.materials)]
+        self.definitions = [
+            b"".join(_definitions(*frame, m, textured) for frame in own) for own, m in zip(frames, kit.materials)
+        ]
+        self.attributes = [[_attributes(name, m) for name, _ in own] for own, m in zip(frames, kit.materials)]
+        self.rates = [decimals((m.animation.fps if m.animation else 0,)).encode() for m in kit.materials]
         self.colored = [material.vertex_colors for material in kit.materials]
         starts = meshes.vertex_starts
         numbers = np.arange(starts[-1]) - spread(starts[:-1], starts)
@@ -49,12 +53,10 @@ class _Encoder:
     def piece(self, entry: Entry) -> Content:
         return [_HEADER, *self._materials([entry]), *self._group(entry)]
 
-    def level(self, placements: Placements) -> Content:
+    def level(self, scene: Scene) -> Content:
         """All placed pieces in one file."""
-        ids = placements.ids.tolist()
-        columns = placements.matrices.transpose(2, 1, 0).reshape(16, -1)
-        template = "<Instance> { <Transform> { <Matrix4> { " + "%f " * 16 + "} }\n"
-        instances = Rows(template, np.arange(len(ids) + 1), *columns)
+        placements = scene.model.placements
+        ids, instances = placements.ids.tolist(), _instances(placements)
         parts = [_HEADER, *self._materials([self.entries[i] for i in ids])]
         references: dict[int, bytes] = {}
         for number, i in enumerate(ids):
@@ -64,7 +66,14 @@ class _Encoder:
             else:  # A prototype shows where it is defined, so the first instance holds it.
                 parts += [*self._group(self.entries[i]), b"}\n"]
                 references[i] = b"<Ref> { %b } }\n" % _quoted(self.entries[i].label)
-        return parts
+        for marker in scene.markers:
+            pose = b"<Transform> { <Matrix4> { %b } }" % decimals(marker.pose.T.ravel()).encode()
+            parts += [
+                b"<Group> %b { <DCS> { 1 } %b\n" % (_quoted(marker.name), pose),
+                *_tags({"marker": marker.name} | marker.properties),
+                b"}\n",
+            ]
+        return parts + (_collision(solid) if scene.is_baked and (solid := scene.solid()) else [])
 
     def _primitives(self, entry: Entry) -> range:
         assert entry.mesh is not None
@@ -79,18 +88,56 @@ class _Encoder:
         solid = entry.fact("collider_of")
         parts = [b"<Group> %b {\n" % _quoted(entry.label)]
         parts.append(b"<Collide> { Polyset descend }\n" if solid else b"<Model> { 1 }\n")
-        for key, value in (entry.fact("properties") or {}).items():
-            parts.append(b"<Tag> %b { %b }\n" % (_quoted(key), _tag_value(value)))
+        parts += _tags(entry.fact("properties") or {})
         for primitive in self._primitives(entry):
             material = self.material_of[primitive]
             vertices = self.colored_vertices if self.colored[material] else self.vertices
-            opening = b"<Polygon> { %b<VertexRef> { " % (b"" if solid else self.attributes[material])
-            closing = b' <Ref> { "%d" } } }\n' % primitive
-            polygons = self.triangles[primitive][:-1].replace(b"\n", closing + opening)
-            parts += [b'<VertexPool> "%d" {\n' % primitive, vertices[primitive], b"}\n", opening, polygons, closing]
+            parts += [b'<VertexPool> "%d" {\n' % primitive, vertices[primitive], b"}\n"]
+            frames = [
+                _polygons(self.triangles[primitive], b"%d" % primitive, each)
+                for each in ([b""] if solid else self.attributes[material])
+            ]
+            if len(frames) == 1:
+                parts += frames[0]
+            else:
+                parts.append(b"<Group> playing { <Switch> { 1 } <Scalar> fps { %b }\n" % self.rates[material])
+                parts += [b"<Group> {\n%b}\n" % b"".join(frame) for frame in frames] + [b"}\n"]
         if collider := entry.fact("collider"):
             parts += self._group(self.by_tag[collider])
         return [*parts, b"}\n"]
+
+
+def _instances(placements: Placements) -> Rows:
+    template = "<Instance> { <Transform> { <Matrix4> { " + "%f " * 16 + "} }\n"
+    return Rows(template, np.arange(len(placements.ids) + 1), *placements.matrices.transpose(2, 1, 0).reshape(16, -1))
+
+
+def _polygons(triangles: bytes, pool: bytes, attributes: bytes) -> list[bytes]:
+    opening, closing = b"<Polygon> { %b<VertexRef> { " % attributes, b' <Ref> { "%b" } } }\n' % pool
+    return [opening, triangles[:-1].replace(b"\n", closing + opening), closing]
+
+
+def _collision(solid: Placed) -> list[bytes]:
+    """Each chunk is one primitive."""
+    meshes, instances, parts = solid.kit.meshes, _instances(solid.placements), []
+    numbers = np.arange(len(meshes.positions)) - spread(meshes.vertex_starts[:-1], meshes.vertex_starts)
+    vertices = Rows("<Vertex> %d { %f %f %f }\n", meshes.vertex_starts, numbers, *meshes.positions.T)
+    triangles = Rows("%d %d %d\n", meshes.triangle_starts, *meshes.indices.T)
+    for index, chunk in enumerate(solid.kit.entries):
+        name = b"solid_" + chunk.label.encode()
+        parts += [instances[index], b'<Group> %b { <Collide> { Polyset descend }\n<VertexPool> "%b" {\n' % (name, name)]
+        parts += [vertices[index], b"}\n", *_polygons(triangles[index], name, b""), b"} }\n"]
+    return parts
+
+
+def _frames(number: int, material: Material) -> list[tuple[str, tuple[float, float]]]:
+    """The name of the material in each frame, and what that adds to the UVs."""
+    offsets = material.animation.offsets if material.animation else ((0.0, 0.0),)
+    return [(f"{number}_{frame}" if frame else str(number), offset) for frame, offset in enumerate(offsets)]
+
+
+def _tags(properties: dict[str, Any]) -> list[bytes]:
+    return [b"<Tag> %b { %b }\n" % (_quoted(key), _tag_value(value)) for key, value in properties.items()]
 
 
 def _quoted(name: str) -> bytes:
@@ -102,7 +149,7 @@ def _tag_value(value: Any) -> bytes:
     return b'"%b"' % text.replace('"', "'").replace("\0", "").encode()
 
 
-def _definitions(number: int, material: Material, textured: Textured) -> bytes:
+def _definitions(number: str, offset: tuple[float, float], material: Material, textured: Textured) -> bytes:
     fields = "".join(f" <Scalar> {key} {{ {decimals((value,))} }}" for key, value in _lighting(material).items())
     text = f'<Material> "m{number}" {{{fields} }}\n'
     for slot, source in material.maps.items():
@@ -113,8 +160,9 @@ def _definitions(number: int, material: Material, textured: Textured) -> bytes:
         scalars |= {"envtype": stage, "format": "rgb"} if stage else {"alpha": _alpha(material)}
         text += f'<Texture> "{prefix}{number}" {{\n  "{textured.file_names[source]}"\n'
         text += "".join(f"  <Scalar> {key} {{ {value} }}\n" for key, value in scalars.items())
-        if source.transform != UNMOVED:
-            text += f"  <Transform> {{ <Matrix3> {{ {decimals(source.matrix.T.ravel())} }} }}\n"
+        if source.transform != UNMOVED or any(offset):
+            matrix = source.matrix + np.outer((*offset, 0), (0, 0, 1))
+            text += f"  <Transform> {{ <Matrix3> {{ {decimals(matrix.T.ravel())} }} }}\n"
         text += "}\n"
     return text.encode()
 
@@ -136,7 +184,7 @@ def _alpha(material: Material) -> str:
     return {"opaque": "off", "mask": "binary"}.get(material.alpha, blend)
 
 
-def _attributes(number: int, material: Material) -> bytes:
+def _attributes(number: str, material: Material) -> bytes:
     text = f'<MRef> {{ "m{number}" }} '
     text += "".join(f'<TRef> {{ "{_STAGES[slot][0]}{number}" }} ' for slot in material.maps)
     if not material.color_map and (material.alpha != "opaque" or material.vertex_colors):

@@ -1,7 +1,7 @@
 """The formats of an export. The command, the panel, `check` and levels all go by this table."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 from ..files.names import distinct_stems
@@ -24,12 +24,13 @@ class Writer(Protocol):
 @dataclass(frozen=True, kw_only=True)
 class Format(Item):
     writer: Writer
+    has_a_node_for_each: bool = False  # Piece that a level places, unless it is baked.
 
 
 # A .blend stores several at once, so their numbers are powers of two.
 FORMATS = {
-    "glb": Format(1, "One glTF file with every piece", ".glb", writer=glb),
-    "egg": Format(2, "A file for each piece, for Panda3D", ".egg", writer=egg.WRITER),
+    "glb": Format(1, "One glTF file with every piece", ".glb", writer=glb, has_a_node_for_each=True),
+    "egg": Format(2, "A file for each piece, for Panda3D", ".egg", writer=egg.WRITER, has_a_node_for_each=True),
     "x": Format(4, "A file for each piece, for Irrlicht", ".x", writer=directx.WRITER),
 }
 
@@ -42,7 +43,8 @@ def kit_output(
     kit: WeldedKit, formats: Collection[str], languages: Collection[str], full_names: bool
 ) -> tuple[Output, table.Table]:
     """The files, and the tag table that is to list them."""
-    kit, output = replace(kit, file_names=_file_names(kit, full_names)), Output(facts={"formats": in_order(formats)})
+    kit.file_names.update(_file_names(kit, full_names))
+    output = Output(facts={"formats": in_order(formats)})
     for name in in_order(formats):
         output.include(FORMATS[name].writer.kit_output(kit))
     tags = table.build(kit) | output.facts

@@ -19,6 +19,9 @@ def build(kit: WeldedKit) -> Table:
     lows, highs = (np.round(bound.astype(np.float64), 6).tolist() for bound in axes.bounds_to_gltf(*meshes.bounds))
     primitives = np.diff(meshes.primitive_starts).tolist()
     triangles = np.diff(meshes.triangle_starts[meshes.primitive_starts]).tolist()
+    corners, starts = kit.solids.boxes
+    least, greatest = (np.round(each, 6).tolist() for each in axes.bounds_to_gltf(corners[:, 0], corners[:, 1]))
+    boxes, box_starts = [{"min": low, "max": high} for low, high in zip(least, greatest)], starts.tolist()
     pieces, retired, first = [], [], 0
     for index, (label, mesh, tag, name, facts, _) in enumerate(kit.entries):
         if mesh is None:
@@ -36,6 +39,7 @@ def build(kit: WeldedKit) -> Table:
             "triangles": triangles[mesh],
             "min": lows[mesh],
             "max": highs[mesh],
+            "boxes": boxes[box_starts[index] : box_starts[index + 1]],
         }
         pieces.append(row | facts if facts else row)
         first += primitives[mesh]

@@ -9,7 +9,7 @@ from ..files.writing import Content
 from ..kit import limits
 from ..kit.findings import Finding, refusal
 from ..kit.materials import MAPS
-from ..kit.scene import Placements, Scene
+from ..kit.scene import Scene
 from ..kit.welded_kit import Entry, WeldedKit
 from .output import Output
 from .side_textures import Textured, with_side_textures
@@ -24,7 +24,7 @@ class Encoder(Protocol):
 
     def piece(self, entry: Entry) -> Content: ...
 
-    def level(self, placements: Placements) -> Content: ...
+    def level(self, scene: Scene) -> Content: ...
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ class TextFormat:
         if (scene.is_baked or not self.has_instances) and scene.triangles > limits.TEXT_TRIANGLES:
             cause = f"It has {scene.triangles:,} triangles; the limit for {self.suffix} is {limits.TEXT_TRIANGLES:,}."
             raise refusal("too-large", scene.stem, cause, "Use --format glb, or split it.")
-        output, encoder = self._with_images(scene.kit, scene.stem)
-        output.files[scene.stem + self.suffix] = partial(encoder.level, scene.placements)
+        output, encoder = self._with_images(scene.model.kit, scene.stem)
+        output.files[scene.stem + self.suffix] = partial(encoder.level, scene)
         return output
 
     def _with_images(self, kit: WeldedKit, prefix: str) -> tuple[Output, Encoder]:

@@ -24,10 +24,11 @@ def _of_lone_pieces(lock: Lock, pieces: Sequence[Piece]) -> dict[int, str]:
     known = {row.auto for row in lock.rows}
     before, now = defaultdict(list), defaultdict(list)
     for index, row in enumerate(lock.rows):
-        if row.auto and not row.retired:
+        if row.auto and not row.retired and not row.auto.endswith(":collider"):
             before[row.auto.partition(":")[0]].append(index)
     for piece in pieces:
-        now[piece.source.partition(":")[0]].append(piece.source)
+        if not piece.made_for:
+            now[piece.source.partition(":")[0]].append(piece.source)
     lone = (file for file, sources in now.items() if len(sources) == len(before[file]) == 1)
     return {before[file][0]: now[file][0] for file in lone if now[file][0] not in known}
 

@@ -51,3 +51,11 @@ def moves(positions: ArrayLike, turns: ArrayLike = ((1, 0, 0), (0, 1, 0), (0, 0,
     matrices = np.tile(np.eye(4), (*np.shape(positions)[:-1], 1, 1))
     matrices[..., :3, :3], matrices[..., :3, 3] = turns, positions
     return matrices
+
+
+def usual_size(sizes: Array) -> float:
+    """The one that most share, to two digits. Props come in all sizes and modules in one, so larger ones count more."""
+    rounded, counts = np.unique(
+        [float(f"{size:.2g}") for size in sizes.tolist() if size > 1e-4] or [1], return_counts=True
+    )
+    return float(rounded[np.argmax((counts - 1) * np.sqrt(rounded)) if counts.max() > 1 else len(rounded) // 2])

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from .materials import Alpha
-from .options import BOXES, TAG, Item, OneOf, option
+from .options import BOXES, STRENGTH, TAG, Item, OneOf, option
+from .piece_settings import PieceSettings
 from .shapes import FACES, SHAPES, Box
 
 # The keys that can give each face its tile, the most specific first.
@@ -24,17 +25,21 @@ class Face(NamedTuple):
     tile: str
     rotate: int = 0
     flip: str = ""  # "x", "y" or "xy"
+    tint: str = ""  # `#rrggbb`, which it is multiplied by.
+    under: str = ""  # The tile that shows through its clear pixels.
+    fps: float = 0  # 0 for a still tile, or for the rate that a strip has by itself.
+    frames: tuple[str, ...] = ()  # Then `tile` is the first of them.
 
     def rotated(self) -> "Face":
         return self._replace(rotate=(self.rotate + 90) % 360)
 
     def mirrored(self) -> "Face":
         """Left to right, as it is seen."""
-        return Face(self.tile, -self.rotate % 360, "".join(sorted(set(self.flip) ^ {"x"})))
+        return self._replace(rotate=-self.rotate % 360, flip="".join(sorted(set(self.flip) ^ {"x"})))
 
 
 @dataclass(slots=True)
-class Block:
+class Block(PieceSettings):
     name: str
     faces: dict[str, Face]  # By the keys that the artist used.
     shape: str = option(OneOf(SHAPES), "cube", "Shape", "The block's form")
@@ -46,8 +51,13 @@ class Block:
         only_for_shape="boxes",
     )
     alpha: Alpha = option(OneOf(ALPHAS), "auto", "Alpha", "How clear pixels are drawn")
+    glow: float = option(STRENGTH, 0.0, "Glow", "How brightly it shines in its own colors")
     tag: str = option(TAG, "", "Tag", "The code for maps and games, which the id goes with: 2 to 4 capitals and digits")
     place: str = field(default="", compare=False)
+
+    @property
+    def collides_by(self) -> str:
+        return SHAPES[self.shape].collision if self.collision == "auto" else self.collision
 
     def face(self, name: str) -> Face | None:
         """What a face shows, or one of the wider keys."""

@@ -69,6 +69,7 @@ def _off_grid(kit: Kit, ruled: Array) -> Iterator[Finding]:
     low, high = (np.where(ruled[:, None], bound, 0).astype(np.float64) / kit.unit for bound in kit.geometry.bounds)
     size, whole, start = high - low, np.round(high - low), np.round(low * 2) / 2
     fits = (whole >= 1) & (np.abs(size - whole) <= NEAR)
+    fits &= fits.sum(axis=1, keepdims=True) > 1  # A prop may happen to be a unit long one way.
     sized = fits & (np.abs(size - whole) > EXACT)
     placed = fits & (np.abs(low - start) <= NEAR)
     moved = placed & (np.abs(low - start) > EXACT)

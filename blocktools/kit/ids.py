@@ -1,5 +1,6 @@
 """The lock: which tag has which id."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from . import naming
 from .findings import Finding, listing
 from .model import Piece
 
+_PART_OF_A_TAG = re.compile(f"{naming.TAG.pattern}:")
 GAP = "unused"  # The name of a row that only keeps an id from being given out.
 
 
@@ -149,5 +151,5 @@ class Changes:
                 "warning",
             )
             for i in self.retired
-            if rows[i].auto and newcomers
+            if rows[i].auto and newcomers and not _PART_OF_A_TAG.match(rows[i].auto)
         ]

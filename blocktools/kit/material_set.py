@@ -34,7 +34,7 @@ class MaterialSet:
 
     def shared(self, texture: Texture, key: Hashable = None) -> Texture:
         """The first texture that had this key or, without one, this content."""
-        tiles = None if texture.tiles is None else texture.tiles.tobytes()
+        tiles = None if texture.tiles is None else (texture.tiles.tobytes(), *texture.animations.items())
         return self._textures.setdefault(
             key or (texture.original or texture.pixels.tobytes(), texture.size, tiles), texture
         )

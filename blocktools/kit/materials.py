@@ -1,9 +1,9 @@
 """Materials and their textures, in glTF's terms."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -17,12 +17,27 @@ MAPS = ("color_map", "metal_rough_map", "normal_map", "emission_map", "occlusion
 UNMOVED = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 
 
+class TileImage(NamedTuple):
+    frames: Array  # (frames, height, width, 4) uint8
+    fps: float
+
+
+class Animation(NamedTuple):
+    offsets: tuple[tuple[float, float], ...]  # What each frame adds to the UVs, with V upwards.
+    fps: float
+
+    def as_json(self) -> dict[str, Any]:
+        return {"fps": self.fps, "offsets": [[u, 0 - v] for u, v in self.offsets]}
+
+
 @dataclass(eq=False)
 class Texture:
     name: str
     decode: Callable[[], Array]
     original: bytes = b""  # The file that the pixels come from unchanged, if there is one.
     tiles: Array | None = None  # (n, 4) int: left, top, width and height in pixels.
+    # By the tile of a first frame: the number of frames, which are the tiles from there on, and their rate.
+    animations: Mapping[int, tuple[int, float]] = field(default_factory=dict)
 
     @cached_property
     def pixels(self) -> Array:
@@ -92,6 +107,7 @@ class Material:
     emission_map: TextureMap | None = None
     occlusion_map: TextureMap | None = None  # In red.
     occlusion_strength: float = 1.0
+    animation: Animation | None = None
     # The JSON of glTF's `extensions` and `extras`, which only a .glb carries. A texture's `index` is into `more_maps`.
     more: str = ""
     more_maps: tuple[TextureMap, ...] = ()

@@ -9,10 +9,11 @@ import numpy as np
 
 from . import naming
 from .arrays import Array
-from .block import Block
+from .block import Block, Face
 from .findings import Finding, Fix, Severity
 from .geometry import Geometry
-from .materials import Material
+from .materials import Material, TileImage
+from .piece_settings import PieceSettings
 
 
 class Socket(NamedTuple):
@@ -37,6 +38,9 @@ class Piece:
     collider_of: str = ""  # The `source` of the piece that it is the collider of.
     grid: tuple[str, ...] = ()
     properties: dict[str, Any] | None = None
+    settings: PieceSettings | None = field(default=None, compare=False)
+    # Of a piece that is made for another, as a fence's corner is: that one's `source`, and what this is to it.
+    made_for: tuple[str, str] | None = None
     sockets: tuple[Socket, ...] = field(default=(), compare=False)
     # The block that it was made from, if any. It is read on demand, since Blender's list is slow to read.
     block: Callable[[], Block | None] = field(default=lambda: None, compare=False)
@@ -66,6 +70,9 @@ class Kit:
     origin: str = "bottom"  # A key of ORIGINS.
     auto_tags: bool = False  # A piece without a tag is no error.
     of_model_files: bool = False  # A piece's `source` is its file's path, and its name may end in a tag.
+    tile_image: Callable[[Face], TileImage] | None = (
+        None  # What a face of one of its blocks shows, before it is turned.
+    )
     is_exported: bool = False  # It was read back from an export, to build levels with.
     name_limit: int = 255  # The bytes at which the source cuts a name.
     saved: dict[str, Any] = field(default_factory=dict)  # Fields of Settings that the source holds.

@@ -3,7 +3,8 @@
 import re
 import string
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, combinations, product
 
 TAG = re.compile(r"[A-Z][A-Z0-9]{1,3}")
@@ -50,6 +51,13 @@ def natural(text: str) -> tuple[str, str]:
     return _DIGITS.sub(lambda digits: digits[0].zfill(12), text), text
 
 
+def shared_prefix(names: Sequence[str]) -> str:
+    """A first word that most of many names have, as `default_`, and that so tells nothing."""
+    words = Counter(found[0] for name in names if (found := re.match(r"[^\W_]+[_ -](?=[^\W\d_])", name)))
+    word, count = words.most_common(1)[0] if words else ("", 0)
+    return word if (count >= 8 and count >= 0.8 * len(names)) or count == len(names) >= 3 else ""
+
+
 class TagProposer:
     """Hands out tags that recall a name and are not taken."""
 
@@ -78,6 +86,7 @@ def _recalling(words: list[str], letters: str) -> Iterator[str]:
     if len(initials) > 1:
         yield initials[:3]
         yield initials[0] + initials[-1]
+        yield from (initials[0] + words[-1][0] + letter for letter in words[-1][1:4] if words[-1].isalpha())
     for size in (1, 2):
         for rest in combinations(letters[1:6], size):
             yield letters[0] + "".join(rest)

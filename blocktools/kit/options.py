@@ -3,6 +3,7 @@
 The command's flags, the keys of TOML files and Blender's properties all follow from these declarations.
 """
 
+import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
@@ -73,6 +74,15 @@ def is_number(value: Any, least: float = -limits.COORDINATE, most: float = limit
     return type(value) in (int, float) and least <= value <= most
 
 
+def is_list(value: Any, accepts: Callable[[Any], object], *counts: int) -> bool:
+    return isinstance(value, list) and (not counts or len(value) in counts) and all(map(accepts, value))
+
+
+def _as_json(table: dict[str, Any]) -> Any:
+    """TOML also has dates, and numbers that are none."""
+    return json.loads(json.dumps(table, default=str), parse_constant=lambda _: None) or None
+
+
 def _is_pixels(value: Any, least: int = 0) -> bool:
     return is_number(value, least, limits.IMAGE_SIDE) and value % 1 == 0
 
@@ -93,6 +103,9 @@ FOLDER = of_type(str, "a path in quotes")
 TAG = matching(naming.TAG.pattern, f"a tag. {naming.TAG_RULE[:-1]}")
 COLOR = matching("#[0-9a-fA-F]{6}", 'a colour such as "#ff00ff"', str.lower)
 LENGTH = Kind("a number from 0.0001 to 1,000,000, such as 1.0", lambda value: is_number(value, 1e-4, 1e6), float)
+STRENGTH = Kind("a number from 0 to 1,000, such as 1.0", lambda value: is_number(value, 0, 1000), float)
+OFFSET = Kind("[x, y, z], with y upwards", lambda value: is_list(value, is_number, 3), tuple)
+PROPERTIES = Kind("a table, such as { health = 3 }", lambda value: isinstance(value, dict), _as_json)
 PIXELS = Kind("a number of pixels, such as 1", _is_pixels, int)
 SIZE = Kind(
     "a number of pixels, such as 16, or [width, height]",

@@ -15,7 +15,7 @@ from .alpha import SLACK
 from .arrays import Array, power_of_two
 from .findings import refusal
 from .geometry import Geometry
-from .materials import UNMOVED, Material, Texture, TextureMap
+from .materials import UNMOVED, Animation, Material, Texture, TextureMap
 from .model import Kit
 
 
@@ -71,7 +71,10 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     triangles, found = triangles[found >= 0], found[found >= 0]
     if not len(triangles):
         return kit
-    used, slots = np.unique(found, return_inverse=True)
+    playing = {tile: atlas.animations[tile] for tile in np.unique(found).tolist() if tile in atlas.animations}
+    later = [tile + frame for tile, (count, _) in playing.items() for frame in range(1, count)]
+    used = np.union1d(found, np.array(later, int))
+    slots = np.searchsorted(used, found)
     layout = _lay_out(atlas, atlas.tiles[used].astype(np.int64))
 
     hidden_when_clear = np.ones(len(used), bool)
@@ -90,6 +93,13 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
             lambda old: TextureMap(sheet_of(old.texture), old.nearest, ("clamp", "clamp"))
         )
         materials.append(on_sheet)
+    for tile, (count, fps) in playing.items():
+        targets = layout.targets[np.searchsorted(used, tile) :][:count]
+        offsets = (targets - targets[0]) / layout.size * (1, -1) + 0.0
+        animation, own = Animation(tuple(map(tuple, offsets.tolist())), fps), triangles[found == tile]
+        for index in np.unique(assigned[own]).tolist():
+            assigned[own[assigned[own] == index]] = len(materials)
+            materials.append(replace(materials[index], name=f"{materials[index].name}_playing", animation=animation))
     geometry = _move_uvs(replace(geometry, materials=assigned), layout, triangles, slots)
     return replace(kit, materials=materials, geometry=geometry)
 

@@ -1,6 +1,8 @@
 """What the writers of a level take: meshes, and where they are placed."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,14 +23,51 @@ class Placements:
         return moves(self.positions, self.rotations)
 
 
+class Marker(NamedTuple):
+    name: str
+    cell: tuple[int, int, int]  # Column, line and layer.
+    pose: Array  # (4, 4)
+    properties: dict[str, Any]
+
+
+class Placed(NamedTuple):
+    """The pieces of a kit, or the chunks of a baked level."""
+
+    kit: WeldedKit
+    placements: Placements
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A level on its grid, for an engine that has one. A variant is an id with an orientation."""
+
+    size: Array  # (3,) of a cell
+    ids: Array  # (variants,)
+    matrices: Array  # (variants, 4, 4), from where an unturned piece's origin would be.
+    grid: Array  # (planes, lines, columns): the variant, or -1
+    shifts: Array  # (planes, 3)
+    solid: Array  # (planes,)
+
+
 @dataclass(frozen=True)
 class Scene:
+    """What is costly is made when a format asks for it."""
+
     stem: str  # Of its files' names.
-    kit: WeldedKit  # Of a baked level, its chunks.
-    placements: Placements
+    pieces: WeldedKit  # The kit, with meshes only for the pieces that the level places.
     is_baked: bool
+    markers: Sequence[Marker]
+    cells: Cells | None  # None on a track.
+    instanced: Callable[[], Placed]
+    baked: Callable[[], Placed]
+    solid: Callable[[], Placed | None]  # Chunks of the triangles that block the way.
+
+    @property
+    def model(self) -> Placed:
+        return self.baked() if self.is_baked else self.instanced()
 
     @property
     def triangles(self) -> int:
-        sizes = np.diff(self.kit.meshes.triangle_starts[self.kit.meshes.primitive_starts])
-        return int(sizes[[entry.mesh or 0 for entry in self.kit.entries]][self.placements.ids].sum())
+        kit, placements = self.model
+        sizes = np.diff(kit.meshes.triangle_starts[kit.meshes.primitive_starts])
+        return int(sizes[[entry.mesh or 0 for entry in kit.entries]][placements.ids].sum())

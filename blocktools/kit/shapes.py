@@ -15,6 +15,7 @@ from .arrays import Array, starts_of
 from .options import Item
 
 FACES = ("front", "back", "left", "right", "top", "bottom")
+_MOST_QUADS = 200
 Box = tuple[float, ...]  # Least x, y, z and greatest x, y, z, as parts of the unit, in Blender's axes.
 Point = tuple[float, ...]
 Polygon = tuple[str, tuple[Point, ...]]  # The face whose tile it shows, and corners counter-clockwise from outside.
@@ -24,6 +25,31 @@ Polygon = tuple[str, tuple[Point, ...]]  # The face whose tile it shows, and cor
 class Shape(Item):
     boxes: tuple[Box, ...] = ()  # Their union is one closed surface.
     polygons: tuple[Polygon, ...] = ()
+    collision: str = "shape"
+    arm: tuple[Box, ...] = ()  # Of a shape that joins its neighbours: what reaches out to the front.
+
+
+def _box_surface(boxes: tuple[Box, ...]) -> Iterator[Polygon]:
+    """Space is cut along every box's sides, and a quad stands between each filled cell and an empty one.
+
+    Where that takes many quads, each box keeps its own six.
+    """
+    if not boxes:
+        return
+    cuts = [sorted({box[axis + end] for box in boxes for end in (0, 3)}) for axis in range(3)]
+    filled = np.zeros([len(values) + 1 for values in cuts], bool)
+    for box in boxes:
+        filled[tuple(slice(c.index(box[axis]) + 1, c.index(box[axis + 3]) + 1) for axis, c in enumerate(cuts))] = True
+    if sum(np.count_nonzero(np.diff(filled, axis=axis)) for axis in range(3)) > _MOST_QUADS:
+        yield from (polygon for box in dict.fromkeys(boxes) for polygon in _box_surface((box,)))
+        return
+    for face, axis, step in zip(FACES, (1, 1, 0, 0, 2, 2), (-1, 1, -1, 1, 1, -1)):
+        for cell in np.argwhere(filled & ~np.roll(filled, -step, axis)).tolist():
+            corners = []
+            for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))[::step]:
+                ends = {axis: step > 0, (axis + 1) % 3: u, (axis + 2) % 3: v}
+                corners.append(tuple(cuts[i][cell[i] - 1 + ends[i]] for i in range(3)))
+            yield face, tuple(corners)
 
 
 def _ramp() -> tuple[Polygon, ...]:
@@ -48,7 +74,25 @@ def _cross() -> tuple[Polygon, ...]:
     return tuple(("front", corners) for plane in planes for corners in (plane, plane[::-1]))
 
 
-_MOST_QUADS = 200
+def _px(*boxes: Box) -> tuple[Box, ...]:
+    return tuple(tuple(side / 16 for side in box) for box in boxes)
+
+
+def _door() -> tuple[Polygon, ...]:
+    lower = list(_box_surface(_px((0, 7, 0, 16, 9, 16))))
+    upper = (("top", tuple((x, y, z + 1) for x, y, z in corners)) for face, corners in lower if face != "bottom")
+    return (*(("front", corners) for face, corners in lower if face != "top"), *upper)
+
+
+def turned_box(box: Box, turns: int) -> Box:
+    """Counter-clockwise from above, about the middle of the cell."""
+    for _ in range(turns):
+        box = (1 - box[4], box[0], box[2], 1 - box[1], box[3], box[5])
+    return box
+
+
+_RAILS = _px((7, 0, 6, 9, 6, 9), (7, 0, 12, 9, 6, 15))
+_RUNGS = ((0, 15 / 16, 0), (1, 15 / 16, 0), (1, 15 / 16, 1), (0, 15 / 16, 1))
 _SLAB = (0, 0, 0, 1, 1, 0.5)
 _STEP = (0, 0.5, 0.5, 1, 1, 1)
 SHAPES = {
@@ -62,7 +106,19 @@ SHAPES = {
     "post": Shape(7, "A quarter wide", boxes=((0.375, 0.375, 0, 0.625, 0.625, 1),)),
     "pane": Shape(8, "An eighth thick, facing the front", boxes=((0, 0.4375, 0, 1, 0.5625, 1),)),
     "carpet": Shape(9, "The lowest sixteenth", boxes=((0, 0, 0, 1, 1, 0.0625),)),
-    "cross": Shape(10, "Two crossed planes, for a plant", polygons=_cross()),
+    "cross": Shape(10, "Two crossed planes, for a plant", polygons=_cross(), collision="none"),
+    "fence": Shape(11, "A post, with rails to its neighbours", boxes=_px((6, 6, 0, 10, 10, 16)), arm=_RAILS),
+    "wall": Shape(
+        12,
+        "A pillar, with a low wall to its neighbours",
+        boxes=_px((4, 4, 0, 12, 12, 16)),
+        arm=_px((5, 0, 0, 11, 4, 13)),
+    ),
+    "torch": Shape(13, "A short stick", boxes=_px((7, 7, 0, 9, 9, 10)), collision="none"),
+    "ladder": Shape(
+        14, "A plane at the back of its cell", polygons=tuple(("front", each) for each in (_RUNGS, _RUNGS[::-1]))
+    ),
+    "door": Shape(15, "An eighth thick and two cells high. The upper half shows the top's tile", polygons=_door()),
 }
 
 
@@ -126,26 +182,3 @@ def tile_spots(points: Array, normal: Array, stretch: bool = False) -> Array:
     else:
         spots = spots - low
     return np.asarray(spots.clip(0, 1))
-
-
-def _box_surface(boxes: tuple[Box, ...]) -> Iterator[Polygon]:
-    """Space is cut along every box's sides, and a quad stands between each filled cell and an empty one.
-
-    Where that takes many quads, each box keeps its own six.
-    """
-    if not boxes:
-        return
-    cuts = [sorted({box[axis + end] for box in boxes for end in (0, 3)}) for axis in range(3)]
-    filled = np.zeros([len(values) + 1 for values in cuts], bool)
-    for box in boxes:
-        filled[tuple(slice(c.index(box[axis]) + 1, c.index(box[axis + 3]) + 1) for axis, c in enumerate(cuts))] = True
-    if sum(np.count_nonzero(np.diff(filled, axis=axis)) for axis in range(3)) > _MOST_QUADS:
-        yield from (polygon for box in dict.fromkeys(boxes) for polygon in _box_surface((box,)))
-        return
-    for face, axis, step in zip(FACES, (1, 1, 0, 0, 2, 2), (-1, 1, -1, 1, 1, -1)):
-        for cell in np.argwhere(filled & ~np.roll(filled, -step, axis)).tolist():
-            corners = []
-            for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))[::step]:
-                ends = {axis: step > 0, (axis + 1) % 3: u, (axis + 2) % 3: v}
-                corners.append(tuple(cuts[i][cell[i] - 1 + ends[i]] for i in range(3)))
-            yield face, tuple(corners)

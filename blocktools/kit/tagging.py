@@ -1,5 +1,6 @@
 """Deciding which piece has which tag, and what is wrong with the names."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -41,8 +42,14 @@ def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
     by_name = {row.name: row.tag for row in free if namesakes[row.name] == 1}
     offer(["" if piece.tag else by_name.get(piece.name, "") for piece in pieces])
     proposer = naming.TagProposer([*names, *given])
-    for index in sorted((i for i, tag in enumerate(tags) if not tag), key=lambda i: naming.natural(pieces[i].source)):
-        tags[index] = proposer.propose(pieces[index].name)
+    prefix = naming.shared_prefix([piece.name for piece in pieces if not piece.made_for])
+    wanted = {index: pieces[index].name.removeprefix(prefix) for index, tag in enumerate(tags) if not tag}
+    # `stone` comes before `sand_tile`, so that the plain names get the plain tags.
+    for index in sorted(
+        wanted,
+        key=lambda i: (bool(pieces[i].made_for), len(re.findall("[_ -]", wanted[i])), naming.natural(pieces[i].source)),
+    ):
+        tags[index] = proposer.propose(wanted[index])
     return tags
 
 
@@ -60,13 +67,15 @@ def _may_be(name: str, row: Row, lock: Lock) -> bool:
 
 def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
     """The kit with the tags that it may leave out filled in, and a finding for each name that breaks the rule."""
-    if kit.of_model_files:
-        kit = replace(kit, pieces=_read_tags(kit.pieces, lock))
-    tags = settle_tags(kit.pieces, lock)
-    holders, refused = dict(zip(tags, kit.pieces)), _refused_claims(kit.pieces, lock)
-    pieces, findings = list(kit.pieces), []
-    for index, (piece, tag) in enumerate(zip(kit.pieces, tags)):
-        if kit.auto_tags and not piece.tag:
+    pieces = _read_tags(kit.pieces, lock) if kit.of_model_files else list(kit.pieces)
+    if any(piece.made_for for piece in pieces):  # The lock knows them by their owner's tag, which outlives its name.
+        owners = [piece for piece in pieces if not piece.made_for]
+        tag_of = {piece.source: tag for piece, tag in zip(owners, settle_tags(owners, lock))}
+        pieces = [replace(p, source=f"{tag_of[p.made_for[0]]}:{p.made_for[1]}") if p.made_for else p for p in pieces]
+    tags = settle_tags(pieces, lock)
+    holders, refused, findings = dict(zip(tags, pieces)), _refused_claims(pieces, lock), []
+    for index, (piece, tag) in enumerate(zip(pieces, tags)):
+        if (kit.auto_tags or piece.made_for) and not piece.tag:
             pieces[index] = replace(piece, tag=tag, auto=True)
         elif tag != piece.tag or (not kit.auto_tags and len(piece.source.encode()) == kit.name_limit):
             findings.append(_name_finding(kit, piece, tag, holders.get(piece.tag), refused.get(piece.source)))
@@ -90,9 +99,8 @@ def _read_tags(pieces: Sequence[Piece], lock: Lock) -> list[Piece]:
     A piece that the lock knows stays as it is, whatever comes or goes beside it.
     """
     splits = [naming.split(piece.name) for piece in pieces]
-    all_have_one = all(
-        tag and ":" not in piece.source for piece, (_, tag) in zip(pieces, splits)
-    )  # No part of a split file.
+    # A source with a colon is a part of a split file.
+    all_have_one = all(piece.made_for or (tag and ":" not in piece.source) for piece, (_, tag) in zip(pieces, splits))
     known, proposed = {(row.name, row.tag) for row in lock.rows}, {row.auto for row in lock.rows}
     present = {*(piece.source for piece in pieces), *splits}
     gone = {row.tag: row for row in lock.rows if row.auto not in present and (row.name, row.tag) not in present}
@@ -100,7 +108,7 @@ def _read_tags(pieces: Sequence[Piece], lock: Lock) -> list[Piece]:
     for piece, (name, tag) in zip(pieces, splits):
         renames = tag in gone and (not gone[tag].retired or _may_be(name, gone[tag], lock))
         holds_tag = (name, tag) in known or (piece.source not in proposed and (all_have_one or renames))
-        result.append(replace(piece, name=name, tag=tag) if holds_tag and not piece.tag else piece)
+        result.append(replace(piece, name=name, tag=tag) if holds_tag and not (piece.tag or piece.made_for) else piece)
     return result
 
 

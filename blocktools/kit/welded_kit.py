@@ -1,15 +1,19 @@
 """What the writers take: welded meshes in id order."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import axes, naming
-from .ids import Lock
-from .materials import Material
+from .block import Face
+from .ids import Lock, Row
+from .materials import Material, TileImage
 from .model import Kit, Piece, Socket
+from .piece_settings import PieceSettings, drops_inner_faces
+from .solids import Solids
 from .tangents import with_hands
 from .welding import Meshes, weld
 
@@ -36,8 +40,37 @@ class WeldedKit:
     meshes: Meshes
     materials: list[Material]  # None has an alpha of "auto".
     origin: str = "bottom"
+    rows: Sequence[Row] = ()  # The lock's.
+    tile_image: Callable[[Face], TileImage] | None = None
     file_names: dict[int, str] = field(default_factory=dict)  # By id, without an extension.
     settings: Mapping[str, Any] = field(default_factory=dict)  # The export's, by the names of their fields.
+
+    @cached_property
+    def solids(self) -> Solids:
+        forms = np.array([-1 if entry.mesh is None else entry.mesh for entry in self.entries])
+        by_bounds, mesh_of = np.zeros(len(forms), bool), {entry.tag: entry.mesh for entry in self.entries}
+        for index, entry in enumerate(self.entries):
+            if entry.facts:
+                by_bounds[index] = entry.fact("collision") == "box"
+                if entry.fact("collision") == "none" or entry.fact("collider_of"):
+                    forms[index] = -1
+                elif entry.fact("collider") and not by_bounds[index]:
+                    forms[index] = mesh_of[entry.fact("collider")]
+        return Solids(self.meshes, forms, by_bounds)
+
+    def primitives_of(self, entry: Entry) -> range:
+        assert entry.mesh is not None
+        return range(*self.meshes.primitive_starts[entry.mesh : entry.mesh + 2].tolist())
+
+    def materials_of(self, entry: Entry) -> list[Material]:
+        return [self.materials[self.meshes.materials[primitive]] for primitive in self.primitives_of(entry)]
+
+    def is_one_with_its_like(self, entry: Entry) -> bool:
+        """Whether the faces between two of this see-through piece are dropped."""
+        alphas = {material.alpha for material in self.materials_of(entry)}
+        return alphas != {"opaque"} and drops_inner_faces(
+            entry.fact("inner_faces") or "auto", entry.name, "blend" in alphas
+        )
 
 
 def weld_kit(kit: Kit, lock: Lock, settings: Mapping[str, Any]) -> WeldedKit:
@@ -48,7 +81,7 @@ def weld_kit(kit: Kit, lock: Lock, settings: Mapping[str, Any]) -> WeldedKit:
     mesh_of = {piece.tag: index for index, piece in enumerate(kit.pieces)}
     tag_of = {piece.source: piece.tag for piece in kit.pieces}
     colliders = {piece.collider_of: piece.tag for piece in kit.pieces if piece.collider_of}
-    entries = []
+    entries, playing = [], _animations(meshes, kit.materials)
     for tag, name, auto, *_ in lock.rows:
         mesh = mesh_of.get(tag)
         facts: dict[str, Any] = {"auto": auto} if auto else {}
@@ -59,13 +92,35 @@ def weld_kit(kit: Kit, lock: Lock, settings: Mapping[str, Any]) -> WeldedKit:
                 facts["collider_of"] = tag_of[piece.collider_of]
             if piece.grid:
                 facts["grid"] = list(piece.grid)
+            if piece.settings:
+                facts |= _settings(piece.settings)
+            if mesh in playing:
+                facts["animations"] = playing[mesh]
             if piece.sockets:
                 facts["sockets"] = [_socket(socket, tag_of) for socket in piece.sockets]
             if piece.properties:
                 facts["properties"] = piece.properties
         entries.append(Entry(naming.join(name, tag), mesh, tag, name, facts or None, piece))
     meshes = replace(meshes, materials=renumbered.astype(np.int32))
-    return WeldedKit(kit.name, kit.unit, entries, meshes, materials, kit.origin, settings=settings)
+    return WeldedKit(
+        kit.name, kit.unit, entries, meshes, materials, kit.origin, lock.rows, kit.tile_image, settings=settings
+    )
+
+
+def _settings(settings: PieceSettings) -> dict[str, Any]:
+    values = {"collision": settings.collides_by, "inner_faces": settings.inner_faces, "joins": settings.joins}
+    return {key: value for key, value in values.items() if value not in ("shape", "auto", None)}
+
+
+def _animations(meshes: Meshes, materials: Sequence[Material]) -> dict[int | None, list[dict[str, Any]]]:
+    found: dict[int | None, list[dict[str, Any]]] = {}
+    for index, material in enumerate(materials):
+        for primitive in np.flatnonzero(meshes.materials == index).tolist() if material.animation else ():
+            assert material.animation
+            mesh = int(np.searchsorted(meshes.primitive_starts, primitive, "right")) - 1
+            own = {"primitive": primitive - int(meshes.primitive_starts[mesh])}
+            found.setdefault(mesh, []).append(own | material.animation.as_json())
+    return found
 
 
 def _socket(socket: Socket, tag_of: Mapping[str, str]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -83,6 +84,21 @@ def weld(geometry: Geometry) -> Meshes:
         primitive_starts,
         picked(geometry.layers, corners),
     )
+
+
+def joined_meshes(parts: list[Meshes]) -> Meshes:
+    """Empties the list, and lets go of each array once it is copied, since a baked level's are large."""
+    fields = [dict(vars(parts.pop(0))) for _ in range(len(parts))]
+
+    def joined(name: str) -> Any:
+        own = [each.pop(name) for each in fields]
+        if name.endswith("_starts"):
+            return starts_of(np.concatenate([np.diff(starts) for starts in own]))
+        if name == "layers":
+            return {key: np.concatenate([layers[key] for layers in own]) for key in own[0]}
+        return None if own[0] is None else np.concatenate(own)
+
+    return Meshes(*map(joined, Meshes.__dataclass_fields__))
 
 
 def _is_welded(geometry: Geometry) -> bool:

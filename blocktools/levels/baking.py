@@ -1,53 +1,75 @@
 """A level's pieces, merged into chunks."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
+from ..files.progress import counting
 from ..kit import limits
 from ..kit.arrays import Array, spread, starts_of
 from ..kit.findings import refusal
-from ..kit.geometry import TANGENTS, Geometry, concatenate
-from ..kit.scene import Placements
+from ..kit.geometry import TANGENTS, Geometry
+from ..kit.materials import Material
+from ..kit.scene import Placed, Placements
 from ..kit.welded_kit import Entry, WeldedKit
-from ..kit.welding import weld
+from ..kit.welding import joined_meshes, weld
 from .hiding import find_remnants
 from .layout import Layout
 from .rows import distinct_rows
 
-_BATCH = 200_000  # Triangles that are placed at a time, since that takes several times their final memory.
+_BATCH = 50_000  # Triangles that are placed at a time, since that takes several times their final memory.
 
 
-def bake(layout: Layout, kit: WeldedKit, ids: Array) -> tuple[WeldedKit, Placements]:
-    """The chunks, and where they stand. Their points count from there, so float32 serves however far out they are."""
-    meshes = np.array([kit.entries[index].mesh for index in ids.tolist()])
-    shapes = kit.meshes.as_geometry().take(meshes).transformed(layout.variant_matrices)
-    left = find_remnants(layout, shapes, kit.materials)
+def bake(layout: Layout, kit: WeldedKit, ids: Array) -> Placed:
+    """`ids` has each variant's."""
+    entries = [kit.entries[index] for index in ids.tolist()]
+    shapes = kit.meshes.as_geometry().take(np.array([entry.mesh for entry in entries]))
+    return _in_chunks(layout, kit, shapes, np.array([kit.is_one_with_its_like(entry) for entry in entries]))
+
+
+def bake_solid(layout: Layout, kit: WeldedKit, ids: Array) -> Placed | None:
+    collides = kit.solids.forms[ids] >= 0
+    layout = layout.with_only(collides, layout.solid)
+    if not len(layout.variants):
+        return None
+    plain = replace(kit, materials=[Material("solid")])
+    return _in_chunks(layout, plain, kit.solids.triangles(ids[collides]), np.zeros(collides.sum(), bool))
+
+
+def _in_chunks(layout: Layout, kit: WeldedKit, shapes: Geometry, merging: Array) -> Placed:
+    """A chunk's points count from where it stands, so float32 serves however far out it is."""
+    shapes = shapes.transformed(layout.variant_matrices)
+    left = find_remnants(layout, shapes, kit.materials, merging)
     remnants = _with_only(shapes.take(left.variants), left.kept)
     sizes = np.diff(remnants.triangle_starts)[left.remnant_of]
     if sizes.sum() > limits.BAKED_TRIANGLES:
         cause = f"Baked, it has {sizes.sum():,} triangles; the limit is {limits.BAKED_TRIANGLES:,}."
         raise refusal("too-large", layout.level.name, cause, "Split it, or place its pieces as instances.")
 
-    _, lines, columns = (values[left.placements] for values in layout.cells)
-    storeys = np.floor((layout.straight[left.placements, 2] - layout.shifts[:, 2].min()) / layout.size[2] + 1e-6)
-    chunks = np.column_stack([columns, storeys.astype(np.int64), lines]) // layout.level.chunk
+    planes, lines, columns = (values[left.placements] for values in layout.cells)
+    storeys = np.floor((layout.shifts[:, 2] - layout.shifts[:, 2].min()) / layout.size[2] + 1e-6).astype(np.int32)
+    chunks = np.column_stack([columns, storeys[planes], lines]) // layout.level.chunk
     firsts, chunk_of = distinct_rows(chunks)
-    order = np.argsort(chunk_of, kind="stable")
-    centers = layout.poses[0][left.placements[firsts]]
-
-    batches = np.split(order, np.flatnonzero(np.diff(np.cumsum(sizes[order]) // _BATCH)) + 1)
-    centered = ((left.remnant_of[batch], left.placements[batch], centers[chunk_of[batch]]) for batch in batches)
-    placed = concatenate([_placed(remnants.take(which), layout, *where) for which, *where in centered])
+    order, starts = np.argsort(chunk_of, kind="stable"), starts_of(np.bincount(chunk_of))
+    centers = layout.poses(left.placements[firsts])[0]
+    cuts = [0, *(np.flatnonzero(np.diff(np.cumsum(np.bincount(chunk_of, sizes)) // _BATCH)) + 1).tolist(), len(firsts)]
+    parts = []
+    for first, end in counting(pairwise(cuts), len(cuts) - 1, "Baking"):
+        batch = order[starts[first] : starts[end]]
+        placed = _placed(
+            remnants.take(left.remnant_of[batch]), layout, left.placements[batch], centers[chunk_of[batch]]
+        )
+        parts.append(weld(placed.merged(starts[first : end + 1] - starts[first])))
     entries = [Entry("chunk_{}_{}_{}".format(*chunk), index) for index, chunk in enumerate(chunks[firsts].tolist())]
-    baked = replace(kit, entries=entries, meshes=weld(placed.merged(starts_of(np.bincount(chunk_of)))))
-    return baked, Placements(np.arange(len(entries)), centers, np.tile(np.eye(3), (len(entries), 1, 1)))
+    placements = Placements(np.arange(len(entries)), centers, np.tile(np.eye(3), (len(entries), 1, 1)))
+    return Placed(replace(kit, entries=entries, meshes=joined_meshes(parts)), placements)
 
 
 def _placed(pieces: Geometry, layout: Layout, placements: Array, centers: Array) -> Geometry:
     """Each of `pieces` at its placement, less its centre. They have a normal for each point."""
     starts, frames, normals = pieces.point_starts, layout.frames, pieces.normals
-    points = pieces.points + spread(layout.straight[placements], starts)
+    points = pieces.points + spread(layout.straight(placements), starts)
     if frames:
         lines = spread(layout.cells[1][placements], starts)
         if layout.bent:

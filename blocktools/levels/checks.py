@@ -3,9 +3,11 @@
 import numpy as np
 
 from ..kit import limits
-from ..kit.arrays import Array
+from ..kit.arrays import Array, usual_size
 from ..kit.findings import Finding, listing, refusal
 from .layout import Layout
+
+_MANY_NODES = 10_000
 
 
 def check_instances(layout: Layout) -> None:
@@ -14,11 +16,46 @@ def check_instances(layout: Layout) -> None:
         raise refusal("too-large", layout.level.name, cause, "Export it baked, or split it.")
 
 
+def many_nodes(layout: Layout) -> list[Finding]:
+    cause = f"Its models have {len(layout.variants):,} nodes, which engines load and draw slowly."
+    warning = Finding("many-nodes", layout.level.name, cause, "--bake merges them into chunks.", "warning")
+    return [warning] if len(layout.variants) > _MANY_NODES else []
+
+
+def overlaps(layout: Layout, low: Array, high: Array) -> list[Finding]:
+    """Of pieces that reach past the middle of a neighbour's cell. The bounds are each variant's, unturned."""
+    matrices = layout.variant_matrices
+    ends = (
+        np.einsum("vij,evj->evi", matrices[:, :3, :3], np.array([low, high])) + matrices[:, :3, 3] - layout.floor_center
+    )
+    reach = np.column_stack([-ends.min(axis=0), ends.max(axis=0)]) / np.tile(layout.size, 2)
+    planes, lines, columns = layout.cells
+    taken, overlapping = np.pad(layout.grid >= 0, ((0, 0), (1, 1), (1, 1))), np.zeros(len(planes), bool)
+    for side, (down, across) in {0: (0, -1), 1: (1, 0), 3: (0, 1), 4: (-1, 0)}.items():
+        if (is_long := reach[:, side] > 0.95).any():
+            overlapping |= is_long[layout.variants] & taken[planes, lines + 1 + down, columns + 1 + across]
+    if not overlapping.any():
+        return []
+    first, sizes = overlapping.argmax(), (high - low)[:, :2].max(axis=1)
+    place = f"{layout.level.name}: layer {layout.layers[planes[first]] + 1}, cell ({columns[first]}, {lines[first]})"
+    if np.mean((sizes > 1.9 * layout.size[:2].max())[layout.variants]) > 0.75:
+        unit = usual_size(sizes[layout.variants[:10_000]])
+        cause = f"Its pieces are {unit:g} wide, and its cells only {layout.size[0]:g}, so they lie in each other."
+        return [Finding("wrong-unit", place, cause, f"Set unit = {unit:g} in the kit, or pass --unit {unit:g}.")]
+    tags = np.unique(layout.tags[layout.variants[overlapping]]).astype(str).tolist()
+    cause = f"These pieces reach over a neighbour: {listing(tags)}."
+    return [
+        Finding(
+            "overlap", place, cause, "Leave the cells beside them empty, or give them a layer of their own.", "warning"
+        )
+    ]
+
+
 def track_warnings(layout: Layout) -> list[Finding]:
     if not (frames := layout.frames):
         return []
     # A piece whose far end is not ahead of its near end is turned inside out.
-    edges = np.abs(layout.straight[:, 0] + layout.floor_center[0]) + layout.size[0] / 2
+    edges = np.abs(layout.straight()[:, 0] + layout.floor_center[0]) + layout.size[0] / 2
     turns = np.abs((np.diff(frames.rotations[:, :, 0], axis=0) * frames.line_spaces[1][:, :, 1]).sum(axis=1))
     folded = layout.cells[1][edges * turns[layout.cells[1]] > frames.step]
     if not len(folded):
@@ -31,7 +68,7 @@ def origin_warnings(layout: Layout, low: Array, high: Array) -> list[Finding]:
     """Of pieces that are as large as a cell, but that a turn swings into another. The bounds are each variant's."""
     fits = np.abs((high - low) / layout.size - 1)[:, :2].max(axis=1) < 0.02
     aside = np.abs(((low + high) / 2 - layout.floor_center) / layout.size)[:, :2].max(axis=1) > 0.4
-    if not (tags := np.unique(layout.tags[fits & aside & (layout.turns > 0)]).astype(str).tolist()):
+    if not (tags := np.unique(layout.tags[fits & aside & (layout.orientations > 0)]).astype(str).tolist()):
         return []
     cause = f"Turns are about the cell's centre, and these pieces are not centred on it: {listing(tags)}."
     remedy = 'Set origin = "corner" or "bottom" in the level file or the kit, or move their origins.'

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..kit.arrays import Array, pick_runs, spread
 from ..kit.welded_kit import WeldedKit
 from .layout import Layout
 
 _STEPS = 2**4 * 5**4  # Of a cell: sides that are nearer than one of these touch.
+_BATCH = 100_000  # Placements.
 
 
 @dataclass(frozen=True)
@@ -23,23 +24,22 @@ class Collision:
 
 def find_collision(layout: Layout, kit: WeldedKit, ids: Array) -> Collision:
     """`ids` has each variant's."""
-    by_tag = {entry.tag: entry for entry in kit.entries}
-    entries = [kit.entries[index] for index in ids.tolist()]
-    meshes = np.array([by_tag[entry.fact("collider") or entry.tag].mesh for entry in entries])
-    matrices = layout.variant_matrices
-    ends = np.einsum("vij,evj->evi", matrices[:, :3, :3], np.array(kit.meshes.bounds)[:, meshes]) + matrices[:, :3, 3]
-
-    layers, lines, _ = layout.cells
-    solid = np.array([layer.solid for layer in layout.level.layers])[layers]
-    has_grid = np.array([bool(entry.fact("grid")) for entry in entries])[layout.variants]
-    boxed = np.flatnonzero(solid & ~has_grid)
-    step = layout.size / _STEPS
-    boxes = np.zeros((7, len(boxed)), np.int64)
-    for row, end in zip((0, 3), (ends.min(axis=0), ends.max(axis=0))):
-        boxes[row : row + 3] = np.rint((end[layout.variants[boxed]] + layout.straight[boxed]) / step).T
-    if layout.frames:
-        boxes[6] = lines[boxed]
-    boxes = _joined(boxes, 0)  # Placements come in rows, so most join before anything is sorted.
+    corners, starts = kit.solids.boxes
+    picked, starts = pick_runs(starts, ids)
+    matrices = spread(layout.variant_matrices, starts)
+    ends = np.einsum("bij,bej->ebi", matrices[:, :3, :3], corners[picked]) + matrices[:, :3, 3]
+    planes, lines, _ = layout.cells
+    solid = layout.solid[planes] & (kit.solids.forms[ids] >= 0)[layout.variants]
+    has_grid = np.array([bool(kit.entries[index].fact("grid")) for index in ids.tolist()])[layout.variants]
+    boxed, step, parts = np.flatnonzero(solid & ~has_grid), layout.size / _STEPS, []
+    for batch in np.array_split(boxed, len(boxed) // _BATCH + 1):
+        own, runs = pick_runs(starts, layout.variants[batch])
+        placements = spread(batch, runs)
+        places = layout.straight(placements)
+        sides = [np.rint((end[own] + places) / step).T.astype(np.int64) for end in (ends.min(axis=0), ends.max(axis=0))]
+        # Placements come in rows, so most join before anything is sorted.
+        parts.append(_joined(np.vstack([*sides, lines[placements] if layout.frames else np.zeros_like(own)]), 0))
+    boxes = np.hstack(parts)
     for axis in (0, 1, 2):
         boxes = _joined(boxes[:, np.lexsort([boxes[axis], *boxes[_others(axis)]])], axis)
     low, high = boxes[:3].T * step, boxes[3:6].T * step

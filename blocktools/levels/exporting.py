@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import TypeAlias
 
 import numpy as np
@@ -17,11 +17,11 @@ from ..formats.registry import FORMATS, in_order
 from ..kit.arrays import Array
 from ..kit.findings import Finding, InputError, counted, stop_on_errors
 from ..kit.model import Kit
-from ..kit.scene import Placements, Scene
+from ..kit.scene import Cells, Placed, Placements, Scene
 from ..kit.welded_kit import WeldedKit
 from ..settings import Settings
 from . import baking, level_json
-from .checks import check_instances, origin_warnings, track_warnings
+from .checks import check_instances, many_nodes, origin_warnings, overlaps, track_warnings
 from .collision import Collision, find_collision
 from .layout import Layout, lay_out
 from .level import Level
@@ -49,12 +49,10 @@ def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake:
 def plan_with_levels(kit: Kit, settings: Settings, readers: Sequence[LevelReader], bake: bool) -> pipeline.Plan:
     """Raises InputError with the kit's errors and those of all levels."""
     reviewed, layouts = pipeline.review_with_lock(kit, settings), []
-    pieces = [piece for piece in reviewed.kit.pieces if piece.tag]
-    names = {piece.tag: piece.name for piece in pieces if not piece.collider_of}
-    tags = Palette(names, reviewed.known.lock.updated(pieces).fates())
+    palette = Palette.of(reviewed.kit, reviewed.known.lock)
     for read in readers:
         try:
-            layouts.append(lay_out(read(tags), kit.unit, kit.origin))
+            layouts.append(lay_out(read(palette), palette, kit.unit, kit.origin))
         except InputError as error:
             reviewed.findings.extend(error.findings)
     for stem, count in Counter(folded(safe_name(layout.level.name)) for layout in layouts).items():
@@ -70,17 +68,29 @@ def plan_with_levels(kit: Kit, settings: Settings, readers: Sequence[LevelReader
 
 
 def _add_level(plan: pipeline.Plan, layout: Layout, baked: bool) -> None:
-    kit, formats = plan.welded, in_order(plan.settings.format)
+    formats, ids, stem = in_order(plan.settings.format), _ids(layout, plan.welded), safe_name(layout.level.name) + LEVEL
+    kit = _placed_pieces(plan, layout)
+    low, high = (bound[[kit.entries[index].mesh or 0 for index in ids.tolist()]] for bound in kit.meshes.bounds)
+    output = Output(findings=track_warnings(layout) + origin_warnings(layout, low, high) + overlaps(layout, low, high))
+    stop_on_errors(output.findings)
+    if not baked and any(FORMATS[name].has_a_node_for_each for name in formats):
+        output.findings += many_nodes(layout)
     if not baked:
         check_instances(layout)
-    ids, stem = _ids(layout, kit), safe_name(layout.level.name) + LEVEL
-    placements = Placements(ids[layout.variants], *layout.poses)
-    model, nodes = baking.bake(layout, kit, ids) if baked else (kit, placements)
-    scene, collision = Scene(stem, model, nodes, baked), find_collision(layout, kit, ids)
-
-    meshes = [kit.entries[index].mesh or 0 for index in ids.tolist()]
-    low, high = (bound[meshes] for bound in kit.meshes.bounds)
-    output = Output(findings=track_warnings(layout) + origin_warnings(layout, low, high))
+    collision, cells = (
+        find_collision(layout, kit, ids),
+        Cells(layout.size, ids, layout.variant_matrices, layout.grid, layout.shifts, layout.solid),
+    )
+    scene = Scene(
+        stem=stem,
+        pieces=kit,
+        is_baked=baked,
+        markers=layout.markers,
+        cells=None if layout.frames else cells,
+        instanced=cache(lambda: Placed(kit, Placements(ids[layout.variants], *layout.poses()))),
+        baked=cache(partial(baking.bake, layout, kit, ids)),
+        solid=cache(partial(baking.bake_solid, layout, kit, ids)),
+    )
     for name in formats:
         output.include(FORMATS[name].writer.level_output(scene))
 
@@ -90,7 +100,7 @@ def _add_level(plan: pipeline.Plan, layout: Layout, baked: bool) -> None:
             "baked": baked,
             "files": {name: plan.output.checksum(name) for name in output.files},
         }
-        return level_json.encode(layout, kit, placements, collision, facts)
+        return level_json.encode(layout, kit, collision, facts)
 
     plan.output.include(output)
     plan.output.files[f"{stem}.json"] = level_file  # After the models, for a program that watches it.
@@ -101,8 +111,15 @@ def _add_level(plan: pipeline.Plan, layout: Layout, baked: bool) -> None:
     plan.summaries.append(_summary(layout, scene, collision))
 
 
+def _placed_pieces(plan: pipeline.Plan, layout: Layout) -> WeldedKit:
+    """With a sheet of only their tiles. The other ids have no mesh."""
+    kit, placed = plan.review.kit, set(layout.tags.astype(str).tolist())
+    unused = {piece.source for piece in kit.pieces if piece.tag not in placed and not piece.collider_of}
+    return pipeline.finished(kit.without(unused), plan.changes.lock, plan.settings) if unused else plan.welded
+
+
 def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:
-    chunks = f" in {counted(len(scene.placements.ids), 'chunk')}" if scene.is_baked else ""
+    chunks = f" in {counted(len(scene.model.placements.ids), 'chunk')}" if scene.is_baked else ""
     parts = [counted(len(layout.variants), "placed piece"), counted(scene.triangles, "triangle") + chunks]
     parts.append(f"{len(collision.low):,} collision {'box' if len(collision.low) == 1 else 'boxes'}")
     if frames := layout.frames:
@@ -115,8 +132,8 @@ def _ids(layout: Layout, kit: WeldedKit) -> Array:
     ids = {e.tag: index for index, e in enumerate(kit.entries) if e.mesh is not None and not e.fact("collider_of")}
     tags, findings = layout.tags.astype(str).tolist(), []
     for tag in sorted(set(tags) - ids.keys()):
-        layer, line, column = np.argwhere(layout.grid == tags.index(tag))[0].tolist()
-        place = f"{layout.level.name}: layer {layer + 1}, cell ({column}, {line})"
+        plane, line, column = np.argwhere(layout.grid == tags.index(tag))[0].tolist()
+        place = f"{layout.level.name}: layer {layout.layers[plane] + 1}, cell ({column}, {line})"
         findings.append(Finding("unknown-tag", place, *unknown_tag(tag, ids)))
     stop_on_errors(findings)
     return np.array([ids[tag] for tag in tags])

@@ -7,13 +7,14 @@ import numpy as np
 from ..kit import limits
 from ..kit.arrays import Array
 from ..kit.findings import Finding, refusal, stop_on_errors
+from ..kit.orientations import ORIENTATIONS
 from ..kit.origins import ORIGINS
-from .layout import TURNED
 from .level import Layer, Level
 from .maps import Map
 from .notation import Notation, check_size
 from .rows import distinct_rows
 
+TURNED = ORIENTATIONS[:4]
 _SLACK = 1e-3  # Of a cell.
 _HEIGHTS = 10_000  # In a cell, to which a height is rounded.
 

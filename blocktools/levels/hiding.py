@@ -1,6 +1,8 @@
 """The triangles that neighbours hide.
 
 One is hidden if it lies in a side of its cell, facing out, and a closed opaque piece in the next cell covers all of it.
+A piece such as water also hides the faces of its like.
+
 The work is done once for each pair of different sides that meet, of which a level has few.
 """
 
@@ -30,10 +32,11 @@ class Remnants:
     kept: Array  # For each triangle of those variants, end to end.
 
 
-def find_remnants(layout: Layout, shapes: Geometry, materials: Sequence[Material]) -> Remnants:
-    """`shapes` has a piece for each variant, turned."""
-    sides, flat, covers = _classify(layout, shapes, materials)
+def find_remnants(layout: Layout, shapes: Geometry, materials: Sequence[Material], merging: Array) -> Remnants:
+    """`shapes` has a piece for each variant, turned. `merging` has a switch for each that hides its like."""
+    sides, flat, covers = _classify(layout, shapes, materials, merging)
     variant_of, count = owners(shapes.triangle_starts), len(shapes)
+    tag_of = np.append(np.unique(layout.tags, return_inverse=True)[1], -1)
     masks: dict[bytes, int] = {b"": 0}  # Which of a side's triangles are hidden. The first stands for none.
     mask_of = np.zeros((len(layout.variants), 6), np.int32, order="F")
     ranks = np.zeros(len(sides), np.int64)  # Each triangle's place among those of its side.
@@ -42,13 +45,20 @@ def find_remnants(layout: Layout, shapes: Geometry, materials: Sequence[Material
         ranks[own] = np.arange(len(own)) - np.searchsorted(variant_of[own], variant_of[own])
         faces, face_of = _patterns(flat[own], variant_of[own], count)
         lids, lid_of = _patterns(flat[opposite], variant_of[opposite], count)
-        pairs = np.column_stack([face_of[layout.variants], _next_to(layout, side, lid_of)])
-        firsts, kinds = distinct_rows(pairs)
-        hidden = (covered(faces[face], lids[lid]) for face, lid in pairs[firsts].tolist())
+        facing = np.flatnonzero((sides == side ^ 1) & merging[variant_of])
+        likes, like_of = _patterns(flat[facing], variant_of[facing], count)
+        like = np.zeros(len(layout.variants), np.int32)
+        if merging.any():
+            other = _next_to(layout, side, np.where(merging, np.arange(1, count + 1, dtype=np.int32), 0)) - 1
+            like = np.where(tag_of[other] == tag_of[layout.variants], like_of[other], 0)
+        meetings = np.column_stack([face_of[layout.variants], _next_to(layout, side, lid_of), like])
+        firsts, kinds = distinct_rows(meetings)
+        hidden = (covered(faces[a], lids[b]) | covered(faces[a], likes[c]) for a, b, c in meetings[firsts].tolist())
         numbers = [masks.setdefault(each.tobytes() if each.any() else b"", len(masks)) for each in hidden]
         mask_of[:, side] = np.array(numbers)[kinds]
 
-    lost = np.array([sum(mask) for mask in masks])[mask_of].sum(axis=1)
+    counts = np.array([sum(mask) for mask in masks], np.int32)
+    lost = sum(counts[mask_of[:, side]] for side in range(6))
     placements = np.flatnonzero(lost < np.diff(shapes.triangle_starts)[layout.variants])
     firsts, remnant_of = distinct_rows(np.column_stack([layout.variants[placements], mask_of[placements]]))
     variants = layout.variants[placements[firsts]]
@@ -59,7 +69,9 @@ def find_remnants(layout: Layout, shapes: Geometry, materials: Sequence[Material
     return Remnants(placements, remnant_of, variants, ~is_hidden)
 
 
-def _classify(layout: Layout, shapes: Geometry, materials: Sequence[Material]) -> tuple[Array, Array, Array]:
+def _classify(
+    layout: Layout, shapes: Geometry, materials: Sequence[Material], merging: Array
+) -> tuple[Array, Array, Array]:
     """For each triangle: the side in which it can be hidden or -1, its corners there, and whether it hides others."""
     cell = (shapes.points - layout.floor_center) / layout.size + (0.5, 0.5, 0)
     corners = np.rint(cell.clip(-1000, 1000) * _STEPS).astype(np.int64)[shapes.corner_points[shapes.triangles]]
@@ -78,7 +90,9 @@ def _classify(layout: Layout, shapes: Geometry, materials: Sequence[Material]) -
     sides, flat = np.full(len(corners), -1), np.zeros((len(corners), 3, 2), np.int64)
     for side, (axis, end) in enumerate(_SIDES):
         # Seen from the side's greater end, where what faces that way runs counter-clockwise.
-        there = np.flatnonzero((corners[:, :, axis] == end * _STEPS).all(axis=1) & (solid | ~double_sided))
+        there = np.flatnonzero(
+            (corners[:, :, axis] == end * _STEPS).all(axis=1) & (solid | ~double_sided | merging[variant_of])
+        )
         seen = corners[there][:, :: 1 if end else -1][:, :, [(axis + 1) % 3, (axis + 2) % 3]]
         outwards = areas(seen) > 0
         sides[there[outwards]], flat[there[outwards]] = side, seen[outwards]

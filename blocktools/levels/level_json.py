@@ -11,10 +11,10 @@ from ..formats import table
 from ..formats.numbers import Rows
 from ..kit import axes
 from ..kit.arrays import Array
-from ..kit.scene import Placements
+from ..kit.orientations import ORIENTATIONS
 from ..kit.welded_kit import WeldedKit
 from .collision import Collision
-from .layout import TURNED, Layout
+from .layout import Layout, layer_shifts
 from .tracks import Frames
 
 BAKED_VERSION = 2
@@ -22,7 +22,7 @@ _POSE = '"position": [%f,%f,%f], "rotation": [%f,%f,%f,%f]'
 _BOX = '"min": [%f,%f,%f], "max": [%f,%f,%f]'
 
 
-def encode(layout: Layout, kit: WeldedKit, placements: Placements, collision: Collision, facts: table.Table) -> Content:
+def encode(layout: Layout, kit: WeldedKit, collision: Collision, facts: table.Table) -> Content:
     """`facts` are `formats`, `baked` and `files`. Only a baked level has changed since version 1."""
     ids = {entry.tag: index for index, entry in enumerate(kit.entries)}
     kinds = [(ids[tag], tag) for tag in layout.tags.astype(str).tolist()]
@@ -41,40 +41,44 @@ def encode(layout: Layout, kit: WeldedKit, placements: Placements, collision: Co
         },
         "layers": [
             {"name": layer.name, "offset": _vector(shift), "solid": layer.solid}
-            for layer, shift in zip(level.layers, layout.shifts)
+            for layer, shift in zip(level.layers, layer_shifts(level, layout.size))
         ],
         "properties": level.properties,
     }
     boxes, track = _boxes(collision, layout.frames), _track(layout.frames, layout.bent) if layout.frames else None
+    variant_ids = np.array([index for index, _ in kinds])
+    markers = json_rows(
+        [{"name": m.name, "cell": m.cell, **axes.gltf_pose(m.pose), "properties": m.properties} for m in layout.markers]
+    )
     if not facts["baked"]:
-        listed = _placements(layout, placements, slice(None))
-        return json_file(header, placements=listed, boxes=boxes, grids=collision.by_grid.tolist(), track=track)
-    rotations = axes.gltf_quaternions(TURNED)[layout.turns].round(6).tolist()
+        listed, grids = _placements(layout, variant_ids, slice(None)), collision.by_grid.tolist()
+        return json_file(header, placements=listed, markers=markers, boxes=boxes, grids=grids, track=track)
+    rotations = axes.gltf_quaternions(ORIENTATIONS)[layout.orientations].round(6).tolist()
     rows = json_rows([{"id": index, "tag": tag, "rotation": turn} for (index, tag), turn in zip(kinds, rotations)])
-    grids = _placements(layout, placements, collision.by_grid)
-    return json_file(header, kinds=rows, runs=_runs(layout), boxes=boxes, grids=grids, track=track)
+    listed = _placements(layout, variant_ids, collision.by_grid)
+    return json_file(header, kinds=rows, runs=_runs(layout), markers=markers, boxes=boxes, grids=listed, track=track)
 
 
 def _runs(layout: Layout) -> Encoded:
-    """For each layer, in reading order: a count of cells and their kind, again and again."""
-    layers = []
-    for kinds in layout.grid.reshape(len(layout.grid), -1):
+    """For each plane, in reading order: a count of cells and their kind, again and again."""
+    rows = []
+    for layer, kinds in zip(layout.layers.tolist(), layout.grid.reshape(len(layout.grid), -1)):
         starts = np.flatnonzero(np.diff(kinds, prepend=-2, append=-2))
-        layers.append(
-            json.dumps(np.column_stack([np.diff(starts), kinds[starts[:-1]]]).ravel().tolist(), separators=(",", ":"))
-        )
-    return joined_rows(BETWEEN_ROWS.join(layers).encode())
+        cells = np.column_stack([np.diff(starts), kinds[starts[:-1]]]).ravel().tolist()
+        rows.append(json.dumps({"layer": layer, "cells": cells}, separators=(",", ":")))
+    return joined_rows(BETWEEN_ROWS.join(rows).encode())
 
 
-def _placements(layout: Layout, placements: Placements, chosen: Array | slice) -> Encoded:
-    variants = layout.variants[chosen]
-    if layout.frames:
-        rotations = axes.gltf_quaternions(placements.rotations[chosen])
-    else:
-        rotations = axes.gltf_quaternions(TURNED)[layout.turns[variants]]
-    cells = (values[chosen] for values in layout.cells[::-1])
-    columns = [placements.ids[chosen], layout.tags[variants], *cells, *axes.to_gltf(placements.positions[chosen]).T]
-    return _objects('"id": %d, "tag": "%s", "cell": [%d,%d,%d], ' + _POSE, *columns, *rotations.T)
+def _placements(layout: Layout, ids: Array, chosen: Array | slice) -> Encoded:
+    variants, (positions, rotations) = layout.variants[chosen], layout.poses(chosen)
+    turns = (
+        axes.gltf_quaternions(rotations)
+        if layout.frames
+        else axes.gltf_quaternions(ORIENTATIONS)[layout.orientations[variants]]
+    )
+    planes, lines, columns = (values[chosen] for values in layout.cells)
+    values = [ids[variants], layout.tags[variants], columns, lines, layout.layers[planes], *axes.to_gltf(positions).T]
+    return _objects('"id": %d, "tag": "%s", "cell": [%d,%d,%d], ' + _POSE, *values, *turns.T)
 
 
 def _boxes(collision: Collision, frames: Frames | None) -> Encoded:

@@ -1,6 +1,5 @@
 """Reading level files, and plain maps as levels."""
 
-import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
@@ -11,15 +10,17 @@ from ..files.names import LEVEL
 from ..files.paths import path_in
 from ..files.reading import read_text
 from ..files.toml import Table, parse_toml
-from ..kit import limits, naming
+from ..kit import limits
 from ..kit.findings import Finding, InputError, refusal, stop_on_errors
 from ..kit.grids import FILLER, unfit
-from ..kit.options import LENGTH, SWITCH, TEXT, Kind, OneOf, is_number, matching, of_type
+from ..kit.options import LENGTH, OFFSET, PROPERTIES, SWITCH, TEXT, Kind, OneOf, is_list, is_number, matching, of_type
 from ..kit.origins import ORIGINS
+from ..kit.references import TURNS
+from .legend import Entry, parse_entry
 from .level import Layer, Level
 from .maps import Map
 from .notation import Notation, check_size, parse_piece, unknown_tag
-from .palette import fate_of
+from .palette import Palette, fate_of
 from .tracks import Track
 
 # The track along the Blender curve of a name.
@@ -31,27 +32,22 @@ _TRACK_KEYS = ("points", "curve", "closed", "bend", "repeat")
 _INLINE_MAP = re.compile(r"""map\s*=\s*('{3}|"{3})(?![^\n]*\1)\n?""")
 
 
-def _is_list(value: Any, accepts: Callable[[Any], object], *counts: int) -> bool:
-    return isinstance(value, list) and (not counts or len(value) in counts) and all(map(accepts, value))
-
-
 _TABLE = of_type(dict, "a table: a line with its name in [ ], then its keys")
-_LAYERS = Kind("a line [[layer]] above the keys of each layer", lambda value: _is_list(value, _TABLE.accepts))
+_LAYERS = Kind("a line [[layer]] above the keys of each layer", lambda value: is_list(value, _TABLE.accepts))
 _MAP = of_type(str, "a path in quotes, or the map between two lines of '''")
 _CHUNK = Kind("a number of cells, such as 16", lambda value: type(value) is int and 0 < value <= limits.CELLS)
 _HEIGHT = Kind("a number, such as 0.5", is_number)
-_OFFSET = Kind("[x, y, z], with y upwards", lambda value: _is_list(value, is_number, 3), tuple)
-_POINT = Kind("[x, y, z] with y upwards, or [x, y, z, bank]", lambda value: _is_list(value, is_number, 3, 4))
+_POINT = Kind("[x, y, z] with y upwards, or [x, y, z, bank]", lambda value: is_list(value, is_number, 3, 4))
 _POINTS = of_type(list, "a list of points, such as [[0, 0, 0], [0, 0, 40]]")
 _CURVE = matching("(?s).+", "the name of a curve object, in quotes")
 _CELL_SIZE = Kind(
     "a length from 0.0001 to 1,000,000, or [x, y, z] with y upwards",
-    lambda value: LENGTH.accepts(value) or _is_list(value, LENGTH.accepts, 3),
+    lambda value: LENGTH.accepts(value) or is_list(value, LENGTH.accepts, 3),
     lambda value: tuple(value) if isinstance(value, list) else (value,) * 3,
 )
 _CELL_CHARS = Kind(
     f"[characters, lines], each from 1 to {limits.CELL_CHARS}, such as [1, 1]",
-    lambda value: _is_list(value, lambda count: type(count) is int and 0 < count <= limits.CELL_CHARS, 2),
+    lambda value: is_list(value, lambda count: type(count) is int and 0 < count <= limits.CELL_CHARS, 2),
     tuple,
 )
 
@@ -98,8 +94,13 @@ class _Reader:
 
     def level(self, name: str) -> Level:
         document = parse_toml(self.text, self.path)
-        if "blocks" in document:
-            raise refusal("not-a-level", self.path, "This is a block set.", "Name the kit first, and the level last.")
+        if "blocks" in document or "models" in document:
+            raise refusal(
+                "not-a-level",
+                self.path,
+                "This is a block set or a kit file.",
+                "Name the kit first, and the level last.",
+            )
         table = Table(document, _KEYS, str(self.path), self.findings)
         notation, tables = self._notation(table, Notation()), table.get("layer", _LAYERS, [])
         if "map" in document:
@@ -110,7 +111,6 @@ class _Reader:
         if not tables and "layer" not in document:
             remedy = 'Add map = "FILE" above the first [table], or a [[layer]] with its map.'
             self.findings.append(Finding("missing-key", str(self.path), "It has no map.", remedy))
-        properties = json.dumps(table.get("properties", _TABLE, {}), default=str)
         return Level(
             name=table.get("name", TEXT, "").strip() or name,
             layers=list(self._layers(tables, notation)),
@@ -118,7 +118,7 @@ class _Reader:
             cell_size=table.get("cell_size", _CELL_SIZE),
             origin=table.get("origin", OneOf(ORIGINS)),
             chunk=table.get("chunk", _CHUNK, 16),
-            properties=json.loads(properties, parse_constant=lambda _: None),
+            properties=table.get("properties", PROPERTIES) or {},
             inputs=frozenset(self.inputs),
         )
 
@@ -136,30 +136,41 @@ class _Reader:
             map_ = self._map(table, replace(notation, legend={**blanks[str(layer.get("map"))], **notation.legend}))
             columns, lines = max(columns, map_.size[0]), max(lines, map_.size[1])
             check_size(str(self.path), columns, lines, len(tables))
-            height, offset = table.get("height", _HEIGHT), table.get("offset", _OFFSET, (0.0, 0.0, 0.0))
+            height, offset = table.get("height", _HEIGHT), table.get("offset", OFFSET, (0.0, 0.0, 0.0))
             yield Layer(map_, height, offset, table.get("name", TEXT, ""), table.get("solid", SWITCH, True))
 
     def _notation(self, table: Table, shared: Notation) -> Notation:
         """A layer's legend adds to the level's."""
         cell_chars, legend = table.get("cell_chars", _CELL_CHARS, shared.cell_chars), dict(shared.legend)
         for word, piece in table.get("legend", _TABLE, {}).items():
-            if problem := self._legend_problem(word, piece, cell_chars):
-                self.findings.append(Finding("bad-legend", f'{table.place}: legend "{word}"', *problem))
-            legend[word] = "" if problem else piece  # So that its cells do not each report it again.
+            try:
+                if problem := _key_problem(word, cell_chars):
+                    raise ValueError(*problem)
+                legend[word] = self._meaning(piece)
+            except (ValueError, LookupError) as error:
+                self.findings.append(Finding("bad-legend", f'{table.place}: legend "{word}"', *error.args))
+                legend[word] = ""  # So that its cells do not each report it again.
         return Notation(cell_chars, legend)
 
-    def _legend_problem(self, word: str, piece: Any, cell_chars: tuple[int, int]) -> tuple[str, str] | None:
-        if problem := next(filter(None, map(unfit, word)), None):
-            return problem
-        if not 0 < len(word) <= cell_chars[0]:
-            return f"A key has 1 to {cell_chars[0]} characters, as a cell has.", "Change it, or widen cell_chars."
-        if set(word) & set(" " if cell_chars == (1, 1) else FILLER):
-            return "It holds filler.", 'Use another character. "." and ":" can be keys only with cell_chars = [1, 1].'
-        if not isinstance(piece, str) or (parsed := parse_piece(piece)) is None:
-            return f"It cannot be {piece!r}.", f'Make it a tag in quotes, as in "A1" or "A1>". {naming.TAG_RULE}'
-        is_unknown = piece and self.known and parsed[0] not in self.known
-        # A retired tag is named at the cells that use it.
-        return unknown_tag(parsed[0], self.known or ()) if is_unknown and not fate_of(parsed[0], self.known) else None
+    def _meaning(self, value: Any) -> str | Entry:
+        """Raises ValueError or LookupError with a cause and a remedy. A retired tag is named at its cells."""
+        entry = parse_entry(value)
+        for text in entry.pieces():
+            parsed = parse_piece(text)
+            if fate_of(text.rstrip(TURNS), self.known) or not self.known or (parsed and parsed[0] in self.known):
+                continue
+            if isinstance(self.known, Palette) and not (parsed and parsed[0] not in self.known.names.values()):
+                self.known.find(text)
+            elif parsed:
+                raise LookupError(*unknown_tag(parsed[0], self.known))
+        parsed = parse_piece(value) if isinstance(value, str) else None
+        is_a_name = (
+            parsed
+            and isinstance(self.known, Palette)
+            and parsed[0] not in self.known
+            and parsed[0] in self.known.names.values()
+        )
+        return value if parsed and not is_a_name else entry
 
     def _map(self, table: Table, notation: Notation) -> Map:
         """Text of several lines is the map itself, and any other is its path."""
@@ -206,3 +217,13 @@ class _Reader:
             self.findings += error.findings
         closed = table.get("closed", SWITCH, track.closed)
         return Track(track.points, closed, table.get("bend", SWITCH, True), table.get("repeat", SWITCH, False))
+
+
+def _key_problem(word: str, cell_chars: tuple[int, int]) -> tuple[str, str] | None:
+    if problem := next(filter(None, map(unfit, word)), None):
+        return problem
+    if not 0 < len(word) <= cell_chars[0]:
+        return f"A key has 1 to {cell_chars[0]} characters, as a cell has.", "Change it, or widen cell_chars."
+    if set(word) & set(" " if cell_chars == (1, 1) else FILLER):
+        return "It holds filler.", 'Use another character. "." and ":" can be keys only with cell_chars = [1, 1].'
+    return None

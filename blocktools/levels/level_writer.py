@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..files.toml import toml_lines, toml_value
+from .legend import Entry
 from .level import Layer, Level
 from .notation import Notation
 from .tracks import Track
@@ -17,7 +18,9 @@ def level_text(level: Level) -> str:
     text = toml_lines(changed(level, Level("", []), "name", "cell_size", "origin", "chunk", "properties"))
     for layer in level.layers:
         text += "\n[[layer]]\n" + toml_lines(changed(layer, Layer(layer.map), "name", "height", "offset", "solid"))
-        text += toml_lines(changed(layer.map.notation, Notation(), "cell_chars", "legend"))
+        notation = layer.map.notation
+        legend = {word: each.written if isinstance(each, Entry) else each for word, each in notation.legend.items()}
+        text += toml_lines(changed(notation, Notation(), "cell_chars") | ({"legend": legend} if legend else {}))
         cells = layer.map.text()
         text += f"map = {toml_value(cells)}\n" if "'''" in cells else f"map = '''\n{cells}'''\n"
     if level.track:

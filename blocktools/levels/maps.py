@@ -10,7 +10,8 @@ import numpy as np
 from ..files.reading import read_text
 from ..kit import naming
 from ..kit.arrays import Array
-from .notation import TURNS, Notation, check_size, parse_piece, piece_text
+from ..kit.references import TURNS
+from .notation import Notation, check_size, parse_piece, piece_text
 
 Cell: TypeAlias = tuple[int, int]  # Column and line, from 0 at the top left.
 _PLAIN = Notation()

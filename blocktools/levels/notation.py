@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from ..kit import limits, naming
 from ..kit.arrays import Array
 from ..kit.findings import Finding, counted, refusal, stop_on_errors, suggestion
 from ..kit.grids import FILLER, unfit
-from .palette import fate_of
+from ..kit.references import TURNS
+from .legend import Entry
+from .palette import Palette, fate_of
 from .rows import distinct_rows
 
-TURNS = "v>^<"  # Where the front looks on the map, by quarter turns counter-clockwise.
+HELD = 4  # The turn of a joining piece that is written with "v", and so is not to join.
+ENTRY = "~"  # A map holds an Entry of its legend as this and a number, in place of a tag.
 _PIECE = re.compile(f"({naming.TAG.pattern})([{TURNS}]?)")
 _WORD = re.compile(f"[^{FILLER}]+")
 _MOST_ERRORS = 200  # A file that is no map has one in every cell.
@@ -24,7 +28,13 @@ _MOST_PLACES = 1000  # Of one retired tag, in one kind of cell.
 @dataclass(frozen=True)
 class Notation:
     cell_chars: tuple[int, int] = (4, 2)  # Characters across, and lines down.
-    legend: Mapping[str, str] = field(default_factory=dict)  # To a tag with its turn, or to "" for nothing.
+    legend: Mapping[str, str | Entry] = field(default_factory=dict)  # To a tag with its turn, or "" for nothing.
+
+    @cached_property
+    def stand_ins(self) -> dict[str, str]:
+        """For each word of the legend that means an Entry, what a map holds for it."""
+        words = (word for word, meaning in self.legend.items() if isinstance(meaning, Entry))
+        return {word: ENTRY + np.base_repr(number, 36) for number, word in enumerate(words)}
 
     def decode(self, text: str, name: str, known: Collection[str] | None, first_line: int) -> tuple[Array, Array]:
         """The tags and turns of a Map."""
@@ -64,12 +74,13 @@ class Notation:
         """Each tag on the last line of its cell, under a ruler."""
         width, height = self.cell_chars
         blank = ":".ljust(width, ".") if width > 1 else next(each for each in FILLER if not self.legend.get(each))
-        short = {parse_piece(piece): word for word, piece in reversed(list(self.legend.items()))}
+        short = {self._meaning(word): word for word in reversed(list(self.legend))}
+        words_of = {stand_in: word for word, stand_in in self.stand_ins.items()}
         firsts, kinds = distinct_rows(np.column_stack([tags.ravel().view(np.uint32), turns.ravel()]))
         words = []
         for tag, turn in zip(tags.ravel()[firsts].astype(str).tolist(), turns.ravel()[firsts].tolist()):
-            word = short.get((tag, turn), piece_text(tag, turn)) if tag else blank
-            if tag and (len(word) > width or self._meaning(word) != (tag, turn)):
+            word = short.get((tag, turn), piece_text(words_of.get(tag, tag), turn)) if tag else blank
+            if tag and (len(word) > width or self._meaning(word) != (tag, turn % HELD)):
                 cause = f'"{word}" cannot be written in a cell of {counted(width, "character")} with this legend.'
                 raise refusal("narrow-cell", "map", cause, "Widen cell_chars, or add it to the legend.")
             words.append(word.ljust(width, "."))
@@ -125,8 +136,17 @@ class Notation:
         piece = ("", 0)
         for index, (number, start, word) in enumerate(words):
             meaning = self._meaning(word, known)
-            if meaning is None or (meaning[0] and known is not None and meaning[0] not in known):
+            if meaning and meaning[0].startswith(ENTRY):
+                entry = self.legend.get(word) or self.legend[word[:-1]]
+                for text in entry.pieces() if isinstance(entry, Entry) else ():
+                    if fate := fate_of(text.rstrip(TURNS), known):
+                        raise _Mistake("retired-tag", number, start, *fate)
+            elif meaning is None or (meaning[0] and known is not None and meaning[0] not in known):
                 raise self._explain(lines[number], number, start, word, known)
+            elif isinstance(known, Palette) and meaning[0] in known.joins and not meaning[1]:
+                is_held = str(self.legend.get(word, word))[-1] in TURNS
+                meaning = meaning[0], HELD if is_held else 0
+            assert meaning
             if index:
                 remedy = f"A cell is {width} characters wide and {counted(self.cell_chars[1], 'line')} high: "
                 remedy += "space the tags out, set cell_chars in a level file, or use another layer."
@@ -136,8 +156,8 @@ class Notation:
 
     def _meaning(self, word: str, known: Collection[str] | None = None) -> tuple[str, int] | None:
         if word in self.legend:
-            return parse_piece(self.legend[word])
-        if word[-1] in TURNS and self.legend.get(word[:-1]) and (piece := parse_piece(self.legend[word[:-1]])):
+            return (self.stand_ins[word], 0) if word in self.stand_ins else parse_piece(str(self.legend[word]))
+        if word[-1] in TURNS and self.legend.get(word[:-1]) and (piece := self._meaning(word[:-1])):
             return piece[0], (piece[1] + TURNS.index(word[-1])) % 4
         if known is None or not word.isascii() or parse_piece(word):
             return parse_piece(word)
@@ -192,7 +212,7 @@ def parse_piece(text: str) -> tuple[str, int] | None:
 
 
 def piece_text(tag: str, turn: int) -> str:
-    return tag + TURNS[turn] if turn else tag
+    return tag + TURNS[turn % HELD] if turn else tag
 
 
 def unknown_tag(tag: str, known: Collection[str]) -> tuple[str, str]:

@@ -2,14 +2,38 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..kit.ids import Lock
+from ..kit.model import Kit
+from ..kit.references import Names, placeable
 
 
 @dataclass(frozen=True)
-class Palette(Collection[str]):
+class Palette(Names, Collection[str]):
     """The tags of its pieces. Any collection of tags serves where less is known."""
 
-    names: Mapping[str, str]  # By tag.
     fates: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # As `Lock.fates` gives them.
+    joins: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # As the tag table gives them.
+    cubes: Collection[str] = ()  # The pieces that fill their cell and block the way.
+
+    @classmethod
+    def of(cls, kit: Kit, lock: Lock) -> "Palette":
+        """The kit must have been reviewed."""
+        low, high = kit.geometry.bounds
+        fills = (np.abs(high - low - kit.unit) < 1e-3 * kit.unit).all(axis=1) & (
+            np.diff(kit.geometry.triangle_starts) == 12
+        )
+        set_up = [(piece.tag, piece.settings) for piece in kit.pieces if piece.settings]
+        open_ = {tag for tag, settings in set_up if settings.collides_by == "none"}
+        return cls(
+            names=placeable(kit.pieces),
+            fates=lock.updated([piece for piece in kit.pieces if piece.tag]).fates(),
+            joins={tag: settings.joins for tag, settings in set_up if settings.joins},
+            cubes={piece.tag for piece, is_full in zip(kit.pieces, fills) if is_full} - open_,
+        )
 
     def __contains__(self, tag: object) -> bool:
         return tag in self.names

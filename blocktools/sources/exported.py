@@ -18,6 +18,7 @@ from ..kit.geometry import concatenate
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit, Piece, Socket
 from ..kit.origins import ORIGINS
+from ..kit.piece_settings import PieceSettings
 from .selection import Reader
 
 
@@ -59,6 +60,9 @@ def _piece(row: dict[str, Any], sources: dict[str, str]) -> Piece:
         collider_of=sources.get(row.get("collider_of", ""), ""),
         grid=tuple(row.get("grid", ())),
         properties=row.get("properties"),
+        settings=PieceSettings(
+            collision=row.get("collision", "auto"), inner_faces=row.get("inner_faces", "auto"), joins=row.get("joins")
+        ),
         sockets=tuple(_socket(each, sources) for each in row.get("sockets", ())),
     )
 

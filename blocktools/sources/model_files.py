@@ -107,6 +107,10 @@ def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
     return Pack(name, root, folder, models, [skipped] if unread else [])
 
 
+def holds_models(path: Path) -> bool:
+    return any(each.suffix.lower() in SUFFIXES for each in (_walk(path) if path.is_dir() else [path]))
+
+
 def _key(path: Path, inside: Path, root: Path, sources: Sequence[Path]) -> str:
     """A source that lies far from the root counts as if it lay beside it, so that no private path is written."""
     written = written_path(path, root)

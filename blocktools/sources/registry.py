@@ -10,15 +10,21 @@ from ..kit import images
 from ..kit.findings import UsageError, refusal
 from ..kit.model import Kit
 from .exported import is_exported, read_exported
+from .kit_file import is_kit_file
 from .model_files import MODEL_FORMATS
-from .models import read_models
+from .models import read_kit_of_models, read_models
 from .selection import Reader, Selection
 
 
 def _block_sets(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
     if selection.is_for_models:
-        raise UsageError("--name, --split and --exclude are for model files, not for block sets")
-    kits = [read_kit(path, reader.decode) for path in paths]
+        raise UsageError("--name, --split and --exclude are for model files, not for a .toml")
+    kits = [
+        read_kit_of_models(path, selection, reader)
+        if is_kit_file(path)
+        else read_kit(path, reader.decode, selection.unit)
+        for path in paths
+    ]
     if not (picked := [kit for kit in kits if selection.kit in (None, kit.name)]):
         raise UsageError(f'--kit: no block set is named "{selection.kit}"')
     return picked

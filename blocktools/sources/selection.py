@@ -31,6 +31,7 @@ class Selection:
     name: str | None = None
     split: bool = False
     exclude: Sequence[str] = ()
+    unit: float | None = None
     lock: Path | None = None  # If it is not in its usual place.
     is_for_levels: bool = False  # Then an exported .glb is a kit, and no model file.
 

@@ -12,6 +12,23 @@ from pathlib import Path
 from threading import Thread
 
 
+class _Errors(StringIO):
+    """If the caller is in a terminal, it gets each part at once, so that progress shows."""
+
+    def __init__(self, caller: socket.socket | None) -> None:
+        super().__init__()
+        self.caller = caller
+
+    def isatty(self) -> bool:
+        return self.caller is not None
+
+    def write(self, text: str) -> int:
+        if self.caller is None:
+            return super().write(text)
+        self.caller.sendall(json.dumps(text).encode() + b"\n")
+        return len(text)
+
+
 def main() -> None:
     port, password = os.environ["BLOCKTOOLS_CALLER"].split()
     caller = socket.create_connection(("127.0.0.1", int(port)))
@@ -25,7 +42,10 @@ def main() -> None:
     assert spec is not None
     sys.modules["blocktools"] = importlib.util.module_from_spec(spec)
     host = importlib.import_module("blocktools.blender.host")
-    with redirect_stdout(StringIO()) as stdout, redirect_stderr(StringIO()) as stderr:
+    with (
+        redirect_stdout(StringIO()) as stdout,
+        redirect_stderr(_Errors(caller if request["terminal"] else None)) as stderr,
+    ):
         status = host.run_command(request["argv"])
     answer = {"status": status, "stdout": stdout.getvalue(), "stderr": stderr.getvalue()}
     caller.sendall(json.dumps(answer).encode() + b"\n")

@@ -33,7 +33,8 @@ def run_in_blender(argv: Sequence[str], source: Path) -> int:
         raise refusal("no-blender", source, f"Reading it needs Blender, which was not found{named}.", _REMEDY)
     with tempfile.TemporaryFile() as log:
         try:
-            answer = _ask(blender, {"argv": list(argv), "folder": str(Path.cwd())}, log.fileno())
+            request = {"argv": list(argv), "folder": str(Path.cwd()), "terminal": sys.stderr.isatty()}
+            answer = _ask(blender, request, log.fileno())
         except OSError as error:
             raise refusal("blender-failed", source, f"{blender} cannot be run: {reason_for(error)}.", _REMEDY) from None
         if answer is None:
@@ -62,7 +63,8 @@ def _ask(blender: str, request: dict[str, Any], log: int) -> Any:
                 if lines.readline(100).strip() == password.encode():  # Any program here can connect.
                     connection.settimeout(None)
                     connection.sendall(json.dumps(request).encode() + b"\n")
-                    answer = lines.readline()
+                    while (answer := lines.readline()).startswith(b'"') and answer.endswith(b"\n"):
+                        print(json.loads(answer), end="", file=sys.stderr, flush=True)
                     process.wait()
                     return json.loads(answer) if answer.endswith(b"\n") else None
     return None

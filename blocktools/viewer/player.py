@@ -93,11 +93,14 @@ class Player:
     def _land(self, cells: Iterable[tuple[int, int]]) -> None:
         """On the first of the cells that has room in the lowest storey, facing a free way into the level."""
         world = self.world
-        walkers = [Walker.standing(world.solids, world.body, world.middle(*cell)) for cell in cells]
+        lift = np.array([0, world.start_height - world.first[Y], 0])
+        walkers = [Walker.standing(world.solids, world.body, world.middle(*cell) + lift) for cell in cells]
         walker = min(walkers, key=lambda each: max(each.feet[Y] - world.first[Y], 0) // (0.9 * world.cell[Y]))
         ways = {turns * QUARTER: poses.pose((0, 0, 0), turns * QUARTER)[:3, Z] * 3 * world.unit for turns in range(4)}
         inwards = world.middle(world.shape[0] // 2, world.shape[1] // 2) - walker.feet
         walker.heading = max(ways, key=lambda turn: (round(walker.reach(ways[turn]), 3), ways[turn] @ inwards))
+        if world.start_heading is not None:
+            walker.heading = world.start_heading
         self.walker, self.stepper = walker, self.stepper and Stepper(walker, world.cell)
 
     def _board(self, train: Train) -> None:

@@ -32,7 +32,7 @@ class Scenery:
     def piece(self, mesh: int, pose: Array) -> Any:
         if mesh not in self._meshes:
             self._meshes[mesh] = self._merge(np.array([mesh]), np.eye(4)[None])
-        node = core.NodePath(self._meshes[mesh].make_copy())  # A copy shares the geometry.
+        node = core.NodePath(self._meshes[mesh].copy_subgraph())  # A copy shares the geometry.
         node.set_mat(matrix(pose))
         return node
 
@@ -59,7 +59,22 @@ class Scenery:
         node = core.GeomNode("mesh")
         for members in _groups(surfaces[:, None]):
             vertices, indices = self.model.merged(primitives[members], placed[members])
-            node.add_geom(geom(core.GeomTriangles, vertices, indices), self._states[surfaces[members[0]]])
+            material = int(surfaces[members[0]])
+            shape, animation = geom(core.GeomTriangles, vertices, indices), self.model.materials[material].animation
+            if animation is None:
+                node.add_geom(shape, self._states[material])
+                continue
+            frames = core.SequenceNode("playing")
+            for offset in animation.offsets:
+                frame = core.NodePath(core.GeomNode("frame"))
+                frame.node().add_geom(shape)
+                frame.set_state(self._states[material])
+                for stage in frame.find_all_texture_stages():
+                    frame.set_tex_offset(stage, *offset)
+                frames.add_child(frame.node())
+            frames.frame_rate = animation.fps
+            frames.loop(True)
+            node.add_child(frames)
         return node
 
     def _state(self, surface: Material) -> Any:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from math import atan2
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,8 @@ class World:
     solids: Solids
     body: Body
     start: tuple[int, int] | None
+    start_height: float
+    start_heading: float | None  # A spawn marker's.
     track: Track | None
     cars: list[dict[str, Any]]  # Rows of the tag table, from the front.
     rails: Array  # Their pose in the track's frames.
@@ -77,6 +80,7 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
         boxes = np.concatenate([boxes, after, before])
     lowest = boxes[:, 0, Y].min(initial=first[Y] + min(layer["offset"][Y] for layer in level["layers"]))
     ground = np.array([[(-1, -1, -1), (1, 0, 1)]]) * 2 * limits.COORDINATE + (0, lowest, 0)
+    spawn = next((marker for marker in level.get("markers", ()) if marker["name"] == "spawn"), None)
     rails = first[X] + settings.number("rail_column", -first[X] / cell[X]) * cell[X]
     return World(
         name=str(level["level"]),
@@ -88,7 +92,9 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
         occupied=occupied,
         solids=Solids(np.concatenate([boxes, ground]), _REACH * unit),
         body=Body.of(unit, settings.number("eye_height", 0, least=unit / 100)),
-        start=settings.start(shape),
+        start=settings.start(shape) or (spawn and (int(spawn["cell"][0]), int(spawn["cell"][1]))),
+        start_height=float(spawn["position"][Y] if spawn and not track else first[Y]),
+        start_heading=2 * atan2(*spawn["rotation"][1::2]) if spawn and not track else None,
         track=track,
         cars=settings.cars(pieces) if track else [],
         rails=moves((rails, first[Y] + settings.number("rail_height", 0), 0)),
@@ -98,9 +104,10 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
 def _occupied(level: dict[str, Any], shape: tuple[int, int]) -> Array:
     if level["version"] == 1:
         return np.array([placement["cell"][:2] for placement in level["placements"]], int).reshape(-1, 2)
-    if any(sum(runs[::2]) != shape[0] * shape[1] for runs in level["runs"]) or shape[0] * shape[1] > limits.CELLS:
+    planes = [plane["cells"] for plane in level["runs"]]
+    if any(sum(runs[::2]) != shape[0] * shape[1] for runs in planes) or shape[0] * shape[1] > limits.CELLS:
         raise ValueError("its runs do not fill its layers")
-    cells = np.concatenate([np.flatnonzero(np.repeat(runs[1::2], runs[::2]) >= 0) for runs in level["runs"]])
+    cells = np.concatenate([np.flatnonzero(np.repeat(runs[1::2], runs[::2]) >= 0) for runs in planes])
     return np.column_stack(np.divmod(cells, shape[0])[::-1])
 
 

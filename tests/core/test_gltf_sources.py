@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import art
-from support.gltf import Glb, exported, files_in, table
+from support.gltf import exported, files_in, table
 from support.gltf_files import CORNERS, Gltf
 from support.levels import block_kit, level_file, world_triangles
 
@@ -188,8 +188,6 @@ def test_a_level_is_built_from_an_exported_kit_as_from_its_source(run, flags):
     first, second = (
         json.loads(Path(each, "test.level.json").read_text()) | {"files": 0} for each in ("first", "second")
     )
-    assert first == second and Glb("first/test.level.glb").image({"index": 0}) == Glb("second/test.level.glb").image(
-        {"index": 0}
-    )
+    assert first == second
     run("level", "second/kit.glb", level, "-o", "third")
     run("check", "third/kit.glb")

@@ -32,7 +32,8 @@ def test_a_solid_cube_of_27_has_54_faces_and_one_box(run, settings, chunk):
         (["ST/ST"], 2),
         (["ST..GL"], 1),  # The glass's side, but not the stone behind it.
         (["ST..LE"], 1),
-        (["GL..GL"], 0),
+        (["GL..GL"], 2),
+        (["LE..LE"], 0),
         (["ST..SL"], 0.5),
         (["SL..SL"], 1),
         (["ST", "SL"], 2),
@@ -71,10 +72,10 @@ def test_an_open_piece_hides_nothing():
     assert len(world_triangles()) == 22
 
 
-def test_double_sided_glass_keeps_the_side_that_shows_from_within():
+def test_double_sided_leaves_keep_the_side_that_shows_from_within():
     kit = read_kit(block_kit(), Host().decode)
     kit = replace(kit, materials=[replace(material, double_sided=True) for material in kit.materials])
-    export_level(kit, read_level(level_file("ST..ST..GL")), bake=True)
+    export_level(kit, read_level(level_file("ST..ST..LE")), bake=True)
     assert len(world_triangles()) == 32
 
 

@@ -106,7 +106,7 @@ def test_all_errors_come_in_one_run_and_nothing_is_written(run):
         ("map = 'm.txt'\nchunk = 0", "chunk cannot be"),
         ("map = 'm.txt'\norigin = 'centre'", 'mean "center"'),
         ("map = 'm.txt'\n[legend]\n'#' = 'SX'", 'legend "#": The kit has no piece'),
-        ("map = 'm.txt'\n[legend]\n'#' = 'stone'", "Make it a tag"),
+        ("map = 'm.txt'\n[legend]\n'#' = 5", "Make it a tag"),
         ("map = 'm.txt'\n[legend]\n'.' = 'ST'", "filler"),
         ("map = 'm.txt'\n[legend]\n'壁' = 'ST'", "full-width"),
         ("[[layer]]\nmap = 'm.txt'\noffset = [1, 2]", "[x, y, z]"),

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blocktools.blocks import list_plan
-from blocktools.blocks.atlas import Tiles
 from blocktools.blocks.block_set import BlockSet, Style
 from blocktools.blocks.proposing import with_tags
 from blocktools.blocks.scene_plan import Listed, adopt_labels, plan_scene
+from blocktools.blocks.tiles import Tiles
 from blocktools.kit import naming
 from blocktools.kit.block import Block, Face
 from blocktools.kit.ids import Lock, Row

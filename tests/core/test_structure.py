@@ -102,7 +102,7 @@ class ShapeNames:
         return output
 
     def level_output(self, scene):
-        return Output({f"levels/{scene.stem}.txt": lambda: [b"%d" % len(scene.placements.ids)]})
+        return Output({f"levels/{scene.stem}.txt": lambda: [b"%d" % len(scene.model.placements.ids)]})
 
 
 @pytest.mark.usefixtures("folder")

@@ -65,7 +65,9 @@ def test_stale_tables_in_code_are_caught_but_not_their_line_endings(run):
 
 def test_tags_lists_what_the_table_does(run):
     listed, stated = json.loads(run("tags", GLB, "--json")), table()
-    assert listed["pieces"] == [{key: row[key] for key in row if key != "file"} for row in stated["pieces"]]
+    assert listed["pieces"] == [
+        {key: row[key] for key in row if key not in ("file", "boxes")} for row in stated["pieces"]
+    ]
     assert listed["retired"] == stated["retired"]
     assert "mud (retired)" in run("tags", GLB)
 

@@ -20,6 +20,7 @@ def small_meshes(draw):
     solid = corners.filter(lambda each: np.cross(*(points[list(each[1:])] - points[each[0]])).any())
     triangles = draw(st.lists(solid, min_size=1, max_size=8))
     uvs = draw(st.lists(_UV, min_size=6 * len(triangles), max_size=6 * len(triangles)))
+    uvs[0] = 0.5  # A mesh whose UVs are all zero counts as having none.
     return meshes.geometry(points, triangles, uvs, [draw(st.integers(0, 1)) for _ in triangles])
 
 

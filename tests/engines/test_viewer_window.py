@@ -87,7 +87,7 @@ def test_walking_the_example_maze(run, folder):
         changes(window, lambda: window.press("m"))
         Path("out/maze.level.json").write_text("{}", encoding="utf-8")
         window.says("not a whole level")
-        run(*build, "--bake")
+        run(*build, "--bake", "--overwrite")
         window.says("cell 1, 3, facing west  |  cell by cell")
         changes(window, lambda: window.press("v"))
         window.says("from outside")

@@ -51,7 +51,7 @@ def test_with_nothing_chosen_it_makes_the_sample_as_the_command_does(run):
     assert {p.name: data for p, data in files_in("build").items()} == {
         p.name: data for p, data in files_in("plain/build").items()
     }
-    assert len({tuple(obj.location) for obj in bpy.data.objects}) == 29
+    assert len({tuple(obj.location) for obj in bpy.data.objects}) == 34
 
 
 def test_an_atlas_alone_gives_a_cube_for_each_tile_that_is_not_empty():
@@ -105,7 +105,7 @@ def test_a_mesh_edited_by_hand_is_not_overwritten_without_asking():
 def test_another_source_makes_another_kit_with_the_same_tags_as_alone():
     generate()
     generate(art.block_set(BLOCKS))
-    assert bpy.data.collections.keys() == ["kit", "meadow"] and len(bpy.data.collections["meadow"].objects) == 28
+    assert bpy.data.collections.keys() == ["kit", "meadow"] and len(bpy.data.collections["meadow"].objects) == 33
     ops.export()
     assert exported().names == ["logLG", "stoneST", "wayWA"]
 
@@ -179,7 +179,7 @@ def test_the_sample_saved_as_a_block_set_builds_with_its_ids(run):
     ops.save_block_set(filepath=str(Path("sets/mine.toml").resolve()))
     run("export", "sets/mine.toml", "--locked")
     assert exported("meadow").buffer == Glb("sets/build/meadow/meadow.glb").buffer
-    assert len(generate().blocks) == 27 and not settings.image.packed_file
+    assert len(generate().blocks) == 32 and not settings.image.packed_file
 
 
 def test_a_color_key_gives_the_same_holes_as_in_the_command(run):
@@ -317,7 +317,7 @@ def test_save_as_in_another_folder_keeps_the_ids(folder):
     (folder / "v2").mkdir()
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "v2" / "next.blend"))
     ops.export()
-    assert Glb("v2/build/meadow/meadow.glb").names == exported("meadow").names and before["BL"] == 28
+    assert Glb("v2/build/meadow/meadow.glb").names == exported("meadow").names and before["BL"] == 43
 
 
 def test_the_panels_lock_passes_locked(run):

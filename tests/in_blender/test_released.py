@@ -103,7 +103,9 @@ def test_generate_knows_which_side_has_changed_since_a_blend_was_saved(blend):
 def test_a_block_set_and_its_level_export_as_they_did(run):
     run("level", "depot.toml", "hall.toml", "--locked")
     assert_exported_as_saved("out/depot/depot")
-    assert_holds(read("out/depot/hall.level.json"), read(SAVED / "out/depot/hall.level.json"))
+    saved = read(SAVED / "out/depot/hall.level.json")
+    del saved["boxes"]  # Those of 0.1.0 were the pieces' bounds.
+    assert_holds(read("out/depot/hall.level.json"), saved)
     assert Path("out/depot/depot_tags.hpp").read_bytes() == (SAVED / "out/depot/depot_tags.hpp").read_bytes()
 
 

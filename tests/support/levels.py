@@ -50,7 +50,7 @@ def level_path(suffix, name="test", kit="kit"):
 def level_json(name="test", kit="kit"):
     """A baked level gets `placements` from its runs, without their positions."""
     level = json.loads(level_path("json", name, kit).read_text(encoding="utf-8"))
-    for layer, runs in enumerate(level.get("runs", [])):
+    for layer, runs in ((plane["layer"], plane["cells"]) for plane in level.get("runs", [])):
         for index, kind in enumerate(np.repeat(runs[1::2], runs[::2]).tolist()):
             line, column = divmod(index, level["cells"]["columns"])
             if kind >= 0:

@@ -130,9 +130,9 @@ def build_a_level_and_remove_its_block():
     assert len(bpy.data.collections["hall level"].objects) == 3
     yield from show_only("Blocks")
     yield from click("blocktools.remove_block", across=0.84)
-    assert "grass_blockGB" not in bpy.data.objects
+    assert "stoneST" not in bpy.data.objects
     yield from press_in_view("Z", ctrl=True)
-    assert "grass_blockGB" in kit().objects
+    assert "stoneST" in kit().objects
 
 
 def script():

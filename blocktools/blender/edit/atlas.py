@@ -7,14 +7,16 @@ import bpy
 from bpy.types import Image
 
 from ...blocks import starters
-from ...blocks.atlas import Atlas, Tiles, grid_tiles, load_atlas
+from ...blocks.atlas import Atlas, grid_tiles
+from ...blocks.tiles import Tiles
 from ...files.reading import read_bytes
 from ...kit import images
+from ...kit.block import Block
 from ...kit.findings import Finding, refusal
 from ..paths import absolute, stored
 from ..properties import Holder, has_settings, settings_of
-from ..read.atlases import READ_FROM, SHOWN, checksum, checksum_of_tiles, is_painted
-from ..read.images import NAMES, SIZE, TILES, decode_file, file_of, tiles_of
+from ..read.atlases import READ_FROM, SHOWN, atlas_of, checksum, checksum_of_tiles, is_painted
+from ..read.images import NAMES, SIZE, TILES, file_of, tiles_of
 from ..read.kits import kit_name
 from ..read.stamps import is_edited
 from ..stubs import custom, mesh_of, pack
@@ -78,15 +80,29 @@ def reload_atlas(kit: Holder, discard_painting: bool = False) -> Sequence[Findin
         path = absolute(settings.atlas)
         if not path.exists() and image and (found := file_of(image)) and found.name == path.name:
             path = found  # Find Missing Files has mended the image's path.
-        atlas = load_atlas(path, settings.grid, decode_file)
+        atlas = atlas_of(settings, path)
         check_painting(None if discard_painting else kit, atlas)
         show_atlas(kit, atlas, path, discard_painting)
         return atlas.findings
     if image:
         if not image.is_dirty:
             image.reload()
-        _mark_tiles(kit, image, grid_tiles((image.size[0], image.size[1]), settings.grid, image.name))
+        if tiles_of(image).drawn == tiles_of(image).names:
+            _mark_tiles(kit, image, grid_tiles((image.size[0], image.size[1]), settings.grid, image.name))
     return ()
+
+
+def make_tiles_for(kit: Holder, block: Block) -> bool:
+    """Gives the atlas what the block's faces need, which the list must have already. Whether the atlas changed."""
+    settings, tiles = settings_of(kit), kit_tiles(kit)
+    oblong = {name for name, (_, _, width, height) in zip(tiles.drawn, tiles.rects.tolist()) if width != height}
+    if all(tiles.was_made(face) or not (any(face[3:]) or face.tile in oblong) for face in block.faces.values()):
+        return False
+    path = absolute(settings.atlas) if settings.atlas else starters.SAMPLE.with_suffix(".png")
+    atlas = atlas_of(settings, path)
+    check_painting(kit, atlas)
+    show_atlas(kit, atlas, path)
+    return True
 
 
 def kit_tiles(kit: Holder) -> Tiles:

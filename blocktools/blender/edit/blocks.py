@@ -17,10 +17,12 @@ from ..materials.recipes import ALPHA
 from ..options import quietly
 from ..properties import BlockItem, Holder, settings_of
 from ..read.kits import labels
+from ..read.stamps import FRAMES
 from ..stubs import current, custom, mesh_of
 from .atlas import kit_tiles
 from .block_list import read_listed
-from .materials import atlas_materials
+from .materials import Look, atlas_materials
+from .playing import mark_frames
 from .tile_uvs import set_uvs
 
 _PITCH = 2  # In units, from one block to the next in the rows.
@@ -54,7 +56,7 @@ def apply(kit: Holder, plan: ScenePlan, old_objects: Sequence[Object | None], it
     """
     assert isinstance(kit, Collection)
     settings, steps = settings_of(kit), plan.steps
-    materials = atlas_materials(kit, {step.block.alpha for step in steps})
+    materials = atlas_materials(kit, {_look(step.block) for step in steps})
     objects, fresh = {}, {}
     for index, step in enumerate(steps):
         if step.heir_to is not None and (obj := old_objects[step.heir_to]):
@@ -64,23 +66,29 @@ def apply(kit: Holder, plan: ScenePlan, old_objects: Sequence[Object | None], it
             if step.mesh:
                 _shape(mesh, step.mesh[0])
                 set_uvs(mesh, "UVMap", step.mesh[1])
-            _dress(mesh, materials[step.block.alpha])
+            _dress(mesh, materials[_look(step.block)])
         elif step.mesh:
             fresh[index] = step.mesh
 
     # Blender keeps its data in name order, and is quadratic if it is made in any other.
     order = sorted(fresh, key=lambda index: steps[index].label.lower())
-    for index, mesh in zip(order, _copies([(fresh[index][0], materials[steps[index].block.alpha]) for index in order])):
+    for index, mesh in zip(
+        order, _copies([(fresh[index][0], materials[_look(steps[index].block)]) for index in order])
+    ):
         mesh.name = steps[index].label
         set_uvs(mesh, "UVMap", fresh[index][1])
         objects[index] = bpy.data.objects.new(steps[index].label, mesh)
     for index, place in zip(fresh, _free_places(len(settings.blocks), settings.style.unit)):
         objects[index].location = place
 
+    tiles = kit_tiles(kit)
     present = set(kit.all_objects)  # The list keeps an object alive that the artist deleted from the scene.
     for index, (item, step) in enumerate(zip(items, steps)):
         item.write(step.block)
         item.object, item.stamp = objects[index], step.stamp
+        plays = tiles.animations and any(tiles.shown_on(face) in tiles.animations for face in step.block.faces.values())
+        if plays or (step.heir_to is not None and FRAMES in mesh_of(objects[index]).attributes):
+            mark_frames(mesh_of(objects[index]), tiles)
         if objects[index] not in present:
             kit.objects.link(objects[index])
     remove([obj for index in plan.removed if (obj := old_objects[index])])
@@ -95,6 +103,10 @@ def remove(objects: Sequence[Object]) -> None:
             socket.default_value = None
     meshes = {obj.data for obj in objects if obj.data and obj.data.users == 1}
     bpy.data.batch_remove([*objects, *meshes])
+
+
+def _look(block: Block) -> Look:
+    return block.alpha, block.glow
 
 
 def _shape(mesh: Mesh, batch: Batch) -> None:

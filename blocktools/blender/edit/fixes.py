@@ -31,7 +31,9 @@ def apply_fixes(kit: Holder, chosen: Sequence[tuple[Finding, Fix]]) -> None:
         family = families[finding.piece]
         match fix.kind:
             case "rename":
-                family.head.name = names.claim(fix.name, fix.tag, family.head.name)
+                family.head.name = names.claim(fix.name, fix.tag, family.head.name) + (
+                    "-colonly" if family.is_unseen else ""
+                )
             case "apply_rotation":
                 reshaper.reshape(family, Matrix.Identity(4))
             case "clear_rotation":

@@ -22,6 +22,7 @@ from ..properties import BlockItem, KitSettings, settings_of
 from ..selection import select_only
 from ..stubs import current
 from . import block_list, blocks
+from .atlas import make_tiles_for
 from .generating import generate
 
 # Why the last change to a block was refused, by the block's name. A property cannot report.
@@ -65,7 +66,10 @@ def _follow_block(kit: Collection, item: BlockItem, key: str) -> None:
             block = replace(block, name=block_list.unused_name(settings_of(kit), item.name.strip() or old_name, item))
         elif key == "tag":
             block = replace(block, tag=_typed_tag(kit, item))
+        has_new_tiles = key == "faces" and make_tiles_for(kit, block)
         blocks.apply(kit, blocks.plan_for(kit, [block], [listed]), [item.object], [item])
+        if has_new_tiles:
+            blocks.refresh(kit)
     except InputError as error:
         with options.quietly():
             item.name, item.tag = (old_name, old_tag) if old_tag else (item.name, item.tag)

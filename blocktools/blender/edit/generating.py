@@ -13,6 +13,7 @@ from ...blocks import list_plan, starters, version_1
 from ...blocks.atlas import Atlas, described_by, load_atlas
 from ...blocks.block_set import BlockSet, Grid, Style
 from ...blocks.list_plan import ListPlan
+from ...blocks.made_tiles import with_made_tiles
 from ...blocks.proposing import propose_blocks
 from ...blocks.scene_plan import Listed, plan_scene
 from ...blocks.source import block_piece, load_block_set
@@ -78,6 +79,7 @@ def generate(context: Context, path: Path | None, overwrite: bool = False, reloa
     result, atlas = plan.listed, source.atlas
     if result.grid != source.block_set.grid:
         atlas = load_atlas(source.atlas_path, result.grid, decode_file)
+    atlas = with_made_tiles(atlas, result.blocks, result.style.color_key)
     check_painting(kit, atlas)
     scene_plan = plan_scene(result.blocks, listed, atlas.tiles, result.style, labels(), overwrite)
 
@@ -114,15 +116,23 @@ def _read(path: Path | None, asked: KitSettings) -> _Source:
         is_on_a_grid = bool(asked.blocks) and absolute(asked.atlas) == path  # Its blocks name their tiles so.
         tiles = path if is_on_a_grid else described_by(path, asked.grid)
         atlas, name = load_atlas(tiles, asked.grid, decode_file), path.name if path.is_dir() else path.stem
-        proposed = propose_blocks(atlas, asked.style.color_key, path)
+        proposed = propose_blocks(atlas, asked.style.color_key, path, _known_names(asked, name))
         return _Source(path, BlockSet(name, proposed, grid=asked.grid, style=asked.style), atlas, tiles)
     file = path or starters.SAMPLE
-    block_set, atlas, atlas_path, _, saved = load_block_set(file, decode_file)
+    block_set, atlas, atlas_path, _, _, saved = load_block_set(file, decode_file)
     stop_on_errors(repeated_tags([block_piece(block) for block in block_set.blocks]))
     if path:
         saved = {"lock": path.with_name(lockfile.file_name(block_set.name))} | saved
-    block_set = replace(block_set, style=replace(block_set.style, unit=options.as_float32(block_set.style.unit)))
+    exact = [replace(block, glow=options.as_float32(block.glow)) if block.glow else block for block in block_set.blocks]
+    block_set = replace(
+        block_set, blocks=exact, style=replace(block_set.style, unit=options.as_float32(block_set.style.unit))
+    )
     return _Source(path, block_set, atlas, atlas_path, saved)
+
+
+def _known_names(settings: KitSettings, kit_name: str) -> set[str]:
+    remembered = json.loads(settings.remembered or "{}").get("blocks", ())
+    return {*settings.blocks.keys(), *remembered, *(row.name for row in lock_for(kit_name, {}, "").rows)}
 
 
 def _source_of(kit: Holder) -> Path | None:

@@ -1,6 +1,6 @@
 """The materials that show a kit's atlas."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
@@ -9,13 +9,17 @@ from bpy.types import Image, Material
 from ...blocks.source import material_name
 from ...kit import images
 from ...kit.materials import Alpha
+from ..materials.plugs import PLAYING
 from ..materials.recipes import ALPHA
 from ..properties import Holder, settings_of
-from ..read.images import COLOR_KEY
+from ..read.images import COLOR_KEY, tiles_of
 from ..read.kits import kit_name
 from ..stubs import custom
 from .node_trees import add_node
+from .playing import add_playing
 
+Look: TypeAlias = tuple[Alpha, float]  # With the glow.
+_GLOW = "blocktools_glow"
 _LOOK = "blocktools_look"  # What a material's nodes were made for. Until that changes, the artist's changes stay.
 
 
@@ -24,7 +28,7 @@ def materials_showing(image: Image) -> list[Material]:
     return [each for each, tree in trees if any(getattr(node, "image", None) == image for node in tree.nodes)]
 
 
-def atlas_materials(kit: Holder, wanted: set[Alpha]) -> dict[Alpha, Material]:
+def atlas_materials(kit: Holder, wanted: set[Look]) -> dict[Look, Material]:
     """The kit's materials, brought up to date, and with the wanted ones made."""
     image, style = settings_of(kit).image, settings_of(kit).style
     assert image is not None
@@ -32,18 +36,25 @@ def atlas_materials(kit: Holder, wanted: set[Alpha]) -> dict[Alpha, Material]:
     if custom(image).get(COLOR_KEY, "") != key:
         image[COLOR_KEY] = key
     # A copy that the artist made sorts after its original.
-    materials = {each[ALPHA]: each for each in reversed(materials_showing(image)) if ALPHA in custom(each)}
-    for alpha in sorted(wanted - materials.keys()):
-        materials[alpha] = bpy.data.materials.new(material_name(kit_name(kit), alpha))
-        materials[alpha][ALPHA] = alpha
-    for alpha, material in materials.items():
+    materials = {
+        (each[ALPHA], custom(each).get(_GLOW, 0.0)): each
+        for each in reversed(materials_showing(image))
+        if ALPHA in custom(each)
+    }
+    for alpha, glow in sorted(wanted - materials.keys()):
+        material = materials[alpha, glow] = bpy.data.materials.new(material_name(kit_name(kit), alpha, glow))
+        material[ALPHA], material[_GLOW] = alpha, glow
+    plays = bool(tiles_of(image).animations)
+    for (alpha, glow), material in materials.items():
         if custom(material).get(_LOOK) != (look := f"{style.filter} {key}"):
             material[_LOOK] = look
-            _wire(material, image, alpha, style.filter == "nearest", key)
+            _wire(material, image, alpha, glow, style.filter == "nearest", key)
+        if plays and material.node_tree and PLAYING not in material.node_tree.nodes:
+            add_playing(material.node_tree, image)
     return materials
 
 
-def _wire(material: Any, image: Image, alpha: Alpha, nearest: bool, color_key: str) -> None:
+def _wire(material: Any, image: Image, alpha: Alpha, glow: float, nearest: bool, color_key: str) -> None:
     if bpy.app.version < (5, 0):
         material.use_nodes = True
     material.use_backface_culling = True
@@ -51,6 +62,7 @@ def _wire(material: Any, image: Image, alpha: Alpha, nearest: bool, color_key: s
     material.roughness, material.specular_intensity = 1, 0
     nodes, link = material.node_tree.nodes, material.node_tree.links.new
     nodes.clear()
+    material.node_tree.animation_data_clear()
 
     def add(kind: str, column: int, *inputs: Any, row: int = 0, **fields: Any) -> Any:
         place = (220 * column, -300 * row)
@@ -60,6 +72,9 @@ def _wire(material: Any, image: Image, alpha: Alpha, nearest: bool, color_key: s
     color, opacity = texture.outputs
     shader = add("BsdfPrincipled", 1, color)
     shader.inputs["Roughness"].default_value, shader.inputs["Specular IOR Level"].default_value = 1, 0
+    if glow:
+        link(color, shader.inputs["Emission Color"])
+        shader.inputs["Emission Strength"].default_value = glow
     add("OutputMaterial", 3, shader.outputs[0])
     if color_key:
         linear = images.to_linear(np.array(list(bytes.fromhex(color_key[1:]))) / 255).tolist()

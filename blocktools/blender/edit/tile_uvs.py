@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Material, Mesh
 
-from ...blocks.atlas import Tiles
+from ...blocks.tiles import Tiles
 from ...kit.arrays import Array, run_bounds, spread, starts_of
 from ...kit.packing import tiles_under
 from ..read.meshes import values_of
@@ -20,7 +20,9 @@ def set_uvs(mesh: Mesh, layer: str, uvs: Array) -> None:
 
 def has_moved(old: Tiles, new: Tiles) -> bool:
     """Another grid on the same image moves no pixel."""
-    is_alike = old.is_grid or (old.names == new.names and np.array_equal(old.rects, new.rects))
+    is_alike = (old.is_grid and old.drawn == old.names and new.drawn == new.names) or (
+        old.names == new.names and np.array_equal(old.rects, new.rects)
+    )
     return old.size != new.size or not is_alike
 
 

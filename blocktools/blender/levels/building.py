@@ -19,18 +19,22 @@ from ..edit.reshaping import world_of
 from ..read.families import Family
 from ..read.kits import NOT_A_KIT
 from ..stubs import custom
+from .stock import Stock
 
 # Custom properties: of a cloud, with its tag, and of the empty that the clouds move with.
 TAG, ROOT = "blocktools_tag", "blocktools_root"
+MARKER, _MOST_MARKERS = "blocktools_marker", 1000
 _ROTATION = "rotation"
 
 
-def build(scene: Scene, layout: Layout, pieces: Mapping[str, Family]) -> Collection:
+def build(scene: Scene, layout: Layout, stock: Stock) -> Collection:
     """Returns the level's collection. In one of that level already, only the clouds are replaced."""
     collection = _collection(scene, layout.level.name)
-    root = next((obj for obj in collection.objects if ROOT in custom(obj)), None) or _root(collection, layout, pieces)
-    _remove([obj for obj in collection.objects if TAG in custom(obj)])
-    positions, rotations = layout.poses
+    root = next((obj for obj in collection.objects if ROOT in custom(obj)), None) or _root(
+        collection, layout, stock.families
+    )
+    _remove([obj for obj in collection.objects if TAG in custom(obj) or MARKER in custom(obj)])
+    positions, rotations = layout.poses()
     quaternions = gltf_quaternions(rotations)
     quaternions = np.column_stack([quaternions[:, 3], from_gltf(quaternions[:, :3])])
     tags, tag_of = np.unique(layout.tags, return_inverse=True)
@@ -40,8 +44,12 @@ def build(scene: Scene, layout: Layout, pieces: Mapping[str, Family]) -> Collect
         name = f"{layout.level.name}: {tag.lower()}"  # With no tag, so that it is never taken for a piece.
         cloud: Any = bpy.data.objects.new(name, _points(name, positions[group], quaternions[group]))
         cloud[TAG], cloud.parent = tag, root
-        cloud.modifiers.new("Pieces", "NODES").node_group = _instancer(name, pieces[tag])
+        cloud.modifiers.new("Pieces", "NODES").node_group = _instancer(name, stock.objects(tag))
         collection.objects.link(cloud)
+    for marker in layout.markers[:_MOST_MARKERS]:
+        empty = bpy.data.objects.new(marker.name.lower(), None)
+        empty[MARKER], empty.parent, empty.matrix_basis = True, root, Matrix(marker.pose.tolist())
+        collection.objects.link(empty)
     return collection
 
 
@@ -88,7 +96,7 @@ def _points(name: str, positions: Array, quaternions: Array) -> Any:
     return mesh
 
 
-def _instancer(name: str, piece: Family) -> Any:
+def _instancer(name: str, members: list[Object]) -> Any:
     """It follows the piece's objects as they are edited, scaled and moved. As in an export, location is ignored."""
     groups: Any = bpy.data.node_groups
     tree = groups.new(f".{name}", "GeometryNodeTree")  # The dot keeps it out of menus.
@@ -98,7 +106,7 @@ def _instancer(name: str, piece: Family) -> Any:
     def node(kind: str, inputs: dict[str | int, Any], **fields: str) -> Any:
         return add_node(tree, kind, (200 * (len(tree.nodes) + 1), 0), inputs, **fields)
 
-    parts = [node("GeometryNodeObjectInfo", {"Object": obj, "As Instance": True}).outputs for obj in piece.members]
+    parts = [node("GeometryNodeObjectInfo", {"Object": obj, "As Instance": True}).outputs for obj in members]
     posed = [node("GeometryNodeSetInstanceTransform", {0: p["Geometry"], "Transform": p["Transform"]}) for p in parts]
     whole = node("GeometryNodeJoinGeometry", {})
     for part in posed:

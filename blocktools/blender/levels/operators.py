@@ -8,30 +8,22 @@ import numpy as np
 
 from ...kit import naming
 from ...kit.findings import counted, refusal
-from ...kit.model import Piece
 from ...levels import level_text
 from ...levels.checks import check_instances, track_warnings
 from ...levels.exporting import plan_with_levels
 from ...levels.gathering import gather, is_plain
 from ...levels.layout import lay_out
-from ...levels.palette import Palette
 from .. import state
-from ..active import active_kit, active_settings, lock_of
+from ..active import active_kit, active_settings
 from ..operators.base import Action, ListingAction, needs_object_mode, progress
 from ..operators.exporting import Exporting
 from ..paths import blend_folder
-from ..properties import Holder
-from ..read.families import Family
 from ..read.kits import kit_name
 from ..stubs import Context
 from .building import build
 from .placed import placed_pieces
 from .sources import chosen_level, pieces_by_tag
-
-
-def _palette(kit: Holder, pieces: dict[str, Family]) -> Palette:
-    named = [Piece(family.source, *family.name_and_tag) for family in pieces.values()]
-    return Palette({piece.tag: piece.name for piece in named}, lock_of(kit).updated(named).fates())
+from .stock import Stock
 
 
 class _OnLevel(ListingAction):
@@ -53,18 +45,12 @@ class BuildLevel(_OnLevel):
         return super().obstacle(context) or needs_object_mode(context)
 
     def run(self, context: Context) -> str:
-        settings, pieces = active_settings(context), pieces_by_tag(active_kit(context))
-        if not pieces:
-            place = kit_name(active_kit(context))
-            raise refusal("empty-kit", place, "The kit has no pieces with tags.", "Check it, and apply the fixes.")
+        settings = active_settings(context)
         with progress(context):
-            layout = lay_out(
-                chosen_level(settings, _palette(active_kit(context), pieces)),
-                settings.style.unit,
-                settings.style.origin,
-            )
+            stock = Stock.of(active_kit(context))
+            layout = lay_out(chosen_level(settings, stock.palette), stock.palette, stock.kit.unit, stock.kit.origin)
             check_instances(layout)
-            collection = build(context.scene, layout, pieces)
+            collection = build(context.scene, layout, stock)
         state.forget(context)
         self.warn(track_warnings(layout))
         return f"{collection.name}: {counted(len(layout.variants), 'placed piece')}"

@@ -75,7 +75,9 @@ class MapMaker:
         is_in_place = all(channel in (None, (first.texture, index)) for index, channel in enumerate(channels))
         if is_in_place and (not hides_alpha or channels[3] or first.texture.is_opaque):
             return first
-        texture = Texture(first.texture.name, partial(_composed, channels), tiles=first.texture.tiles)
+        texture = Texture(
+            first.texture.name, partial(_composed, channels), b"", first.texture.tiles, first.texture.animations
+        )
         return replace(first, texture=self.images.shared.shared(texture, tuple(channels)))
 
     def _exact(self, wanted: Input, corners: Array) -> tuple[TextureMap, tuple[int, ...]] | None:
@@ -118,7 +120,9 @@ class MapMaker:
             pixels[..., each.channels] = np.rint((images.to_srgb(values) if each.is_srgb else values.clip(0, 1)) * 255)
         sources = [self.images.texture(node.image) for node in needs.images if node.image.source != "TILED"]
         is_an_atlas = sources and sources[0].size == canvas.size and np.allclose(canvas.frame, np.eye(3))
-        texture = Texture(f"{self.name}_{slot}", pixels.view, tiles=sources[0].tiles if is_an_atlas else None)
+        texture = Texture(f"{self.name}_{slot}", pixels.view)
+        if is_an_atlas:
+            texture.tiles, texture.animations = sources[0].tiles, sources[0].animations
         return TextureMap(self.images.shared.shared(texture), canvas.nearest, (canvas.wrap, canvas.wrap)).moved(
             canvas.frame
         )

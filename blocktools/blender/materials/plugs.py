@@ -5,6 +5,7 @@ Nodes are found by type and sockets by identifier, since names are translated an
 
 from typing import Any, NamedTuple
 
+PLAYING = "blocktools frames"  # A node that moves an atlas's UVs from frame to frame. An export has the first.
 _NUMBERS = ("VALUE", "INT", "BOOLEAN")
 
 
@@ -42,7 +43,7 @@ class Plug(NamedTuple):
             node, output = links[0].from_node, links[0].from_socket
             if node.mute:
                 through = [link.from_socket for link in node.internal_links if link.to_socket == output]
-            elif node.type == "REROUTE":
+            elif node.type == "REROUTE" or node.name == PLAYING:
                 through = list(node.inputs)
             elif node.type == "GROUP" and node.node_tree:
                 ends = [each for each in node.node_tree.nodes if each.type == "GROUP_OUTPUT" and each.is_active_output]

@@ -5,6 +5,8 @@ from dataclasses import replace
 from bpy.types import Event
 
 from ...kit.block import Block, Face
+from ...kit.findings import refusal
+from ...kit.options import COLOR
 from .. import fields
 from ..active import active_block, active_index, active_kit, active_settings
 from ..edit import block_list, blocks, following
@@ -106,3 +108,44 @@ class TurnFace(_OnBlock):
     def run_on(self, context: Context, item: BlockItem) -> None:
         if face := block_list.shown_face(item, self.face):
             following.set_face(item, self.face, face.rotated() if self.how == "ROTATE" else face.mirrored())
+
+
+class DressFace(_OnBlock):
+    """Tint this face's tile, lay another under it, or make it move"""
+
+    bl_idname = "blocktools.dress_face"
+    bl_label = "Tint, Layers and Frames"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    face = fields.text("Face", "", options={"HIDDEN"})
+    tint = fields.text("Tint", "A color to multiply the tile by, such as #7cbd6b")
+    under = fields.text("Under", "The tile that shows through its clear pixels")
+    frames = fields.text("Frames", "Tiles to play in turn, with commas between them. A strip needs none")
+    fps = fields.number("Frames a Second", "0 for a still tile, or for a strip's own rate", min=0, max=1000)
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        if (item := active_block(context)) and (face := block_list.shown_face(item, self.face)):
+            self.tint, self.under, self.frames, self.fps = face.tint, face.under, ", ".join(face.frames), face.fps
+        answer: Result = context.window_manager.invoke_props_dialog(self)
+        return answer
+
+    def run_on(self, context: Context, item: BlockItem) -> None:
+        tint = self.tint.strip().lower() and "#" + self.tint.strip().lower().removeprefix("#")
+        frames, tiles = tuple(filter(None, map(str.strip, self.frames.split(",")))), kit_tiles(active_kit(context))
+        if tint and not COLOR.accepts(tint):
+            raise refusal("bad-value", item.name, f'The tint cannot be "{self.tint}".', f"Make it {COLOR.wanted}.")
+        if face := block_list.shown_face(item, self.face):
+            face = Face(
+                frames[0] if frames else face.tile,
+                face.rotate,
+                face.flip,
+                tint,
+                self.under.strip(),
+                round(self.fps, 4) or 0,
+                frames,
+            )
+            try:
+                tiles.shown_on(face)
+            except LookupError as error:
+                raise refusal("unknown-tile", item.name, *error.args) from None
+            following.set_face(item, self.face, face)

@@ -48,7 +48,7 @@ class PaintTile(Action):
             chosen = np.array(choice(Face(name, int(self.rotate), "x" if self.flip else ""), tiles))
         except LookupError as error:
             raise refusal("unknown-tile", self.bl_label, *error.args) from None
-        material, painted = atlas_materials(kit, {"auto"})["auto"], 0
+        material, painted = atlas_materials(kit, {("auto", 0.0)})["auto", 0.0], 0
         for obj in (obj for obj in context.objects_in_mode_unique_data if obj.data.total_face_sel):
             mesh = bmesh.from_edit_mesh(obj.data)
             layer, slot = _rendered_uvs(obj, mesh), _slot_for(obj, material, len(mesh.faces))

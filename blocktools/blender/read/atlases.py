@@ -9,9 +9,12 @@ import bpy
 import numpy as np
 from bpy.types import Image
 
-from ...blocks.atlas import Atlas, crop, load_atlas, source_files
+from ...blocks.atlas import Atlas, load_atlas, source_files
+from ...blocks.made_tiles import with_made_tiles
+from ...blocks.tiles import crop
 from ...files.reading import read_bytes
 from ...kit.arrays import Array
+from ...kit.block import Block
 from ...kit.findings import Finding
 from ..paths import absolute
 from ..properties import Holder, KitSettings, has_settings, settings_of
@@ -42,6 +45,12 @@ def is_painted(image: Image) -> bool:
     return not is_ours and not (file.is_file() and read_bytes(file) == packed)
 
 
+def atlas_of(settings: KitSettings, path: Path) -> Atlas:
+    """With the tiles that the kit's blocks need to have made."""
+    blocks = [Block(item.name, item.read_faces(), item.shape) for item in settings.blocks]
+    return with_made_tiles(load_atlas(path, settings.grid, decode_file), blocks, settings.style.color_key)
+
+
 def owner_of(image: Image) -> KitSettings | None:
     holders: list[Holder] = [*bpy.data.collections, *bpy.data.scenes]
     owners = (settings_of(each) for each in holders if has_settings(each)) if TILES in custom(image) else ()
@@ -60,13 +69,14 @@ def tiles_on_disk(image: Image) -> tuple[Array | None, list[Path], list[Finding]
         cause = f"It was painted in Blender, so that painting is exported, and not the tiles as they are in {path}."
         remedy = "Reload Atlas takes those, in place of the painting."
         return None, files, [Finding("painted-atlas", f'image "{image.name}"', cause, remedy, "warning")]
-    return _as_laid_out(load_atlas(path, settings.grid, decode_file), image), files, []
+    return _as_laid_out(atlas_of(settings, path), image), files, []
 
 
 def _as_laid_out(atlas: Atlas, image: Image) -> Array:
     """Each tile where the UVs expect it, although tiles have come and gone."""
     old = tiles_of(image)
-    if old.is_grid or (old.names == atlas.tiles.names and np.array_equal(old.rects, atlas.tiles.rects)):
+    is_a_plain_grid = old.is_grid and old.drawn == old.names and atlas.image is not None
+    if is_a_plain_grid or (old.names == atlas.tiles.names and np.array_equal(old.rects, atlas.tiles.rects)):
         return atlas.pixels
     pixels = pixels_of(image) if image.packed_file else np.zeros((*old.size[::-1], 4), np.uint8)
     now = dict(zip(atlas.tiles.names, atlas.tiles.rects))

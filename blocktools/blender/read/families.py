@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bpy.types import Object
 
 from ...kit import naming
+from ...kit.piece_settings import GODOT_SUFFIX
 from ..stubs import marks
 
 COLLIDER = "Collider"
@@ -19,6 +20,7 @@ class Family:
     members: list[Object]  # The first gives the piece its name.
     parent: "Family | None" = None  # Of a collider.
     name_and_tag: tuple[str, str] = ("", "")
+    is_unseen: bool = False  # Its name ends in Godot's `-colonly`.
 
     @property
     def head(self) -> Object:
@@ -43,14 +45,15 @@ def find_families(objects: Iterable[Object]) -> list[Family]:
         while parent is not None and parent not in named:
             parent = parent.parent
         above = None if parent is None else family_of(parent)
+        source, suffix = obj.name_full if obj.library else name, "-" in name and GODOT_SUFFIX.search(name)
+        name, is_unseen = (name[: suffix.start()], bool(suffix["only"])) if suffix else (name, False)
         is_part_of_collider = above and above.parent and not _has_tag(name)
-        is_collider = parent is not None and name.startswith(COLLIDER) and not is_part_of_collider
+        is_collider = parent is not None and (is_unseen or name.startswith(COLLIDER)) and not is_part_of_collider
         family = None
         if marks(obj).blocktools_skip or (is_collider and above is None):
             pass
         elif parent is None or is_collider or _has_tag(name):
-            source = obj.name_full if obj.library else name
-            family = Family(source, [obj], above if is_collider else None, naming.split(name))
+            family = Family(source, [obj], above if is_collider else None, naming.split(name), is_unseen)
             heads.append(family)
         elif family := above:
             family.members.append(obj)

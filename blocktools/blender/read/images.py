@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Image
 
-from ...blocks.atlas import Tiles
+from ...blocks.tiles import Tiles
 from ...files.reading import read_bytes, read_image_file
 from ...kit import images, naming
 from ...kit.arrays import Array
@@ -103,7 +103,7 @@ def texture_of(image: Image, stays_open: bool, fresh: Array | None = None) -> Te
     if key := custom(image).get(COLOR_KEY):
         texture = Texture(name, images.keyed_out(texture.pixels, key).view)
     if TILES in custom(image):
-        texture.tiles = _fitted_tiles(image, texture.size)
+        texture.tiles, texture.animations = _fitted_tiles(image, texture.size), tiles_of(image).animations
     return texture
 
 

@@ -1,7 +1,6 @@
 """The kits of the open file."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +9,6 @@ import numpy as np
 from bpy.types import Collection, LayerCollection, Object, Scene
 
 from ...blocks.block_set import Style
-from ...kit.block import Block
 from ...kit.findings import Finding, listing, refusal, suggestion
 from ...kit.labels import Labels
 from ...kit.material_set import MaterialSet
@@ -18,13 +16,13 @@ from ...kit.model import Kit
 from ...sources.registry import kind_of
 from ..materials.library import Library
 from ..paths import absolute, blend_folder
-from ..properties import BlockItem, Holder, has_settings, is_kit, settings_of
+from ..properties import Holder, has_settings, is_kit, settings_of
 from ..stubs import current, custom
+from .blocks import tile_images, with_blocks
 from .custom_properties import OwnProperties
 from .families import Family, find_families
 from .parts import read_shown
 from .pieces import losses, piece_of, sockets_of
-from .stamps import is_edited
 from .surroundings import cutters, homeless, missing_links, strays
 
 # A custom property of a collection whose objects belong to no kit, such as a built level.
@@ -89,12 +87,12 @@ def families_of(holder: Holder) -> list[Family]:
     return find_families(contents_of(holder).objects)
 
 
-def read_kit(holder: Holder) -> Kit:
+def read_kit(holder: Holder, with_materials: bool = True) -> Kit:
     name, library, contents = kit_name(holder), Library(), contents_of(holder)
     families = find_families(contents.objects)
     shown = read_shown(families, library)
     materials, own = MaterialSet(), OwnProperties()
-    geometry = library.finish(shown.geometry, materials)
+    geometry = library.finish(shown.geometry, materials) if with_materials else shown.geometry
     pieces = [piece_of(family, frame, own) for family, frame in zip(families, shown.frames)]
     for piece, family in zip(pieces, families) if shown.poses else ():
         piece.sockets = sockets_of(family, shown.poses, own)
@@ -122,9 +120,8 @@ def read_kit(holder: Holder) -> Kit:
     }
     settings = settings_of(holder) if has_settings(holder) else None
     style, sources = (settings.style, (settings.source, settings.atlas)) if settings else (Style(), ())
-    items = {item.object: item for item in settings.blocks} if settings else {}
-    for piece, family in zip(pieces, families) if items else ():
-        piece.block = partial(_unedited_block, items.get(family.head))
+    if settings and settings.blocks:
+        pieces, geometry = with_blocks(settings, families, pieces, geometry)
     kit = Kit(
         name=name,
         pieces=pieces,
@@ -136,15 +133,12 @@ def read_kit(holder: Holder) -> Kit:
         unit=style.unit,
         origin=style.origin,
         name_limit=NAME_LIMIT,
+        tile_image=tile_images(settings.image) if settings and settings.image else None,
         saved=saved_in(holder),
         inputs=frozenset({Path(bpy.data.filepath), *map(absolute, filter(None, sources)), *materials.inputs}),
         findings=tuple(findings),
     )
     return kit.without(bare) if bare else kit
-
-
-def _unedited_block(item: BlockItem | None) -> Block | None:
-    return item.read() if item and not is_edited(item) else None
 
 
 def identities_of(holder: Holder) -> tuple[Path, ...]:

@@ -89,7 +89,7 @@ def _relative(obj: Object, frame: Matrix) -> Matrix:
 
 
 def _slots(family: Family, mesh: Mesh, materials: list[Material | None], library: Library) -> list[int]:
-    if family.parent:
+    if family.parent or family.is_unseen:
         return [library.collider()]
     if not any(materials):
         return [library.painted() if mesh.color_attributes else library.index(None, mesh)]

@@ -11,9 +11,11 @@ from ...kit.findings import Finding
 from ...kit.grids import parse_grid
 from ...kit.model import Piece, Socket
 from ...kit.model_file import lost
+from ...kit.piece_settings import PieceSettings
+from .. import options
 from ..stubs import custom, marks
 from .custom_properties import OwnProperties
-from .families import Family
+from .families import COLLIDER, Family
 
 _UNREAD = {
     "GPENCIL": "Grease Pencil",
@@ -33,6 +35,10 @@ def piece_of(family: Family, frame: Matrix | None, own: OwnProperties) -> Piece:
         piece.rotated = _is_rotated(obj, frame)
     if custom(obj).items():
         piece.properties = own.of(obj) or None
+    if obj.is_property_set("blocktools"):
+        piece.settings = PieceSettings(**options.load(marks(obj).blocktools, PieceSettings, family.source))
+    if family.is_unseen and family.parent and not piece.tag:
+        piece.name, piece.made_for = COLLIDER, (family.parent.source, "collider")
     if obj.is_property_set("blocktools_grid") and (text := marks(obj).blocktools_grid):  # Reading it would add it.
         piece.grid = parse_grid(text.as_string())
     return piece

@@ -9,7 +9,8 @@ from ..properties import BlockItem
 from ..stubs import items_of, mesh_of
 from .meshes import values_of
 
-_GENERATED = ("position", "sharp_face", "material_index")
+FRAMES = "blocktools_frames"  # An attribute of the faces of animated blocks.
+_GENERATED = (FRAMES, "position", "sharp_face", "material_index")
 
 
 def is_edited(item: BlockItem) -> bool:

@@ -1,8 +1,11 @@
 """The list of blocks, the active block's faces, and painting."""
 
+from typing import cast
+
 from bpy.types import Menu, UILayout, WindowManager
 
 from ...kit.block import Block
+from ...kit.options import options_of
 from ...kit.shapes import FACES
 from .. import fields
 from ..active import active_block, active_index, active_settings
@@ -16,6 +19,7 @@ from .sidebar import List, SidebarPanel, draw_options, set_arguments
 from .text import paragraph
 
 _TURNS: dict[str, Icon] = {"ROTATE": "LOOP_FORWARDS", "FLIP": "MOD_MIRROR"}
+_RARE = ("glow", "inner_faces", "joins", "properties")
 _LABELS = {"all": "All", "side": "Sides", "ends": "Ends"} | {face: face.title() for face in FACES}
 
 
@@ -64,7 +68,7 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
         row = layout.split(factor=0.7, align=True)
         row.prop(item, "name", text="")
         row.prop(item, "tag", text="")
-        draw_options(layout, item, Block, "tag")
+        draw_options(layout, item, Block, "tag", *_RARE)
         if complaint := following.complaints.get(item.name):
             paragraph(layout.box(), complaint, icon="ERROR")
         if context.mode == "OBJECT" and is_edited(item):
@@ -76,6 +80,10 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
             row = layout.row()
             for key in keys:
                 _draw_face(row.column(align=True), context, key)
+        header, body = cast("tuple[UILayout, UILayout | None]", layout.panel("blocktools_more", default_closed=True))
+        header.label(text="More")
+        if body:
+            draw_options(body, item, Block, *(name for name in options_of(Block) if name not in _RARE))
 
 
 def _draw_face(column: UILayout, context: Context, key: str) -> None:
@@ -86,6 +94,7 @@ def _draw_face(column: UILayout, context: Context, key: str) -> None:
     row = column.split(align=True)
     for how, icon in _TURNS.items():
         set_arguments(row.operator("blocktools.turn_face", text="", icon=icon), face=key, how=how)
+    set_arguments(row.operator("blocktools.dress_face", text="", icon="SETTINGS"), face=key)
 
 
 class BLOCKTOOLS_PT_paint(SidebarPanel):

@@ -75,7 +75,7 @@ def _choose(key: str, number: int) -> None:
     if key == PAINT:
         state_of(context).paint_tile = tile
     elif item := active_block(context):
-        following.set_face(item, key, (block_list.shown_face(item, key) or Face(tile))._replace(tile=tile))
+        following.set_face(item, key, (block_list.shown_face(item, key) or Face(tile))._replace(tile=tile, frames=()))
 
 
 def _button(key: str) -> object:

@@ -7,9 +7,11 @@ import bpy.utils.previews
 import numpy as np
 from bpy.types import Image
 
-from ...blocks.atlas import crop, visible_tiles
+from ...blocks.atlas import visible_tiles
+from ...blocks.tiles import crop
 from ...kit import images
 from ...kit.block import Face
+from ..read.atlases import SHOWN
 from ..read.images import COLOR_KEY, TILES, pixels_of, tiles_of
 from ..stubs import custom
 
@@ -18,7 +20,7 @@ _LARGE, _SMALL = 96, 32
 
 class Pictures:
     def __init__(self, image: Image) -> None:
-        self.tiles = tiles_of(image)
+        self.tiles, self.checksum = tiles_of(image), custom(image).get(SHOWN)
         pixels = pixels_of(image) if all(image.size) else np.zeros((1, 1, 4), np.uint8)
         pixels = images.resized(pixels, *self.tiles.size)
         self.pixels = images.keyed_out(pixels, image[COLOR_KEY]) if custom(image).get(COLOR_KEY) else pixels
@@ -34,7 +36,7 @@ class Pictures:
             return 0
         if (key := repr(face)) not in self.previews:
             try:
-                tile = crop(self.pixels, self.tiles.rects[self.tiles.find(face.tile)])
+                tile = crop(self.pixels, self.tiles.rects[self.tiles.shown_on(face)])
             except LookupError:
                 return 0
             flipped = np.flip(tile, tuple("yx".index(axis) for axis in face.flip))
@@ -55,6 +57,8 @@ _by_image: dict[int, Pictures] = {}
 def pictures_of(image: Image | None) -> Pictures | None:
     if image is None:
         return None
+    if image.session_uid in _by_image and _by_image[image.session_uid].checksum != custom(image).get(SHOWN):
+        forget()
     if image.session_uid not in _by_image and TILES in custom(image):
         _by_image[image.session_uid] = Pictures(image)
     return _by_image.get(image.session_uid)

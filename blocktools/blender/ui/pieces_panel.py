@@ -3,13 +3,14 @@
 from bpy.types import Collection, Object, UILayout, WindowManager
 
 from ...kit import naming
+from ...kit.piece_settings import PieceSettings
 from .. import fields
-from ..active import active_kit, ids_of
+from ..active import active_block, active_kit, ids_of
 from ..properties import Holder
 from ..selection import select_only
 from ..state import state_of
 from ..stubs import Context, current, marks
-from .sidebar import List, SidebarPanel
+from .sidebar import List, SidebarPanel, draw_options
 
 
 def listed_objects(context: Context) -> tuple[Holder, str]:
@@ -65,6 +66,10 @@ class BLOCKTOOLS_PT_pieces(SidebarPanel):
             row = layout.row()
             row.prop(obj, "blocktools_skip")
             row.prop(obj, "blocktools_freeform")
+            item = active_block(context)
+            draw_options(
+                layout, item if item and item.object == obj else marks(obj).blocktools, PieceSettings, "properties"
+            )
         column = layout.column(align=True)
         column.operator("blocktools.set_front", icon="ORIENTATION_VIEW")
         column.operator_menu_enum("blocktools.add_collider", "shape", text="Add Collider", icon="MOD_PHYSICS")

@@ -13,7 +13,7 @@ from ...kit import images, uv_transforms
 from ...kit.arrays import Array
 from ...kit.findings import refusal
 from ...kit.material_set import MaterialSet
-from ...kit.materials import Alpha, Material, Texture, TextureMap, Wrap, textures_in
+from ...kit.materials import Alpha, Animation, Material, Texture, TextureMap, Wrap, textures_in
 from .document import Document
 
 # From an image file's bytes, and the place to name if they cannot be read.
@@ -63,6 +63,7 @@ class MaterialReader:
             double_sided=bool(source.get("doubleSided")),
             unlit=unlit,
             vertex_colors=vertex_colors,
+            animation=_animation(source.get("extras")),
             more=json.dumps(more, allow_nan=False) if more else "",
             more_maps=tuple(more_maps),
             **maps,
@@ -98,6 +99,14 @@ class MaterialReader:
             raise images.unreadable(place)
         images.check_size(*size, place)
         return self.shared.shared(Texture(images.without_suffix(name), partial(self.decode, data, place), data))
+
+
+def _animation(extras: Any) -> Animation | None:
+    """As our own writer gives it."""
+    match extras:
+        case {"animation": {"fps": int(fps) | float(fps), "offsets": [[_, _], *_] as offsets}} if 0 < fps <= 1000:
+            return Animation(tuple((float(u), 0.0 - v) for u, v in offsets), fps)
+    return None
 
 
 def _number(source: dict[str, Any], key: str, default: float = 1) -> float:

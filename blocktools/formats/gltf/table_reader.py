@@ -11,7 +11,7 @@ from ...kit import naming
 from ..table import Table, header
 from .document import Document, opened
 
-FACTS = ("auto", "collider", "collider_of", "grid", "sockets")
+FACTS = ("auto", "collider", "collider_of", "grid", "sockets", "collision", "inner_faces", "joins", "animations")
 
 
 def read_table(path: Path, with_checksums: bool = False) -> Table:

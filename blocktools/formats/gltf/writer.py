@@ -2,7 +2,7 @@
 
 import json
 import struct
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -15,7 +15,7 @@ from ...kit.arrays import Array
 from ...kit.findings import Finding, refusal
 from ...kit.geometry import SECOND_UVS
 from ...kit.materials import Material
-from ...kit.scene import Placements, Scene
+from ...kit.scene import Marker, Placements, Scene
 from ...kit.tangents import tangents_of
 from ...kit.welded_kit import Entry, WeldedKit
 from ...kit.welding import Meshes
@@ -53,11 +53,11 @@ def kit_output(kit: WeldedKit) -> Output:
 
 
 def level_output(scene: Scene) -> Output:
-    content = _encode(scene.kit, scene.placements)
+    content = _encode(*scene.model, scene.markers)
     return Output({f"{scene.stem}.glb": lambda: content})
 
 
-def _encode(kit: WeldedKit, placements: Placements | None = None) -> Content:
+def _encode(kit: WeldedKit, placements: Placements | None = None, markers: Sequence[Marker] = ()) -> Content:
     """Mesh i is id i. Without placements, node i shows it at the origin."""
     file = _File()
     materials = [_json(material_json(material, file)) for material in kit.materials]
@@ -74,6 +74,13 @@ def _encode(kit: WeldedKit, placements: Placements | None = None) -> Content:
     ]
     nodes = [f'{{"name":{name},"mesh":{i}{_extras(entry)}' for i, (name, entry) in enumerate(zip(names, kit.entries))]
     nodes = [node + "}" for node in nodes] if placements is None else _placed(nodes, placements)
+    for marker in markers:
+        pose, extras = axes.gltf_pose(marker.pose), {"marker": marker.name} | marker.properties
+        nodes.append(
+            _json(
+                {"name": marker.name, "translation": pose["position"], "rotation": pose["rotation"], "extras": extras}
+            )
+        )
     scene = {"nodes": list(range(len(nodes))), "extras": {"kit": kit.name, "unit": kit.unit}}
     file.lists.update(scenes=[_json(scene)], nodes=nodes, meshes=meshes, materials=materials)
     return file.finish(kit.name)

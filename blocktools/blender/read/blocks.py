@@ -1,0 +1,60 @@
+"""What the list of blocks adds to the objects of a kit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+from bpy.types import Image
+
+from ...blocks.source import joining_pieces
+from ...kit.block import Block, Face
+from ...kit.geometry import Geometry, concatenate
+from ...kit.materials import TileImage
+from ...kit.model import Piece
+from ...kit.piece_settings import PieceSettings
+from ...kit.shapes import SHAPES
+from ..materials.recipes import ALPHA
+from ..properties import BlockItem, KitSettings
+from ..stubs import custom
+from .atlases import tiles_on_disk
+from .families import Family
+from .images import texture_of, tiles_of
+from .stamps import is_edited
+
+_WALKED_THROUGH = {name for name, shape in SHAPES.items() if shape.collision == "none"}
+
+
+def with_blocks(
+    settings: KitSettings, families: list[Family], pieces: list[Piece], geometry: Geometry
+) -> tuple[list[Piece], Geometry]:
+    """A fence or a wall is one object, its post. The other pieces of its family are made here."""
+    items, posts = {item.object: item for item in settings.blocks}, []
+    for index, (piece, family) in enumerate(zip(pieces, families)):
+        if (item := items.get(family.head)) is None:
+            continue
+        piece.block = partial(_as_generated, item, family)
+        if not item.is_plain:
+            piece.settings = block = item.read()
+            piece.properties = {**(piece.properties or {}), **(block.properties or {})} or None
+            if SHAPES[block.shape].arm and geometry.triangle_starts[index] < geometry.triangle_starts[index + 1]:
+                posts.append(
+                    (piece.source, replace(block, name=piece.name), geometry.materials[geometry.triangle_starts[index]])
+                )
+        elif item.shape in _WALKED_THROUGH:
+            piece.settings = PieceSettings(collision="none")
+    if not (posts and settings.image):
+        return pieces, geometry
+    more, their_geometry = joining_pieces(posts, tiles_of(settings.image), settings.style)
+    return pieces + more, concatenate([geometry, their_geometry])
+
+
+def _as_generated(item: BlockItem, family: Family) -> Block | None:
+    obj = family.head
+    is_dressed = all(slot.material and ALPHA in custom(slot.material) for slot in obj.material_slots)
+    is_as_made = is_dressed and len(family.members) == 1 and not obj.modifiers and obj.scale[:] == (1, 1, 1)
+    return item.read() if is_as_made and not is_edited(item) else None
+
+
+def tile_images(image: Image) -> Callable[[Face], TileImage]:
+    atlas = cache(lambda: (tiles_of(image), texture_of(image, True, tiles_on_disk(image)[0]).pixels))
+    return lambda face: atlas()[0].image_of(face, atlas()[1])

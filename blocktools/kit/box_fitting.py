@@ -1,0 +1,161 @@
+"""A few boxes that follow each mesh's form, so that a doorway is open and stairs have steps.
+
+A mesh's bounds are cut into up to eight slices each way, along its largest flat sides where it has such. A cell is
+solid if the surface passes through it, or if it lies under a top. Solid cells are then joined.
+"""
+
+from functools import cache, lru_cache
+
+import numpy as np
+
+from .arrays import Array, owners, pick_runs, spread, starts_of
+from .welding import Meshes
+
+_SLICES, _BINS = 8, 64
+_DENSE = 600  # Of a mesh with more triangles, about this many small ones are looked at, and all large ones.
+_MOST_BOXES = 24
+_BATCH = 256  # Meshes.
+
+
+def fit_boxes(meshes: Meshes, wanted: Array) -> dict[int, Array]:
+    """(n, 2, 3) least and greatest corners for each of the wanted meshes, but for those that their bounds fit."""
+    starts, (low, high) = meshes.triangle_starts[meshes.primitive_starts], meshes.bounds
+    wanted = wanted[(np.diff(starts)[wanted] > 0) & ~_are_boxes(meshes, wanted)]
+    boxes = {}
+    for first in range(0, len(wanted), _BATCH):
+        batch = wanted[first : first + _BATCH]
+        size = np.maximum(high[batch] - low[batch], 1e-9)
+        corners, owner = _triangles(meshes, batch)
+        corners = (corners - low[batch].take(owner, axis=0)) / size.take(owner, axis=0)
+        for mesh, solid, cuts in zip(batch.tolist(), *_solid_cells(corners, owner, len(batch))):
+            ends = cuts[np.arange(3), _joined(solid.tobytes())]
+            boxes[mesh] = low[mesh] + ends * (high[mesh] - low[mesh])
+    return boxes
+
+
+def _are_boxes(meshes: Meshes, wanted: Array) -> Array:
+    """Twelve triangles, with every vertex near a corner of the bounds."""
+    result = np.diff(meshes.triangle_starts[meshes.primitive_starts])[wanted] == 12
+    if result.any():
+        vertices, starts = pick_runs(meshes.vertex_starts[meshes.primitive_starts], wanted[result])
+        low, high = (spread(bound[wanted[result]], starts) for bound in meshes.bounds)
+        points = meshes.positions.take(vertices, axis=0)
+        inside = np.minimum(points - low, high - points) > 0.15 * (high - low)
+        result[result] = ~np.logical_or.reduceat(inside.ravel(), 3 * starts[:-1])
+    return np.asarray(result)
+
+
+def _triangles(meshes: Meshes, batch: Array) -> tuple[Array, Array]:
+    """(3, T, 3) corners, and each triangle's place in the batch."""
+    primitives, runs = pick_runs(meshes.primitive_starts, batch)
+    counts = np.diff(meshes.triangle_starts[meshes.primitive_starts])[batch]
+    sizes = np.linalg.norm(np.subtract(*meshes.bounds)[batch], axis=1)
+    chosen = []
+    for primitive, number in zip(primitives.tolist(), owners(runs).tolist()):
+        first, end = meshes.vertex_starts[primitive : primitive + 2]
+        indices = meshes.indices[slice(*meshes.triangle_starts[primitive : primitive + 2])]
+        if counts[number] > 2 * _DENSE:
+            # How far a triangle reaches along one slanted line tells the large ones, for a third of the work.
+            a, b, c = (meshes.positions[first:end] @ np.array([0.7, 0.58, 0.41], np.float32)).take(indices).T
+            kept = np.abs(a - b) + np.abs(a - c) > sizes[number] / 12
+            kept[(np.arange(_DENSE * len(kept) // counts[number] + 1) * 0.6180339887 % 1 * len(kept)).astype(int)] = (
+                True
+            )
+            indices = indices[kept]
+        chosen.append(indices + first)
+    owner = np.repeat(owners(runs), [len(each) for each in chosen])
+    return meshes.positions.take(np.concatenate(chosen).T, axis=0), owner
+
+
+def _solid_cells(corners: Array, owner: Array, count: int) -> tuple[Array, Array]:
+    """For corners from 0 to 1: (count, z, y, x) switches, and the (count, 3, 9) places of the cuts."""
+    normals = np.cross(corners[1] - corners[0], corners[2] - corners[0])
+    areas = np.sqrt(np.einsum("ij,ij->i", normals, normals))
+    normals /= areas[:, None] + 1e-20
+    bins = np.rint(corners * _BINS).astype(np.intp) + (owner[:, None] * 3 + np.arange(3)) * (_BINS + 1)
+    is_cut, cuts = _cuts(corners[0], bins[0], normals, areas, owner, count)
+    # From here on, lengths are in cells.
+    places = np.arange(_BINS + 1, dtype=np.float32)
+    before = np.maximum.accumulate(np.where(is_cut, places, 0), axis=2)
+    after = np.minimum.accumulate(np.where(is_cut, places, _BINS)[..., ::-1], axis=2)[..., ::-1]
+    corners = (is_cut.cumsum(axis=2, dtype=np.float32) - 1 + (places - before) / np.maximum(after - before, 1)).take(
+        bins
+    )
+    last = is_cut.sum(axis=2) - 2
+    reach = np.ptp(corners, axis=0)
+    steps = np.ceil(1.5 * np.maximum(np.maximum(reach[:, 0], reach[:, 1]), reach[:, 2]) + 1e-3).astype(int)
+    marks = np.zeros((3, count * _SLICES**3), bool)  # The surface, and where that faces up and down.
+    for step in np.flatnonzero(np.bincount(steps[areas > 0])).tolist():
+        own = np.flatnonzero((steps == step) & (areas > 0))
+        samples = np.tensordot(_weights(step), corners[:, own], 1) - 0.02 * normals[own]
+        cells = (
+            np.minimum(samples.astype(np.intp), last[owner[own]]) @ _SLICES ** np.arange(3) + owner[own] * _SLICES**3
+        )
+        for mark, facing in zip(marks, (slice(None), normals[own, 2] > 0.1, normals[own, 2] < -0.1)):
+            mark[cells[:, facing]] = True
+    solid, tops, bottoms = marks.reshape(3, count, _SLICES, _SLICES, _SLICES)
+    inside = np.zeros_like(solid[:, 0])
+    for height in reversed(range(_SLICES)):
+        solid[:, height] |= inside
+        inside = (inside | tops[:, height]) & ~bottoms[:, height]
+    return solid, cuts
+
+
+def _cuts(points: Array, bins: Array, normals: Array, areas: Array, owner: Array, count: int) -> tuple[Array, Array]:
+    triangles, axes = np.nonzero(np.abs(normals) > 0.999)
+    shape, flat = (count, 3, _BINS + 1), bins[triangles, axes]
+    weights, sums = (
+        np.bincount(flat, areas[triangles] * values, np.prod(shape)).reshape(shape)
+        for values in (1, points[triangles, axes])
+    )
+    places = np.where(weights > 0, sums / np.maximum(weights, 1e-30), np.arange(_BINS + 1) / _BINS)
+    places[..., 0], places[..., -1] = 0, 1
+    # Slopes need even slices too. A round thing does with half as many.
+    share = weights.sum(axis=(1, 2)) / np.maximum(np.bincount(owner, areas, count), 1e-30)
+    scores = np.where(weights > 0.002, weights, 0.0)
+    scores[share < 0.98, :, :: _BINS // 4] += 0.02
+    scores[(share < 0.98) & (share > 0.2), :, :: _BINS // 8] += 0.01
+    scores[..., [0, -1]] = np.inf
+    best = np.argpartition(-scores, _SLICES, axis=2)[..., : _SLICES + 1]
+    best = np.sort(np.where(np.take_along_axis(scores, best, 2) > 0, best, _BINS), axis=2)
+    is_cut = np.zeros(shape, bool)
+    np.put_along_axis(is_cut, best, True, 2)
+    return is_cut, np.take_along_axis(places, best, 2)
+
+
+@cache
+def _weights(steps: int) -> Array:
+    """Of a triangle's corners, for points that are spread evenly inside it."""
+    rows = [(a, b, steps - 1 - a - b) for a in range(steps) for b in range(steps - a)]
+    return np.asarray((np.array(rows, np.float32) + 1 / 3) / steps)
+
+
+@lru_cache(maxsize=256)
+def _joined(switches: bytes) -> Array:
+    """(n, 2, 3) cuts, as x, y and z. Each box grows along x, then y, then z. The cells are the bits of one number."""
+    solid = np.frombuffer(switches, bool)
+    left, boxes = int.from_bytes(np.packbits(solid, bitorder="little").tobytes(), "little"), []
+    while left:
+        first = (left & -left).bit_length() - 1
+        taken, start, end = 1 << first, [], []
+        for stride in (1, _SLICES, _SLICES**2):
+            place, edge = first // stride % _SLICES, taken
+            start.append(place)
+            while (place := place + 1) < _SLICES and left & (edge := edge << stride) == edge:
+                taken |= edge
+            end.append(place)
+        left &= ~taken
+        boxes.append((start, end))
+    if len(boxes) > _MOST_BOXES:
+        coarse = solid.reshape(4, 2, 4, 2, 4, 2).any(axis=(1, 3, 5)).repeat(2, 0).repeat(2, 1).repeat(2, 2)
+        if coarse.tobytes() != switches:
+            return _joined(coarse.tobytes())
+    return np.array(boxes or [([0] * 3, [_SLICES] * 3)])
+
+
+def box_triangles(low: Array, high: Array) -> tuple[Array, Array]:
+    """The (n * 8, 3) points and (n * 12, 3) triangles of n boxes."""
+    is_high = (np.arange(8)[:, None] >> np.arange(3)) & 1
+    quads = np.array([(0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)])
+    triangles = quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3) + starts_of([8] * len(low))[:-1, None, None]
+    return np.where(is_high, high[:, None], low[:, None]).reshape(-1, 3), triangles.reshape(-1, 3).astype(np.int32)

@@ -1,0 +1,56 @@
+"""What a block, a model in a kit file and an object can all say about their piece."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from .options import PROPERTIES, Item, Kind, OneOf, is_list, option
+
+# The sides that each piece of a family reaches to, counter-clockwise from the front: front, right, back and left.
+ROLES = {"end": (0,), "straight": (0, 2), "corner": (0, 1), "tee": (0, 1, 3), "cross": (0, 1, 2, 3)}
+GODOT_SUFFIX = re.compile(r"-(conv)?col(?P<only>only)?(\.\d{3,})?$")
+
+_COLLISIONS = {
+    "auto": Item(0, "By its shape, but for a cross or a torch", "Usual"),
+    "shape": Item(1, "By its collider, else by its own form"),
+    "box": Item(2, "By its bounds"),
+    "none": Item(3, "One walks through it"),
+}
+_INNER_FACES = {
+    "auto": Item(0, "They go if it is half clear or named like glass, and stay if it is named like leaves", "Usual"),
+    "drop": Item(1, "Equal neighbours look like one body, as water does"),
+    "keep": Item(2, "Each shows all its faces, as leaves do"),
+}
+
+
+def _is_join(key: str, value: Any) -> bool:
+    if key == "with":
+        return is_list(value, lambda each: isinstance(each, str))
+    return isinstance(value, bool) if key == "cubes" else key in ROLES and isinstance(value, str)
+
+
+JOINS = Kind(
+    f'a table such as {{ end = "wall_cap", straight = "wall>" }}, of {", ".join(ROLES)}, with and cubes',
+    lambda value: isinstance(value, dict) and all(_is_join(*member) for member in value.items()),
+    lambda value: value or None,
+)
+
+
+@dataclass(slots=True, kw_only=True)
+class PieceSettings:
+    collision: str = option(OneOf(_COLLISIONS), "auto", "Collision", "What blocks the way")
+    inner_faces: str = option(OneOf(_INNER_FACES), "auto", "Inner Faces", "Between two of it, if it is see-through")
+    joins: dict[str, Any] | None = option(JOINS, None, "Joins", 'Its family, as in: end = "cap", straight = "wall>"')
+    properties: dict[str, Any] | None = option(PROPERTIES, None, "Properties", "For the game, as in: health = 3")
+
+    @property
+    def collides_by(self) -> str:
+        return "shape" if self.collision == "auto" else self.collision
+
+
+def drops_inner_faces(setting: str, name: str, is_blended: bool) -> bool:
+    if setting != "auto":
+        return setting == "drop"
+    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    is_foliage = not words.isdisjoint(("leaves", "leaf", "needles", "bush", "hedge", "foliage"))
+    return not is_foliage and (is_blended or not words.isdisjoint(("glass", "window", "ice", "water")))

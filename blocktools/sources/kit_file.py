@@ -1,0 +1,107 @@
+"""A kit file: a block set with `models` in place of `atlas`. It holds what a bought kit cannot say itself."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..blocks.block_set import Style
+from ..files.paths import expanded, path_in
+from ..files.reading import read_text
+from ..files.toml import Table, parse_toml
+from ..kit.findings import Finding, refusal, stop_on_errors, suggestion
+from ..kit.options import OFFSET, SWITCH, TAG, TEXT, Kind, is_list, of_type, option, options_of
+from ..kit.piece_settings import PieceSettings
+from ..settings import read_saved
+
+_KEYS = ("name", "models", "unit", "origin", "exclude", "export", "pieces")
+_TABLE = of_type(dict, "a table")
+_PATHS = Kind(
+    "a path in quotes, or a list of them",
+    lambda value: isinstance(value, str) or is_list(value, TEXT.accepts),
+    lambda value: [value] if isinstance(value, str) else value,
+)
+
+
+@dataclass(slots=True, kw_only=True)
+class ModelSettings(PieceSettings):
+    tag: str = option(TAG, "", "Tag", "The code for maps and games")
+    offset: tuple[float, ...] = option(OFFSET, (0, 0, 0), "Offset", "Moves the geometry from its origin")
+    split: bool = option(SWITCH, False, "Split", "Make a piece of each of its objects")
+
+
+@dataclass
+class Rules:
+    """The settings of models, by name, by path or by a pattern."""
+
+    place: str = ""
+    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    _seen: set[str] = field(default_factory=set)
+    _used: set[str] = field(default_factory=set)
+
+    def settings(self, name: str, key: str, inherited: ModelSettings | None = None) -> ModelSettings:
+        """For each key, the most specific rule wins."""
+        patterns = (each for each in self._patterns if fnmatchcase(name, each) or fnmatchcase(key, each))
+        matching = [*patterns, *(each for each in (name, key) if each in self.tables)]
+        self._seen.add(name)
+        self._used.update(matching)
+        values = {option: value for each in matching for option, value in self.tables[each].items()}
+        return replace(inherited or ModelSettings(), **values)
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        return sorted(
+            (each for each in self.tables if re.search(r"[*?\[]", each)),
+            key=lambda each: len(re.sub(r"[*?]", "", each)),
+        )
+
+    def unused(self) -> list[Finding]:
+        cause = "No model or part has this name."
+        return [
+            Finding("unused-rule", f'{self.place}: "{each}"', cause, suggestion(each, sorted(self._seen)), "warning")
+            for each in self.tables
+            if each not in self._used
+        ]
+
+
+@dataclass(frozen=True)
+class KitFile:
+    name: str
+    models: list[Path]
+    exclude: Sequence[str]
+    style: Style
+    rules: Rules
+    saved: dict[str, Any]  # Fields of Settings.
+
+
+def is_kit_file(path: Path) -> bool:
+    return bool(re.search(r"(?m)^\s*models\s*=", re.split(r"(?m)^\s*\[", read_text(path))[0]))
+
+
+def read_kit_file(path: Path) -> KitFile:
+    table = Table(parse_toml(read_text(path), path), _KEYS, str(path), [])
+    rules = Rules(str(path))
+    for key, values in table.get("pieces", _TABLE, {}).items():
+        values = values if isinstance(values, dict) else {"tag": values}
+        own = Table(values, options_of(ModelSettings), f'{path}: "{key}"', table.findings)
+        rules.tables[key.replace("\\", "/")] = own.options(ModelSettings)
+    export = {key.replace("-", "_"): value for key, value in table.get("export", _TABLE, {}).items()}
+    kit = KitFile(
+        name=table.get("name", TEXT, "").strip() or path.stem,
+        models=[each for written in table.get("models", _PATHS, []) for each in expanded(path_in(path, written))],
+        exclude=table.get("exclude", _PATHS, []),
+        style=Style(**table.options(Style)),
+        rules=rules,
+        saved=read_saved(export, path, table.findings),
+    )
+    stop_on_errors(table.findings)
+    if missing := next(
+        (each for each in kit.models if not each.exists()), None if kit.models else "Its list of models"
+    ):
+        raise refusal(
+            "missing-file", path, f"{missing} is missing.", "Check the path, which is relative to the kit file."
+        )
+    return kit
