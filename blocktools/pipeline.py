@@ -1,5 +1,6 @@
 """The one way from kits to their files, for the panel, the script and the command: plan, then write."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -157,6 +158,10 @@ def _write(plan: Plan, files: Transaction) -> None:
     if not settings.locked and is_to_be_written(plan.review.known, plan.changes.lock, path):
         files.write(path.parent, [(path.name, [plan.lock_file])], durable=True)
     files.remove(settings.output, plan.removed)
+    seeds = [
+        (name, content) for name, content in plan.output.seeds.items() if not os.path.lexists(settings.output / name)
+    ]
+    files.write(settings.output, seeds)  # Before the files that they describe.
     plan.written = files.write(settings.output, counting(plan.output, len(plan.output.files), "Writing"))
     # Until the table has landed, only this note says that the new files are ours.
     earlier = plan.folder.ours.get(unfinished_name(name))

@@ -30,13 +30,16 @@ def sort_leftovers(folder: Folder, tags: table.Table, output: Output) -> Leftove
     old_stems = {str(row.get("file")) for row in rows if isinstance(row, dict)} if isinstance(rows, list) else set()
     gone_stems = old_stems - {row["file"] for row in tags["pieces"]}
     written = {folded(name) for name in output.files}
+    rewritten = tuple({name.partition("/")[0] + "/" for name in output.files if "/" in name})  # Folders of one format.
     # An image goes once no format that could name it is left over.
     models = [name for name in left if name.rpartition(".")[0] not in gone_stems and not _is_image(name)]
+    models = [name for name in models if not name.startswith(rewritten)]
     keeps_images = any(not name.startswith(f"{safe_name(tags['kit'])}_tags.") for name in models)
     gone = {
         name
         for name in left
         if folded(name) in written
+        or name.startswith(rewritten)
         or name not in earlier.files
         or not (keeps_images if _is_image(name) else name in models)
     }

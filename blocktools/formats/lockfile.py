@@ -22,10 +22,14 @@ def encode(kit_name: str, lock: Lock) -> bytes:
     head = {"version": 1 if lock.has_old_keys else VERSION, "kit": kit_name, "source": lock.source}
     head["overruled"] = lock.overruled
     document: table.Table = {key: value for key, value in head.items() if value} | {"pieces": [], "retired": []}
-    for index, (tag, name, auto, retired, heirs, became) in enumerate(lock.rows):
+    for index, (tag, name, auto, retired, heirs, became, was) in enumerate(lock.rows):
         row = {"id": index, "tag": tag, "name": name}
-        if auto or became:
-            row |= {key: value for key, value in (("auto", auto), ("heirs", heirs), ("became", became)) if value}
+        if auto or became or was:
+            row |= {
+                key: value
+                for key, value in (("auto", auto), ("heirs", heirs), ("became", became), ("was", was))
+                if value
+            }
         document["retired" if retired else "pieces"].append(row)
     return table.encode(document)
 
@@ -81,6 +85,10 @@ def _row(item: Any, retired: bool, place: object) -> tuple[int, Row]:
             row = row._replace(heirs=(first, last))
         case {"became": [*tags]} if retired:
             row = row._replace(became=tuple(map(str, tags)))
+    for earlier in item["was"] if isinstance(item.get("was"), list) else ():
+        match earlier:
+            case [str(name), int(size)]:
+                row = row._replace(was=(*row.was, (name, size)))
     return index, row
 
 

@@ -13,6 +13,8 @@ from ..kit.findings import Finding
 class Output:
     # By their paths in the output folder, with `/`. Each is made when it is written, so one at a time is in memory.
     files: dict[str, Callable[[], Content]] = field(default_factory=dict)
+    # Files that another program takes over: each is written if it is not there, and is never replaced or removed.
+    seeds: dict[str, Content] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)  # What the format, or some of its readers, cannot carry.
     facts: dict[str, Any] = field(default_factory=dict)  # For the head of the tag table.
     checksums: dict[str, str] = field(default_factory=dict)  # Of the files that have been made so far.
@@ -23,6 +25,7 @@ class Output:
     def include(self, other: "Output") -> None:
         """Formats may share a file, a finding, or a fact that is a list."""
         self.files |= other.files
+        self.seeds |= other.seeds
         self.checksums |= other.checksums
         self.findings = list(dict.fromkeys(self.findings + other.findings))
         for key, value in other.facts.items():

@@ -9,7 +9,10 @@ from ..kit.options import Item
 from ..kit.scene import Scene
 from ..kit.welded_kit import WeldedKit
 from . import code_tables, directx, egg, table
+from .gltf import each_piece
 from .gltf import writer as glb
+from .godot import writer as godot
+from .luanti import writer as luanti
 from .output import Output
 
 
@@ -25,6 +28,7 @@ class Writer(Protocol):
 class Format(Item):
     writer: Writer
     has_a_node_for_each: bool = False  # Piece that a level places, unless it is baked.
+    may_take_the_kit_s_file: bool = False  # With a piece that has the kit's name.
 
 
 # A .blend stores several at once, so their numbers are powers of two.
@@ -32,6 +36,9 @@ FORMATS = {
     "glb": Format(1, "One glTF file with every piece", ".glb", writer=glb, has_a_node_for_each=True),
     "egg": Format(2, "A file for each piece, for Panda3D", ".egg", writer=egg.WRITER, has_a_node_for_each=True),
     "x": Format(4, "A file for each piece, for Irrlicht", ".x", writer=directx.WRITER),
+    "godot": Format(8, "A MeshLibrary for a GridMap, with collision", "Godot", writer=godot),
+    "luanti": Format(16, "A mod with a node for each piece", "Luanti", writer=luanti),
+    "glb-each": Format(32, "A .glb for each piece", "Unity, Unreal", writer=each_piece, may_take_the_kit_s_file=True),
 }
 
 
@@ -43,7 +50,8 @@ def kit_output(
     kit: WeldedKit, formats: Collection[str], languages: Collection[str], full_names: bool
 ) -> tuple[Output, table.Table]:
     """The files, and the tag table that is to list them."""
-    kit.file_names.update(_file_names(kit, full_names))
+    taken = [kit.name] if any(FORMATS[name].may_take_the_kit_s_file for name in formats) else []
+    kit.file_names.update(_file_names(kit, full_names, taken))
     output = Output(facts={"formats": in_order(formats)})
     for name in in_order(formats):
         output.include(FORMATS[name].writer.kit_output(kit))
@@ -53,8 +61,9 @@ def kit_output(
     return output, tags
 
 
-def _file_names(kit: WeldedKit, full: bool) -> dict[int, str]:
+def _file_names(kit: WeldedKit, full: bool, taken: list[str]) -> dict[int, str]:
     """By id. Where names collide, the oldest piece keeps its name, so that adding a piece renames no file."""
     live = {index: entry for index, entry in enumerate(kit.entries) if entry.mesh is not None}
     names = (entry.label if full else entry.name for entry in live.values())
-    return dict(zip(live, distinct_stems(names, (entry.tag for entry in live.values()))))
+    stems = distinct_stems([*taken, *names], [*taken, *(entry.tag for entry in live.values())])
+    return dict(zip(live, stems[len(taken) :]))

@@ -1,4 +1,4 @@
-"""The image files that lie beside .egg and .x files."""
+"""The image files that lie beside models."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..files.names import ascii_name, distinct_stems
+from ..files.names import ascii_name, distinct_stems, safe_name
 from ..kit import images
 from ..kit.arrays import Array, power_of_two, run_bounds, spread
 from ..kit.geometry import SECOND_UVS
@@ -36,6 +36,19 @@ def with_side_textures(kit: WeldedKit, prefix: str, slots: Collection[str], asci
     names = (re.sub(r"[^\w-]", "_", name) for name in names)
     stems = distinct_stems(map(ascii_name, names) if ascii_only else names, (f"_{n}" for n in range(len(maps))))
     return Textured(kit, {each: stem + (".jpg" if each.texture.is_jpeg else ".png") for each, stem in zip(maps, stems)})
+
+
+def image_files(materials: Sequence[Material], stem: str, *marks: str) -> dict[Texture, str]:
+    """Names for the images as they are. The dots before the marks keep them apart from those of other formats."""
+    textures = list(dict.fromkeys(each.texture for material in materials for each in material.all_maps))
+    names = distinct_stems(
+        (re.sub(r"[^\w-]", "_", each.name)[:24] for each in textures), map(str, range(len(textures)))
+    )
+    start = ".".join([safe_name(stem), *marks])
+    return {
+        each: (start if len(textures) == 1 else f"{start}.{name}") + (".jpg" if each.is_jpeg else ".png")
+        for each, name in zip(textures, names)
+    }
 
 
 def with_plain_uvs(meshes: Meshes, materials: Sequence[Material]) -> Meshes:

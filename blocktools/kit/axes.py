@@ -69,5 +69,9 @@ def placed(positions: ArrayLike, quaternions: ArrayLike) -> Array:
     return moves(np.reshape(positions, (-1, 3)), np.eye(3) + 2 * turns[:, 3, None, None] * cross + 2 * cross @ cross)
 
 
+def matrices_to_gltf(matrices: Array) -> Array:
+    return np.asarray(_FROM_GLTF.T @ matrices @ _FROM_GLTF)
+
+
 def matrices_from_gltf(matrices: Array) -> Array:
     return np.asarray(_FROM_GLTF @ matrices @ _FROM_GLTF.T)

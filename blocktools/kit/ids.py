@@ -21,6 +21,7 @@ class Row(NamedTuple):
     # Of a proposed tag: the first and last id of the pieces that came as it went. One of them may be it, renamed.
     heirs: tuple[int, ...] = ()
     became: tuple[str, ...] = ()  # Of a tag that a merge has withdrawn: the tags that its pieces have now.
+    was: tuple[tuple[str, int], ...] = ()  # Each earlier name, with the number of ids that there were when it went.
 
     @property
     def is_gap(self) -> bool:
@@ -50,10 +51,11 @@ class Lock:
                 rows[index] = row._replace(
                     auto=auto, retired=True, heirs=row.heirs if row.retired or not auto else heirs
                 )
-            elif piece.auto:
-                rows[index] = Row(row.tag, piece.name, piece.source)
+            elif piece.name == row.name:
+                rows[index] = Row(row.tag, piece.name, piece.source if piece.auto else auto, was=row.was)
             else:
-                rows[index] = Row(row.tag, piece.name, auto if piece.name == row.name else "")
+                was = (*row.was, (row.name, len(self.rows)))
+                rows[index] = Row(row.tag, piece.name, piece.source if piece.auto else "", was=was)
         rows += (Row(tag, unseen[tag].name, unseen[tag].source if unseen[tag].auto else "") for tag in new_tags)
         return Lock(tuple(rows), self.source, self.overruled)
 

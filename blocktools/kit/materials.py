@@ -121,6 +121,10 @@ class Material:
         return replace(self, **changed, more_maps=tuple(map(change, self.more_maps)))
 
     @property
+    def needs_tangents(self) -> bool:
+        return bool(self.normal_map) or '"clearcoatNormalTexture"' in self.more or "_materials_anisotropy" in self.more
+
+    @property
     def all_maps(self) -> tuple[TextureMap, ...]:
         return (*self.maps.values(), *self.more_maps)
 

@@ -16,6 +16,10 @@ class Origin(Item):
     def to_floor_center(self) -> Array:
         return np.subtract((0.5, 0.5, 0), self.in_cell)
 
+    @property
+    def to_center(self) -> Array:
+        return np.subtract(0.5, self.in_cell)
+
 
 ORIGINS = {
     "bottom": Origin(0, "In the middle of a block's underside", in_cell=(0.5, 0.5, 0.0)),

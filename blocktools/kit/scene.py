@@ -54,7 +54,7 @@ class Scene:
     """What is costly is made when a format asks for it."""
 
     stem: str  # Of its files' names.
-    pieces: WeldedKit  # The kit, with meshes only for the pieces that the level places.
+    kit: WeldedKit
     is_baked: bool
     markers: Sequence[Marker]
     cells: Cells | None  # None on a track.

@@ -13,7 +13,7 @@ from .welding import Meshes
 
 def with_hands(geometry: Geometry, materials: Sequence[Material]) -> Geometry:
     """Corners whose UVs mirror each other need tangents of their own, so they are marked to be welded apart."""
-    bumpy = np.array([material.normal_map is not None for material in materials], bool)
+    bumpy = np.array([material.needs_tangents for material in materials], bool)
     if not bumpy.any():
         return geometry
     a, b, c = geometry.uvs[geometry.triangles.T]

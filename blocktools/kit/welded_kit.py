@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import axes, naming
+from .arrays import Array
 from .block import Face
 from .ids import Lock, Row
 from .materials import Material, TileImage
 from .model import Kit, Piece, Socket
+from .origins import ORIGINS
 from .piece_settings import PieceSettings, drops_inner_faces
 from .solids import Solids
 from .tangents import with_hands
@@ -57,6 +59,18 @@ class WeldedKit:
                 elif entry.fact("collider") and not by_bounds[index]:
                     forms[index] = mesh_of[entry.fact("collider")]
         return Solids(self.meshes, forms, by_bounds)
+
+    @property
+    def placeable(self) -> dict[int, Entry]:
+        """By id: without retired ids and colliders."""
+        return {
+            i: each for i, each in enumerate(self.entries) if each.mesh is not None and not each.fact("collider_of")
+        }
+
+    @property
+    def to_center(self) -> Array:
+        """From a piece's origin to the middle of its cell."""
+        return ORIGINS[self.origin].to_center * self.unit
 
     def primitives_of(self, entry: Entry) -> range:
         assert entry.mesh is not None

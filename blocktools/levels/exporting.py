@@ -83,7 +83,7 @@ def _add_level(plan: pipeline.Plan, layout: Layout, baked: bool) -> None:
     )
     scene = Scene(
         stem=stem,
-        pieces=kit,
+        kit=plan.welded,
         is_baked=baked,
         markers=layout.markers,
         cells=None if layout.frames else cells,
@@ -129,7 +129,7 @@ def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:
 
 def _ids(layout: Layout, kit: WeldedKit) -> Array:
     """Of each variant."""
-    ids = {e.tag: index for index, e in enumerate(kit.entries) if e.mesh is not None and not e.fact("collider_of")}
+    ids = {entry.tag: index for index, entry in kit.placeable.items()}
     tags, findings = layout.tags.astype(str).tolist(), []
     for tag in sorted(set(tags) - ids.keys()):
         plane, line, column = np.argwhere(layout.grid == tags.index(tag))[0].tolist()

@@ -24,7 +24,11 @@ def pieces_of(
     unseen = [index for index in filled if (found := GODOT_SUFFIX.search(objects[index].name)) and found["only"]]
     shown = [index for index in filled if index not in unseen] or filled
     parents = {each.parent for each in objects}
-    sockets = {index for index, each in enumerate(objects) if each.is_empty and index not in parents} - set(filled)
+    empties = {index for index, each in enumerate(objects) if each.is_empty} - set(filled)
+    # One that is above all meshes only groups them.
+    sockets = {
+        index for index in empties if index not in parents or not set(filled).isdisjoint(_ancestors(index, file))
+    }
     is_split = settings.split and len(shown) > 1
     heads = shown if is_split else shown[:1]
     tops = [index for index in heads if set(heads).isdisjoint(_ancestors(index, file))]

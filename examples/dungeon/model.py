@@ -3,7 +3,10 @@
 blender -b --factory-startup -P examples/dungeon/model.py
 """
 
+from collections.abc import Iterator
+from math import pi
 from pathlib import Path
+from typing import Any
 
 import bmesh
 import bpy
@@ -19,19 +22,20 @@ COLORS = {
 # A part is a material and a box's two corners. A cell is 4 wide, and the front is at -Y.
 PILLAR = [("stone", (-0.6, -0.6, 0), (0.6, 0.6, 3.7)), ("dark", (-0.7, -0.7, 3.7), (0.7, 0.7, 4))]
 ARM = [("stone", (-0.4, -2, 0), (0.4, -0.6, 3.4)), ("dark", (-0.5, -2, 3.4), (0.5, -0.6, 3.6))]
+FLAGSTONE = [("flag", (0.05, 0.05, -0.05), (1.95, 1.95, 0))]
 WALL = [("stone", (-0.4, -2, 0), (0.4, 2, 3.4)), ("dark", (-0.5, -2, 3.4), (0.5, 2, 3.6))]
 
 
-def turned(parts, *quarters):
+def turned(parts: list[Any], *quarters: int) -> Iterator[Any]:
     for quarter in quarters:
-        turn = Matrix.Rotation(quarter * 1.5707963267948966, 3, "Z")
+        turn = Matrix.Rotation(quarter * pi / 2, 3, "Z")
         for material, *corners in parts:
             pairs = list(zip(*(turn @ Vector(corner) for corner in corners)))
             yield material, [round(min(pair), 4) for pair in pairs], [round(max(pair), 4) for pair in pairs]
 
 
 PIECES = {
-    "floor": [("dark", (-2, -2, -0.3), (2, 2, -0.05)), *turned([("flag", (0.05, 0.05, -0.05), (1.95, 1.95, 0))], 0, 1, 2, 3)],
+    "floor": [("dark", (-2, -2, -0.3), (2, 2, -0.05)), *turned(FLAGSTONE, 0, 1, 2, 3)],
     "wall": PILLAR,
     "wall_end": [*PILLAR, *ARM],
     "wall_straight": WALL,
@@ -49,8 +53,8 @@ PIECES = {
 }  # fmt: skip
 
 
-def material(name):
-    made = bpy.data.materials.new(name)
+def material(name: str) -> Any:
+    made: Any = bpy.data.materials.new(name)
     made.use_nodes, made.use_backface_culling = True, True
     inputs = made.node_tree.nodes["Principled BSDF"].inputs
     inputs["Base Color"].default_value = inputs["Emission Color"].default_value = (*COLORS[name], 1)
@@ -71,6 +75,6 @@ for name, parts in PIECES.items():
         mesh.materials.append(materials[kind])
     shape.to_mesh(mesh)
     obj = bpy.data.objects.new(name, mesh)
-    bpy.context.collection.objects.link(obj)
+    bpy.data.scenes[0].collection.objects.link(obj)
     bpy.ops.export_scene.gltf(filepath=str(Path(__file__).resolve().with_name("models") / f"{name}.glb"))
     bpy.data.objects.remove(obj)

@@ -25,6 +25,13 @@ def needs(*packages):
         pytest.skip(f"This system has no counterpart of Debian's {', '.join(missing)}.")
 
 
+def engine(name):
+    """Godot or Luanti, which come from Debian sid. The test command says so when it cannot set them up."""
+    if not (toolchain.CACHE / name).exists():
+        pytest.skip(f"{name} is not set up.")
+    return toolchain.CACHE / name
+
+
 def call(*command, status=0, **options):
     """What the program printed."""
     needs(*(package for package, program in toolchain.PACKAGES.items() if program == command[0]))

@@ -14,7 +14,7 @@ from ...kit.findings import refusal
 from ...kit.uv_transforms import applied
 from ..edit.node_trees import add_node
 from ..stubs import current
-from .needs import MeshNames, attribute_of, uv_map_of
+from .needs import MeshNames, attribute_of, uses_alpha, uv_map_of
 from .plugs import Plug
 from .terms import GREY, Constant, Operation, Term, term_of
 
@@ -133,7 +133,7 @@ class _Copier:
     def _image_outputs(self, copy: Any, original: Any) -> Any:
         """Cycles multiplies an image's colour by its alpha, unless that alpha is used too."""
         color, alpha = copy.outputs
-        if not original.outputs["Alpha"].is_linked:
+        if not uses_alpha(original):
             return color, alpha
         nothing = self.add("Math", alpha, 2, operation="GREATER_THAN").outputs[0]
         return self.add("MixRGB", 1, color, nothing, blend_type="ADD").outputs[0], alpha

@@ -81,7 +81,7 @@ def _value(term: Term, recipe: Recipe) -> Array:
 
 
 def _corners(uvs: Array) -> Array:
-    (left, bottom), (right, top) = (np.nan_to_num(end(uvs, axis=0)).clip(-1e6, 1e6) for end in (np.min, np.max))
+    (left, right), (bottom, top) = np.nan_to_num([(column.min(), column.max()) for column in uvs.T]).clip(-1e6, 1e6)
     return np.array([(left, bottom), (right, bottom), (right, top), (left, top)], float)
 
 

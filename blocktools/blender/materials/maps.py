@@ -17,7 +17,7 @@ from ..read.images import file_of, texture_of, udim_size
 from ..stubs import is_data
 from .baking import bake
 from .canvas import WRAPS, canvas_for, stays_inside
-from .needs import MeshNames, needs_of
+from .needs import MeshNames, needs_of, uses_alpha
 from .plugs import Plug
 from .terms import GREY, Operation, Term, product, term_of
 
@@ -94,11 +94,13 @@ class MapMaker:
         matrix, texture = needs_of(plug, self.names).images[node], self.images.texture(image)
         if matrix is None or is_sheared(matrix) or (node.extension == "CLIP" and not stays_inside(matrix, corners)):
             return None
+        if wanted.may_exceed_one and image.is_float and not texture.original:
+            return None
         if plug.socket.identifier == "Alpha":
             channels, is_right = (3, 3, 3), not wanted.is_srgb and image.alpha_mode != "NONE"
         else:
             # Blender multiplies a colour by its alpha, unless that alpha is used too.
-            is_straight = image.alpha_mode == "STRAIGHT" and (node.outputs["Alpha"].is_linked or self.ignores_alpha)
+            is_straight = image.alpha_mode == "STRAIGHT" and (uses_alpha(node) or self.ignores_alpha)
             is_untouched = is_straight or is_data(image) or image.alpha_mode in ("NONE", "CHANNEL_PACKED")
             is_right = _encoding(image, texture) == ("sRGB" if wanted.is_srgb else "linear")
             is_right = is_right and (is_untouched or texture.is_opaque) and (not is_grey or _is_grey(texture))

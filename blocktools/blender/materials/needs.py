@@ -103,6 +103,12 @@ def attribute_of(plug: Plug) -> str | None:
     return str(node.layer_name) if node.type == "VERTEX_COLOR" else None
 
 
+def uses_alpha(node: Any) -> bool:
+    """Of an image node. Cycles takes two nodes of one image as one, and Blender's .obj importer makes such a pair."""
+    alike = (each for each in node.id_data.nodes if each.type == "TEX_IMAGE" and each.image == node.image)
+    return any(each.outputs["Alpha"].is_linked for each in alike)
+
+
 def _lookup(image: Plug, names: MeshNames) -> tuple[str | None, Array | None]:
     """The UV map that an image is read by, and the 3 x 3 matrix on it, if nothing but Mapping nodes lies between."""
     own = image.node.texture_mapping

@@ -1,7 +1,7 @@
 """Sorting a material's terms into what glTF multiplies: a factor, an image and the vertex colours."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bpy.types import Material
 
@@ -55,6 +55,10 @@ def recipe_for(source: Material, names: MeshNames) -> Recipe:
         shading = replace(shading, specular=ONE if shading.specular == constant(0) else shading.specular)
     for name, term in replace(shading, alpha=alpha).terms().items():
         recipe.parts[name] = _parts(name, term, recipe)
+    if shading.has_normal_map and source.node_tree:
+        nodes: list[Any] = [node for node in source.node_tree.nodes if node.bl_idname == "ShaderNodeNormalMap"]
+        if nodes and recipe.parts["normal"].uv_map not in {names.uv_map(node.uv_map) or "" for node in nodes}:
+            recipe.lost.append("a Normal Map node on another UV map than its image")
     return recipe
 
 
@@ -110,6 +114,9 @@ def _parts(name: str, term: Term, recipe: Recipe) -> Parts:
         else:
             nodes = ", ".join(f'{node.bl_label} "{node.image.name}"' for node in needs.images) or "a pattern"
             recipe.lost.append(f"{nodes} on a second UV map")
+    if paint and isinstance(gain := product(*fixed), Constant) and max(gain.rgb) > 1:  # glTF's factors end at one.
+        fixed, paint = (fixed, paint) if image else ([], [gain, *paint])
+        recipe.lost.append("vertex colours that are multiplied by more than one")
     return Parts(product(*fixed), product(*image), product(*paint), uv_map or "")
 
 

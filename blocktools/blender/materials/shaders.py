@@ -104,7 +104,7 @@ def _shader(plug: Plug, lost: list[str]) -> Shading:
             lit, added = sorted((_shader(plug.input(i), lost) for i in (0, 1)), key=lambda each: each.color == ZERO)
             if not (added.color == added.specular == ZERO and added.alpha == lit.alpha == ONE):
                 lost.append(plug.node.bl_label)
-            return replace(lit, emission=plus(lit.emission, added.emission))
+            return replace(lit, color=plus(lit.color, added.color), emission=plus(lit.emission, added.emission))
     lost.append(plug.node.bl_label)
     return Shading(read("Color") if "Color" in has else constant(0.8))
 
@@ -131,7 +131,7 @@ def _mix(amount: Term, a: Shading, b: Shading, lost: list[str]) -> Shading:
 def _with_normal(shading: Shading, plug: Plug, lost: list[str]) -> Shading:
     if not (plug.node and plug.node.type == "NORMAL_MAP" and plug.node.space == "TANGENT"):
         lost += [plug.node.bl_label] if plug.node else []
-        return shading
+        return _with_normal(shading, plug.input("Normal"), lost) if plug.node and plug.node.type == "BUMP" else shading
     color = term_of(plug.input("Color"))
     if getattr(plug.node, "convention", "") == "DIRECTX":
         color = plus(product(color, constant((1, -1, 1))), constant((0, 1, 0)))

@@ -33,6 +33,10 @@ class MaterialReader:
     def material(self, index: int, vertex_colors: bool) -> Material:
         source = self.document.item("materials", index)
         surface, extensions = source.get("pbrMetallicRoughness", {}), deepcopy(source.get("extensions", {}))
+        if older := source.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness"):  # For readers without it.
+            stand_in = {"baseColorFactor": older.get("diffuseFactor", [1] * 4), "metallicFactor": 0}
+            stand_in |= {"baseColorTexture": older.get("diffuseTexture")}
+            surface = stand_in | {"roughnessFactor": 1 - older.get("glossinessFactor", 1)} | surface
         unlit = extensions.pop("KHR_materials_unlit", None) is not None
         strength = extensions.pop("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
         more_maps = []
@@ -76,7 +80,7 @@ class MaterialReader:
         image = texture.get("source", texture.get("extensions", {}).get("EXT_texture_webp", {}).get("source"))
         if image is None:
             remedy = "Export it again with PNG or JPEG images."
-            raise refusal("bad-image", self.document.path, "An image is in a format for graphics cards.", remedy)
+            raise refusal("bad-image", self.document.path, "A texture has no PNG, JPEG or WebP image.", remedy)
         magnified, minified = (int(sampler.get(key, 0)) or None for key in ("magFilter", "minFilter"))
         found = TextureMap(
             texture=self._textures.get(image) or self._textures.setdefault(image, self._texture(image)),

@@ -1,25 +1,16 @@
 """A material as glTF's JSON, with its textures, samplers and images."""
 
 import json
-from collections.abc import Hashable
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from ...kit.materials import UNMOVED, Material, TextureMap, textures_in
 from ...kit.uv_transforms import as_gltf
+from .file import File
 
 _WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
 _FILTERS = {True: (9728, 9986), False: (9729, 9987)}  # By `nearest`: magnified, and minified with mipmaps.
-
-
-class File(Protocol):
-    known: dict[tuple[str, Hashable], int]
-    extensions: set[str]
-
-    def add(self, kind: str, item: dict[str, Any], key: Hashable) -> int: ...
-
-    def view(self, data: bytes) -> int: ...
 
 
 def material_json(material: Material, file: File) -> dict[str, Any]:
@@ -61,15 +52,12 @@ def material_json(material: Material, file: File) -> dict[str, Any]:
 
 
 def _texture(source: TextureMap, file: File) -> dict[str, Any]:
-    texture = source.texture
-    if ("images", texture) not in file.known:
-        kind = "image/jpeg" if texture.is_jpeg else "image/png"
-        file.add("images", {"name": texture.name, "mimeType": kind, "bufferView": file.view(texture.encoded)}, texture)
+    image = file.image(source.texture)
     filters = zip(("magFilter", "minFilter"), source.filters or _FILTERS[source.nearest])
     sampler = {key: number for key, number in filters if number}
     if source.wrap != ("repeat", "repeat"):
         sampler |= {"wrapS": _WRAPS[source.wrap[0]], "wrapT": _WRAPS[source.wrap[1]]}
-    item = {"source": file.known["images", texture], "sampler": file.add("samplers", sampler, repr(sampler))}
+    item = {"source": image, "sampler": file.add("samplers", sampler, repr(sampler))}
     reference: dict[str, Any] = {"index": file.add("textures", item, repr(item))}
     if source.uv_set:
         reference["texCoord"] = source.uv_set

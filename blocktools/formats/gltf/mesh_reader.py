@@ -50,7 +50,7 @@ class MeshReader:
         material, uv_sets = self._material(primitive.get("material"), "COLOR_0" in attributes)
         uvs = [axes.v_downwards(read(name, 2)) if (name := f"TEXCOORD_{n}") in attributes else None for n in uv_sets]
         layers = {} if uvs[1] is None else {SECOND_UVS: uvs[1]}
-        is_bumpy = self.materials.shared.materials[material].normal_map is not None
+        is_bumpy = self.materials.shared.materials[material].needs_tangents
         if is_bumpy and {"TANGENT", "NORMAL"} <= attributes.keys() and joints is None:
             tangents = read("TANGENT", 4)
             layers[TANGENTS] = np.column_stack([axes.from_gltf(tangents), tangents[:, 3]])

@@ -31,12 +31,11 @@ def read_scene(document: Document, meshes: MeshReader) -> ModelFile:
     nodes, parents = document.all("nodes"), _parents(document)
     scenes = document.all("scenes") or [{"nodes": [index for index in range(len(nodes)) if index not in parents]}]
     roots = scenes[document.json.get("scene", 0)].get("nodes", [])
-    worlds, shown = _worlds(document, parents), list(dict.fromkeys(roots))
+    worlds, shown = _worlds(document, parents), [each for each in dict.fromkeys(roots) if _is_visible(document, each)]
     for index in shown:
-        is_visible = (
-            document.item("nodes", index).get("extensions", {}).get("KHR_node_visibility", {}).get("visible", True)
+        shown += (
+            each for each in nodes[index].get("children", ()) if _is_visible(document, each) and each not in roots
         )
-        shown += (child for child in nodes[index].get("children", ()) if is_visible and child not in roots)
     names = _names(document, sorted(shown))
     order = {index: place for place, index in enumerate(sorted(shown, key=names.__getitem__))}
     objects, parts, triangles = [], [], 0
@@ -59,6 +58,10 @@ def read_scene(document: Document, meshes: MeshReader) -> ModelFile:
         pose, parent = axes.matrices_from_gltf(worlds[index]), order.get(parents.get(index, -1))
         objects.append(ModelObject(names[index], parent, pose, properties_in(node.get("extras")), is_empty, losses))
     return ModelFile(objects, concatenate(parts or [empty_geometry()]))
+
+
+def _is_visible(document: Document, index: int) -> bool:
+    return bool(document.item("nodes", index).get("extensions", {}).get("KHR_node_visibility", {}).get("visible", True))
 
 
 def properties_in(extras: Any) -> dict[str, Any]:

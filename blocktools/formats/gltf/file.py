@@ -1,0 +1,184 @@
+"""A .glb as it is put together."""
+
+import json
+import struct
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+
+from ...files.writing import Content
+from ...kit import axes
+from ...kit.arrays import Array
+from ...kit.findings import refusal
+from ...kit.geometry import SECOND_UVS
+from ...kit.materials import Material, Texture
+from ...kit.tangents import tangents_of
+from ...kit.welding import Meshes
+
+_FLOAT, UINT16, UINT32 = 5126, 5123, 5125
+VERTICES, INDICES = 34962, 34963
+compact_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode
+
+
+class File:
+    """The document's lists as JSON text, item by item, which is several times faster than dicts, and its buffer."""
+
+    def __init__(self, image_files: Mapping[Texture, str] | None = None) -> None:
+        self.image_files = image_files  # Without them, it holds its images.
+        self.lists: dict[str, list[str]] = {}
+        self.parts: list[bytes | memoryview] = []
+        self.size = 0
+        self.known: dict[tuple[str, Hashable], int] = {}
+        self.extensions: set[str] = set()
+
+    def add(self, kind: str, item: dict[str, Any], key: Hashable) -> int:
+        """The item's index, which it shares with those of an equal key."""
+        if (kind, key) not in self.known:
+            items = self.lists.setdefault(kind, [])
+            self.known[kind, key] = len(items)
+            items.append(compact_json(item))
+        return self.known[kind, key]
+
+    def view(self, data: Array | bytes, **fields: int) -> int:
+        part = data if isinstance(data, bytes) else data.data.cast("B")
+        offset = {"byteOffset": self.size} if self.size else {}
+        index = self.add("bufferViews", {"buffer": 0, **offset, "byteLength": len(part), **fields}, self.size)
+        self.parts += [part, bytes(-len(part) % 4)]
+        self.size += len(part) + -len(part) % 4
+        return index
+
+    def image(self, texture: Texture) -> int:
+        if ("images", texture) in self.known:
+            return self.known["images", texture]
+        if self.image_files:
+            return self.add("images", {"name": texture.name, "uri": quote(self.image_files[texture])}, texture)
+        kind = "image/jpeg" if texture.is_jpeg else "image/png"
+        return self.add(
+            "images", {"name": texture.name, "mimeType": kind, "bufferView": self.view(texture.encoded)}, texture
+        )
+
+    def primitives(self, meshes: Meshes, materials: list[Material], with_uvs: bool = False) -> list[str]:
+        accessors = self.lists.setdefault("accessors", [])
+        firsts, counts = meshes.vertex_starts[:-1].tolist(), np.diff(meshes.vertex_starts).tolist()
+        total = len(counts)
+
+        def attribute(values: Array, endings: list[str], runs: list[tuple[int, int]]) -> int:
+            stride = values.strides[0]
+            view = self.view(values, target=VERTICES, **({"byteStride": stride} if len(runs) > 1 else {}))
+            kind = type_of(values)
+            accessors.extend(
+                f'{{"bufferView":{view}{_offset(first * stride)},"count":{count},{kind}{ending}}}'
+                for (first, count), ending in zip(runs, endings)
+            )
+            return len(accessors) - len(runs)
+
+        runs, plain = list(zip(firsts, counts)), [""] * total
+        position = attribute(axes.to_gltf(meshes.positions), position_limits(meshes), runs)
+        normal = attribute(axes.to_gltf(meshes.normals), plain, runs)
+
+        def optional(name: str, values: Array, wanted: Array) -> list[str]:
+            """The JSON that gives the attribute to each primitive that wants it."""
+            sizes, texts = np.array(counts)[wanted], list(plain)
+            own_runs = list(zip((np.cumsum(sizes) - sizes).tolist(), sizes.tolist()))
+            first = attribute(values if wanted.all() else values[np.repeat(wanted, counts)], plain, own_runs)
+            for accessor, primitive in enumerate(np.flatnonzero(wanted).tolist(), first):
+                texts[primitive] = f',"{name}":{accessor}'
+            return texts
+
+        more = [optional(*each) for each in optional_attributes(meshes, materials, with_uvs)]
+        return [
+            f'{{"attributes":{{"POSITION":{position + i},"NORMAL":{normal + i}{rest}}},'
+            f'"indices":{indices},"material":{material}}}'
+            for i, rest, indices, material in zip(
+                range(total), map("".join, zip(plain, *more)), self.indices(meshes, counts), meshes.materials.tolist()
+            )
+        ]
+
+    def indices(self, meshes: Meshes, vertex_counts: list[int]) -> list[int]:
+        """An accessor for each primitive. Equal ones are shared."""
+        accessors, starts = self.lists["accessors"], meshes.triangle_starts.tolist()
+        narrow = meshes.indices.astype(np.uint16).tobytes() if min(vertex_counts) <= 65535 else b""
+        shared: dict[bytes | memoryview, int] = {}
+        result: list[int] = []
+        parts, wide, offset, view = [], [], 0, len(self.lists["bufferViews"])
+        for first, end, vertices in zip(starts, starts[1:], vertex_counts):
+            if vertices > 65535:
+                wide.append((len(result), meshes.indices[first:end]))
+                result.append(0)
+                continue
+            data = narrow[first * 6 : end * 6] if end - first < 100 else memoryview(narrow)[first * 6 : end * 6]
+            if data not in shared:
+                shared[data] = len(accessors)
+                accessors.append(index_accessor(view, offset, len(data) // 2, UINT16))
+                parts.append(data)
+                offset += len(data)
+            result.append(shared[data])
+        if parts:
+            self.view(narrow if offset == len(narrow) else b"".join(parts), target=INDICES)
+        for primitive, values in wide:
+            result[primitive] = len(accessors)
+            accessors.append(index_accessor(self.view(values, target=INDICES), 0, values.size, UINT32))
+        return result
+
+    def lists_text(self) -> str:
+        self.lists["extensionsUsed"] = [compact_json(extension) for extension in sorted(self.extensions)]
+        return "".join(f',"{kind}":[{",".join(items)}]' for kind, items in self.lists.items() if items)
+
+    def finish(self, name: str) -> Content:
+        self.lists["buffers"] = [compact_json({"byteLength": self.size})]
+        return packed(name, self.lists_text(), self.parts, self.size)
+
+
+def packed(name: str, lists: str, parts: Sequence[bytes | memoryview], size: int) -> Content:
+    text = f'{{"asset":{{"version":"2.0","generator":"blocktools"}},"scene":0{lists}}}'.encode()
+    text += b" " * (-len(text) % 4)
+    total = 28 + len(text) + size
+    if total >= 2**32:
+        raise refusal("too-large", name, "The .glb would pass the format's limit of 4 GB.", "Split the kit.")
+    header = struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON")
+    return [header, text, struct.pack("<I4s", size, b"BIN\0"), *parts]
+
+
+def type_of(values: Array) -> str:
+    if values.dtype == np.uint16:
+        return f'"componentType":{UINT16},"normalized":true,"type":"VEC4"'
+    return f'"componentType":{_FLOAT},"type":"VEC{values.shape[1]}"'
+
+
+def position_limits(meshes: Meshes) -> list[str]:
+    bounds = np.hstack(axes.bounds_to_gltf(*meshes.primitive_bounds)).tolist()
+    return [f',"min":[{a!r},{b!r},{c!r}],"max":[{x!r},{y!r},{z!r}]' for a, b, c, x, y, z in bounds]
+
+
+def optional_attributes(
+    meshes: Meshes, materials: list[Material], with_uvs: bool
+) -> Iterator[tuple[str, Array, Array]]:
+    """The name and values of each, and which primitives have it."""
+
+    def asked(needs: Callable[[Material], object]) -> Array:
+        return np.asarray(np.array([bool(needs(material)) for material in materials])[meshes.materials])
+
+    def given(uvs: Array) -> Array:
+        return np.asarray(np.bitwise_or.reduceat(uvs.view(np.uint64)[:, 0], meshes.vertex_starts[:-1]) > 0)
+
+    second = asked(lambda material: any(each.uv_set for each in material.all_maps))
+    second |= given(meshes.layers[SECOND_UVS]) if SECOND_UVS in meshes.layers else False
+    if (first := given(meshes.uvs) | second | asked(lambda material: with_uvs or material.all_maps)).any():
+        yield "TEXCOORD_0", axes.v_downwards(meshes.uvs), first
+    if second.any():
+        yield "TEXCOORD_1", axes.v_downwards(meshes.layers.get(SECOND_UVS, meshes.uvs)), second
+    if meshes.colors is not None and (colored := asked(lambda material: material.vertex_colors)).any():
+        yield "COLOR_0", np.rint(meshes.colors.clip(0, 1) * 65535).astype(np.uint16), colored
+    if (bumpy := asked(lambda material: material.needs_tangents)).any():
+        tangents = tangents_of(meshes, materials)
+        yield "TANGENT", np.column_stack([axes.to_gltf(tangents[:, :3]), tangents[:, 3]]), bumpy
+
+
+def _offset(size: int) -> str:
+    return f',"byteOffset":{size}' if size else ""
+
+
+def index_accessor(view: int, offset: int, count: int, kind: int) -> str:
+    return f'{{"bufferView":{view}{_offset(offset)},"count":{count},"componentType":{kind},"type":"SCALAR"}}'

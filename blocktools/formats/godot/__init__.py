@@ -1,0 +1,1 @@
+"""Godot's text resources: a MeshLibrary for a kit, and a scene for a level."""

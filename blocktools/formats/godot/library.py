@@ -1,0 +1,72 @@
+"""A kit as a MeshLibrary. Its items are centred on their cells, as a new GridMap expects."""
+
+from collections.abc import Sequence
+from functools import cache
+from math import ceil, sqrt
+
+import numpy as np
+
+from ...files.names import safe_name
+from ...kit import axes, images
+from ...kit.arrays import moves
+from ...kit.findings import refusal
+from ...kit.previews import previews
+from ...kit.welded_kit import Entry, WeldedKit
+from ..output import Output
+from .meshes import MeshWriter, concave_shapes
+from .text import Code, Document, call, fields, literal, transform
+
+_MOST_IDS = 2**16  # A GridMap keeps 16 bits of an id.
+
+
+def file_name(kit_name: str) -> str:
+    return f"{safe_name(kit_name)}.tres"
+
+
+def library(kit: WeldedKit) -> Output:
+    document, items = Document(), kit.placeable
+    if max(items) >= _MOST_IDS:
+        cause = f"It has the id {max(items):,}; a GridMap's end at {_MOST_IDS - 1:,}."
+        raise refusal("too-large", kit.name, cause, "Split the kit.")
+    meshes = MeshWriter(document, kit, "godot", stem=kit.name)
+    centred, shapes = transform(moves(axes.to_gltf(-kit.to_center))), _shapes(document, kit)
+    pictures = _previews(document, meshes.kit, list(items.values()))
+    body = [
+        f"item/{index}/name = {literal(entry.label)}\nitem/{index}/mesh = {meshes.mesh(entry)}\n"
+        f"item/{index}/mesh_transform = {centred}\nitem/{index}/shapes = [{shapes.get(index, '')}]\n"
+        f"item/{index}/preview = {picture}\n"
+        for (index, entry), picture in zip(items.items(), pictures)
+    ]
+    return document.finish(file_name(kit.name), 'gd_resource type="MeshLibrary"', ["\n[resource]\n", *body])
+
+
+def _shapes(document: Document, kit: WeldedKit) -> dict[int, str]:
+    """By id: a shape and its place."""
+
+    @cache
+    def placed(*middle: float) -> Code:
+        return transform(moves(axes.to_gltf(np.subtract(middle, kit.to_center))))
+
+    @cache
+    def box(x: float, y: float, z: float) -> Code:
+        return document.resource("BoxShape3D", fields({"size": call("Vector3", (x, z, y))}))
+
+    solids, shapes = kit.solids, {}
+    low, high = (bound[solids.forms].astype(float) for bound in kit.meshes.bounds)
+    sizes, middles = np.maximum(high - low, kit.unit / 1000).tolist(), ((low + high) / 2).tolist()
+    colliding = np.flatnonzero(solids.forms >= 0).tolist()
+    for index in filter(solids.is_a_box, colliding):
+        shapes[index] = f"{box(*sizes[index])}, {placed(*middles[index])}"
+    if others := [index for index in colliding if index not in shapes]:
+        forms = concave_shapes(document, solids.triangles(np.array(others)))
+        shapes |= {index: f"{form}, {placed(0, 0, 0)}" for index, form in zip(others, forms)}
+    return shapes
+
+
+def _previews(document: Document, kit: WeldedKit, entries: Sequence[Entry]) -> list[Code]:
+    side, across = 64 if len(entries) <= 256 else 32, ceil(sqrt(len(entries)))
+    pictures = np.pad(previews(kit, entries, side), ((0, -len(entries) % across), (0, 0), (0, 0), (0, 0)))
+    sheet = pictures.reshape(-1, across, side, side, 4).swapaxes(1, 2).reshape(-1, across * side, 4)
+    atlas = document.image(f"{safe_name(kit.name)}.previews.png", images.encode_png(sheet))
+    regions = (f"Rect2({n % across * side}, {n // across * side}, {side}, {side})" for n in range(len(entries)))
+    return [document.resource("AtlasTexture", f"atlas = {atlas}\nregion = {region}\n") for region in regions]

@@ -1,0 +1,98 @@
+"""Meshes and collision shapes as Godot's resources."""
+
+from base64 import b64encode
+from dataclasses import replace
+
+import numpy as np
+
+from ...kit import axes, images
+from ...kit.arrays import Array
+from ...kit.geometry import Geometry
+from ...kit.tangents import tangents_of
+from ...kit.welded_kit import Entry, WeldedKit
+from ..numbers import Rows
+from ..side_textures import image_files, with_plain_uvs
+from .materials import add_material
+from .text import Code, Document, fields
+
+# The bits of a surface's format: its version, then position, normal, UV and index. The other two are optional.
+_USUAL, _TANGENT, _COLOR = 2**35 + 1 + 2 + 16 + 4096, 4, 8
+
+
+class MeshWriter:
+    """Converts a kit's arrays once, then cuts meshes from them."""
+
+    def __init__(self, document: Document, kit: WeldedKit, *marks: str, stem: str) -> None:
+        self.document, meshes = document, with_plain_uvs(kit.meshes, kit.materials)
+        self.kit, names = replace(kit, meshes=meshes), image_files(kit.materials, stem, *marks)
+        self.materials = [add_material(document, material, names) for material in kit.materials]
+        self.positions, self.uvs = axes.to_gltf(meshes.positions), axes.v_downwards(meshes.uvs)
+        self.normals = _in_16_bits(_octahedral(axes.to_gltf(meshes.normals)))
+        self.clockwise = meshes.indices[:, ::-1]
+        low, high = axes.bounds_to_gltf(*meshes.primitive_bounds)
+        self.boxes = np.hstack([low, high - low]).tolist()
+        self.vertex_starts, self.triangle_starts = meshes.vertex_starts.tolist(), meshes.triangle_starts.tolist()
+        if any(material.normal_map for material in kit.materials):
+            self.tangents = _packed_tangents(tangents_of(kit.meshes, kit.materials))
+
+    def mesh(self, entry: Entry) -> Code:
+        surfaces = Code(f"[{', '.join(map(self._surface, self.kit.primitives_of(entry)))}]")
+        facts = {"metadata/tag": entry.tag or None, "metadata/properties": entry.fact("properties")}
+        facts["metadata/sockets"] = entry.fact("sockets")
+        return self.document.resource(
+            "ArrayMesh", fields({"resource_name": entry.label, "_surfaces": surfaces} | facts)
+        )
+
+    def _surface(self, primitive: int) -> str:
+        own, index = slice(*self.vertex_starts[primitive : primitive + 2]), self.kit.meshes.materials[primitive]
+        material, bits = self.kit.materials[index], _USUAL
+        normals, attributes = self.normals[own], self.uvs[own]
+        if material.normal_map:
+            normals, bits = np.hstack([normals, self.tangents[own]]), bits | _TANGENT
+        if material.vertex_colors and self.kit.meshes.colors is not None:
+            linear = self.kit.meshes.colors[own].clip(0, 1)
+            colors = np.rint(np.hstack([images.to_srgb(linear[:, :3]), linear[:, 3:]]) * 255).astype(np.uint8)
+            attributes, bits = np.hstack([colors, attributes.view(np.uint8)]), bits | _COLOR
+        indices = self.clockwise[self.triangle_starts[primitive] : self.triangle_starts[primitive + 1]]
+        indices = indices.astype("<u2" if len(normals) <= 2**16 else "<u4")
+        return (
+            f'{{"format": {bits}, "primitive": 3, "material": {self.materials[index]}, '
+            f'"aabb": AABB({", ".join(map(repr, self.boxes[primitive]))}), "vertex_count": {len(normals)}, '
+            f'"vertex_data": {_bytes(self.positions[own], normals)}, "attribute_data": {_bytes(attributes)}, '
+            f'"index_count": {indices.size}, "index_data": {_bytes(indices)}}}'
+        )
+
+
+def concave_shapes(document: Document, geometry: Geometry) -> list[Code]:
+    """One for each piece."""
+    corners = axes.to_gltf(geometry.points[geometry.corner_points[geometry.triangles[:, ::-1].ravel()]])
+    rows = Rows("%f,%f,%f,", geometry.triangle_starts * 3, *corners.T)
+    bodies = (
+        f"data = PackedVector3Array({bytes(rows[n][:-1]).decode()})\nbackface_collision = true\n"
+        for n in range(len(geometry))
+    )
+    return [document.resource("ConcavePolygonShape3D", body) for body in bodies]
+
+
+def _bytes(*arrays: Array) -> str:
+    return f'PackedByteArray("{b64encode(b"".join([each.tobytes() for each in arrays])).decode()}")'
+
+
+def _octahedral(directions: Array) -> Array:
+    """(n, 2), from 0 to 1."""
+    flat = directions / np.maximum(np.abs(directions).sum(axis=1, keepdims=True), 1e-30)
+    folded = (1 - np.abs(flat[:, 1::-1])) * np.where(flat[:, :2] >= 0, 1, -1)
+    return np.asarray(np.where(flat[:, 2:] >= 0, flat[:, :2], folded) / 2 + 0.5)
+
+
+def _in_16_bits(values: Array) -> Array:
+    return np.asarray(np.rint(values.clip(0, 1) * 65535).astype("<u2"))
+
+
+def _packed_tangents(tangents: Array) -> Array:
+    """The second number's half of the range holds the sign."""
+    spots = _octahedral(axes.to_gltf(tangents[:, :3]))
+    spots[:, 1] = 0.5 + np.maximum(spots[:, 1], 1 / 32767) / 2 * np.sign(tangents[:, 3])
+    packed = _in_16_bits(spots)
+    packed[(packed == (0, 65535)).all(axis=1), 0] = 65535  # Godot takes that pair for a compressed vertex.
+    return packed

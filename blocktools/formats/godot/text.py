@@ -1,0 +1,74 @@
+"""The syntax of .tres and .tscn files."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ...files.writing import Content
+from ...kit.arrays import Array
+from ..output import Output
+
+# Without these, the editor compresses an image lossily as soon as it sees it in 3D.
+_IMPORT = b"""[remap]
+
+importer="texture"
+
+[params]
+
+compress/mode=0
+mipmaps/generate=true
+detect_3d/compress_to=0
+"""
+
+
+class Code(str):
+    """A value in Godot's own syntax. Any other is written as JSON, which Godot reads as data."""
+
+
+literal = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def call(kind: str, numbers: Iterable[float]) -> Code:
+    return Code(f"{kind}({', '.join(f'{number + 0:.8g}' for number in numbers)})")
+
+
+def transform(matrix: Array) -> Code:
+    """Of a 4 x 4 matrix in Godot's axes, which are the .glb's."""
+    return call("Transform3D", [*matrix[:3, :3].round(7).ravel().tolist(), *matrix[:3, 3].tolist()])
+
+
+def fields(values: Mapping[str, Any]) -> str:
+    """Those that are None keep their default."""
+    given = ((key, value) for key, value in values.items() if value is not None)
+    return "".join(f"{key} = {value if isinstance(value, Code) else literal(value)}\n" for key, value in given)
+
+
+class Document:
+    """The resources of one file, and the images beside it. Equal resources are shared."""
+
+    def __init__(self) -> None:
+        self.output = Output()
+        self._external: dict[tuple[str, str], int] = {}
+        self._internal: dict[tuple[str, str], int] = {}
+
+    def external(self, kind: str, path: str) -> Code:
+        return Code(f'ExtResource("{self._external.setdefault((kind, path), len(self._external) + 1)}")')
+
+    def image(self, name: str, data: bytes) -> Code:
+        self.output.add(name, [data])
+        self.output.seeds[f"{name}.import"] = [_IMPORT]
+        return self.external("Texture2D", name)
+
+    def resource(self, kind: str, body: str) -> Code:
+        return Code(f'SubResource("r{self._internal.setdefault((kind, body), len(self._internal))}")')
+
+    def finish(self, name: str, head: str, body: Iterable[str]) -> Output:
+        parts = [f"[{head} format=3]\n\n"]
+        parts += (
+            f'[ext_resource type="{kind}" path={literal(path)} id="{n}"]\n'
+            for (kind, path), n in self._external.items()
+        )
+        parts += (f'\n[sub_resource type="{kind}" id="r{n}"]\n{text}' for (kind, text), n in self._internal.items())
+        content: Content = ["".join([*parts, *body]).encode()]
+        self.output.add(name, content)
+        return self.output

@@ -1,0 +1,150 @@
+"""The definition of a node: with a draw type of Luanti's own where a block fits one, else with a mesh."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from ...kit import axes, images
+from ...kit.block import Block, Face
+from ...kit.materials import Material
+from ...kit.shapes import SHAPES, Box, turned_box
+from ...kit.welded_kit import Entry, WeldedKit
+from .. import directx
+from ..output import Output
+from ..side_textures import Textured, display_color, image_files, with_plain_uvs
+from ..text_models import Encoder
+from .names import Names
+
+_FACES = ("top", "bottom", "right", "left", "back", "front")
+_WHOLE = [[-0.5, -0.5, -0.5, 0.5, 0.5, 0.5]]
+_REACH = 1.45  # Of a collision box, from the middle of its node.
+_MOST_TILES = 6
+Definition = dict[str, Any]
+
+
+class Nodes:
+    def __init__(self, kit: WeldedKit, names: Names) -> None:
+        self.kit, self.names, self.output = kit, names, Output()
+        self.losses: dict[str, list[str]] = defaultdict(list)  # What Luanti cannot carry, and of which pieces.
+        self._tiles: dict[Face, Any] = {}
+        self._mesh_tile = cache(self._tile_of_material)
+        corners, starts = kit.solids.boxes
+        self._boxes = (axes.to_directx(corners - kit.to_center) / kit.unit).round(5).reshape(-1, 6).tolist()
+        self._box_starts = starts.tolist()
+
+    def definition(self, index: int) -> Definition:
+        entry, stem = self.kit.entries[index], self.names.nodes[index].replace(":", "_")
+        block = entry.piece.block() if entry.piece and self.kit.tile_image else None
+        materials = self.kit.materials_of(entry)
+        alphas = {material.alpha for material in materials}
+        look = (block and self._of_block(entry, block, stem, alphas == {"opaque"})) or self._of_mesh(entry, stem)
+        glow = max(part for material in materials for part in material.emission)
+        is_cube = look.get("drawtype", "normal") in ("normal", "glasslike", "allfaces")
+        node = {
+            "description": entry.name,
+            "paramtype2": "facedir",
+            "paramtype": "light" if "drawtype" in look else None,
+            "sunlight_propagates": "drawtype" in look or None,
+            "use_texture_alpha": "blend" if "blend" in alphas else "clip" if "mask" in alphas else None,
+            "light_source": min(14, max(1, round(14 * glow))) if glow else None,
+            "climbable": (block and block.shape == "ladder") or None,
+            "is_ground_content": False,
+            "groups": {"dig_immediate": 2, "blocktools_cube": 1 if is_cube else None},
+        }
+        return node | look | self._collision(index, look, is_cube)
+
+    def _collision(self, index: int, look: Definition, is_cube: bool) -> Definition:
+        boxes = self._boxes[self._box_starts[index] : self._box_starts[index + 1]]
+        if not boxes or "connects_to" in look or (is_cube and boxes == _WHOLE):
+            return {"walkable": None if boxes else False}
+        if np.abs(boxes).max() > _REACH:
+            self.losses[f"Collision ends {_REACH} nodes from a node's middle"].append(self.kit.entries[index].name)
+        fixed = {"type": "fixed", "fixed": np.clip(boxes, -_REACH, _REACH).tolist()}
+        return {"collision_box": fixed, "selection_box": fixed}
+
+    def _of_block(self, entry: Entry, block: Block, stem: str, is_opaque: bool) -> Definition | None:
+        shape, faces = SHAPES[block.shape], [block.face(name) or block.face("front") for name in _FACES]
+        if (shape.polygons and block.shape != "cross") or None in faces:
+            return None
+        tiles = [self._tile(face, f"{stem}-{name}") for face, name in zip(faces, _FACES) if face]
+        is_even = tiles.count(tiles[0]) == len(tiles)
+        if block.shape == "cross":
+            return {"drawtype": "plantlike", "tiles": tiles[-1:], "inventory_image": self._still(tiles[-1])}
+        tiles = tiles[:1] if is_even else tiles
+        if block.shape == "cube" and is_opaque:
+            return {"tiles": tiles}
+        if block.shape == "cube" and is_even:
+            return {"drawtype": "glasslike" if self.kit.is_one_with_its_like(entry) else "allfaces", "tiles": tiles}
+        box = {"type": "fixed", "fixed": _node_boxes(block.boxes if block.shape == "boxes" else shape.boxes)}
+        if not shape.arm:
+            return {"drawtype": "nodebox", "tiles": tiles, "node_box": box}
+        for turns, side in enumerate(("front", "right", "back", "left")):
+            box[f"connect_{side}"] = _node_boxes(tuple(turned_box(each, turns) for each in shape.arm))
+        joins, ids = entry.fact("joins"), {row.tag: index for index, row in enumerate(self.kit.rows)}
+        others = [self.names.nodes[ids[tag]] for tag in (entry.tag, *joins.get("with", ()))]
+        others += ["group:blocktools_cube"] if joins.get("cubes") else []
+        connected = box | {"type": "connected"}
+        return {"drawtype": "nodebox", "tiles": tiles, "node_box": connected, "connects_to": others, "paramtype2": None}
+
+    @staticmethod
+    def _still(tile: Any) -> str | None:
+        return tile if isinstance(tile, str) else None
+
+    def _tile(self, face: Face, stem: str) -> Any:
+        if face not in self._tiles:
+            assert self.kit.tile_image
+            frames, fps = self.kit.tile_image(face)
+            if face.flip or face.rotate:
+                flipped = np.flip(frames, tuple({"x": 2, "y": 1}[axis] for axis in face.flip))
+                frames = np.rot90(flipped, -face.rotate // 90, (1, 2))
+            count, height, width = frames.shape[:3]
+            strip, name = frames.reshape(-1, width, 4), f"{stem}.png"
+            self.output.files[f"{self.names.mod}/textures/{name}"] = lambda: [images.encode_png(strip)]
+            self._tiles[face] = name
+            if count > 1:
+                playing = {"type": "vertical_frames", "aspect_w": width, "aspect_h": height, "length": count / fps}
+                self._tiles[face] = {"name": name, "animation": playing}
+        return self._tiles[face]
+
+    def _of_mesh(self, entry: Entry, stem: str) -> Definition:
+        self.output.files[f"{self.names.mod}/models/{stem}.x"] = partial(self._encoder.piece, entry)
+        materials = self.kit.materials_of(entry)
+        losses = {
+            f"A mesh has {_MOST_TILES} materials at most": len(materials) > _MOST_TILES,
+            "A mesh shows no vertex colours": any(each.vertex_colors for each in materials),
+            "A mesh shows only the first frame of a tile": any(each.animation for each in materials),
+            "A mesh shows only its colour images": any(
+                each.maps.keys() - {"color_map", "emission_map"} for each in materials
+            ),
+            "Meshes do not join as a player places them": entry.fact("joins"),
+        }
+        for loss in filter(losses.get, losses):
+            self.losses[loss].append(entry.name)
+        return {"drawtype": "mesh", "mesh": f"{stem}.x", "tiles": list(map(self._mesh_tile, materials[:_MOST_TILES]))}
+
+    def _tile_of_material(self, material: Material) -> Definition:
+        *color, alpha = (round(255 * min(part, 1)) for part in display_color(material.color))
+        name = f"[fill:1x1:#{bytes(color).hex()}"
+        if material.color_map:
+            texture = material.color_map.texture
+            number = list(image_files(self.kit.materials, "")).index(texture)
+            name = f"{self.names.mod}-{number}{'.jpg' if texture.is_jpeg else '.png'}"
+            self.output.add(f"{self.names.mod}/textures/{name}", [texture.encoded])
+            name += f"^[multiply:#{bytes(color).hex()}" if min(color) < 255 else ""
+        name += "^[noalpha" if material.alpha == "opaque" else f"^[opacity:{alpha}" if alpha < 255 else ""
+        return {"name": name, "backface_culling": not material.double_sided}
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        """Its meshes are centred on their node, and a node is one unit."""
+        meshes = with_plain_uvs(self.kit.meshes, self.kit.materials)
+        meshes = replace(meshes, positions=(meshes.positions - self.kit.to_center) / self.kit.unit)
+        bare = [Material(material.name) for material in self.kit.materials]
+        return directx.WRITER.encoder(Textured(replace(self.kit, meshes=meshes, materials=bare), {}))
+
+
+def _node_boxes(boxes: tuple[Box, ...]) -> list[list[float]]:
+    return [[box[axis] - 0.5 for axis in (0, 2, 1, 3, 5, 4)] for box in boxes]
