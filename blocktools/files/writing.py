@@ -8,7 +8,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -52,6 +52,11 @@ class _Step(NamedTuple):
     path: str
     draft: str  # The new file, out of sight. Empty for a removal.
     backup: str  # Where the old file is kept until all is done. Empty if there is none.
+
+
+@lru_cache(maxsize=16)
+def _down_to(folder: Path, inner: str) -> frozenset[Path]:
+    return frozenset(folder / each for each in (Path(inner), *Path(inner).parents[:-1]))
 
 
 class Transaction:
@@ -116,8 +121,8 @@ class Transaction:
                 remove_if_empty([subfolder])
 
     def _note_subfolders(self, folder: Path, name: str) -> None:
-        if "/" in name:
-            self._subfolders.update(folder / inner for inner in Path(name).parents[:-1])
+        if inner := name.rpartition("/")[0]:
+            self._subfolders.update(_down_to(folder, inner))
 
     def _spare_path(self, folder: Path) -> str:
         """In the same file system as the folder, and short, since Windows may limit a path to 260 characters."""

@@ -35,6 +35,7 @@ EXPORTS = [
     ("980,000 triangles", "glb", 3),
     *(("1,000 cubes", kind, 8) for kind in ("egg", "x")),
     *(("300 props", kind, 0.7) for kind in ("egg", "x")),
+    *(("1,000 blocks", kind, 4) for kind in ("godot", "luanti", "glb-each")),
     *((scene, "glb", 2) for scene in ("10 cubes", "mixed sizes", "many materials", "modifiers", "big textures")),
 ]
 
@@ -99,7 +100,7 @@ def _size(path: Path) -> tuple[int, int]:
 def exports(bench: Bench) -> Iterator[Row]:
     for scene, kind, least in EXPORTS:
         theirs, ours = bench.theirs(scene), bench.ours(scene, kind)
-        yield Row(f".{kind}, {scene}: Blender's .glb over ours", theirs, ours, least=least)
+        yield Row(f"{kind}, {scene}: Blender's .glb over ours", theirs, ours, least=least)
         if kind == "glb":
             (path,) = (bench.folder / "out").glob("*.glb")
             sizes = _size(path), _size(bench.blend(scene).with_name("theirs.glb"))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import art
-from support.gltf import exported, files_in, table
+from support.gltf import Glb, exported, files_in, table
 from support.gltf_files import CORNERS, Gltf
 from support.levels import block_kit, level_file, world_triangles
 
@@ -191,3 +191,17 @@ def test_a_level_is_built_from_an_exported_kit_as_from_its_source(run, flags):
     assert first == second
     run("level", "second/kit.glb", level, "-o", "third")
     run("check", "third/kit.glb")
+
+
+def test_older_and_layered_materials_stay_usable_and_hidden_nodes_stay_out(run):
+    file = Gltf()
+    extensions = {"KHR_materials_pbrSpecularGlossiness": {"diffuseTexture": file.texture(0)}}
+    extensions["KHR_materials_clearcoat"] = {"clearcoatFactor": 1, "clearcoatNormalTexture": file.texture(1)}
+    file.primitive["material"] = file.add("materials", {"extensions": extensions})
+    hidden = file.add("nodes", {"mesh": 0, "extensions": {"KHR_node_visibility": {"visible": False}}})
+    file.node["children"] = [hidden]
+    run("export", file.save().parent)
+    glb = Glb("build/pack/pack.glb")
+    (primitive,) = glb.primitives(glb.names[0])
+    assert "TANGENT" in primitive["attributes"] and len(glb.corners(glb.names[0])) == 2
+    assert "<Texture>" in Path("build/pack/wall.egg").read_text(encoding="utf-8")

@@ -123,3 +123,12 @@ def test_the_validator_accepts_every_shape_and_a_retired_id(run):
     damaged = Path("build/kit/kit.glb")
     damaged.write_bytes(damaged.read_bytes().replace(b'"max":[0.5,', b'"max":[0.4,'))
     assert validator_messages(damaged)
+
+
+def test_panda_plays_an_animated_egg_by_itself(run, folder):
+    run("export", art.block_set('lava = { all = { frames = ["0-0", "2-2"], fps = 2 } }'))
+    lava, clock, seen = panda.load("build/kit/lava.egg"), panda.core.ClockObject.get_global_clock(), set()
+    deadline = clock.real_time + 30
+    while len(seen) < 2 and clock.real_time < deadline:
+        seen.add(tuple(panda.render(lava, (0, -5, 0.5), (0, 0, 0.5), film=1)[120, 120]))
+    assert seen == {tuple(art.tile(n, n)[0, 0, :3]) for n in (0, 2)}

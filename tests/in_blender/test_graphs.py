@@ -69,6 +69,14 @@ def a_colour_as_alpha_is_its_luminance():
 
 
 @case()
+def one_image_in_two_nodes_as_from_an_obj():
+    g, pixels = Graph(), quarters((255, 128, 0, 200))
+    color = g.image(pixels)[0]
+    g.wire({"Base Color": color, "Alpha": g.node("TexImage", image=color.node.image, interpolation="Closest")[1]})
+    assert (color_of((yield)) == pixels).all()
+
+
+@case()
 def a_fade_over_a_cut_out():
     g = Graph()
     g.wire(dict(zip(("Base Color", "Alpha"), g.image(HOLES))))

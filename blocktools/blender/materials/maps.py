@@ -103,7 +103,11 @@ class MapMaker:
             is_straight = image.alpha_mode == "STRAIGHT" and (uses_alpha(node) or self.ignores_alpha)
             is_untouched = is_straight or is_data(image) or image.alpha_mode in ("NONE", "CHANNEL_PACKED")
             is_right = _encoding(image, texture) == ("sRGB" if wanted.is_srgb else "linear")
-            is_right = is_right and (is_untouched or texture.is_opaque) and (not is_grey or _is_grey(texture))
+            is_right = is_right and (not is_grey or _is_grey(texture))
+            if is_right and not (is_untouched or texture.is_opaque):
+                is_right = image.alpha_mode == "STRAIGHT" and not image.is_float
+                dimmed = Texture(texture.name, partial(_times_alpha, texture), b"", texture.tiles, texture.animations)
+                texture = self.images.shared.shared(dimmed, ("times alpha", texture))
         wrap = WRAPS[node.extension]
         source = TextureMap(texture, node.interpolation == "Closest", (wrap, wrap)).moved(matrix)
         return (source, channels) if is_right else None
@@ -152,6 +156,13 @@ def _can_be_combined(sources: Sequence[TextureMap]) -> bool:
         return False
     sizes = np.array([source.texture.size for source in sources])
     return bool((sizes == sizes[0]).all() or (sources[0].nearest and not (sizes.max(axis=0) % sizes).any()))
+
+
+def _times_alpha(texture: Texture) -> Array:
+    """On the bytes as they are, as Blender does it."""
+    pixels = (texture.pixels * texture.pixels[..., 3:].astype(np.uint16) // 255).astype(np.uint8)
+    pixels[..., 3] = 255
+    return np.asarray(pixels)
 
 
 def _composed(channels: Sequence[_Channel]) -> Array:
