@@ -100,7 +100,7 @@ class File:
         """An accessor for each primitive. Equal ones are shared."""
         accessors, starts = self.lists["accessors"], meshes.triangle_starts.tolist()
         narrow = meshes.indices.astype(np.uint16).tobytes() if min(vertex_counts) <= 65535 else b""
-        shared: dict[bytes | memoryview, int] = {}
+        shared: dict[bytes, int] = {}
         result: list[int] = []
         parts, wide, offset, view = [], [], 0, len(self.lists["bufferViews"])
         for first, end, vertices in zip(starts, starts[1:], vertex_counts):
@@ -108,7 +108,7 @@ class File:
                 wide.append((len(result), meshes.indices[first:end]))
                 result.append(0)
                 continue
-            data = narrow[first * 6 : end * 6] if end - first < 100 else memoryview(narrow)[first * 6 : end * 6]
+            data = narrow[first * 6 : end * 6]
             if data not in shared:
                 shared[data] = len(accessors)
                 accessors.append(index_accessor(view, offset, len(data) // 2, UINT16))
