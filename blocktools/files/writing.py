@@ -6,7 +6,7 @@ Paths are text here, since a Path costs more to make than a small file does to w
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from .refusals import patiently, reason_for, writing_to
 from .turns import exclusive, remove_if_empty
 
 # A file's bytes, in parts, so that large arrays are not copied just to join them.
-Content: TypeAlias = Sequence[bytes | memoryview]
+Content: TypeAlias = Iterable[bytes | memoryview]  # It is read several times, so it is no generator.
 
 STAGING = ".blocktools-staging"
 PARTLY_WRITTEN = "partly-written"

@@ -1,6 +1,7 @@
 """From corners to the indexed vertices that engines draw."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -86,19 +87,22 @@ def weld(geometry: Geometry) -> Meshes:
     )
 
 
-def joined_meshes(parts: list[Meshes]) -> Meshes:
-    """Empties the list, and lets go of each array once it is copied, since a baked level's are large."""
-    fields = [dict(vars(parts.pop(0))) for _ in range(len(parts))]
-
-    def joined(name: str) -> Any:
-        own = [each.pop(name) for each in fields]
-        if name.endswith("_starts"):
-            return starts_of(np.concatenate([np.diff(starts) for starts in own]))
-        if name == "layers":
-            return {key: np.concatenate([layers[key] for layers in own]) for key in own[0]}
-        return None if own[0] is None else np.concatenate(own)
-
-    return Meshes(*map(joined, Meshes.__dataclass_fields__))
+def joined_meshes(parts: Iterable[Meshes]) -> Meshes:
+    """Each part is let go as soon as it is copied, since a baked level's are large."""
+    buffers: dict[str, bytearray] = defaultdict(bytearray)
+    forms: dict[str, tuple[Any, tuple[int, ...]]] = {}
+    for part in parts:
+        for name, values in (vars(part) | dict(part.layers)).items():
+            if isinstance(values, np.ndarray):
+                buffers[name] += (np.diff(values) if name.endswith("_starts") else values).tobytes()
+                forms[name] = values.dtype, (-1, *values.shape[1:])
+    joined = {name: np.frombuffer(buffers[name], kind).reshape(shape) for name, (kind, shape) in forms.items()}
+    fields: dict[str, Any] = {
+        name: starts_of(each) if name.endswith("_starts") else each for name, each in joined.items()
+    }
+    layers = {name: fields.pop(name) for name in part.layers}
+    fields.setdefault("colors", None)
+    return Meshes(**fields, layers=layers)
 
 
 def _is_welded(geometry: Geometry) -> bool:

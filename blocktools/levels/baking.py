@@ -1,7 +1,7 @@
 """A level's pieces, merged into chunks."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -13,12 +13,12 @@ from ..kit.geometry import TANGENTS, Geometry
 from ..kit.materials import Material
 from ..kit.scene import Placed, Placements
 from ..kit.welded_kit import Entry, WeldedKit
-from ..kit.welding import joined_meshes, weld
+from ..kit.welding import Meshes, joined_meshes, weld
 from .hiding import find_remnants
 from .layout import Layout
 from .rows import distinct_rows
 
-_BATCH = 50_000  # Triangles that are placed at a time, since that takes several times their final memory.
+_BATCH = 25_000  # Triangles that are placed at a time, since that takes several times their final memory.
 
 
 def bake(layout: Layout, kit: WeldedKit, ids: Array) -> Placed:
@@ -54,16 +54,18 @@ def _in_chunks(layout: Layout, kit: WeldedKit, shapes: Geometry, merging: Array)
     order, starts = np.argsort(chunk_of, kind="stable"), starts_of(np.bincount(chunk_of))
     centers = layout.poses(left.placements[firsts])[0]
     cuts = [0, *(np.flatnonzero(np.diff(np.cumsum(np.bincount(chunk_of, sizes)) // _BATCH)) + 1).tolist(), len(firsts)]
-    parts = []
-    for first, end in counting(pairwise(cuts), len(cuts) - 1, "Baking"):
+
+    def part(first: int, end: int) -> Meshes:
         batch = order[starts[first] : starts[end]]
         placed = _placed(
             remnants.take(left.remnant_of[batch]), layout, left.placements[batch], centers[chunk_of[batch]]
         )
-        parts.append(weld(placed.merged(starts[first : end + 1] - starts[first])))
+        return weld(placed.merged(starts[first : end + 1] - starts[first]))
+
+    meshes = joined_meshes(starmap(part, counting(pairwise(cuts), len(cuts) - 1, "Baking")))
     entries = [Entry("chunk_{}_{}_{}".format(*chunk), index) for index, chunk in enumerate(chunks[firsts].tolist())]
     placements = Placements(np.arange(len(entries)), centers, np.tile(np.eye(3), (len(entries), 1, 1)))
-    return Placed(replace(kit, entries=entries, meshes=joined_meshes(parts)), placements)
+    return Placed(replace(kit, entries=entries, meshes=meshes), placements)
 
 
 def _placed(pieces: Geometry, layout: Layout, placements: Array, centers: Array) -> Geometry:

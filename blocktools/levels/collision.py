@@ -9,7 +9,7 @@ from ..kit.welded_kit import WeldedKit
 from .layout import Layout
 
 _STEPS = 2**4 * 5**4  # Of a cell: sides that are nearer than one of these touch.
-_BATCH = 100_000  # Placements.
+_BATCH = 25_000  # Placements.
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ def find_collision(layout: Layout, kit: WeldedKit, ids: Array) -> Collision:
         # Placements come in rows, so most join before anything is sorted.
         parts.append(_joined(np.vstack([*sides, lines[placements] if layout.frames else np.zeros_like(own)]), 0))
     boxes = np.hstack(parts)
+    parts.clear()
     for axis in (0, 1, 2):
         boxes = _joined(boxes[:, np.lexsort([boxes[axis], *boxes[_others(axis)]])], axis)
     low, high = boxes[:3].T * step, boxes[3:6].T * step

@@ -6,7 +6,7 @@ A piece such as water also hides the faces of its like.
 The work is done once for each pair of different sides that meet, of which a level has few.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,7 @@ from .rows import distinct_rows
 from .triangles import areas, covered, unpaired
 
 _STEPS = 2**13 * 3  # Of a cell: points that round to the same one are the same.
+_BATCH = 100_000  # Placements.
 _SIDES = [(axis, end) for axis in range(3) for end in (0, 1)]  # Side n ^ 1 is opposite side n.
 
 
@@ -38,7 +39,8 @@ def find_remnants(layout: Layout, shapes: Geometry, materials: Sequence[Material
     variant_of, count = owners(shapes.triangle_starts), len(shapes)
     tag_of = np.append(np.unique(layout.tags, return_inverse=True)[1], -1)
     masks: dict[bytes, int] = {b"": 0}  # Which of a side's triangles are hidden. The first stands for none.
-    mask_of = np.zeros((len(layout.variants), 6), np.int32, order="F")
+    mask_of = np.zeros((len(layout.variants), 6), np.uint8)
+    batches = [slice(first, first + _BATCH) for first in range(0, len(layout.variants), _BATCH)]
     ranks = np.zeros(len(sides), np.int64)  # Each triangle's place among those of its side.
     for side in range(6):
         own, opposite = np.flatnonzero(sides == side), np.flatnonzero((sides == side ^ 1) & covers)
@@ -47,19 +49,27 @@ def find_remnants(layout: Layout, shapes: Geometry, materials: Sequence[Material
         lids, lid_of = _patterns(flat[opposite], variant_of[opposite], count)
         facing = np.flatnonzero((sides == side ^ 1) & merging[variant_of])
         likes, like_of = _patterns(flat[facing], variant_of[facing], count)
-        like = np.zeros(len(layout.variants), np.int32)
-        if merging.any():
-            other = _next_to(layout, side, np.where(merging, np.arange(1, count + 1, dtype=np.int32), 0)) - 1
-            like = np.where(tag_of[other] == tag_of[layout.variants], like_of[other], 0)
-        meetings = np.column_stack([face_of[layout.variants], _next_to(layout, side, lid_of), like])
-        firsts, kinds = distinct_rows(meetings)
-        hidden = (covered(faces[a], lids[b]) | covered(faces[a], likes[c]) for a, b, c in meetings[firsts].tolist())
-        numbers = [masks.setdefault(each.tobytes() if each.any() else b"", len(masks)) for each in hidden]
-        mask_of[:, side] = np.array(numbers)[kinds]
+        lid_at = _next_to(layout, side, lid_of)
+        other_at = _next_to(layout, side, np.arange(1, count + 1) * merging) if merging.any() else None
+        numbers: dict[tuple[int, ...], int] = {}
+        for batch in batches:
+            variants, like = layout.variants[batch], np.zeros_like(layout.variants[batch])
+            if other_at:
+                other = other_at(batch).astype(int) - 1
+                like = np.where(tag_of[other] == tag_of[variants], like_of[other], 0)
+            meetings = np.column_stack([face_of[variants], lid_at(batch), like])
+            firsts, kinds = distinct_rows(meetings)
+            for a, b, c in (met := list(map(tuple, meetings[firsts].tolist()))):
+                if (a, b, c) not in numbers:
+                    hidden = covered(faces[a], lids[b]) | covered(faces[a], likes[c])
+                    numbers[a, b, c] = masks.setdefault(hidden.tobytes() if hidden.any() else b"", len(masks))
+            mask_of = mask_of.astype(np.min_scalar_type(len(masks)), copy=False)
+            mask_of[batch, side] = np.array([numbers[each] for each in met])[kinds]
 
     counts = np.array([sum(mask) for mask in masks], np.int32)
-    lost = sum(counts[mask_of[:, side]] for side in range(6))
-    placements = np.flatnonzero(lost < np.diff(shapes.triangle_starts)[layout.variants])
+    sizes = np.diff(shapes.triangle_starts)
+    shows = [counts[mask_of[batch]].sum(axis=1) < sizes[layout.variants[batch]] for batch in batches]
+    placements = np.flatnonzero(np.concatenate(shows))
     firsts, remnant_of = distinct_rows(np.column_stack([layout.variants[placements], mask_of[placements]]))
     variants = layout.variants[placements[firsts]]
     triangles, starts = pick_runs(shapes.triangle_starts, variants)
@@ -107,21 +117,21 @@ def _patterns(triangles: Array, variants: Array, count: int) -> tuple[list[Array
     return [patterns[key] for key in numbers], np.array([numbers[key] for key in keys], np.int32)
 
 
-def _next_to(layout: Layout, side: int, values: Array) -> Array:
-    """For each placement, the greatest value of the variants in the cell past that side, or 0."""
+def _next_to(layout: Layout, side: int, values: Array) -> Callable[[slice], Array]:
+    """For each of some placements, the greatest value of the variants in the cell past that side, or 0."""
     (axis, end), frames = _SIDES[side], layout.frames
     layers, lines, columns = layout.cells
     if axis == 1 and frames and not layout.bent:  # Rigid lines part on a curve.
-        return np.zeros(len(layers), np.int32)
+        return lambda batch: np.zeros_like(layers[batch])
     # Layers at one height and offset share their cells. The last slot stays empty, as do a last line and column.
     spots = np.rint(layout.shifts / layout.size * _STEPS).astype(np.int64)
     slots = {spot: slot for slot, spot in enumerate(dict.fromkeys(map(tuple, spots.tolist())))}
-    greatest = np.zeros(np.add((len(slots), *layout.grid.shape[1:]), 1), np.int32)
-    values = np.append(values, np.int32(0))
+    values = np.append(values, 0).astype(np.min_scalar_type(values.max()))
+    greatest = np.zeros(np.add((len(slots), *layout.grid.shape[1:]), 1), values.dtype)
     for spot, variants in zip(spots.tolist(), layout.grid):
         plane = greatest[slots[tuple(spot)], :-1, :-1]
         np.maximum(plane, values[variants], out=plane)
     across, back, up = np.eye(3, dtype=int)[axis] * (1 if end else -1)
     slot_of = np.array([slots.get(tuple(spot), -1) for spot in (spots + np.array([0, 0, up * _STEPS])).tolist()])
-    lines = (lines - back) % frames.lines if frames and frames.closed else lines - back
-    return np.asarray(greatest[slot_of[layers], lines, columns + across])
+    around = frames.lines if frames and frames.closed else greatest.shape[1]
+    return lambda batch: greatest[slot_of[layers[batch]], (lines[batch] - back) % around, columns[batch] + across]

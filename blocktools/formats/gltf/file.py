@@ -3,6 +3,7 @@
 import json
 import struct
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
@@ -22,13 +23,30 @@ VERTICES, INDICES = 34962, 34963
 compact_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode
 
 
+_AT_ONCE = 2**20  # Vertices. Those of a larger array are converted as they are written, to save their copy.
+
+
+@dataclass(frozen=True)
+class _Buffer:
+    """An array in it holds vectors that are still in Blender's axes."""
+
+    parts: Sequence[bytes | memoryview | Array]
+
+    def __iter__(self) -> Iterator[bytes | memoryview]:
+        for part in self.parts:
+            if isinstance(part, np.ndarray):
+                yield from (axes.to_gltf(each).data.cast("B") for each in np.array_split(part, len(part) >> 16))
+            else:
+                yield part
+
+
 class File:
     """The document's lists as JSON text, item by item, which is several times faster than dicts, and its buffer."""
 
     def __init__(self, image_files: Mapping[Texture, str] | None = None) -> None:
         self.image_files = image_files  # Without them, it holds its images.
         self.lists: dict[str, list[str]] = {}
-        self.parts: list[bytes | memoryview] = []
+        self.parts: list[bytes | memoryview | Array] = []
         self.size = 0
         self.known: dict[tuple[str, Hashable], int] = {}
         self.extensions: set[str] = set()
@@ -41,11 +59,13 @@ class File:
             items.append(compact_json(item))
         return self.known[kind, key]
 
-    def view(self, data: Array | bytes, **fields: int) -> int:
-        part = data if isinstance(data, bytes) else data.data.cast("B")
+    def view(self, data: Array | bytes, has_axes: bool = False, **fields: int) -> int:
+        is_deferred = has_axes and len(data) > _AT_ONCE
+        data = axes.to_gltf(data) if isinstance(data, np.ndarray) and has_axes and not is_deferred else data
+        part = data if isinstance(data, bytes) else np.ascontiguousarray(data).data.cast("B")
         offset = {"byteOffset": self.size} if self.size else {}
         index = self.add("bufferViews", {"buffer": 0, **offset, "byteLength": len(part), **fields}, self.size)
-        self.parts += [part, bytes(-len(part) % 4)]
+        self.parts += [data if is_deferred else part, bytes(-len(part) % 4)]
         self.size += len(part) + -len(part) % 4
         return index
 
@@ -64,9 +84,9 @@ class File:
         firsts, counts = meshes.vertex_starts[:-1].tolist(), np.diff(meshes.vertex_starts).tolist()
         total = len(counts)
 
-        def attribute(values: Array, endings: list[str], runs: list[tuple[int, int]]) -> int:
-            stride = values.strides[0]
-            view = self.view(values, target=VERTICES, **({"byteStride": stride} if len(runs) > 1 else {}))
+        def attribute(values: Array, endings: list[str], runs: list[tuple[int, int]], has_axes: bool = False) -> int:
+            stride = values[0].nbytes
+            view = self.view(values, has_axes, target=VERTICES, **({"byteStride": stride} if len(runs) > 1 else {}))
             kind = type_of(values)
             accessors.extend(
                 f'{{"bufferView":{view}{_offset(first * stride)},"count":{count},{kind}{ending}}}'
@@ -75,8 +95,8 @@ class File:
             return len(accessors) - len(runs)
 
         runs, plain = list(zip(firsts, counts)), [""] * total
-        position = attribute(axes.to_gltf(meshes.positions), position_limits(meshes), runs)
-        normal = attribute(axes.to_gltf(meshes.normals), plain, runs)
+        position = attribute(meshes.positions, position_limits(meshes), runs, has_axes=True)
+        normal = attribute(meshes.normals, plain, runs, has_axes=True)
 
         def optional(name: str, values: Array, wanted: Array) -> list[str]:
             """The JSON that gives the attribute to each primitive that wants it."""
@@ -131,14 +151,14 @@ class File:
         return packed(name, self.lists_text(), self.parts, self.size)
 
 
-def packed(name: str, lists: str, parts: Sequence[bytes | memoryview], size: int) -> Content:
+def packed(name: str, lists: str, parts: Sequence[bytes | memoryview | Array], size: int) -> Content:
     text = f'{{"asset":{{"version":"2.0","generator":"blocktools"}},"scene":0{lists}}}'.encode()
     text += b" " * (-len(text) % 4)
     total = 28 + len(text) + size
     if total >= 2**32:
         raise refusal("too-large", name, "The .glb would pass the format's limit of 4 GB.", "Split the kit.")
     header = struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON")
-    return [header, text, struct.pack("<I4s", size, b"BIN\0"), *parts]
+    return _Buffer([header, text, struct.pack("<I4s", size, b"BIN\0"), *parts])
 
 
 def type_of(values: Array) -> str:
