@@ -10,7 +10,7 @@ from typing import TypeAlias
 from .files.progress import counting
 from .files.writing import Content, Transaction, transaction
 from .formats import lockfile, registry, table
-from .formats.leftovers import sort_leftovers, stale_files, stale_levels
+from .formats.leftovers import outgrown_scenes, sort_leftovers, stale_files, stale_levels
 from .formats.listings import encode_unfinished, unfinished_name
 from .formats.output import Output
 from .formats.ownership import Folder, clashes
@@ -135,7 +135,8 @@ def _check_folder(plan: Plan, inputs: set[Path]) -> None:
     folder, files = plan.folder, plan.output.files
     plan.removed = folder.removable(set(plan.removed) - files.keys(), inputs)
     plan.findings += folder.conflicts(plan.output, inputs, plan.settings.overwrite)
-    untouched = (each for each in folder.ours.values() if each.name not in files)
+    untouched = [each for each in folder.ours.values() if each.name not in files]
+    plan.findings += outgrown_scenes(folder.path, untouched, plan.welded.unit)
     plan.findings += stale_levels(folder.path, untouched, plan.changes.lock, "warning")
 
 

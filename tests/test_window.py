@@ -4,18 +4,20 @@ import re
 from pathlib import Path
 
 import build_extension
+import pytest
 import toolchain
 from support.programs import needs
 
-SCRIPT = Path(__file__).with_name("window") / "first_kit.py"
 
-
-def test_an_artists_first_minutes(blender, folder):
+@pytest.mark.parametrize("script", ["first_kit.py", "first_house.py"])
+def test_an_artists_first_minutes(blender, folder, script):
     needs("xvfb", "libgl1")
     blender("-c", "extension", "install-file", "-r", "user_default", "-e", build_extension.build(folder))
     with toolchain.virtual_screen("1500x1150", folder) as display:
         blender.variables = {"DISPLAY": display, "SCREEN_FILE": str(folder / "Xvfb_screen0")}
-        console = blender("--enable-event-simulate", "-p", 0, 0, 1500, 1150, "-P", SCRIPT)
+        console = blender(
+            "--enable-event-simulate", "-p", 0, 0, 1500, 1150, "-P", Path(__file__).with_name("window") / script
+        )
     assert "The script has finished" in console
     # Blender says this in any sandbox.
     console = re.sub(r"(?i).*list of mounted file-systems", "", console)

@@ -11,19 +11,21 @@ import bpy
 from bpy.types import SpaceView3D
 
 from . import hooks, properties, state
+from .brushes import ghost, level_brush, palette, tile_brush, tools
 from .edit import following
-from .levels import grid_overlay, grids, operators, panels
-from .operators import block_list, export, findings, generate, kits, paint, pieces
+from .levels import canvas, grid_overlay, grids, operators, panels, watching
+from .operators import block_list, export, findings, generate, kits, paint, pieces, selected_blocks
 from .ui import blocks_panel, export_panel, findings_panel, kit_panel, overlay, picker, pictures, pieces_panel
 
-_DATA = (properties, state, following, pictures, picker)
-_OPERATORS = (kits, generate, block_list, paint, pieces, findings, export, operators, grids)
+_DATA = (properties, state, following, pictures, picker, canvas, palette)
+_OPERATORS = (kits, generate, block_list, selected_blocks, paint, pieces, findings, export, operators, grids)
+_BRUSHES = (level_brush, tile_brush, tools, ghost)
 _PANELS = (kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, panels)
 _undoing: list[Callable[[], object]] = []
 
 
 def register() -> None:
-    for module in (*_DATA, *_OPERATORS, *_PANELS, overlay, grid_overlay, hooks):
+    for module in (*_DATA, *_OPERATORS, *_BRUSHES, *_PANELS, overlay, grid_overlay, watching, hooks):
         for each in vars(module).values():
             is_own = isinstance(each, type) and each.__module__ == module.__name__ and each.__name__[0] != "_"
             if is_own and issubclass(each, bpy.types.bpy_struct):

@@ -10,6 +10,8 @@ from . import remembering, saving, state
 from .edit.atlas import is_out_of_step, reload_atlas
 from .edit.blocks import refresh
 from .host import run_command
+from .levels import canvas
+from .properties import has_settings, settings_of
 from .read.kits import find_kits
 from .stubs import current
 from .ui import pictures
@@ -17,12 +19,17 @@ from .ui import pictures
 
 def _after_loading(*_: object) -> None:
     pictures.forget()
+    canvas.forget_strokes()
     state.forget(current())
 
 
 def _after_undo(*_: object) -> None:
     """The atlas stays as the export will read it, and undoing a fix brings its finding back."""
     context = current()
+    canvas.forget()
+    for kit in filter(has_settings, find_kits()):
+        with suppress(InputError):
+            canvas.follow_undo(settings_of(kit))
     for kit in filter(is_out_of_step, find_kits() if context.mode == "OBJECT" else ()):
         with suppress(InputError):  # Export names the cause.
             reload_atlas(kit)

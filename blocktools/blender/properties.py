@@ -81,6 +81,7 @@ class KitSettings(Declared, PropertyGroup):
     level_source = fields.choice("Level From", "Where it is written", items=_LEVEL_SOURCES)
     level = fields.text("Level", "A map or a level file", subtype="FILE_PATH", options=RELATIVE)
     level_text = fields.pointer(Text, "Level", "A map or a level file")
+    level_stroke = fields.integer("Stroke", "The last one of the brush, for undo to find its text")
     level_curve = fields.pointer(Object, "Track", _TRACK, poll=lambda _, obj: obj.type == "CURVE")
     level_repeat = fields.switch("Repeat", "Repeat the map to the end", default=True)
     level_bend = fields.switch("Bend on Export", _BEND, default=True)

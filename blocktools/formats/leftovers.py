@@ -57,6 +57,14 @@ def stale_files(names: list[str], place: Path, severity: Severity) -> list[Findi
     return [Finding("stale-files", str(place), cause, "Export them too, or delete them.", severity)] if names else []
 
 
+def outgrown_scenes(folder: Path, levels: Iterable[Listing], unit: float) -> Iterator[Finding]:
+    """A level for Godot has no meshes of its own, so its grid must fit the kit as it is now."""
+    for level in levels:
+        if any(name.endswith(".tscn") for name in level.files) and level.document.get("unit") != unit:
+            cause = f"Its grid is for the unit {level.document.get('unit')}, and the kit's is now {unit:g}."
+            yield Finding("stale-files", str(folder / level.name), cause, "Build the level again.", "warning")
+
+
 def stale_levels(folder: Path, levels: Iterable[Listing], lock: Lock, severity: Severity) -> Iterator[Finding]:
     """Of the levels that place a tag which the kit has no more, or has under another id."""
     ids, fates = {row.tag: index for index, row in enumerate(lock.rows) if not row.retired}, None

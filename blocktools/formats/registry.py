@@ -28,6 +28,7 @@ class Writer(Protocol):
 class Format(Item):
     writer: Writer
     has_a_node_for_each: bool = False  # Piece that a level places, unless it is baked.
+    level_needs_kit: bool = False  # A level is of no use without the kit's own files in this format.
     may_take_the_kit_s_file: bool = False  # With a piece that has the kit's name.
 
 
@@ -36,9 +37,16 @@ FORMATS = {
     "glb": Format(1, "One glTF file with every piece", ".glb", writer=glb, has_a_node_for_each=True),
     "egg": Format(2, "A file for each piece, for Panda3D", ".egg", writer=egg.WRITER, has_a_node_for_each=True),
     "x": Format(4, "A file for each piece, for Irrlicht", ".x", writer=directx.WRITER),
-    "godot": Format(8, "A MeshLibrary for a GridMap, with collision", "Godot", writer=godot),
-    "luanti": Format(16, "A mod with a node for each piece", "Luanti", writer=luanti),
-    "glb-each": Format(32, "A .glb for each piece", "Unity, Unreal", writer=each_piece, may_take_the_kit_s_file=True),
+    "godot": Format(8, "A MeshLibrary for a GridMap, with collision", "Godot", writer=godot, level_needs_kit=True),
+    "luanti": Format(16, "A mod with a node for each piece", "Luanti", writer=luanti, level_needs_kit=True),
+    "glb-each": Format(
+        32,
+        "A .glb for each piece",
+        "Unity, Unreal",
+        writer=each_piece,
+        level_needs_kit=True,
+        may_take_the_kit_s_file=True,
+    ),
 }
 
 

@@ -163,16 +163,21 @@ def surface(shape: str, own_boxes: tuple[Box, ...]) -> Surface:
     )
 
 
+def tile_axes(normal: Array) -> Array:
+    """(2, 3): a tile's right and up, on a face that looks that way."""
+    up = np.array([0, np.sign(normal[2]), 0]) if abs(normal[2]) > 0.999 else np.array([0.0, 0.0, 1.0])
+    right = np.cross(up, normal)
+    right /= np.linalg.norm(right)
+    return np.array([right, np.cross(normal, right)])
+
+
 def tile_spots(points: Array, normal: Array, stretch: bool = False) -> Array:
     """Where a polygon's corners lie on its tile, which is upright and unmirrored from outside.
 
     Up is +Z; on a top it is +Y, and underneath -Y. A polygon that fits in a unit square crops the tile: where it lies
     in the grid if it faces along an axis, else from the bottom left. A larger one has the tile stretched over it.
     """
-    up = np.array([0, np.sign(normal[2]), 0]) if abs(normal[2]) > 0.999 else np.array([0.0, 0.0, 1.0])
-    right = np.cross(up, normal)
-    right /= np.linalg.norm(right)
-    spots: Array = points @ np.array([right, np.cross(normal, right)]).T
+    spots: Array = points @ tile_axes(normal).T
     low, size = spots.min(axis=0), np.ptp(spots, axis=0)
     in_grid = spots - np.floor(low + 1e-5)
     if stretch or size.max() > 1 + 1e-5:

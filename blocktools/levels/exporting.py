@@ -15,7 +15,7 @@ from ..formats import table
 from ..formats.output import Output
 from ..formats.registry import FORMATS, in_order
 from ..kit.arrays import Array
-from ..kit.findings import Finding, InputError, counted, stop_on_errors
+from ..kit.findings import Finding, InputError, counted, refusal, stop_on_errors
 from ..kit.model import Kit
 from ..kit.scene import Cells, Placed, Placements, Scene
 from ..kit.welded_kit import WeldedKit
@@ -60,11 +60,24 @@ def plan_with_levels(kit: Kit, settings: Settings, readers: Sequence[LevelReader
             remedy = "Give each a `name` of its own, or another file name."
             reviewed.findings.append(Finding("would-overwrite", stem, f"{count} levels have this name.", remedy))
     plan = pipeline.plan_files(reviewed, settings)
+    _check_kit_files(plan)
     for layout in layouts:
         _add_level(plan, layout, bake or layout.bent)
     if (table_name := table.file_name(kit.name)) in plan.output.files:
         plan.output.files[table_name] = plan.output.files.pop(table_name)  # It stays last.
     return plan
+
+
+def _check_kit_files(plan: pipeline.Plan) -> None:
+    """Beside an exported kit that is the source, nothing of the kit is written."""
+    listed = plan.folder.ours.get(table.file_name(plan.welded.name))
+    present = plan.output.facts.get("formats") or (listed.document.get("formats") if listed else None) or ()
+    for name in plan.settings.format:
+        if FORMATS[name].level_needs_kit and name not in present:
+            cause = f"A level in the format {name} needs the kit in that format, which was not exported."
+            raise refusal(
+                "missing-file", plan.settings.output, cause, f"Export the kit with --format glb,{name} first."
+            )
 
 
 def _add_level(plan: pipeline.Plan, layout: Layout, baked: bool) -> None:

@@ -42,14 +42,15 @@ class Rules:
     _seen: set[str] = field(default_factory=set)
     _used: set[str] = field(default_factory=set)
 
-    def settings(self, name: str, key: str, inherited: ModelSettings | None = None) -> ModelSettings:
-        """For each key, the most specific rule wins."""
+    def settings(self, name: str, key: str, inherited: ModelSettings, whole: Sequence[str] = ()) -> ModelSettings:
+        """For each key, the most specific rule wins. A part has inherited the patterns that fit its `whole`."""
         patterns = (each for each in self._patterns if fnmatchcase(name, each) or fnmatchcase(key, each))
+        patterns = (each for each in patterns if not any(fnmatchcase(other, each) for other in whole))
         matching = [*patterns, *(each for each in (name, key) if each in self.tables)]
         self._seen.add(name)
         self._used.update(matching)
         values = {option: value for each in matching for option, value in self.tables[each].items()}
-        return replace(inherited or ModelSettings(), **values)
+        return replace(inherited, **values)
 
     @cached_property
     def _patterns(self) -> list[str]:

@@ -41,10 +41,9 @@ def pieces_of(
     notes: list[Finding] = []
     for index in heads:
         piece, own = _part(whole, objects[index].name), settings
-        if is_split:  # The main part takes the model's tag and family.
-            own = rules.settings(
-                piece.name, piece.source, settings if index == main else replace(settings, tag="", joins=None)
-            )
+        if is_split:  # The main part takes the model's tag, family and offset. The others hang on its sockets.
+            inherited = settings if index == main else replace(settings, tag="", joins=None, offset=(0, 0, 0))
+            own = rules.settings(piece.name, piece.source, inherited, (whole.name, whole.source))
         elif settings.split:  # So that it stays the same piece when the file gains another object.
             piece = replace(whole, source=piece.source, old_keys=(*whole.old_keys, *piece.old_keys))
         else:

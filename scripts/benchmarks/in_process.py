@@ -8,16 +8,19 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from io import StringIO
+from itertools import count
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import Any
 
 import bpy
+import numpy as np
 
 import blocktools
 from blocktools.blender import options
 from blocktools.blender.active import active_settings
+from blocktools.blender.levels.canvas import canvas_of
 from blocktools.blender.stubs import current
 from blocktools.settings import Settings
 
@@ -150,6 +153,29 @@ def building_levels(bench: Bench) -> Iterator[Row]:
         )
 
     yield Row("a level in Blender: 100,000 placements over 10,000", build(100_000), build(10_000), most=12)
+    yield from _drawing(bench, kit, levels.make_field(folder, 100_000))
+
+
+def _drawing(bench: Bench, kit: Path, field: Path) -> Iterator[Row]:
+    def prepare() -> None:
+        operators.blocktools.generate(filepath=str(kit))
+        settings = active_settings(current())
+        settings.level_source, settings.level_text = "TEXT", bpy.data.texts.load(str(field))
+        place()
+
+    def place() -> None:
+        canvas = canvas_of(current())
+        canvas.put(np.array([[next(columns), 0, 1]]), next(iter(canvas.stock.families)), 0)
+        canvas.finish_stroke()
+
+    def aim() -> None:
+        canvas_of(current()).drawing.aim(np.array([0.0, 0, 60]), np.array([1.0, -1, -1]), 0)
+
+    columns = count()
+    for name, work, budget in (("a mouse move", aim, 0.004), ("a stroke of one cell", place, 0.03)):
+        yield Row(
+            f"the brush in 100,000 placements: {name} over {budget} s", bench.seconds(None, work, prepare), budget
+        )
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from support import art
 from support.gltf import Glb
+from support.gltf_files import Gltf
 from support.levels import block_kit, level_file, level_json, level_path, world_triangles
 from support.playing import hold
 from support.programs import ROOT
@@ -77,7 +78,7 @@ def test_walking_through_the_dungeon_s_doorway_and_up_its_stairs(run):
 
 
 @pytest.mark.parametrize("family", ["oak_fence", "wall"])
-@pytest.mark.parametrize("neighbours", itertools.product([False, True], repeat=4))
+@pytest.mark.parametrize("neighbours", list(itertools.product([False, True], repeat=4)))
 def test_a_joining_piece_reaches_its_neighbours_and_no_further(run, sample, family, neighbours):
     rows = [list("..."), list(".x."), list("...")]
     for (across, down), is_there in zip(SIDES, neighbours):
@@ -148,3 +149,26 @@ def test_pieces_far_larger_than_their_cells_name_the_unit_that_fits(run):
     said = run("level", DUNGEON / "models", level, "-o", "out", "--lock", "lock.json", status=1)
     assert "[wrong-unit]" in said and "--unit 4" in said
     run("level", DUNGEON / "models", level, "-o", "out", "--lock", "lock.json", "--unit", "4")
+
+
+def test_a_split_part_keeps_its_hinge_and_a_name_beats_a_pattern(run):
+    file = Gltf()
+    file.node |= {
+        "name": "frame",
+        "children": [file.add("nodes", {"name": "leaf", "mesh": 0, "translation": [1, 0, 0]})],
+    }
+    file.save("pack/hatch.glb")
+    rules = '"h*" = { collision = "box", offset = [0, 0, -2] }\nhatch = { split = true, collision = "none" }'
+    Path("kit.toml").write_text(f'models = "pack"\n[pieces]\n{rules}', encoding="utf-8")
+    run("export", "kit.toml")
+    frame, leaf = json.loads(Path("build/kit/kit.tags.json").read_text(encoding="utf-8"))["pieces"]
+    assert frame["sockets"][0]["position"] == [1, 0, -2] and (frame["min"], leaf["min"]) == ([0, 0, -2], [0, 0, 0])
+    assert frame["collision"] == leaf["collision"] == "none"
+
+
+def test_a_level_for_godot_needs_its_library_and_its_unit(run):
+    run("export", block_kit(), "--format", "glb")
+    assert "--format glb,godot" in run("level", "build/kit/kit.glb", level_file("ST"), "--format", "godot", status=1)
+    run("export", "kit.toml", "--format", "glb,godot")
+    run("level", "build/kit/kit.glb", "test.toml", "--format", "godot")
+    assert "Its grid is for the unit 1" in run("export", block_kit("unit = 2"), "--format", "glb,godot")

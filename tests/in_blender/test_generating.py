@@ -179,7 +179,7 @@ def test_the_sample_saved_as_a_block_set_builds_with_its_ids(run):
     ops.save_block_set(filepath=str(Path("sets/mine.toml").resolve()))
     run("export", "sets/mine.toml", "--locked")
     assert exported("meadow").buffer == Glb("sets/build/meadow/meadow.glb").buffer
-    assert len(generate().blocks) == 32 and not settings.image.packed_file
+    assert len(generate().blocks) == 32 and settings.atlas.endswith("mine.png")
 
 
 def test_a_color_key_gives_the_same_holes_as_in_the_command(run):
@@ -355,7 +355,7 @@ def test_file_export_and_the_collection_exporter_save_the_place(run, folder):
 
 
 def test_every_operator_has_a_tooltip_and_undo_and_says_why_it_is_off():
-    reading_only = {"check", "export", "export_level"}
+    reading_only = {"check", "export", "export_level", "aim_brush", "adjust_brush", "adjust_tile"}
     for name in dir(ops):
         operator = getattr(ops, name)
         assert len(operator.get_rna_type().description) > 10, name

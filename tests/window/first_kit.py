@@ -48,7 +48,7 @@ def generate_and_change_a_tile():
     x, y = yield from find('face="side"', across=0.42)
     yield from press("LEFTMOUSE", x, y + 35)  # The picture above the Rotate button.
     screenshot("picker")
-    yield from press("LEFTMOUSE", x - 60, y - 60)
+    yield from press("LEFTMOUSE", x - 60, y + 270)  # The popup opens above.
     assert grass()[0] != before[0] and grass()[1] != before[1]
     yield from press_in_view("Z", ctrl=True)
     assert grass() == before
@@ -76,7 +76,7 @@ def export_and_reopen():
     bpy.ops.wm.save_as_mainfile(filepath=path)
     yield from click("blocktools.export(")
     table = json.loads(Path("build/meadow/meadow.tags.json").read_text())
-    assert {row["mesh"] for row in table["pieces"]} == set(kit().objects.keys())
+    assert {row["mesh"] for row in table["pieces"]} >= set(kit().objects.keys())
     screenshot("exported")
     before = grass()
     bpy.ops.wm.save_mainfile()

@@ -70,7 +70,7 @@ def unused_name(settings: KitSettings, wanted: str, own: BlockItem | None = None
     return naming.unique(wanted, {item.name for item in settings.blocks if item != own}.__contains__)
 
 
-def free_tag(kit: Holder, name: str) -> str:
-    """One that the kit has never used."""
+def tag_proposer(kit: Holder) -> naming.TagProposer:
+    """Of tags that the kit has never used."""
     used = [row.tag for row in lock_of(kit).rows] + [item.tag for item in settings_of(kit).blocks]
-    return naming.TagProposer(used + [naming.split(obj.name)[1] for obj in contents_of(kit).objects]).propose(name)
+    return naming.TagProposer(used + [naming.split(obj.name)[1] for obj in contents_of(kit).objects])

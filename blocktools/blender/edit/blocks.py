@@ -16,7 +16,7 @@ from ...kit.block import Block
 from ..materials.recipes import ALPHA
 from ..options import quietly
 from ..properties import BlockItem, Holder, settings_of
-from ..read.kits import labels
+from ..read.kits import families_of, labels
 from ..read.stamps import FRAMES
 from ..stubs import current, custom, mesh_of
 from .atlas import kit_tiles
@@ -92,6 +92,16 @@ def apply(kit: Holder, plan: ScenePlan, old_objects: Sequence[Object | None], it
         if objects[index] not in present:
             kit.objects.link(objects[index])
     remove([obj for index in plan.removed if (obj := old_objects[index])])
+
+
+def remove_blocks(kit: Holder, indices: Sequence[int]) -> None:
+    """With their objects, parts and colliders."""
+    settings = settings_of(kit)
+    heads = {settings.blocks[index].object for index in indices} - {None}
+    for index in sorted(indices, reverse=True):
+        settings.blocks.remove(index)
+    remove([*heads | {each for family in families_of(kit) if family.anchor in heads for each in family.members}])
+    settings.active_block = max(0, min(*indices, len(settings.blocks) - 1))
 
 
 def remove(objects: Sequence[Object]) -> None:

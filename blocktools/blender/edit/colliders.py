@@ -14,7 +14,7 @@ from ..properties import Holder, settings_of
 from ..read.families import COLLIDER, Family
 from ..read.kits import labels
 from ..read.parts import read_shown
-from .block_list import free_tag
+from .block_list import tag_proposer
 from .reshaping import world_of
 
 _THINNEST = 0.02  # In units. A flat piece's collider needs some depth to be solid.
@@ -27,7 +27,7 @@ def add_collider(kit: Holder, family: Family, old: Family | None, convex: bool) 
         raise refusal("no-faces", family.source, "It has no shape to fit a collider to.", "Give it faces.")
     shape = _fitted(points, convex, _THINNEST * settings_of(kit).style.unit)
     head = family.head
-    name = old.source if old else labels().claim(COLLIDER, free_tag(kit, COLLIDER))
+    name = old.source if old else labels().claim(COLLIDER, tag_proposer(kit).propose(COLLIDER))
     mesh = bpy.data.meshes.new(name)
     shape.to_mesh(mesh)
     shape.free()

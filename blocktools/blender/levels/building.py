@@ -3,7 +3,7 @@
 An object for each placement would take minutes to make at this scale, and slow every later operator down.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Set
 from typing import Any, cast
 
 import bpy
@@ -13,10 +13,10 @@ from mathutils import Matrix, Quaternion
 
 from ...kit.arrays import Array
 from ...kit.axes import from_gltf, gltf_quaternions
+from ...levels import Level
 from ...levels.layout import Layout
 from ..edit.node_trees import add_node
 from ..edit.reshaping import world_of
-from ..read.families import Family
 from ..read.kits import NOT_A_KIT
 from ..stubs import custom
 from .stock import Stock
@@ -27,30 +27,38 @@ MARKER, _MOST_MARKERS = "blocktools_marker", 1000
 _ROTATION = "rotation"
 
 
-def build(scene: Scene, layout: Layout, stock: Stock) -> Collection:
-    """Returns the level's collection. In one of that level already, only the clouds are replaced."""
-    collection = _collection(scene, layout.level.name)
-    root = next((obj for obj in collection.objects if ROOT in custom(obj)), None) or _root(
-        collection, layout, stock.families
-    )
-    _remove([obj for obj in collection.objects if TAG in custom(obj) or MARKER in custom(obj)])
-    positions, rotations = layout.poses()
-    quaternions = gltf_quaternions(rotations)
-    quaternions = np.column_stack([quaternions[:, 3], from_gltf(quaternions[:, :3])])
-    tags, tag_of = np.unique(layout.tags, return_inverse=True)
-    order = np.argsort(tag_of[layout.variants], kind="stable")
-    groups = np.split(order, np.cumsum(np.bincount(tag_of[layout.variants], minlength=len(tags)))[:-1])
-    for tag, group in zip(tags.astype(str).tolist(), groups):
-        name = f"{layout.level.name}: {tag.lower()}"  # With no tag, so that it is never taken for a piece.
-        cloud: Any = bpy.data.objects.new(name, _points(name, positions[group], quaternions[group]))
-        cloud[TAG], cloud.parent = tag, root
-        cloud.modifiers.new("Pieces", "NODES").node_group = _instancer(name, stock.objects(tag))
-        collection.objects.link(cloud)
-    for marker in layout.markers[:_MOST_MARKERS]:
+def build(scene: Scene, level: Level, layout: Layout | None, stock: Stock, only: Set[str] | None = None) -> Collection:
+    """Returns the level's collection. In one of that level already, only the clouds are replaced.
+
+    An empty level has no layout. With `only`, the clouds of other tags stay as they are.
+    """
+    collection = _collection(scene, level.name)
+    root = root_of(collection) or _root(collection, level, stock)
+    tags = set(layout.tags.astype(str).tolist()) if layout else set()
+    clouds = {
+        obj[TAG]: obj for obj in collection.objects if TAG in custom(obj) and only is not None and obj[TAG] in tags
+    }
+    kept = set(clouds.values())
+    if gone := [obj for obj in collection.objects if (TAG in custom(obj) or MARKER in custom(obj)) and obj not in kept]:
+        _remove(gone)
+    for tag in sorted(tags - clouds.keys() | tags & (only or set())):
+        if tag not in clouds:
+            name = f"{level.name}: {tag.lower()}"  # With no tag, so that it is never taken for a piece.
+            cloud: Any = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+            cloud[TAG], cloud.parent, clouds[tag] = tag, root, cloud
+            cloud.modifiers.new("Pieces", "NODES").node_group = _instancer(name, stock.objects(tag))
+            collection.objects.link(cloud)
+        assert layout
+        _set_points(clouds[tag].data, layout, np.flatnonzero((layout.tags == tag.encode())[layout.variants]))
+    for marker in layout.markers[:_MOST_MARKERS] if layout and layout.marks else ():
         empty = bpy.data.objects.new(marker.name.lower(), None)
         empty[MARKER], empty.parent, empty.matrix_basis = True, root, Matrix(marker.pose.tolist())
         collection.objects.link(empty)
     return collection
+
+
+def root_of(collection: Collection) -> Object | None:
+    return next((obj for obj in collection.objects if ROOT in custom(obj)), None)
 
 
 def poses_in(cloud: Any) -> Iterator[Matrix]:
@@ -70,13 +78,16 @@ def _collection(scene: Scene, name: str) -> Collection:
     return collection
 
 
-def _root(collection: Collection, layout: Layout, pieces: Mapping[str, Family]) -> Object:
+def _root(collection: Collection, level: Level, stock: Stock) -> Object:
     """A flat level starts on the grid in front of the kit, whose pieces would otherwise stand in it."""
-    root = bpy.data.objects.new(f"{layout.level.name}: origin", None)
-    root[ROOT], root.empty_display_size = True, layout.size[0]
-    if layout.frames is None:
-        front = min(world_of(family.head).translation.y for family in pieces.values())
-        root.location.y = (np.floor(front / layout.size[1]) - 3) * layout.size[1]
+    root, (width, _, depth) = (
+        bpy.data.objects.new(f"{level.name}: origin", None),
+        level.cell_size or [stock.kit.unit] * 3,
+    )
+    root[ROOT], root.empty_display_size = True, width
+    if level.track is None:
+        front = min(world_of(family.head).translation.y for family in stock.families.values())
+        root.location.y = (np.floor(front / depth) - 3) * depth
     collection.objects.link(root)
     return root
 
@@ -87,13 +98,23 @@ def _remove(clouds: list[Any]) -> None:
     bpy.data.batch_remove([*clouds, *own])
 
 
-def _points(name: str, positions: Array, quaternions: Array) -> Any:
-    mesh: Any = bpy.data.meshes.new(name)
+def _set_points(mesh: Any, layout: Layout, placements: Array) -> None:
+    if layout.frames:
+        (positions, rotations), turn_of = layout.poses(placements), np.arange(len(placements))
+    else:  # Few rotations serve all.
+        turn_of, matrices = layout.variants[placements], layout.variant_matrices
+        positions, rotations = (
+            layout.straight(placements) + matrices[:, :3, 3].take(turn_of, axis=0),
+            matrices[:, :3, :3],
+        )
+    quaternions = gltf_quaternions(rotations)
+    quaternions = np.column_stack([quaternions[:, 3], from_gltf(quaternions[:, :3])]).astype(np.float32)
+    mesh.clear_geometry()
     mesh.vertices.add(len(positions))
     mesh.attributes["position"].data.foreach_set("vector", positions.astype(np.float32).ravel())
-    rotations = mesh.attributes.new(_ROTATION, "QUATERNION", "POINT")
-    rotations.data.foreach_set("value", quaternions.astype(np.float32).ravel())
-    return mesh
+    attribute = mesh.attributes.get(_ROTATION) or mesh.attributes.new(_ROTATION, "QUATERNION", "POINT")
+    attribute.data.foreach_set("value", quaternions.take(turn_of, axis=0).ravel())
+    mesh.update()
 
 
 def _instancer(name: str, members: list[Object]) -> Any:

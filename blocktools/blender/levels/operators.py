@@ -22,7 +22,7 @@ from ..read.kits import kit_name
 from ..stubs import Context
 from .building import build
 from .placed import placed_pieces
-from .sources import chosen_level, pieces_by_tag
+from .sources import chosen_level, mark_shown, pieces_by_tag
 from .stock import Stock
 
 
@@ -50,7 +50,8 @@ class BuildLevel(_OnLevel):
             stock = Stock.of(active_kit(context))
             layout = lay_out(chosen_level(settings, stock.palette), stock.palette, stock.kit.unit, stock.kit.origin)
             check_instances(layout)
-            collection = build(context.scene, layout, stock)
+            collection = build(context.scene, layout.level, layout, stock)
+            mark_shown(collection, settings)
         state.forget(context)
         self.warn(track_warnings(layout))
         return f"{collection.name}: {counted(len(layout.variants), 'placed piece')}"

@@ -4,6 +4,8 @@ from bpy.types import UILayout
 
 from ...kit.grids import parse_grid
 from ..active import active_settings
+from ..brushes.pointing import LEVEL_TOOL, active_tool
+from ..brushes.tools import draw_level_brush
 from ..stubs import Context, marks
 from ..ui.sidebar import SidebarPanel, labelled
 from ..ui.text import paragraph
@@ -18,6 +20,9 @@ class BLOCKTOOLS_PT_level(SidebarPanel):
 
     def fill(self, layout: UILayout, context: Context) -> None:
         settings = active_settings(context)
+        layout.operator("blocktools.start_drawing", icon="BRUSH_DATA", depress=active_tool(context) == LEVEL_TOOL)
+        if active_tool(context) == LEVEL_TOOL:
+            draw_level_brush(layout, context, 4)
         layout.row(align=True).prop(settings, "level_source", expand=True)
         if settings.level_source == "FILE":
             layout.prop(settings, "level", text="", placeholder="A map or a level file")

@@ -1,6 +1,7 @@
 """The level that the panel names, and the pieces that it may use."""
 
 import re
+import zlib
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ import bpy
 from bpy.types import Text
 
 from ...files.reading import read_text
+from ...files.writing import transaction
 from ...kit import naming
 from ...levels import Level, read_level
 from ...levels.level_reader import parse_level
@@ -18,10 +20,42 @@ from ..read.families import Family
 from ..read.kits import families_of
 from .curves import track_named, track_of
 
+SHOWN = "blocktools_shown"  # A custom property of a built level's collection: the version of the level that it shows.
+
 
 def pieces_by_tag(kit: Holder) -> dict[str, Family]:
     families = (family for family in families_of(kit) if not family.parent)
     return {tag: family for family in families if (tag := family.name_and_tag[1])}
+
+
+def written(settings: KitSettings) -> str | None:
+    """The text of the panel's level, if it has one. Raises InputError."""
+    if settings.level_source == "FILE":
+        return read_text(absolute(settings.level)) if settings.level else None
+    return settings.level_text.as_string() if settings.level_text else None
+
+
+def rewrite(settings: KitSettings, text: str) -> None:
+    """Raises InputError."""
+    if settings.level_source == "FILE":
+        path = absolute(settings.level).resolve()
+        with transaction(path.parent) as files:
+            files.write(path.parent, [(path.name, [text.encode()])])
+    elif settings.level_text:
+        settings.level_text.from_string(text)
+
+
+def version_of(settings: KitSettings) -> str:
+    """Which level the panel names, then after a line break what changes with its text."""
+    if settings.level_source == "FILE":
+        status = path.stat() if settings.level and (path := absolute(settings.level)).is_file() else None
+        return f"{settings.level}\n{status and (status.st_mtime_ns, status.st_size)}"
+    text = settings.level_text
+    return f"{text.name}\n{zlib.crc32(text.as_string().encode())}" if text else ""
+
+
+def mark_shown(collection: bpy.types.Collection, settings: KitSettings) -> None:
+    collection[SHOWN] = version_of(settings)
 
 
 def chosen_level(settings: KitSettings, known: Collection[str]) -> Level:

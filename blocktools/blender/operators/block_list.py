@@ -12,7 +12,6 @@ from ..active import active_block, active_index, active_kit, active_settings
 from ..edit import block_list, blocks, following
 from ..edit.atlas import kit_tiles
 from ..properties import BlockItem
-from ..read.kits import families_of
 from ..stubs import Context, Result
 from .base import Action, needs_object_mode
 
@@ -20,7 +19,7 @@ from .base import Action, needs_object_mode
 def _append(context: Context, block: Block) -> None:
     kit, settings = active_kit(context), active_settings(context)
     name = block_list.unused_name(settings, block.name)
-    plan = blocks.plan_for(kit, [replace(block, name=name, tag=block_list.free_tag(kit, name))], [])
+    plan = blocks.plan_for(kit, [replace(block, name=name, tag=block_list.tag_proposer(kit).propose(name))], [])
     blocks.apply(kit, plan, [], [settings.blocks.add()])
     settings.active_block = len(settings.blocks) - 1
 
@@ -70,12 +69,7 @@ class RemoveBlock(_OnBlock):
     bl_label = "Remove Block"
 
     def run_on(self, context: Context, item: BlockItem) -> None:
-        settings, obj = active_settings(context), item.object
-        settings.blocks.remove(index := active_index(context))
-        families = families_of(active_kit(context))
-        members = {each for family in families if family.anchor == obj for each in family.members}
-        blocks.remove(list({obj, *members}) if obj else [])
-        settings.active_block = max(0, min(index, len(settings.blocks) - 1))
+        blocks.remove_blocks(active_kit(context), [active_index(context)])
 
 
 class RebuildBlock(_OnBlock):

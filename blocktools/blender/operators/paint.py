@@ -1,23 +1,15 @@
 """Putting a tile on faces of any mesh."""
 
-from typing import Any
-
 import bmesh
-import numpy as np
-from bmesh.types import BMesh
-from bpy.types import Material, Object
 
-from ...blocks.meshing import choice, tile_uvs
 from ...kit.block import Face
-from ...kit.findings import counted, refusal
-from ...kit.origins import ORIGINS
-from ...kit.shapes import tile_spots
+from ...kit.findings import counted
 from .. import fields
 from ..active import active_kit, active_settings
 from ..edit.atlas import kit_tiles
-from ..edit.materials import atlas_materials
+from ..edit.painting import Painter
 from ..state import state_of
-from ..stubs import Context, mesh_of
+from ..stubs import Context
 from .base import Action
 
 
@@ -30,7 +22,7 @@ class PaintTile(Action):
     tile = fields.text("Tile", "The tile, in place of the panel's", options={"HIDDEN", "SKIP_SAVE"})
     rotate = fields.choice("Rotate", "Clockwise", items=[(str(n), f"{n}°", "") for n in (0, 90, 180, 270)])
     flip = fields.switch("Flip", "Mirror the tile left to right")
-    stretch = fields.switch("Whole Tile", "Fit the whole tile on a face smaller than a unit, instead of cropping it")
+    stretch = fields.switch("Whole Tile", "Fit the whole tile on each face, instead of cropping it or cutting the face")
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
@@ -41,42 +33,10 @@ class PaintTile(Action):
         return None if any(obj.data.total_face_sel for obj in context.objects_in_mode) else "Select faces first"
 
     def run(self, context: Context) -> str:
-        kit, style = active_kit(context), active_settings(context).style
-        tiles = kit_tiles(kit)
-        name = self.tile or state_of(context).paint_tile or tiles.names[0]
-        try:
-            chosen = np.array(choice(Face(name, int(self.rotate), "x" if self.flip else ""), tiles))
-        except LookupError as error:
-            raise refusal("unknown-tile", self.bl_label, *error.args) from None
-        material, painted = atlas_materials(kit, {("auto", 0.0)})["auto", 0.0], 0
+        kit, painted = active_kit(context), 0
+        name = self.tile or state_of(context).paint_tile or kit_tiles(kit).names[0]
+        painter = Painter(kit, Face(name, int(self.rotate), "x" if self.flip else ""))
         for obj in (obj for obj in context.objects_in_mode_unique_data if obj.data.total_face_sel):
-            mesh = bmesh.from_edit_mesh(obj.data)
-            layer, slot = _rendered_uvs(obj, mesh), _slot_for(obj, material, len(mesh.faces))
-            linear = np.array(obj.matrix_world.to_3x3())
-            for face in (face for face in mesh.faces if face.select):
-                points = np.array([loop.vert.co[:] for loop in face.loops]) @ linear.T
-                normal = np.array(face.normal) @ np.linalg.pinv(linear)
-                if not (length := np.linalg.norm(normal)):
-                    continue
-                spots = tile_spots(points / style.unit + ORIGINS[style.origin].in_cell, normal / length, self.stretch)
-                for loop, uv in zip(face.loops, tile_uvs(spots, chosen, tiles).tolist()):
-                    loop[layer].uv = uv
-                face.material_index = slot
-                painted += 1
-            bmesh.update_edit_mesh(obj.data)
+            faces = [face for face in bmesh.from_edit_mesh(obj.data).faces if face.select]
+            painted += len(painter.paint(obj, faces, self.stretch))
         return f"Painted {counted(painted, 'face')}"
-
-
-def _rendered_uvs(obj: Object, mesh: BMesh) -> Any:
-    name = next((layer.name for layer in mesh_of(obj).uv_layers if layer.active_render), None)
-    return mesh.loops.layers.uv.get(name) if name else mesh.loops.layers.uv.verify()
-
-
-def _slot_for(obj: Object, material: Material, faces: int) -> int:
-    shown = [slot.material for slot in obj.material_slots]
-    if material in shown:
-        return shown.index(material)
-    if not shown and mesh_of(obj).total_face_sel < faces:
-        mesh_of(obj).materials.append(None)  # Or the other faces would show the atlas too.
-    mesh_of(obj).materials.append(material)
-    return len(mesh_of(obj).materials) - 1

@@ -9,6 +9,7 @@ from ...kit.options import options_of
 from ...kit.shapes import FACES
 from .. import fields
 from ..active import active_block, active_index, active_settings
+from ..brushes.pointing import TILE_TOOL
 from ..edit import block_list, following
 from ..properties import BlockItem, KitSettings
 from ..read.stamps import is_edited
@@ -27,13 +28,16 @@ class BLOCKTOOLS_UL_blocks(List):
     def fill(self, layout: UILayout, owner: KitSettings, item: BlockItem, icon: int, index: int) -> None:
         pictures = pictures_of(owner.image)
         icon = pictures.icon(block_list.shown_face(item, "front")) if pictures else 0
-        row = layout.split(factor=0.76)
+        row = layout.split(factor=0.64)
         row.prop(item, "name", text="", emboss=False, icon_value=icon)
+        row = row.row(align=True)
         row.label(text=item.tag, translate=False)
+        mark: Icon = "RESTRICT_SELECT_OFF" if item.object and item.object.select_get() else "RESTRICT_SELECT_ON"
+        set_arguments(row.operator("blocktools.toggle_block", text="", icon=mark, emboss=False), name=item.name)
 
 
 class BLOCKTOOLS_MT_block_set(Menu):
-    """Load or save the list as a file"""
+    """Load or save the list, and change several blocks at once"""
 
     bl_label = "Block Set"
 
@@ -41,6 +45,13 @@ class BLOCKTOOLS_MT_block_set(Menu):
         layout = layout_of(self)
         layout.operator("blocktools.load_block_set", text="Load Block Set...", icon="FILE_FOLDER")
         layout.operator("blocktools.save_block_set", text="Save Block Set...", icon="FILE_TICK")
+        layout.separator()
+        layout.label(text="Selected Blocks")
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("blocktools.add_variants", text="Add Variants...", icon="ADD")
+        layout.operator("blocktools.rename_blocks", text="Rename...", icon="SORTALPHA")
+        layout.operator_menu_enum("blocktools.copy_to_blocks", "setting", icon="DUPLICATE")
+        layout.operator("blocktools.remove_blocks", text="Remove", icon="REMOVE")
 
 
 class BLOCKTOOLS_PT_blocks(SidebarPanel):
@@ -109,7 +120,8 @@ class BLOCKTOOLS_PT_paint(SidebarPanel):
             return
         picker.draw_search(layout, context)
         picker.draw_button(layout, context, picker.PAINT, 4)
-        layout.operator("blocktools.paint_tile", icon="BRUSH_DATA")
+        layout.operator("blocktools.paint_tile", icon="FACESEL")
+        set_arguments(layout.operator("wm.tool_set_by_id", text="Tile Brush", icon="BRUSH_DATA"), name=TILE_TOOL)
 
 
 def _choose(_: WindowManager, index: int) -> None:

@@ -43,6 +43,7 @@ class Nodes:
         look = (block and self._of_block(entry, block, stem, alphas == {"opaque"})) or self._of_mesh(entry, stem)
         glow = max(part for material in materials for part in material.emission)
         is_cube = look.get("drawtype", "normal") in ("normal", "glasslike", "allfaces")
+        is_joined = (is_cube and entry.fact("collision") != "none") or (entry.fact("joins") or {}).get("cubes")
         node = {
             "description": entry.name,
             "paramtype2": "facedir",
@@ -52,7 +53,7 @@ class Nodes:
             "light_source": min(14, max(1, round(14 * glow))) if glow else None,
             "climbable": (block and block.shape == "ladder") or None,
             "is_ground_content": False,
-            "groups": {"dig_immediate": 2, "blocktools_cube": 1 if is_cube else None},
+            "groups": {"dig_immediate": 2, "blocktools_joined": 1 if is_joined else None},
         }
         return node | look | self._collision(index, look, is_cube)
 
@@ -85,7 +86,7 @@ class Nodes:
             box[f"connect_{side}"] = _node_boxes(tuple(turned_box(each, turns) for each in shape.arm))
         joins, ids = entry.fact("joins"), {row.tag: index for index, row in enumerate(self.kit.rows)}
         others = [self.names.nodes[ids[tag]] for tag in (entry.tag, *joins.get("with", ()))]
-        others += ["group:blocktools_cube"] if joins.get("cubes") else []
+        others += ["group:blocktools_joined"] if joins.get("cubes") else []
         connected = box | {"type": "connected"}
         return {"drawtype": "nodebox", "tiles": tiles, "node_box": connected, "connects_to": others, "paramtype2": None}
 

@@ -1,0 +1,155 @@
+"""The level brush's operators."""
+
+from contextlib import suppress
+
+import bpy
+from bpy.types import Event
+
+from ...kit.findings import InputError
+from ...levels.drawing import Aim, cells_between, cells_in_box
+from .. import fields
+from ..active import active_settings
+from ..levels import canvas as canvases
+from ..levels.canvas import Canvas, canvas_of
+from ..levels.sources import version_of
+from ..operators.base import Action, needs_object_mode
+from ..stubs import Context, Result
+from . import ghost
+from .palette import brush_of, offer
+from .pointing import LEVEL_TOOL, ray
+
+_refused: set[str] = (
+    set()
+)  # The versions of levels that could not be opened, so that each mouse move does not try again.
+
+
+def _aim(context: Context, event: Event) -> tuple[Canvas, Aim | None]:
+    canvas = canvas_of(context)
+    offer(context, canvas.stock)
+    _refused.clear()
+    return canvas, canvas.drawing.aim(*ray(context, event, canvas.world), brush_of(context).storey)
+
+
+def _hover(context: Context, event: Event) -> None:
+    ghost.hide()
+    context.area.tag_redraw()
+    if _refused and version_of(active_settings(context)) in _refused:
+        return
+    try:
+        (canvas, aim), brush = _aim(context, event), brush_of(context)
+    except InputError:  # A click names the cause.
+        _refused.add(version_of(active_settings(context)))
+        return
+    if aim:
+        cell = aim.behind if event.ctrl else aim.free
+        ghost.show(canvas, cell, cell, "" if event.ctrl else brush.tag, brush.turn)
+
+
+class _InObjectMode(Action):
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_object_mode(context)
+
+
+class StartDrawing(_InObjectMode):
+    """Take the level brush, and draw the panel's level with it, or a new one"""
+
+    bl_idname = "blocktools.start_drawing"
+    bl_label = "Draw Level"
+
+    def run(self, context: Context) -> None:
+        canvases.forget()
+        _refused.clear()
+        offer(context, canvas_of(context).stock, anew=True)
+        bpy.ops.wm.tool_set_by_id(name=LEVEL_TOOL, space_type="VIEW_3D")
+
+
+class AimBrush(_InObjectMode):
+    """Show where the piece will go"""
+
+    bl_idname = "blocktools.aim_brush"
+    bl_label = "Aim"
+    bl_options = {"INTERNAL"}
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        _hover(context, event)
+        return {"PASS_THROUGH"}
+
+
+class AdjustBrush(_InObjectMode):
+    """Turn the piece, step the plane, or pick the piece under the mouse"""
+
+    bl_idname = "blocktools.adjust_brush"
+    bl_label = "Adjust Brush"
+    bl_options = {"INTERNAL"}
+
+    how = fields.choice("How", "", items=[(each, each.title(), "") for each in ("TURN", "UP", "DOWN", "PICK")])
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        brush = brush_of(context)
+        brush.turn = (brush.turn + (self.how == "TURN")) % 4
+        brush.storey += {"UP": 1, "DOWN": -1}.get(self.how, 0)
+        if self.how == "PICK":
+            with suppress(InputError):
+                canvas, aim = _aim(context, event)
+                if aim and aim.is_on_a_piece and (piece := canvas.drawing.piece_at(aim.behind)):
+                    brush.tag, brush.turn = piece
+        _hover(context, event)
+        return {"FINISHED"}
+
+
+class DrawLevel(_InObjectMode):
+    """Place pieces. Hold Ctrl to erase, and Shift for a box, whose height the wheel sets"""
+
+    bl_idname = "blocktools.draw_level"
+    bl_label = "Draw Level"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        try:
+            self.canvas, aim = _aim(context, event)
+        except InputError as error:
+            self.failed(context, error)
+            return {"CANCELLED"}
+        if aim is None:
+            return {"CANCELLED"}
+        brush, self.aim, self.is_a_box, self.height = brush_of(context), aim, event.shift, 0
+        self.tag, self.turn = "" if event.ctrl else brush.tag, brush.turn
+        self.first = self.last = aim.behind if event.ctrl else aim.free
+        context.window_manager.modal_handler_add(self)
+        return self._step(context, event, is_first=True)
+
+    def modal(self, context: Context, event: Event) -> Result:
+        if event.type in ("ESC", "RIGHTMOUSE"):
+            return self._give_up(context)
+        self.height = max(0, self.height + {"WHEELUPMOUSE": 1, "WHEELDOWNMOUSE": -1}.get(event.type, 0))
+        return self._step(context, event)
+
+    def _step(self, context: Context, event: Event, is_first: bool = False) -> Result:
+        canvas, before = self.canvas, self.last
+        if (cell := canvas.drawing.beside(*ray(context, event, canvas.world), self.aim)) is not None and not is_first:
+            self.last = cell + self.first - self.aim.free
+        far = self.last + self.aim.normal * self.height * self.is_a_box * (1 if self.tag else -1)
+        ghost.show(canvas, self.first if self.is_a_box else far, far, self.tag, self.turn)
+        context.area.tag_redraw()
+        try:
+            if not self.is_a_box and (is_first or (before != self.last).any()):
+                canvas.put(cells_between(before, self.last), self.tag, self.turn)
+            if (event.type, event.value) != ("LEFTMOUSE", "RELEASE"):
+                return {"RUNNING_MODAL"}
+            if self.is_a_box:
+                canvas.put(cells_in_box(self.first, far, canvas.drawing.level.name), self.tag, self.turn)
+            if message := canvas.finish_stroke():
+                self.report({"INFO"}, message)
+        except InputError as error:
+            self.failed(context, error)
+            return self._give_up(context)
+        return {"FINISHED"}
+
+    def _give_up(self, context: Context) -> Result:
+        """The text is as it was, so the scene is built from that again."""
+        canvases.forget()
+        ghost.hide()
+        with suppress(InputError):
+            canvas_of(context)
+        return {"CANCELLED"}

@@ -1,0 +1,25 @@
+"""What the mouse points at."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Event
+from bpy_extras import view3d_utils
+
+from ...kit.arrays import Array
+from ..stubs import Context
+
+LEVEL_TOOL, TILE_TOOL = "blocktools.level_brush", "blocktools.tile_brush"
+
+
+def ray(context: Context, event: Event, space: Array) -> tuple[Array, Array]:
+    """Its start and direction, in the space that this matrix puts in the world."""
+    view: Any = context.region, context.region_data, (event.mouse_region_x, event.mouse_region_y)
+    start, direction = view3d_utils.region_2d_to_origin_3d(*view), view3d_utils.region_2d_to_vector_3d(*view)
+    back = np.linalg.pinv(space)
+    return back[:3] @ (*start[:], 1), back[:3, :3] @ direction[:]
+
+
+def active_tool(context: Context) -> str:
+    tool = context.workspace.tools.from_space_view3d_mode(context.mode, create=False)
+    return str(tool.idname) if tool else ""

@@ -1,0 +1,95 @@
+"""The tile brush's operators."""
+
+from typing import Any
+
+import bmesh
+import numpy as np
+from bmesh.types import BMFace
+from bpy.types import Event, Object
+from mathutils.bvhtree import BVHTree
+
+from ...kit.block import Face
+from ...kit.findings import InputError
+from .. import fields
+from ..active import active_kit, active_settings
+from ..edit.atlas import kit_tiles
+from ..edit.painting import Painter, tile_on
+from ..operators.base import Action
+from ..state import state_of
+from ..stubs import Context, Result
+from .palette import brush_of
+from .pointing import ray
+
+
+class _Surfaces:
+    """The faces of the meshes in Edit Mode, as they are now."""
+
+    def __init__(self, context: Context) -> None:
+        self.meshes = {obj: bmesh.from_edit_mesh(obj.data) for obj in context.objects_in_mode_unique_data}
+        trees: Any = BVHTree
+        self.trees = {obj: trees.FromBMesh(mesh) for obj, mesh in self.meshes.items()}
+
+    def under(self, context: Context, event: Event) -> tuple[Object, BMFace] | None:
+        hits = []
+        for obj, mesh in self.meshes.items():
+            start, direction = ray(context, event, np.array(obj.matrix_world))
+            _, _, index, distance = self.trees[obj].ray_cast(start.tolist(), direction.tolist())
+            mesh.faces.ensure_lookup_table()
+            if index is not None and not mesh.faces[index].hide:
+                hits.append((distance / np.linalg.norm(direction), obj, mesh.faces[index]))
+        return min(hits, key=lambda hit: hit[0])[1:] if hits else None
+
+
+class _OnFaces(Action):
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if context.mode != "EDIT_MESH":
+            return "Switch to Edit Mode first"
+        return None if active_settings(context).image else "The kit has no atlas: choose one, and press Reload Atlas"
+
+
+class AdjustTile(_OnFaces):
+    """Turn or mirror the tile, or pick the one under the mouse"""
+
+    bl_idname = "blocktools.adjust_tile"
+    bl_label = "Adjust Tile"
+    bl_options = {"INTERNAL"}
+
+    how = fields.choice("How", "", items=[(each, each.title(), "") for each in ("TURN", "MIRROR", "PICK")])
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        brush = brush_of(context)
+        brush.tile_turn = (brush.tile_turn + (self.how == "TURN")) % 4
+        brush.tile_mirror ^= self.how == "MIRROR"
+        if self.how == "PICK" and (hit := _Surfaces(context).under(context, event)):
+            state_of(context).paint_tile = tile_on(active_kit(context), *hit) or state_of(context).paint_tile
+        context.area.tag_redraw()
+        return {"FINISHED"}
+
+
+class PaintStroke(_OnFaces):
+    """Paint the tile on each face that the mouse passes"""
+
+    bl_idname = "blocktools.paint_stroke"
+    bl_label = "Paint Tiles"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        self.surfaces, self.painted = _Surfaces(context), set[BMFace]()
+        context.window_manager.modal_handler_add(self)
+        return self.modal(context, event)
+
+    def modal(self, context: Context, event: Event) -> Result:
+        if (event.type, event.value) == ("LEFTMOUSE", "RELEASE") or event.type in ("ESC", "RIGHTMOUSE"):
+            return {"FINISHED" if self.painted else "CANCELLED"}
+        if (hit := self.surfaces.under(context, event)) and hit[1] not in self.painted:
+            kit, brush = active_kit(context), brush_of(context)
+            name = state_of(context).paint_tile or kit_tiles(kit).names[0]
+            try:
+                parts = Painter(kit, Face(name, 90 * brush.tile_turn, "x" * brush.tile_mirror)).paint(hit[0], [hit[1]])
+            except InputError as error:
+                self.failed(context, error)
+                return {"FINISHED"}
+            self.painted.update(parts)
+            self.surfaces = _Surfaces(context) if len(parts) > 1 else self.surfaces
+        return {"RUNNING_MODAL"}

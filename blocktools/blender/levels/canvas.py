@@ -1,0 +1,143 @@
+"""The panel's level while it is drawn on: its cells, its text and what the scene shows stay in step."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Scene
+
+from ...kit import naming
+from ...kit.arrays import Array
+from ...kit.findings import InputError
+from ...levels import Layer, Level, Map, Notation, level_text
+from ...levels.checks import check_instances
+from ...levels.drawing import Drawing, survives_rewriting
+from ...levels.layout import Layout, lay_out
+from ..active import active_kit
+from ..paths import absolute
+from ..properties import KitSettings, settings_of
+from ..read.kits import contents_of
+from ..stubs import Context
+from .building import build, root_of
+from .sources import chosen_level, mark_shown, rewrite, version_of, written
+from .stock import Stock
+
+_MOST_STROKES = 256  # Blender's own limit of undo steps.
+# Undo reaches neither a file nor the lines of a text. It does reach the number of a stroke, which leads here.
+_texts: dict[tuple[str, int], str] = {}
+_strokes = count(1)
+_open: list["Canvas"] = []
+
+
+@dataclass
+class Canvas:
+    scene: Scene
+    stock: Stock
+    drawing: Drawing
+    state: object = None  # What it was made from.
+    layout: Layout | None = None
+    collection: Collection | None = None
+
+    @property
+    def settings(self) -> KitSettings:
+        return settings_of(self.stock.holder)
+
+    @property
+    def world(self) -> Array:
+        """The matrix of the level's empty."""
+        root = root_of(self.collection) if self.collection else None
+        return np.array(root.matrix_world if root and root.parent else root.matrix_basis) if root else np.eye(4)
+
+    def put(self, cells: Array, tag: str, turn: int) -> None:
+        """Raises InputError."""
+        self.drawing.put(cells, tag, turn)
+        self.show()
+
+    def show(self) -> None:
+        level, before, kit = self.drawing.level, self.layout, self.stock.kit
+        try:
+            self.layout = lay_out(level, self.stock.palette, kit.unit, kit.origin)
+            check_instances(self.layout)
+        except InputError as error:
+            if error.findings[0].code != "empty-level":
+                raise
+            self.layout = None
+        changed = self.layout.tags_changed_since(before) if self.layout and before else None
+        self.collection = build(self.scene, level, self.layout, self.stock, changed)
+
+    def finish_stroke(self) -> str | None:
+        """Writes the level. Returns a message if that went to a new text. Raises InputError."""
+        settings, level, message = self.settings, self.drawing.level, None
+        before, text = written(settings), level_text(level)
+        is_toml = settings.level_source == "TEXT" or settings.level.lower().endswith(".toml")
+        if before is not None and is_toml and survives_rewriting(before, level):
+            _texts[_key(settings)] = before
+        else:
+            settings.level_source, settings.level_text = "TEXT", bpy.data.texts.new(f"{level.name}.toml")
+            level.inputs = frozenset()
+            message = f"The level is now the text {settings.level_text.name}" + ". The original stays" * bool(before)
+        rewrite(settings, text)
+        settings.level_stroke = settings.level_stroke + next(_strokes)
+        _texts[_key(settings)] = written(settings) or ""
+        for key in list(_texts)[:-_MOST_STROKES]:
+            del _texts[key]
+        self.remember()
+        return message
+
+    def remember(self) -> None:
+        assert self.collection
+        mark_shown(self.collection, self.settings)
+        self.state = _state(self.scene, self.stock.holder)
+
+
+def _key(settings: KitSettings) -> tuple[str, int]:
+    return version_of(settings).partition("\n")[0], settings.level_stroke
+
+
+def _state(scene: Scene, kit: Collection | Scene) -> object:
+    settings = settings_of(kit)
+    names = contents_of(kit).objects if isinstance(kit, Scene) else kit.all_objects
+    pieces = hash(tuple(obj.name for obj in names if ":" not in obj.name))
+    return scene.session_uid, kit.session_uid, pieces, version_of(settings), settings.style, len(bpy.data.objects)
+
+
+def canvas_of(context: Context) -> Canvas:
+    """With a new level if the panel names none. Raises InputError."""
+    kit = active_kit(context)
+    if not _open or _open[0].state != _state(context.scene, kit):
+        forget()
+        stock, settings = Stock.of(kit), settings_of(kit)
+        level = _new_level() if written(settings) is None else chosen_level(settings, stock.palette)
+        if settings.level_source == "FILE" and settings.level:
+            level.inputs -= {absolute(settings.level)}
+        canvas = Canvas(context.scene, stock, Drawing(level, stock.kit.unit, stock.kit.origin))
+        canvas.show()
+        canvas.remember()
+        _open.append(canvas)
+    return _open[0]
+
+
+def _new_level() -> Level:
+    name = naming.unique("level1", {text.name.removesuffix(".toml") for text in bpy.data.texts}.__contains__)
+    return Level(name, [Layer(Map.empty(1, 1, Notation((4, 1))))])
+
+
+def follow_undo(settings: KitSettings) -> None:
+    """Brings back the text of the stroke that is now the last, unless the level was edited in another way since."""
+    name, _ = key = _key(settings)
+    drawn = (text for (other, _), text in _texts.items() if other == name)
+    if key in _texts and (now := written(settings) or "") != _texts[key] and now in drawn:
+        rewrite(settings, _texts[key])
+
+
+def forget() -> None:
+    _open.clear()
+
+
+def forget_strokes() -> None:
+    forget()
+    _texts.clear()
+
+
+unregister = forget_strokes

@@ -1,0 +1,182 @@
+"""A level as cells that a brush can aim at and change.
+
+A cell is (x, y, z) in whole cells along Blender's axes, from the first cell as it was when the drawing began.
+"""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kit.arrays import Array
+from ..kit.findings import refusal
+from ..kit.grids import FILLER
+from ..kit.origins import ORIGINS
+from .layout import layer_shifts
+from .legend import Entry
+from .level import Layer, Level
+from .maps import Map
+from .notation import ENTRY, HELD, Notation, check_size
+
+_REACH = 2000  # Cells. Towards the horizon, the plane ends there.
+
+
+class Aim(NamedTuple):
+    free: Array  # The cell in front of what is aimed at.
+    normal: Array  # From what is aimed at towards that cell.
+    is_on_a_piece: bool
+
+    @property
+    def behind(self) -> Array:
+        return np.asarray(self.free - self.normal * self.is_on_a_piece)
+
+
+class Drawing:
+    """It works on the layers that share the first one's grid. The others stay as they are."""
+
+    def __init__(self, level: Level, unit: float, origin: str) -> None:
+        if level.track:
+            raise refusal("on-a-track", level.name, "The brush cannot draw on a track.", "Edit the map as text.")
+        self.level, self.size = level, np.array(level.cell_size or (unit,) * 3, float)[[0, 2, 1]]
+        self._first = layer_shifts(level, self.size)[0]
+        self.corner = self._first - self.size * ORIGINS[level.origin or origin].in_cell  # Of the cell (0, 0, 0).
+        self._grown = np.zeros(2, int)  # The columns and lines that were added to the left and at the top.
+        self._survey()
+
+    def _survey(self) -> None:
+        steps = (layer_shifts(self.level, self.size) - self._first) / self.size + (*self._grown * (1, -1), 0)
+        self._storeys: dict[int, list[Layer]] = {}
+        for layer, step in zip(self.level.layers, steps):
+            if np.allclose(step, (0, 0, round(step[2])), atol=1e-4):
+                self._storeys.setdefault(round(step[2]), []).append(layer)
+        columns, lines = np.max([layer.map.size for layer in self.level.layers], axis=0).tolist()
+        self._lowest = min(self._storeys)
+        self._filled = np.zeros((columns, lines, max(self._storeys) - self._lowest + 1), bool)
+        for storey, layers in self._storeys.items():
+            for layer in layers:
+                filled = layer.map.tags.view(np.uint32).T > 0
+                self._filled[: len(filled), : filled.shape[1], storey - self._lowest] |= filled
+
+    def _places(self, cells: Array) -> Array:
+        """In `_filled`."""
+        return np.asarray(cells * (1, -1, 1) + (*self._grown, -self._lowest))
+
+    def aim(self, start: Array, direction: Array, storey: int) -> Aim | None:
+        """Along a ray: at the first cell that holds a piece, or else at the floor of that storey."""
+        start, direction = (start - self.corner) / self.size, direction / self.size
+        with np.errstate(divide="ignore", invalid="ignore"):
+            firsts = np.array([-self._grown[0], self._grown[1] + 1 - self._filled.shape[1], self._lowest])
+            times = [(firsts[a] + np.arange(self._filled.shape[a] + 1) - start[a]) / direction[a] for a in range(3)]
+            axes, when = np.repeat(np.arange(3), list(map(len, times))), np.concatenate(times)
+            ahead = np.flatnonzero(np.isfinite(when) & (when > 0))
+        steps = np.eye(3, dtype=int)[axes[ahead]] * np.sign(direction).astype(int)
+        cells = np.floor(start + when[ahead, None] * direction + steps / 2).astype(int)
+        places = self._places(cells)
+        inside = np.flatnonzero(((places >= 0) & (places < self._filled.shape)).all(axis=1))
+        hits = inside[self._filled[tuple(places[inside].T)]]
+        hits = hits[cells[hits, 2] >= storey] if storey > 0 else hits  # A raised plane covers what is below it.
+        if len(hits):
+            first = hits[when[ahead][hits].argmin()]
+            return Aim(cells[first] - steps[first], -steps[first], True)
+        floor = Aim(np.array([0, 0, storey]), np.array([0, 0, 1]), False)
+        cell = self._on_plane(start, direction, floor)
+        return None if cell is None else floor._replace(free=cell)
+
+    def beside(self, start: Array, direction: Array, aim: Aim) -> Array | None:
+        """The free cell that a ray meets in the plane of an earlier aim, so that a stroke stays flat."""
+        return self._on_plane((start - self.corner) / self.size, direction / self.size, aim)
+
+    @staticmethod
+    def _on_plane(start: Array, direction: Array, aim: Aim) -> Array | None:
+        axis = int(np.abs(aim.normal).argmax())
+        time = (aim.free[axis] + (aim.normal[axis] < 0) - start[axis]) / direction[axis] if direction[axis] else -1
+        point = start + time * direction
+        if time <= 0 or np.abs(point).max() > _REACH:
+            return None
+        return np.where(aim.normal, aim.free, np.floor(point)).astype(int)
+
+    def piece_at(self, cell: Array) -> tuple[str, int] | None:
+        """Its tag and turn. What a legend has made of several is none."""
+        column, line, _ = self._places(cell).tolist()
+        for layer in self._storeys.get(int(cell[2]), ()):
+            if 0 <= column < layer.map.size[0] and 0 <= line < layer.map.size[1]:
+                tag = layer.map.tags[line, column].decode()
+                if tag and not tag.startswith(ENTRY):
+                    return tag, int(layer.map.turns[line, column]) % HELD
+        return None
+
+    def put(self, cells: Array, tag: str, turn: int = 0) -> None:
+        """In each of (n, 3) cells. An empty tag erases."""
+        if tag:
+            self._make_room(cells)
+        places = self._places(cells)
+        places = places[((places >= 0) & (places < self._filled.shape)).all(axis=1)]
+        self._filled[tuple(places.T)] = bool(tag)
+        for storey in np.unique(places[:, 2]).tolist():
+            for number, layer in enumerate(self._storeys.get(storey + self._lowest, ())):
+                own = places[(places[:, 2] == storey) & (places[:, :2] < layer.map.size).all(axis=1)]
+                is_placed, where = bool(tag) and not number, (own[:, 1], own[:, 0])
+                layer.map.tags[where], layer.map.turns[where] = (tag, turn) if is_placed else ("", 0)
+                if is_placed and layer.map.notation.cell_chars[0] <= len(tag):
+                    layer.map.notation = _widened(layer.map.notation, len(tag) + 1)
+
+    def _make_room(self, cells: Array) -> None:
+        """Maps grow each way. To the left and the top, offsets keep every piece where it is in the world."""
+        places, layers = self._places(cells)[:, :2], self.level.layers
+        before = np.maximum(-places.min(axis=0), 0)
+        columns, lines = (np.maximum(places.max(axis=0) + 1, self._filled.shape[:2]) + before).tolist()
+        new = sorted(set(np.unique(cells[:, 2]).tolist()) - self._storeys.keys())
+        if not new and all(layer.map.size == (columns, lines) for layer in layers):
+            return
+        check_size(self.level.name, columns, lines, len(layers) + len(new))
+        model = self._storeys[0][0]
+        heights = {
+            id(layer): shift - layer.offset[1]
+            for layer, shift in zip(layers, layer_shifts(self.level, self.size)[:, 2])
+        }
+        for storey in new:
+            layer = Layer(Map.empty(0, 0, Notation((4, 1))), offset=model.offset)
+            heights[id(layer)] = heights[id(model)] + storey * self.size[2]
+            layers.insert(
+                next((n for n, each in enumerate(layers) if heights[id(each)] > heights[id(layer)]), len(layers)), layer
+            )
+        below, (left, top) = -self.size[2], (before * self.size[:2]).tolist()
+        for layer in layers:
+            height, (x, y, z) = heights[id(layer)], layer.offset
+            layer.height, below = None if np.isclose(height, below + self.size[2]) else round(float(height), 6), height
+            grown = Map.empty(columns, lines, layer.map.notation)
+            grown.paste((int(before[0]), int(before[1])), layer.map)
+            layer.map, layer.offset = grown, (round(x - left, 6), y, round(z - top, 6))
+        match self.level.properties:
+            case {"start": [int(column), int(line)]}:
+                self.level.properties["start"] = np.add(before, (column, line)).tolist()
+        self._grown += before
+        self._survey()
+
+
+def _widened(notation: Notation, width: int) -> Notation:
+    """Tags are then written as they are. The rest of the legend keeps its order, by which maps hold it."""
+    entries = [(word, each) for word, each in notation.legend.items() if isinstance(each, Entry)]
+    legend = {f"e{n}" if set(word) & set(FILLER) else word: each for n, (word, each) in enumerate(entries)}
+    return replace(notation, cell_chars=(max(width, 5), 1), legend=legend)
+
+
+def cells_between(first: Array, last: Array) -> Array:
+    """A line in which each cell shares a side with the next."""
+    steps = np.abs(last - first)
+    axes = np.repeat(np.arange(3), steps)
+    order = np.argsort(np.concatenate([(np.arange(count) + 0.5) / max(count, 1) for count in steps]), kind="stable")
+    return np.asarray(np.cumsum(np.vstack([first, np.eye(3, dtype=int)[axes[order]] * np.sign(last - first)]), axis=0))
+
+
+def cells_in_box(first: Array, last: Array, place: str) -> Array:
+    sizes = np.abs(last - first) + 1
+    check_size(place, *sizes.tolist())
+    return np.asarray(np.argwhere(np.ones(sizes, bool)) + np.minimum(first, last))
+
+
+def survives_rewriting(text: str, level: Level) -> bool:
+    """Whether `level_text` says all that this level file does: it has no comments, and its maps are in it."""
+    bare = re.sub(r"""(?s)'{3}.*?'{3}|"{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'""", "", text)
+    return "#" not in bare and not level.inputs and bool(re.search(r"\bmap\s*=", bare))

@@ -1,0 +1,62 @@
+"""What a brush draws is what the level's text says."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from blocktools.levels import level_text
+from blocktools.levels.drawing import Drawing, cells_between, survives_rewriting
+from blocktools.levels.layout import lay_out
+from blocktools.levels.level_reader import parse_level
+from blocktools.levels.palette import Palette
+
+PALETTE = Palette({"ST": "stone", "GL": "glass", "WALL": "wall"})
+TEXT = """cell_chars = [1, 1]
+cell_size = [2, 3, 2]
+legend = { "#" = "ST", "." = ["glass"], "@" = { marker = "spawn" } }
+[[layer]]
+map = '''
+#.
+#@
+'''
+[[layer]]
+height = 6
+map = '''
+#
+'''
+"""
+
+
+def read(text):
+    return parse_level(text, Path("test.toml"), PALETTE)
+
+
+def placed(level):
+    layout = lay_out(level, PALETTE, 1, "bottom")
+    cells = np.rint(layout.straight() / layout.size).astype(int).tolist()
+    kinds = zip(layout.tags.astype(str)[layout.variants].tolist(), layout.orientations[layout.variants].tolist())
+    return dict(zip(map(tuple, cells), kinds))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_strokes_leave_the_rest_where_it_was(seed):
+    random, drawing = np.random.default_rng(seed), Drawing(read(TEXT), 1, "bottom")
+    expected = placed(drawing.level)
+    for _ in range(12):
+        cells, tag, turn = cells_between(*random.integers(-4, 5, (2, 3))), random.choice(["", "ST", "WALL"]), seed % 4
+        drawing.put(cells, str(tag), turn)
+        expected |= dict.fromkeys(map(tuple, cells.tolist()), (tag, turn))
+        assert placed(read(level_text(drawing.level))) == {cell: each for cell, each in expected.items() if each[0]}
+
+
+def test_a_ray_meets_the_first_piece_or_the_plane():
+    drawing = Drawing(read(TEXT), 1, "bottom")
+    aims = [([0, 0, 50], [0, 0, -1]), ([-9, 0, 7], [1, 0, 0]), ([8, 0, 50], [0, 0, -1]), ([0, 0, 50], [0, 0, 1])]
+    top, side, plane, sky = (drawing.aim(np.array(start, float), np.array(way, float), 0) for start, way in aims)
+    assert (top.free.tolist(), side.free.tolist(), plane.free.tolist(), sky) == ([0, 0, 3], [-1, 0, 2], [4, 0, 0], None)
+    assert drawing.piece_at(side.behind) == ("ST", 0)
+
+
+def test_a_level_with_a_comment_is_not_rewritten():
+    assert survives_rewriting(TEXT, read(TEXT)) and not survives_rewriting(TEXT + "# Mine.", read(TEXT))
