@@ -1,5 +1,6 @@
 """The `blocktools` command. It also runs inside Blender, which then hands in its own Host."""
 
+import gc
 import io
 import os
 import sys
@@ -38,6 +39,7 @@ def main(argv: Sequence[str], host: Host) -> int:
 
 
 def run() -> None:
+    gc.set_threshold(50_000)  # Importing makes many objects and no garbage.
     try:
         sys.exit(main(sys.argv[1:], Host()))
     except KeyboardInterrupt:

@@ -18,6 +18,11 @@ def spread(values: Array, starts: Array) -> Array:
     return np.repeat(values, np.diff(starts), axis=0)
 
 
+def distinct(values: Array) -> Array:
+    """In order. A plain `np.unique` would import `numpy.ma`, which takes a twentieth of a small export's time."""
+    return np.unique(values, return_counts=True)[0]
+
+
 def owners(starts: Array) -> Array:
     """The run that each item belongs to."""
     return spread(np.arange(len(starts) - 1, dtype=np.int32), starts)

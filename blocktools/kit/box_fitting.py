@@ -14,7 +14,7 @@ from .welding import Meshes
 _SLICES, _BINS = 8, 64
 _DENSE = 600  # Of a mesh with more triangles, about this many small ones are looked at, and all large ones.
 _MOST_BOXES = 24
-_BATCH = 20  # Meshes. More would take several times the kit's own memory.
+_BATCH = 12  # Meshes. More would take several times the kit's own memory.
 
 
 def fit_boxes(meshes: Meshes, wanted: Array) -> dict[int, Array]:

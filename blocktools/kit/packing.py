@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from . import images, limits
 from .alpha import SLACK
-from .arrays import Array, power_of_two
+from .arrays import Array, distinct, power_of_two
 from .findings import refusal
 from .geometry import Geometry
 from .materials import UNMOVED, Animation, Material, Texture, TextureMap
@@ -71,7 +71,7 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     triangles, found = triangles[found >= 0], found[found >= 0]
     if not len(triangles):
         return kit
-    playing = {tile: atlas.animations[tile] for tile in np.unique(found).tolist() if tile in atlas.animations}
+    playing = {tile: atlas.animations[tile] for tile in distinct(found).tolist() if tile in atlas.animations}
     later = [tile + frame for tile, (count, _) in playing.items() for frame in range(1, count)]
     used = np.union1d(found, np.array(later, int))
     slots = np.searchsorted(used, found)
@@ -97,7 +97,7 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
         targets = layout.targets[np.searchsorted(used, tile) :][:count]
         offsets = (targets - targets[0]) / layout.size * (1, -1) + 0.0
         animation, own = Animation(tuple(map(tuple, offsets.tolist())), fps), triangles[found == tile]
-        for index in np.unique(assigned[own]).tolist():
+        for index in distinct(assigned[own]).tolist():
             assigned[own[assigned[own] == index]] = len(materials)
             materials.append(replace(materials[index], name=f"{materials[index].name}_playing", animation=animation))
     geometry = _move_uvs(replace(geometry, materials=assigned), layout, triangles, slots)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, spread, starts_of
+from .arrays import Array, distinct, spread, starts_of
 from .box_fitting import box_triangles, fit_boxes
 from .geometry import Geometry, concatenate, indexed_geometry
 from .welding import Meshes
@@ -22,7 +22,7 @@ class Solids:
     @cached_property
     def fitted(self) -> dict[int, Array]:
         """By mesh, for those that are more than a box."""
-        return fit_boxes(self.meshes, np.unique(self.forms[(self.forms >= 0) & ~self.by_bounds]))
+        return fit_boxes(self.meshes, distinct(self.forms[(self.forms >= 0) & ~self.by_bounds]))
 
     def is_a_box(self, index: int) -> bool:
         return bool(self.by_bounds[index]) or int(self.forms[index]) not in self.fitted

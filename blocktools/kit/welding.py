@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, owners, run_bounds, spread, starts_of
+from .arrays import Array, distinct, owners, run_bounds, spread, starts_of
 from .geometry import Geometry, indexed_geometry, picked, unit_vectors
 
 
@@ -49,7 +49,7 @@ def weld(geometry: Geometry) -> Meshes:
     """A mesh for each piece. Corners of one point become one vertex where all else about them is equal too."""
     materials, triangle_starts, primitive_starts, order = _primitives(geometry)
     if order is None and _is_welded(geometry):
-        vertex_starts = np.unique(geometry.corner_starts)
+        vertex_starts = distinct(geometry.corner_starts)
         indices = geometry.triangles - spread(vertex_starts[:-1].astype(np.int32), triangle_starts)[:, None]
         vertices = geometry.points, _rounded(unit_vectors(geometry.normals)), geometry.uvs, geometry.colors
         return Meshes(*vertices, indices, materials, vertex_starts, triangle_starts, primitive_starts, geometry.layers)
@@ -64,7 +64,7 @@ def weld(geometry: Geometry) -> Meshes:
     corners = np.flatnonzero(leaders == np.arange(len(leaders), dtype=np.int32))
     if order is None or primitive_of is None:
         triangles = geometry.triangles
-        vertex_starts = np.unique(np.searchsorted(corners, geometry.corner_starts))
+        vertex_starts = distinct(np.searchsorted(corners, geometry.corner_starts))
     else:
         triangles = geometry.triangles.take(order, axis=0)
         corners = corners[np.argsort(primitive_of[corners], kind="stable")]
@@ -118,7 +118,7 @@ def _primitives(geometry: Geometry) -> tuple[Array, Array, Array, Array | None]:
     low, high = run_bounds(materials[:, None], starts)
     if (low == high).all():
         filled = np.diff(starts) > 0
-        return low[filled, 0], np.unique(starts), starts_of(filled), None
+        return low[filled, 0], distinct(starts), starts_of(filled), None
     keys = owners(starts).astype(np.int64) << 32 | materials
     order = np.argsort(keys, kind="stable")
     triangle_starts = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))

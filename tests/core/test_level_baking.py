@@ -99,10 +99,10 @@ def test_a_chunk_has_a_primitive_for_each_material_however_it_is_batched(run, mo
 
 
 def test_vertices_that_are_converted_as_they_are_written_give_the_same_file(run, monkeypatch):
-    level = level_file("/".join(["SR......" * 60] * 60))
+    level = level_file("/".join(["SR......" * 80] * 80))
     run("level", block_kit(), level, "--bake", "--format", "glb")
     before = files_in("build")
-    monkeypatch.setattr("blocktools.formats.gltf.file._AT_ONCE", 2**16)
-    assert len(world_triangles()) > 2**16
+    assert len(world_triangles()) > 2**17
+    monkeypatch.setattr("blocktools.formats.gltf.file._AT_ONCE", 2**30)
     run("level", "kit.toml", level, "--bake", "--format", "glb")
     assert files_in("build") == before

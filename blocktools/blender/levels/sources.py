@@ -10,7 +10,7 @@ import bpy
 from bpy.types import Text
 
 from ...files.reading import read_text
-from ...files.writing import transaction
+from ...files.writing import write_file
 from ...kit import naming
 from ...levels import Level, read_level
 from ...levels.level_reader import parse_level
@@ -38,9 +38,7 @@ def written(settings: KitSettings) -> str | None:
 def rewrite(settings: KitSettings, text: str) -> None:
     """Raises InputError."""
     if settings.level_source == "FILE":
-        path = absolute(settings.level).resolve()
-        with transaction(path.parent) as files:
-            files.write(path.parent, [(path.name, [text.encode()])])
+        write_file(absolute(settings.level), text.encode())
     elif settings.level_text:
         settings.level_text.from_string(text)
 

@@ -160,9 +160,12 @@ def _can_be_combined(sources: Sequence[TextureMap]) -> bool:
 
 def _times_alpha(texture: Texture) -> Array:
     """On the bytes as they are, as Blender does it."""
-    pixels = (texture.pixels * texture.pixels[..., 3:].astype(np.uint16) // 255).astype(np.uint8)
-    pixels[..., 3] = 255
-    return np.asarray(pixels)
+    pixels = texture.pixels.copy()
+    rows = pixels.reshape(-1, 4)
+    clear = np.flatnonzero(rows[:, 3] < 255)
+    values = rows[clear]
+    rows[clear, :3], rows[clear, 3] = values[:, :3] * values[:, 3:].astype(np.uint16) // 255, 255
+    return pixels
 
 
 def _composed(channels: Sequence[_Channel]) -> Array:

@@ -23,7 +23,7 @@ VERTICES, INDICES = 34962, 34963
 compact_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode
 
 
-_AT_ONCE = 2**20  # Vertices. Those of a larger array are converted as they are written, to save their copy.
+_AT_ONCE = 2**17  # Vertices. Those of a larger array are converted as they are written, to save their copy.
 
 
 @dataclass(frozen=True)
