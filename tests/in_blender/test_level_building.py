@@ -10,6 +10,8 @@ from support import scenes
 from support.gltf import ids
 from support.levels import level_file, level_json, matrix, track, world_triangles
 
+from blocktools.blender.brushes.palette import offer
+from blocktools.blender.levels.canvas import canvas_of, follow_undo
 from blocktools.blender.levels.curves import track_of
 from blocktools.levels import Map
 
@@ -213,3 +215,25 @@ def test_a_level_on_a_track_is_shown_as_it_is_exported_rigid(kit):
     kit.blocktools.level = level_file("A1..B1>", tail=track([[0, 0, 0], [3, 2, 4], [9, 0, 5]], repeat=True, bend=False))
     bpy.ops.blocktools.build_level()
     assert_shown_as_exported()
+
+
+@pytest.mark.parametrize("comment", ["", "# Mine.\n"])
+def test_a_stroke_goes_into_the_level_s_file_unless_that_would_lose_a_comment(kit, comment):
+    scenes.add("EmptyE1", bpy.data.meshes.new("empty"), collection=kit)
+    before = Path(level_file("A1..B1>.", head=comment)).read_text(encoding="utf-8")
+    kit.blocktools.level_source, kit.blocktools.level = "FILE", str(Path("test.toml").resolve())
+    canvas = canvas_of(bpy.context)
+    offer(bpy.context, canvas.stock)
+    assert bpy.context.window_manager.blocktools_brush.piece == "B1"
+    canvas.put(np.array([[-1, 1, 2]]), "B1", 2)
+    canvas.finish_stroke()
+    assert (Path("test.toml").read_text(encoding="utf-8") == before) == bool(comment)
+    if not comment:
+        drawn, kit.blocktools.level_stroke = kit.blocktools.level_stroke, 0  # As undo leaves it.
+        follow_undo(kit.blocktools)
+        assert Path("test.toml").read_text(encoding="utf-8") == before
+        kit.blocktools.level_stroke = drawn
+        follow_undo(kit.blocktools)
+    bpy.data.objects.remove(bpy.data.objects["EmptyE1"])
+    assert_shown_as_exported()
+    assert [each["position"] for each in level_json()["placements"]] == [[0, 0, 0], [1, 0, 0], [-1, 2, -1]]

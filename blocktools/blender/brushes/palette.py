@@ -51,10 +51,12 @@ def has_pictures() -> bool:
 
 def offer(context: Context, stock: Stock, anew: bool = False) -> None:
     """Draws the pictures if the pieces are others than before. Raises InputError."""
-    names = {tag: stock.palette.names[tag] for tag in stock.families if tag in stock.palette}
+    sizes = np.diff(stock.kit.geometry.triangle_starts).tolist()
+    shown = (piece for piece, size in zip(stock.kit.pieces, sizes) if size and not piece.collider_of)
+    names = {piece.tag: piece.name for piece in shown if piece.tag in stock.families}
     if anew or names != {tag: name for tag, name, *_ in _items}:
         kit = read_kit(stock.holder)
-        kit = kit.without({piece.source for piece in kit.pieces if piece.tag not in names})
+        kit = kit.without({piece.source for piece in kit.pieces} - {stock.families[tag].source for tag in names})
         welded = weld_kit(settle_alpha(kit), Lock().updated(kit.pieces), {"unlit": False})
         entries = sorted(welded.placeable.values(), key=lambda entry: entry.name.lower())
         unregister()

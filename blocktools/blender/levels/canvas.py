@@ -99,7 +99,8 @@ def _state(scene: Scene, kit: Collection | Scene) -> object:
     settings = settings_of(kit)
     names = contents_of(kit).objects if isinstance(kit, Scene) else kit.all_objects
     pieces = hash(tuple(obj.name for obj in names if ":" not in obj.name))
-    return scene.session_uid, kit.session_uid, pieces, version_of(settings), settings.style, len(bpy.data.objects)
+    counts = len(bpy.data.objects), len(bpy.data.collections)  # What was deleted must not be touched again.
+    return scene.session_uid, kit.session_uid, pieces, version_of(settings), settings.style, counts
 
 
 def canvas_of(context: Context) -> Canvas:
