@@ -56,7 +56,7 @@ class BlockSets(History):
         self.step_add()
         self.export()
         theirs, self.blocks, self.meanings = self.blocks, start, meanings
-        self.lock.rename("theirs.json")
+        self.lock.replace("theirs.json")
         self.lock.write_bytes(base)
         Path("base.json").write_bytes(base)
         shutil.rmtree("out")
