@@ -18,9 +18,8 @@ from . import ghost
 from .palette import brush_of, offer
 from .pointing import LEVEL_TOOL, ray
 
-_refused: set[str] = (
-    set()
-)  # The versions of levels that could not be opened, so that each mouse move does not try again.
+# The versions of levels that could not be opened, so that each mouse move does not try again.
+_refused: set[str] = set()
 
 
 def _aim(context: Context, event: Event) -> tuple[Canvas, Aim | None]:
@@ -46,9 +45,7 @@ def _hover(context: Context, event: Event) -> None:
 
 
 class _InObjectMode(Action):
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_object_mode(context)
+    obstacle = staticmethod(needs_object_mode)
 
 
 class StartDrawing(_InObjectMode):

@@ -9,10 +9,9 @@ import numpy as np
 from ...kit import naming
 from ...kit.findings import counted, refusal
 from ...levels import level_text
-from ...levels.checks import check_instances, track_warnings
+from ...levels.checks import track_warnings
 from ...levels.exporting import plan_with_levels
 from ...levels.gathering import gather, is_plain
-from ...levels.layout import lay_out
 from .. import state
 from ..active import active_kit, active_settings
 from ..operators.base import Action, ListingAction, needs_object_mode, progress
@@ -20,10 +19,9 @@ from ..operators.exporting import Exporting
 from ..paths import blend_folder
 from ..read.kits import kit_name
 from ..stubs import Context
-from .building import build
 from .placed import placed_pieces
-from .sources import chosen_level, mark_shown, pieces_by_tag
-from .stock import Stock
+from .showing import show_level
+from .sources import chosen_level, pieces_by_tag
 
 
 class _OnLevel(ListingAction):
@@ -45,13 +43,8 @@ class BuildLevel(_OnLevel):
         return super().obstacle(context) or needs_object_mode(context)
 
     def run(self, context: Context) -> str:
-        settings = active_settings(context)
         with progress(context):
-            stock = Stock.of(active_kit(context))
-            layout = lay_out(chosen_level(settings, stock.palette), stock.palette, stock.kit.unit, stock.kit.origin)
-            check_instances(layout)
-            collection = build(context.scene, layout.level, layout, stock)
-            mark_shown(collection, settings)
+            collection, layout = show_level(context.scene, active_kit(context))
         state.forget(context)
         self.warn(track_warnings(layout))
         return f"{collection.name}: {counted(len(layout.variants), 'placed piece')}"

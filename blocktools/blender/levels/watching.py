@@ -5,14 +5,11 @@ from contextlib import suppress
 import bpy
 
 from ...kit.findings import InputError
-from ...levels.checks import check_instances
-from ...levels.layout import lay_out
 from ..active import active_kit
 from ..properties import settings_of
 from ..stubs import current, custom
-from .building import build
-from .sources import SHOWN, chosen_level, mark_shown, version_of
-from .stock import Stock
+from .showing import show_level
+from .sources import SHOWN, version_of
 
 _SECONDS = 0.5
 _tried = [""]
@@ -24,15 +21,12 @@ def follow_text() -> float:
     shown = [each[SHOWN] for each in context.scene.collection.children_recursive if SHOWN in custom(each)]
     if shown and context.mode == "OBJECT":
         kit = active_kit(context)
-        version = version_of(settings := settings_of(kit))
+        version = version_of(settings_of(kit))
         is_built = any(each.partition("\n")[0] == version.partition("\n")[0] for each in shown)
         if version and is_built and version not in (*shown, *_tried):
             _tried[0] = version
             with suppress(InputError):
-                stock = Stock.of(kit)
-                layout = lay_out(chosen_level(settings, stock.palette), stock.palette, stock.kit.unit, stock.kit.origin)
-                check_instances(layout)
-                mark_shown(build(context.scene, layout.level, layout, stock), settings)
+                show_level(context.scene, kit)
                 _tried[0] = ""
     return _SECONDS
 
