@@ -11,7 +11,6 @@ from environment import ROOT
 from toolchain import wine
 
 _NEED_OPENGL = ("tests/in_blender/test_fixing.py::test_a_piece_of_several_objects_is_one_asset",)
-_TOO_SLOW = ("tests/in_blender/test_graphs.py::test_random_graphs",)  # Cycles, in an emulator.
 
 
 def passes(version: str, python: Path) -> bool:
@@ -19,7 +18,7 @@ def passes(version: str, python: Path) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.xml")
         options = ["-q", "--tb=short", "-p", "no:cacheprovider", f"--junitxml={wine.windows_path(report)}"]
-        options += [f"--deselect={name}" for name in (*_NEED_OPENGL, *_TOO_SLOW)]
+        options += [f"--deselect={name}" for name in _NEED_OPENGL]
         command = [str(python), "-m", "pytest", *options, *(sys.argv[1:] or ["tests/core", "tests/in_blender"])]
         done = subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, check=False)
         counts = ElementTree.parse(report).getroot()[0].attrib if report.exists() else {}

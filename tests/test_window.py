@@ -6,17 +6,19 @@ from pathlib import Path
 import build_extension
 import pytest
 import toolchain
-from support.programs import needs
+from support.programs import engine, needs
 
 
-@pytest.mark.parametrize("script", ["first_kit.py", "first_house.py"])
+@pytest.mark.parametrize("script", ["first_kit.py", "chosen_tiles.py", "first_house.py"])
 def test_an_artists_first_minutes(blender, folder, script):
     needs("xvfb", "libgl1")
+    textures = engine("engines") / "usr/share/luanti/games/minetest_game/mods/default/textures"
     blender("-c", "extension", "install-file", "-r", "user_default", "-e", build_extension.build(folder))
-    with toolchain.virtual_screen("1500x1150", folder) as display:
-        blender.variables = {"DISPLAY": display, "SCREEN_FILE": str(folder / "Xvfb_screen0")}
+    # The height of a window on a screen of 1080 pixels.
+    with toolchain.virtual_screen("1500x1000", folder) as display:
+        blender.variables = {"DISPLAY": display, "SCREEN_FILE": str(folder / "Xvfb_screen0"), "TEXTURES": str(textures)}
         console = blender(
-            "--enable-event-simulate", "-p", 0, 0, 1500, 1150, "-P", Path(__file__).with_name("window") / script
+            "--enable-event-simulate", "-p", 0, 0, 1500, 1000, "-P", Path(__file__).with_name("window") / script
         )
     assert "The script has finished" in console
     # Blender says this in any sandbox.

@@ -15,17 +15,19 @@ from .brushes import ghost, level_brush, palette, tile_brush, tools
 from .edit import following
 from .levels import canvas, grid_overlay, grids, operators, panels, watching
 from .operators import block_list, export, findings, generate, kits, paint, pieces, selected_blocks
-from .ui import blocks_panel, export_panel, findings_panel, kit_panel, overlay, picker, pictures, pieces_panel
+from .picker import level_pieces, new_blocks, screen, tiles
+from .ui import blocks_panel, export_panel, findings_panel, kit_panel, overlay, pictures, pieces_panel
 
-_DATA = (properties, state, following, pictures, picker, canvas, palette)
+_DATA = (properties, state, following, pictures, canvas, palette)
 _OPERATORS = (kits, generate, block_list, selected_blocks, paint, pieces, findings, export, operators, grids)
 _BRUSHES = (level_brush, tile_brush, tools, ghost)
+_PICKERS = (tiles, level_pieces, new_blocks)
 _PANELS = (kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, panels)
 _undoing: list[Callable[[], object]] = []
 
 
 def register() -> None:
-    for module in (*_DATA, *_OPERATORS, *_BRUSHES, *_PANELS, overlay, grid_overlay, watching, hooks):
+    for module in (*_DATA, *_OPERATORS, *_BRUSHES, *_PICKERS, *_PANELS, overlay, grid_overlay, screen, watching, hooks):
         for each in vars(module).values():
             is_own = isinstance(each, type) and each.__module__ == module.__name__ and each.__name__[0] != "_"
             if is_own and issubclass(each, bpy.types.bpy_struct):

@@ -7,6 +7,7 @@ import bpy
 
 from ..kit.findings import InputError
 from . import remembering, saving, state
+from .edit import color_key, duplicates
 from .edit.atlas import is_out_of_step, reload_atlas
 from .edit.blocks import refresh
 from .host import run_command
@@ -20,6 +21,7 @@ from .ui import pictures
 def _after_loading(*_: object) -> None:
     pictures.forget()
     canvas.forget_strokes()
+    duplicates.count_again()
     state.forget(current())
 
 
@@ -27,6 +29,7 @@ def _after_undo(*_: object) -> None:
     """The atlas stays as the export will read it, and undoing a fix brings its finding back."""
     context = current()
     canvas.forget()
+    duplicates.count_again()
     for kit in filter(has_settings, find_kits()):
         with suppress(InputError):
             canvas.follow_undo(settings_of(kit))
@@ -40,6 +43,12 @@ def _after_undo(*_: object) -> None:
         state.check(context)
 
 
+def _after_a_change(*_: object) -> None:
+    duplicates.adopt_duplicates()
+    if current().mode == "PAINT_TEXTURE":
+        color_key.show_the_atlas_itself(current().object)
+
+
 def _before_saving(target: str, *_: object) -> None:
     remembering.before_saving(target)
     saving.before_saving(target)
@@ -50,6 +59,7 @@ _HANDLERS = {
     "save_post": saving.after_saving,
     "save_post_fail": saving.after_saving,
     "load_post": _after_loading,
+    "depsgraph_update_post": _after_a_change,
     "undo_post": _after_undo,
     "redo_post": _after_undo,
 }

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import PropertyGroup
 
 from .. import pipeline
-from ..kit.findings import Finding, InputError
+from ..kit.findings import Finding, InputError, tally
 from ..locking import Known
 from ..settings import Settings
 from . import fields
@@ -16,7 +16,9 @@ from .options import Declared
 from .properties import Holder
 from .read.kits import kit_name, read_kit
 from .selection import select_only
-from .stubs import Context
+from .stubs import Context, shows_our_tab
+
+PAGES = ("Blocks", "Pieces", "Level", "Settings", "Findings")
 
 # In the order of the list in the panel.
 findings: list[Finding] = []
@@ -25,10 +27,6 @@ findings: list[Finding] = []
 def _finding_chosen(state: "State", context: Context) -> None:
     if 0 <= state.active_finding < len(findings):
         select_only(context, bpy.data.objects.get(findings[state.active_finding].piece))
-
-
-def _first_page(state: "State", _: Context) -> None:
-    state.page = 1
 
 
 class FindingRow(PropertyGroup):
@@ -41,13 +39,9 @@ class State(Declared, PropertyGroup):
     active_finding = fields.integer("Finding", "Click to select its object", update=_finding_chosen)
     last_export_is_a_level = fields.switch("Level", "Which export a finding offers to run again")
     summary = fields.text("Summary", "")
-    tile_search = fields.text(
-        "Find Tiles",
-        'Offer only the tiles whose names hold this. On a grid, "3-" gives row 3',
-        options={"TEXTEDIT_UPDATE"},
-        update=_first_page,
-    )
-    page = fields.integer("Page", "Which tiles the picture buttons offer", default=1, min=1)
+    status = fields.text("Status", "What the last button did")
+    warning = fields.text("Warning", "What is wrong with the grid of the tiles that are being chosen")
+    page = fields.choice("Page", "What the panels below show", items=[(each.upper(), each, "") for each in PAGES])
     paint_tile = fields.text("Paint Tile", "")
     show_overlay = fields.switch("Tags and Arrows", "Show each piece's tag and front in the viewport", default=True)
 
@@ -63,6 +57,12 @@ def show_findings(context: Context, kit: Holder, found: Sequence[Finding]) -> No
     state.rows.clear()
     for finding in findings:
         state.rows.add().name = f"{finding.piece or finding.place} {finding.code}"
+
+
+def turn_to_findings(context: Context) -> bool:
+    """False if our tab is not in sight."""
+    state_of(context).page, state_of(context).status = "FINDINGS", tally(findings)
+    return shows_our_tab(context.area)
 
 
 def check(context: Context) -> list[Finding]:
@@ -89,7 +89,7 @@ def forget(context: Context) -> None:
     state = state_of(context)
     findings.clear()
     state.rows.clear()
-    state.checked_kit = state.summary = ""
+    state.checked_kit = state.summary = state.status = ""
 
 
 ATTACHED = {(bpy.types.WindowManager, "blocktools"): fields.pointer(State)}

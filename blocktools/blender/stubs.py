@@ -55,6 +55,13 @@ mesh_of: Callable[[Object], Mesh] = attrgetter("data")
 items_of: Callable[[types.Attribute], "types.bpy_prop_collection[Any]"] = attrgetter("data")
 
 
+def shows_our_tab(area: types.Area | None) -> bool:
+    regions = area.regions if area and area.type == "VIEW_3D" else ()
+    return any(
+        each.width > 1 and str(each.active_panel_category) == "blocktools" for each in regions if each.type == "UI"
+    )
+
+
 def is_data(image: types.Image) -> bool:
     return bool(image.colorspace_settings and image.colorspace_settings.is_data)
 

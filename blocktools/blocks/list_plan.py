@@ -4,6 +4,7 @@ The .blend remembers the block set as the source last gave it. Comparing that wi
 tells which of the two has changed.
 """
 
+from collections.abc import Set
 from dataclasses import dataclass, replace
 
 from ..kit.block import Block
@@ -20,10 +21,11 @@ class ListPlan:
     is_behind: bool = False  # The list and its file have both changed, and the list is kept.
 
 
-def take_source(source: BlockSet, lock: Lock) -> ListPlan:
-    """`lock` knows every tag that is in use in the kit."""
-    tagged = replace(source, blocks=with_tags(source.blocks, lock))
-    return ListPlan(tagged, tagged, takes_source=True)
+def take_source(source: BlockSet, lock: Lock, chosen: Set[str] | None = None) -> ListPlan:
+    """`lock` knows every tag that is in use in the kit. Blocks that are not `chosen` count as removed."""
+    blocks = with_tags((block for block in source.blocks if chosen is None or block.name in chosen), lock)
+    remembered = blocks if chosen is None else _tagged_as(source.blocks, blocks)
+    return ListPlan(replace(source, blocks=blocks), replace(source, blocks=remembered), takes_source=True)
 
 
 def follow_file(listed: BlockSet, source: BlockSet, remembered: BlockSet, lock: Lock) -> ListPlan:
@@ -35,13 +37,16 @@ def follow_file(listed: BlockSet, source: BlockSet, remembered: BlockSet, lock: 
     return ListPlan(listed, remembered, is_behind=True)
 
 
-def follow_tiles(listed: BlockSet, proposed: list[Block], remembered: BlockSet, lock: Lock) -> ListPlan:
+def follow_tiles(
+    listed: BlockSet, proposed: list[Block], remembered: BlockSet, lock: Lock, chosen: Set[str] | None = None
+) -> ListPlan:
     """Blocks that are as they were proposed follow the tiles. What the artist changed or removed stays so."""
     before = {block.name: block for block in remembered.blocks}
     now = {block.name: block for block in _tagged_as(proposed, remembered.blocks)}
     worked_on = {block.name for block in listed.blocks if block != before.get(block.name)}
     kept = [block if block.name in worked_on else now.get(block.name) for block in listed.blocks]
-    added = [block for name, block in now.items() if name not in before and name not in worked_on]
+    wanted = (now.keys() - before.keys() if chosen is None else chosen) - {block.name for block in listed.blocks}
+    added = [block for name, block in now.items() if name in wanted]
     blocks = with_tags([*filter(None, kept), *added], lock)
     return ListPlan(replace(listed, blocks=blocks), replace(listed, blocks=_tagged_as(list(now.values()), blocks)))
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 # Shapes and dtypes are stated on the dataclass that holds the array.
 Array: TypeAlias = NDArray[Any]
+BOX_CORNERS = (np.arange(8)[:, None] >> np.arange(3)) & 1  # Of the box from 0 to 1. X changes fastest.
 
 
 def starts_of(counts: ArrayLike) -> Array:

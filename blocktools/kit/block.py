@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import numpy as np
+
+from .arrays import Array
 from .materials import Alpha
 from .options import BOXES, STRENGTH, TAG, Item, OneOf, option
 from .piece_settings import PieceSettings
@@ -36,6 +39,11 @@ class Face(NamedTuple):
     def mirrored(self) -> "Face":
         """Left to right, as it is seen."""
         return self._replace(rotate=-self.rotate % 360, flip="".join(sorted(set(self.flip) ^ {"x"})))
+
+    def oriented(self, pixels: Array) -> Array:
+        """(..., height, width, 4), flipped and turned."""
+        flipped = np.flip(pixels, tuple({"x": -2, "y": -3}[axis] for axis in self.flip))
+        return np.rot90(flipped, -self.rotate // 90, (-3, -2))
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from .arrays import Array, owners, pick_runs, spread, starts_of
+from .arrays import BOX_CORNERS, Array, owners, pick_runs, spread, starts_of
 from .welding import Meshes
 
 _SLICES, _BINS = 8, 64
@@ -155,7 +155,7 @@ def _joined(switches: bytes) -> Array:
 
 def box_triangles(low: Array, high: Array) -> tuple[Array, Array]:
     """The (n * 8, 3) points and (n * 12, 3) triangles of n boxes."""
-    is_high = (np.arange(8)[:, None] >> np.arange(3)) & 1
+    is_high = BOX_CORNERS
     quads = np.array([(0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)])
     triangles = quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3) + starts_of([8] * len(low))[:-1, None, None]
     return np.where(is_high, high[:, None], low[:, None]).reshape(-1, 3), triangles.reshape(-1, 3).astype(np.int32)

@@ -36,6 +36,7 @@ class Piece:
     rotated: bool = False  # Its object is rotated. The geometry has that rotation applied.
     freeform: bool = False  # The artist has said that its size and facing are as meant.
     collider_of: str = ""  # The `source` of the piece that it is the collider of.
+    twin_of: str = ""  # The `source` of the piece that it is a linked copy of.
     grid: tuple[str, ...] = ()
     properties: dict[str, Any] | None = None
     settings: PieceSettings | None = field(default=None, compare=False)

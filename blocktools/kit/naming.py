@@ -46,6 +46,12 @@ def unique(name: str, is_taken: Callable[[str], bool], mark: str = "") -> str:
     return candidate
 
 
+def next_name(name: str, is_taken: Callable[[str], bool]) -> str:
+    """For a copy: `cobble_2` after `cobble`, and `cobble_3` after that."""
+    first = re.sub(r"_\d+$", "", name)
+    return unique(first if is_taken(first) else name, is_taken)
+
+
 def natural(text: str) -> tuple[str, str]:
     """A sort key that puts A2 before A10."""
     return _DIGITS.sub(lambda digits: digits[0].zfill(12), text), text

@@ -74,11 +74,17 @@ def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
         pieces = [replace(p, source=f"{tag_of[p.made_for[0]]}:{p.made_for[1]}") if p.made_for else p for p in pieces]
     tags = settle_tags(pieces, lock)
     holders, refused, findings = dict(zip(tags, pieces)), _refused_claims(pieces, lock), []
+    names, locked = {piece.name for piece in pieces}, {row.tag: row.name for row in lock.rows}
     for index, (piece, tag) in enumerate(zip(pieces, tags)):
         if (kit.auto_tags or piece.made_for) and not piece.tag:
             pieces[index] = replace(piece, tag=tag, auto=True)
         elif tag != piece.tag or (not kit.auto_tags and len(piece.source.encode()) == kit.name_limit):
-            findings.append(_name_finding(kit, piece, tag, holders.get(piece.tag), refused.get(piece.source)))
+            is_copy = not piece.tag and naming.COPY_SUFFIX.search(piece.source)
+            findings.append(
+                _copy_finding(kit, piece, tag, names, locked.get(tag, ""))
+                if is_copy
+                else _name_finding(kit, piece, tag, holders.get(piece.tag), refused.get(piece.source))
+            )
     return replace(kit, pieces=pieces), findings
 
 
@@ -112,12 +118,30 @@ def _read_tags(pieces: Sequence[Piece], lock: Lock) -> list[Piece]:
     return result
 
 
-def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None, kept_for: Row | None) -> Finding:
+def _renaming(kit: Kit, name: str, tag: str) -> tuple[Fix, str]:
+    """With the remedy that proposes it."""
     # One byte is for a separator, and one keeps the new name from looking cut.
-    name = naming.shortened(piece.name, kit.name_limit - len(tag) - 2)
+    name = naming.shortened(name, kit.name_limit - len(tag) - 2)
     label = naming.join(name, tag)
-    fix = Fix("rename", f'Rename to "{label}"', name, tag)
     remedy = f'Give it another tag, such as "{tag}".' if kit.auto_tags else f'Rename it, for example to "{label}".'
+    return Fix("rename", f'Rename to "{label}"', name, tag), remedy
+
+
+def _copy_finding(kit: Kit, piece: Piece, tag: str, names: set[str], exported: str) -> Finding:
+    """A copy that was `exported` before, under that name, stays as it was. The proposed name is added to `names`."""
+    name = exported or naming.next_name(naming.split(naming.COPY_SUFFIX.sub("", piece.name))[0], names.__contains__)
+    names.add(name)
+    fix, remedy = _renaming(kit, name, tag)
+    if piece.twin_of and not exported:
+        cause = f'It is a linked copy of "{piece.twin_of}", as Alt+D makes to lay out a level.'
+        remedy = f"Leave it out, or move it out of the kit. To make it a piece: {remedy}"
+        return piece.finding("copy-name", cause, remedy, Fix("leave_out", "Leave out"), fix)
+    cause = f'The name ends in ".{piece.source.rpartition(".")[2]}", as a copy does, not in a tag.'
+    return piece.finding("copy-name", cause, remedy, fix)
+
+
+def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None, kept_for: Row | None) -> Finding:
+    fix, remedy = _renaming(kit, piece.name, tag)
     if kept_for and kept_for.became:
         cause = f"A merge has retired the tag {piece.tag}, since the two branches did not agree on it."
         return piece.finding("taken-tag", cause, remedy, fix)
@@ -132,8 +156,6 @@ def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None, kept_f
     if holder:
         cause = f'The lock gave the tag {piece.tag} to "{holder.source}", which would lose its id.'
         return piece.finding("taken-tag", cause, remedy, fix)
-    if copy := naming.COPY_SUFFIX.search(piece.source):
-        return piece.finding("copy-name", f'The name ends in "{copy[0]}", as a copy does, not in a tag.', remedy, fix)
     if len(piece.source.encode()) > kit.name_limit - 3:
         cause = f"The name has no tag: Blender cuts names at {kit.name_limit} bytes."
         return piece.finding("name-cut", cause, remedy, fix)

@@ -5,31 +5,37 @@ A cell is (x, y, z) in whole cells along Blender's axes, from the first cell as 
 
 import re
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..kit.arrays import Array, distinct
 from ..kit.findings import refusal
 from ..kit.grids import FILLER
 from ..kit.origins import ORIGINS
+from .forms import Forms
 from .layout import layer_shifts
 from .legend import Entry
 from .level import Layer, Level
 from .maps import Map
-from .notation import ENTRY, HELD, Notation, check_size
+from .notation import HELD, Notation, check_size
+from .rows import distinct_rows
 
+_NOTATION = Notation((4, 1))
 _REACH = 2000  # Cells. Towards the horizon, the plane ends there.
+_CLEARANCE = 0.7  # Cells. A side with that much room before it takes a piece into its own cell, as a floor does.
+_MOST_TRIED = 64  # Of the filled cells along a ray.
+
+
+Piece: TypeAlias = tuple[str, int]  # A tag and a turn.
 
 
 class Aim(NamedTuple):
-    free: Array  # The cell in front of what is aimed at.
-    normal: Array  # From what is aimed at towards that cell.
-    is_on_a_piece: bool
-
-    @property
-    def behind(self) -> Array:
-        return np.asarray(self.free - self.normal * self.is_on_a_piece)
+    free: Array  # The cell that a piece would go into.
+    normal: Array  # Of the side that is aimed at.
+    depth: float  # Where that side lies on its axis, in cells.
+    cell: Array  # Of what is aimed at.
+    piece: Piece | None  # None on the plane.
 
 
 class Drawing:
@@ -42,6 +48,7 @@ class Drawing:
         self._first = layer_shifts(level, self.size)[0]
         self.corner = self._first - self.size * ORIGINS[level.origin or origin].in_cell  # Of the cell (0, 0, 0).
         self._grown = np.zeros(2, int)  # The columns and lines that were added to the left and at the top.
+        self.forms = Forms()
         self._survey()
 
     def _survey(self) -> None:
@@ -63,7 +70,7 @@ class Drawing:
         return np.asarray(cells * (1, -1, 1) + (*self._grown, -self._lowest))
 
     def aim(self, start: Array, direction: Array, storey: int) -> Aim | None:
-        """Along a ray: at the first cell that holds a piece, or else at the floor of that storey."""
+        """Along a ray: at the first piece's box, or else at the floor of that storey."""
         start, direction = (start - self.corner) / self.size, direction / self.size
         with np.errstate(divide="ignore", invalid="ignore"):
             firsts = np.array([-self._grown[0], self._grown[1] + 1 - self._filled.shape[1], self._lowest])
@@ -76,12 +83,26 @@ class Drawing:
         inside = np.flatnonzero(((places >= 0) & (places < self._filled.shape)).all(axis=1))
         hits = inside[self._filled[tuple(places[inside].T)]]
         hits = hits[cells[hits, 2] >= storey] if storey > 0 else hits  # A raised plane covers what is below it.
-        if len(hits):
-            first = hits[when[ahead][hits].argmin()]
-            return Aim(cells[first] - steps[first], -steps[first], True)
-        floor = Aim(np.array([0, 0, storey]), np.array([0, 0, 1]), False)
+        for cell in cells[hits[np.argsort(when[ahead][hits])[:_MOST_TRIED]]]:
+            if met := list(filter(None, (self._meet(start, direction, cell, each) for each in self._pieces_at(cell)))):
+                return min(met, key=lambda each: each[0])[1]
+        floor = Aim(np.array([0, 0, storey]), np.array([0, 0, 1]), storey, np.zeros(3, int), None)
         cell = self._on_plane(start, direction, floor)
-        return None if cell is None else floor._replace(free=cell)
+        return None if cell is None else floor._replace(free=cell, cell=cell)
+
+    def _meet(self, start: Array, direction: Array, cell: Array, piece: Piece) -> tuple[float, Aim] | None:
+        """When and where a ray enters the piece's box."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            near, far = np.sort((cell + self.forms.box(*piece) - start) / direction, axis=0)
+        axis = int(np.nanargmax(near))
+        if near[axis] > np.nanmin(far):
+            return None
+        normal, depth = (
+            -np.eye(3, dtype=int)[axis] * np.sign(direction).astype(int),
+            (start + near[axis] * direction)[axis],
+        )
+        free = np.where(normal, np.floor(depth + normal * _CLEARANCE), cell).astype(int)
+        return near[axis], Aim(free, normal, float(depth), cell, piece)
 
     def beside(self, start: Array, direction: Array, aim: Aim) -> Array | None:
         """The free cell that a ray meets in the plane of an earlier aim, so that a stroke stays flat."""
@@ -90,36 +111,65 @@ class Drawing:
     @staticmethod
     def _on_plane(start: Array, direction: Array, aim: Aim) -> Array | None:
         axis = int(np.abs(aim.normal).argmax())
-        time = (aim.free[axis] + (aim.normal[axis] < 0) - start[axis]) / direction[axis] if direction[axis] else -1
+        time = (aim.depth - start[axis]) / direction[axis] if direction[axis] else -1
         point = start + time * direction
         if time <= 0 or np.abs(point).max() > _REACH:
             return None
         return np.where(aim.normal, aim.free, np.floor(point)).astype(int)
 
-    def piece_at(self, cell: Array) -> tuple[str, int] | None:
-        """Its tag and turn. What a legend has made of several is none."""
+    def _pieces_at(self, cell: Array) -> list[Piece]:
         column, line, _ = self._places(cell).tolist()
-        for layer in self._storeys.get(int(cell[2]), ()):
-            if 0 <= column < layer.map.size[0] and 0 <= line < layer.map.size[1]:
-                tag = layer.map.tags[line, column].decode()
-                if tag and not tag.startswith(ENTRY):
-                    return tag, int(layer.map.turns[line, column]) % HELD
-        return None
+        maps = (layer.map for layer in self._storeys.get(int(cell[2]), ()))
+        inside = (each for each in maps if column < each.size[0] and line < each.size[1] and each.tags[line, column])
+        return [(each.tags[line, column].decode(), int(each.turns[line, column]) % HELD) for each in inside]
 
-    def put(self, cells: Array, tag: str, turn: int = 0) -> None:
-        """In each of (n, 3) cells. An empty tag erases."""
-        if tag:
-            self._make_room(cells)
+    def erase(self, cells: Array, like: Piece | None = None) -> None:
+        """All in (n, 3) cells, or only what would make way for a piece."""
         places = self._places(cells)
         places = places[((places >= 0) & (places < self._filled.shape)).all(axis=1)]
-        self._filled[tuple(places.T)] = bool(tag)
-        for storey in np.unique(places[:, 2]).tolist():
-            for number, layer in enumerate(self._storeys.get(storey + self._lowest, ())):
+        self._filled[tuple(places.T)] = False
+        for storey in distinct(places[:, 2]).tolist():
+            for layer in self._storeys.get(storey + self._lowest, ()):
                 own = places[(places[:, 2] == storey) & (places[:, :2] < layer.map.size).all(axis=1)]
-                is_placed, where = bool(tag) and not number, (own[:, 1], own[:, 0])
-                layer.map.tags[where], layer.map.turns[where] = (tag, turn) if is_placed else ("", 0)
-                if is_placed and layer.map.notation.cell_chars[0] <= len(tag):
-                    layer.map.notation = _widened(layer.map.notation, len(tag) + 1)
+                tags, turns = layer.map.tags[own[:, 1], own[:, 0]], layer.map.turns[own[:, 1], own[:, 0]]
+                firsts, kinds = distinct_rows(np.column_stack([tags.view(np.uint32), turns]))
+                pieces = zip(tags[firsts].astype(str).tolist(), turns[firsts].tolist())
+                stays = np.array([bool(like and self.forms.go_together(each, like)) for each in pieces], bool)[kinds]
+                where = own[~stays, 1], own[~stays, 0]
+                layer.map.tags[where], layer.map.turns[where] = "", 0
+                self._filled[tuple(own[stays].T)] = True
+
+    def put(self, cells: Array, tag: str, turn: int = 0) -> None:
+        """In each of (n, 3) cells. What goes together with the piece stays, and they take a layer each."""
+        self._make_room(cells)
+        self.erase(cells, (tag, turn))
+        places = self._places(cells)
+        self._filled[tuple(places.T)] = True
+        for storey in distinct(cells[:, 2]).tolist():
+            columns, lines, _ = places[cells[:, 2] == storey].T
+            tags, turns, number = np.full(len(lines), tag, "S4"), np.full(len(lines), turn, np.uint8), 0
+            while len(tags):
+                map_ = self._layer(storey, number).map
+                old_tags, old_turns = map_.tags[lines, columns], map_.turns[lines, columns]
+                # Pieces join within a layer, so those that do take the first, and what was there moves on.
+                takes = (old_tags == b"") | (not number and tag in self.forms.palette.joins)
+                where = lines[takes], columns[takes]
+                map_.tags[where], map_.turns[where] = tags[takes], turns[takes]
+                if map_.notation.cell_chars[0] <= (longest := int(np.char.str_len(tags[takes]).max(initial=0))):
+                    map_.notation = _widened(map_.notation, longest + 1)
+                tags, turns, rest = np.where(takes, old_tags, tags), np.where(takes, old_turns, turns), old_tags != b""
+                tags, turns, lines, columns, number = tags[rest], turns[rest], lines[rest], columns[rest], number + 1
+
+    def _layer(self, storey: int, number: int) -> Layer:
+        """One more is made at the storey's height if it has too few."""
+        own, layers = self._storeys[storey], self.level.layers
+        if number == len(own):
+            check_size(self.level.name, *own[0].map.size, len(layers) + 1)
+            index = next(n for n, each in enumerate(layers) if each is own[-1])
+            height = round(float(layer_shifts(self.level, self.size)[index, 2] - own[-1].offset[1]), 6)
+            own.append(Layer(Map.empty(*own[0].map.size, _NOTATION), height, own[-1].offset))
+            layers.insert(index + 1, own[-1])
+        return own[number]
 
     def _make_room(self, cells: Array) -> None:
         """Maps grow each way. To the left and the top, offsets keep every piece where it is in the world."""
@@ -136,7 +186,7 @@ class Drawing:
             for layer, shift in zip(layers, layer_shifts(self.level, self.size)[:, 2])
         }
         for storey in new:
-            layer = Layer(Map.empty(0, 0, Notation((4, 1))), offset=model.offset)
+            layer = Layer(Map.empty(0, 0, _NOTATION), offset=model.offset)
             heights[id(layer)] = heights[id(model)] + storey * self.size[2]
             layers.insert(
                 next((n for n, each in enumerate(layers) if heights[id(each)] > heights[id(layer)]), len(layers)), layer

@@ -165,7 +165,8 @@ def _drawing(bench: Bench, kit: Path, field: Path) -> Iterator[Row]:
 
     def place() -> None:
         canvas = canvas_of(current())
-        canvas.put(np.array([[next(columns), 0, 1]]), next(iter(canvas.stock.families)), 0)
+        canvas.drawing.put(np.array([[next(columns), 0, 1]]), next(iter(canvas.stock.families)), 0)
+        canvas.show()
         canvas.finish_stroke()
 
     def aim() -> None:

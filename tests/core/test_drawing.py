@@ -7,6 +7,7 @@ import pytest
 
 from blocktools.levels import level_text
 from blocktools.levels.drawing import Drawing, cells_between, survives_rewriting
+from blocktools.levels.forms import Forms
 from blocktools.levels.layout import lay_out
 from blocktools.levels.level_reader import parse_level
 from blocktools.levels.palette import Palette
@@ -45,7 +46,7 @@ def test_any_strokes_leave_the_rest_where_it_was(seed):
     expected = placed(drawing.level)
     for _ in range(12):
         cells, tag, turn = cells_between(*random.integers(-4, 5, (2, 3))), random.choice(["", "ST", "WALL"]), seed % 4
-        drawing.put(cells, str(tag), turn)
+        drawing.put(cells, str(tag), turn) if tag else drawing.erase(cells)
         expected |= dict.fromkeys(map(tuple, cells.tolist()), (tag, turn))
         assert placed(read(level_text(drawing.level))) == {cell: each for cell, each in expected.items() if each[0]}
 
@@ -55,8 +56,28 @@ def test_a_ray_meets_the_first_piece_or_the_plane():
     aims = [([0, 0, 50], [0, 0, -1]), ([-9, 0, 7], [1, 0, 0]), ([8, 0, 50], [0, 0, -1]), ([0, 0, 50], [0, 0, 1])]
     top, side, plane, sky = (drawing.aim(np.array(start, float), np.array(way, float), 0) for start, way in aims)
     assert (top.free.tolist(), side.free.tolist(), plane.free.tolist(), sky) == ([0, 0, 3], [-1, 0, 2], [4, 0, 0], None)
-    assert drawing.piece_at(side.behind) == ("ST", 0)
+    assert side.piece == ("ST", 0)
 
 
 def test_a_level_with_a_comment_is_not_rewritten():
     assert survives_rewriting(TEXT, read(TEXT)) and not survives_rewriting(TEXT + "# Mine.", read(TEXT))
+
+
+def test_a_floor_walls_and_a_prop_share_a_cell_and_are_aimed_at_by_their_boxes():
+    boxes = {"FL": (0, 0, 0, 1, 1, 0.05), "F2": (0, 0, -0.1, 1, 1, 0), "WA": (0, 0.9, 0, 1, 1, 1)}
+    boxes |= {"CR": (0.3, 0.3, 0, 0.7, 0.7, 0.4), "BA": (0.2, 0.2, 0, 0.8, 0.8, 0.7)}
+    drawing, cell = Drawing(parse_level("FL..FL", Path("room.txt"), None), 1, "corner"), np.zeros((1, 3), int)
+    drawing.forms = Forms({tag: np.reshape(box, (2, 3)).clip(0, 1) for tag, box in boxes.items()})
+
+    def held():
+        again = parse_level(level_text(drawing.level), Path("room.toml"), None)
+        assert not lay_out(again, Palette({}), 1, "corner").shifts.any()
+        return sorted(filter(None, (layer.map[0, 0] for layer in again.layers)))
+
+    aim = drawing.aim(np.array([1.5, -4.5, 5]), np.array([0.0, 1, -1]), 0)
+    assert aim.piece == ("FL", 0) and aim.free.tolist() == [1, 0, 0]
+    for tag, turn in (("WA", 0), ("WA", 1), ("WA", 0), ("CR", 0), ("BA", 0), ("F2", 0)):
+        drawing.put(cell, tag, turn)
+    assert held() == ["BA", "F2", "WA", "WA>"]
+    drawing.erase(cell, ("WA", 1))
+    assert held() == ["BA", "F2", "WA"]

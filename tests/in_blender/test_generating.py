@@ -7,9 +7,7 @@ import pytest
 from support import art, scenes
 from support.gltf import Glb, exported, files_in, ids
 
-from blocktools.blender.edit import following
 from blocktools.blender.read.images import decode_file
-from blocktools.blender.ui import pictures
 from blocktools.blocks.toml_reader import read_block_set
 
 ops = bpy.ops.blocktools
@@ -122,13 +120,13 @@ def test_the_kit_shares_the_lock_of_its_block_set(run):
 
 def test_the_mesh_follows_the_list_at_once():
     settings = generate(art.block_set(BLOCKS))
-    item, picker = settings.blocks["stone"], bpy.context.scene.blocktools_picker
+    item = settings.blocks["stone"]
     item.name, item.tag, item.shape = "rock", "rk", "slab"
     assert max(vertex.co.z for vertex in bpy.data.objects["rockRK"].data.vertices) == 0.5
     item.tag = "LG"
-    assert item.tag == "RK" and "logLG" in following.complaints["rock"]
+    assert item.tag == "RK" and "logLG" in bpy.context.window_manager.blocktools.status
     item.shape, item.boxes, item.alpha = "boxes", "[[0, 0, 0, 1, 1, 0.25]]", "blend"
-    picker.top = "2-0"
+    ops.pick_tile(face="top", choice="2-0")
     # The tile's corners, as seen from above: top left, top right, bottom right and bottom left.
     a, b, c, d = (0, 1), (1, 1), (1, 0), (0, 0)
     assert shown_on_top("rockRK") == [a, b, c, d]
@@ -213,16 +211,6 @@ def test_a_folder_of_tiles_is_packed_into_the_file():
     assert generate().blocks.keys() == ["oak", "stone"]
     ops.export()
     assert {7, 8, 5} <= set(decode_file(Path("build/tiles/tiles.png"))[..., 0].ravel())
-
-
-def test_a_large_atlas_makes_only_the_pictures_on_its_page():
-    settings = generate(art.block_set('stone = "0-0"', "tile = 4", art.grid(16, 16)))
-    state, picker = bpy.context.window_manager.blocktools, bpy.context.scene.blocktools_picker
-    state.tile_search = "63-"
-    state.page = 2
-    picker.all = "63-63"
-    assert "63-63" in settings.blocks[0].faces
-    assert len(pictures.pictures_of(settings.image).previews) < 10
 
 
 def test_painting_a_cube_gives_what_a_block_has():

@@ -11,8 +11,12 @@ import traceback
 from pathlib import Path
 
 import bpy
+import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 OUTPUT = Path.cwd()
+ADDON = "bl_ext.user_default.blocktools"
+clicks = []
 
 
 def window():
@@ -44,8 +48,17 @@ def until(condition):
         yield
 
 
-def descendants(kind):
-    return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]
+def main_region():
+    return next(each for each in view().regions if each.type == "WINDOW")
+
+
+def on_screen(point):
+    spot = location_3d_to_region_2d(main_region(), view().spaces[0].region_3d, point)
+    return main_region().x + spot.x, main_region().y + spot.y
+
+
+def module(name):
+    return sys.modules[f"{ADDON}.blender.{name}"]
 
 
 def move(x, y):
@@ -54,6 +67,7 @@ def move(x, y):
 
 
 def press(key, x, y, **modifiers):
+    clicks.extend([(x, y)] * (key == "LEFTMOUSE"))
     for step in (-2, 0):
         yield from move(x + step, y)
     for value in ("PRESS", "RELEASE"):
@@ -64,6 +78,35 @@ def press(key, x, y, **modifiers):
 
 def press_in_view(key, **modifiers):
     yield from press(key, view().x + 150, view().y + 150, **modifiers)
+
+
+def type_in(text, x, y):
+    for character in text:
+        window().event_simulate("A", "PRESS", unicode=character, x=int(x), y=int(y))
+        window().event_simulate("A", "RELEASE", x=int(x), y=int(y))
+    yield from press("RET", x, y)
+
+
+def picker():
+    return next((each.view for each in module("picker.screen").shown), None)
+
+
+def in_picker(what):
+    """The middle of a button, or of the cell with that key."""
+    rect = picker().button_rects().get(what)
+    left, top, width, height = picker().on_screen([list(picker().board.keys).index(what)])[0] if rect is None else rect
+    return main_region().x + left + width // 2, main_region().y + main_region().height - top - height // 2
+
+
+def pick(*what):
+    for each in what:
+        yield from press("LEFTMOUSE", *in_picker(each))
+
+
+def turn_to(page):
+    bpy.context.window_manager.blocktools.page = page
+    view().tag_redraw()
+    yield from pause()
 
 
 def hovered():
@@ -79,6 +122,8 @@ def find(button, across=0.4):
     """Moves down the sidebar until the mouse is on that button."""
     region = sidebar()
     x = region.x + region.width * across
+    yield from move(x, region.y + region.height - 10)
+    yield from pause()
     for y in range(region.y + region.height - 30, region.y, -15):
         yield from move(x, y)
         if button in hovered():
@@ -106,6 +151,13 @@ def open_tab():
 def screenshot(name):
     """Blender's own screenshots are black under Xvfb, so this copies the screen that Xvfb keeps in a file."""
     shutil.copy(os.environ["SCREEN_FILE"], OUTPUT / f"{name}.xwd")
+
+
+def screen_pixels():
+    """(rows from the bottom, columns, RGB)."""
+    data = Path(os.environ["SCREEN_FILE"]).read_bytes()
+    header = np.frombuffer(data, ">u4", 25).tolist()
+    return np.frombuffer(data, np.uint8, offset=header[0] + 12 * header[19]).reshape(header[5], -1, 4)[::-1, :, 2::-1]
 
 
 def play(script):

@@ -1,20 +1,22 @@
-"""A house is drawn with the level brush alone, and its roof piece is painted. This runs inside Blender's window."""
+"""A house is drawn with the level brush alone, and a roof and a post are painted. This runs inside Blender's window."""
 
+import itertools
 import json
 import sys
+import time
+from math import cos, pi, sin
 from pathlib import Path
 
 import addon_utils
 import bmesh
 import bpy
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
 sys.path.append(str(Path(__file__).parent))
 import driver
 from driver import pause, press, screenshot
 
-ADDON = "bl_ext.user_default.blocktools"
+frames = itertools.count()
 
 
 def settings():
@@ -22,28 +24,26 @@ def settings():
 
 
 def on_screen(point, origin=None):
-    region = next(each for each in driver.view().regions if each.type == "WINDOW")
-    point = Vector(point) + (bpy.data.objects["level1: origin"].location if origin is None else origin)
-    spot = location_3d_to_region_2d(region, driver.view().spaces[0].region_3d, point)
-    return region.x + spot.x, region.y + spot.y
+    return driver.on_screen(Vector(point) + (bpy.data.objects["level1: origin"].location if origin is None else origin))
 
 
-def look(at, distance, tilt=0.55):
+def look(at, distance, tilt=0.55, heading=0.2):
     view = driver.view().spaces[0].region_3d
-    view.view_location, view.view_distance, view.view_rotation = at, distance, Euler((tilt, 0, 0.2)).to_quaternion()
+    view.view_location, view.view_distance, view.view_rotation = at, distance, Euler((tilt, 0, heading)).to_quaternion()
     yield from pause()
 
 
 def stroke(*points, piece=None, wheel=0, origin=None, **keys):
     if piece:
-        bpy.context.window_manager.blocktools_brush.piece = piece
+        yield from driver.press_in_view("C")
+        yield from driver.pick(piece)
     spots = [tuple(map(int, on_screen(point, origin))) for point in points]
     events = [("MOUSEMOVE", "NOTHING", spots[0]), ("LEFTMOUSE", "PRESS", spots[0])]
     events += [("MOUSEMOVE", "NOTHING", spot) for spot in spots[1:]] + [("WHEELUPMOUSE", "PRESS", spots[-1])] * wheel
     for kind, value, (x, y) in [*events, ("LEFTMOUSE", "RELEASE", spots[-1])]:
         driver.window().event_simulate(kind, value, x=x, y=y, **keys)
-        yield
-    yield from pause(2)
+        yield from pause(2)
+        screenshot(f"frame-{next(frames):03}")
 
 
 def shown():
@@ -97,17 +97,55 @@ def change_undo_and_export():
     yield from driver.until(lambda: count("CO") == 22)
 
 
-def paint_a_long_face():
+def paint(origin, *views):
+    """Drags over what each view shows, and then measures the pixels along every edge."""
     with driver.in_view():
-        bpy.ops.mesh.primitive_plane_add(size=3, location=(-30, 0, 0))
         bpy.ops.object.mode_set(mode="EDIT")
         bpy.ops.wm.tool_set_by_id(name="blocktools.tile_brush")
-    yield from look((-30, 0, 0), 8)
-    yield from stroke((0, 0, 0), (1, 1, 0), origin=Vector((-30, 0, 0)))
-    assert len(bmesh.from_edit_mesh(bpy.context.object.data).faces) == 9
-    yield from press("E", *on_screen((0, 0, 0), Vector((-30, 0, 0))))
-    assert bpy.context.window_manager.blocktools.paint_tile == "0-0"
+    yield from driver.press_in_view("C")
+    yield from driver.pick("1-3")
+    for (tilt, heading), points in views:
+        yield from look(origin, 8, tilt, heading)
+        yield from stroke(*points, origin=origin)
+    mesh = bmesh.from_edit_mesh(bpy.context.object.data)
+    for loop in (loop for face in mesh.faces for loop in face.loops):
+        first, second = (
+            each[mesh.loops.layers.uv.active].uv * Vector(settings().image.size) for each in (loop, loop.link_loop_next)
+        )
+        assert abs((first - second).length - 16 * loop.edge.calc_length()) < 0.01
+
+
+def paint_a_roof_and_a_post():
+    roof, post = Vector((-30, 0, 0)), Vector((-40, 0, 0))
+    with driver.in_view():
+        bpy.ops.mesh.primitive_cone_add(vertices=4, radius1=3 / 2**0.5, depth=1, end_fill_type="NOTHING", location=roof)
+    yield from driver.turn_to("PIECES")
+    yield from paint(roof, ((0.4, 0.2), [(x, y, 0) for x in (-0.5, 0.5) for y in (-0.5, 0.5)]))
+    assert len(bmesh.from_edit_mesh(bpy.context.object.data).faces) > 20
     screenshot("tiles")
+    bpy.context.window_manager.blocktools.paint_tile = "0-0"
+    yield from press("E", *on_screen((0.5, 0.5, 0), roof))
+    assert bpy.context.window_manager.blocktools.paint_tile == "1-3"
+    with driver.in_view():
+        bpy.ops.object.mode_set(mode="OBJECT")
+        bpy.ops.mesh.primitive_cylinder_add(vertices=8, radius=0.3, depth=2, location=post)
+    sides = [Vector((0.27 * sin(angle), -0.27 * cos(angle), 0.1)) for angle in ((n + 0.5) * pi / 4 for n in range(8))]
+    around = [((pi / 2, (n + 1) * pi / 4), sides[n : n + 2]) for n in range(0, 8, 2)]
+    yield from paint(post, *around, ((0.1, 0), [(0, 0, 1)]), ((3, 0), [(0, 0, -1)]))
+
+
+def disable_the_add_on():
+    """With a picker open. After that, no handler, timer or panel calls any of its code."""
+    yield from driver.press_in_view("C")
+    calls = []
+    with driver.in_view():
+        addon_utils.disable(driver.ADDON)
+    sys.setprofile(lambda frame, *_: "user_default" in frame.f_code.co_filename and calls.append(frame.f_code))
+    yield from driver.press_in_view("TAB")
+    deadline = time.monotonic() + 2
+    yield from driver.until(lambda: driver.view().tag_redraw() or time.monotonic() > deadline)
+    sys.setprofile(None)
+    assert calls == []
 
 
 def script():
@@ -115,17 +153,16 @@ def script():
     with driver.in_view():
         bpy.data.objects.remove(bpy.data.objects["Cube"])
         bpy.ops.blocktools.generate()
-        bpy.ops.blocktools.start_drawing()
         bpy.ops.ed.undo_push()
-    yield from look(bpy.data.objects["level1: origin"].location + Vector((1, -1, 1)), 17)
+    yield from driver.open_tab()
+    yield from driver.turn_to("LEVEL")
+    yield from driver.click("blocktools.start_drawing")
+    screenshot("new-level")
+    yield from look(bpy.data.objects["level1: origin"].location + Vector((2, -1, 1)), 17)
     yield from draw_a_house()
     yield from change_undo_and_export()
-    yield from paint_a_long_face()
-    watch = sys.modules[f"{ADDON}.blender.levels.watching"].follow_text
-    with driver.in_view():
-        addon_utils.disable(ADDON)
-    assert not bpy.app.timers.is_registered(watch)
-    yield from pause()
+    yield from paint_a_roof_and_a_post()
+    yield from disable_the_add_on()
 
 
 driver.play(script())

@@ -9,7 +9,7 @@ import bpy
 sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parent.parent)]
 
 import driver
-from driver import click, find, pause, press, press_in_view, screenshot
+from driver import click, find, pause, press, press_in_view, screenshot, turn_to
 from support import scenes
 
 
@@ -26,30 +26,19 @@ def findings():
     return [row.name for row in bpy.context.window_manager.blocktools.rows]
 
 
-def show_only(*labels):
-    """Registers our panels again, with these open and the rest closed."""
-    panels = [each for each in driver.descendants(bpy.types.Panel) if each.is_registered]
-    panels = [each for each in panels if getattr(each, "bl_category", "") == "blocktools"]
-    for panel in panels:
-        bpy.utils.unregister_class(panel)
-        panel.bl_idname = f"{panel.__name__}_{len(labels)}{labels[0][:2]}"  # Blender remembers a panel's state by this.
-        panel.bl_options = set() if panel.bl_label in labels else {"DEFAULT_CLOSED"}
-        bpy.utils.register_class(panel)
-    driver.view().tag_redraw()
-    yield from pause()
-
-
 def generate_and_change_a_tile():
     screenshot("empty")
     yield from click("blocktools.generate")
     assert len(kit().objects) == len(kit().blocktools.blocks) > 20
     screenshot("generated")
     before = grass()
-    x, y = yield from find('face="side"', across=0.42)
-    yield from press("LEFTMOUSE", x, y + 35)  # The picture above the Rotate button.
+    assert (yield from find('face="bottom", how', across=0.66))  # The last row is in sight.
+    yield from click('pick_tile(face="side"', across=0.45)
+    yield from driver.move(*driver.in_picker("1-2"))
+    yield from pause()
     screenshot("picker")
-    yield from press("LEFTMOUSE", x - 60, y + 270)  # The popup opens above.
-    assert grass()[0] != before[0] and grass()[1] != before[1]
+    yield from driver.pick("1-2")
+    assert grass()[0] == "1-2" and grass()[1] != before[1] and not driver.picker()
     yield from press_in_view("Z", ctrl=True)
     assert grass() == before
 
@@ -57,7 +46,9 @@ def generate_and_change_a_tile():
 def fix_a_finding():
     scenes.cube("lamp post", collection=kit(), location=(3, 2, 0.5), rotation_euler=(0, 0, 0.3))
     bpy.ops.ed.undo_push(message="Add")
-    yield from click("blocktools.check", across=0.2)
+    bpy.ops.wm.save_as_mainfile(filepath=str(driver.OUTPUT / "first.blend"))
+    place = yield from click("blocktools.export(", across=0.7)
+    assert (yield from find("blocktools.export(", across=0.7)) == place  # No control has moved, and no popup is open.
     assert findings() == ["lamp post no-tag", "lamp post rotated"]
     screenshot("findings")
     x, y = yield from find('code="no-tag"', across=0.81)
@@ -74,7 +65,7 @@ def fix_a_finding():
 def export_and_reopen():
     path = str(driver.OUTPUT / "first.blend")
     bpy.ops.wm.save_as_mainfile(filepath=path)
-    yield from click("blocktools.export(")
+    yield from click("blocktools.export(", across=0.7)
     table = json.loads(Path("build/meadow/meadow.tags.json").read_text())
     assert {row["mesh"] for row in table["pieces"]} >= set(kit().objects.keys())
     screenshot("exported")
@@ -87,11 +78,11 @@ def export_and_reopen():
 
 
 def look_at_the_rest():
-    yield from show_only("Kit", "Pieces", "Atlas and Size")
+    yield from turn_to("PIECES")
     screenshot("pieces")
-    yield from show_only("Export Settings", "Level", "Collision Grid")
+    yield from turn_to("SETTINGS")
     screenshot("settings")
-    yield from show_only("Kit", "Paint", "Blocks", "Findings")
+    yield from turn_to("BLOCKS")
     with driver.in_view():
         bpy.ops.object.select_all(action="DESELECT")
         bpy.context.view_layer.objects.active = bpy.data.objects["stoneST"]
@@ -125,10 +116,10 @@ def build_a_level_and_remove_its_block():
     settings = kit().blocktools
     settings.level_source, settings.level_text = "TEXT", bpy.data.texts.new("hall.txt")
     settings.level_text.write("GB..ST..GB\n")
-    yield from show_only("Level")
+    yield from turn_to("LEVEL")
     yield from click("blocktools.build_level")
     assert len(bpy.data.collections["hall level"].objects) == 3
-    yield from show_only("Blocks")
+    yield from turn_to("BLOCKS")
     yield from click("blocktools.remove_block", across=0.84)
     assert "stoneST" not in bpy.data.objects
     yield from press_in_view("Z", ctrl=True)

@@ -1,22 +1,19 @@
 """Showing where the level brush will place or erase."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-import gpu
 import numpy as np
-from gpu_extras.batch import batch_for_shader
 
-from ...kit.arrays import Array
+from ...kit.arrays import BOX_CORNERS, Array
 from ...kit.orientations import ORIENTATIONS
 from ...kit.origins import ORIGINS
 from ..levels.canvas import Canvas
+from ..shading import draw_colored
 from ..stubs import current
 from .pointing import LEVEL_TOOL, active_tool
 
 _PLACING, _ERASING, _GRID = (0.3, 0.7, 1.0), (1.0, 0.25, 0.2), (1.0, 1.0, 1.0, 0.25)
-_CORNERS = (np.arange(8)[:, None] >> np.arange(3)) & 1
-_EDGES = _CORNERS[[end for a in range(8) for bit in (1, 2, 4) if not a & bit for end in (a, a | bit)]]
+_EDGES = BOX_CORNERS[[end for a in range(8) for bit in (1, 2, 4) if not a & bit for end in (a, a | bit)]]
 _LINES = np.array([(*point[::way], 0) for way in (1, -1) for n in range(-3, 5) for point in ((n, -3), (n, 4))])
 
 
@@ -42,7 +39,7 @@ def show(canvas: Canvas, first: Array, last: Array, tag: str, turn: int) -> None
         points = (geometry.points[geometry.corner_points[triangles.ravel()]] - middle) @ ORIENTATIONS[turn].T
         shapes.append(("TRIS", (*color, 0.25), points / drawing.size + last + 0.5))
     _ghost.shapes = [
-        (kind, tint, ((cells * drawing.size + drawing.corner) @ world[:3, :3].T + world[:3, 3]).astype(np.float32))
+        (kind, tint, (cells * drawing.size + drawing.corner) @ world[:3, :3].T + world[:3, 3])
         for kind, tint, cells in shapes
     ]
 
@@ -53,14 +50,8 @@ def hide() -> None:
 
 def draw() -> None:
     if _ghost.shapes and active_tool(current()) == LEVEL_TOOL:
-        shaders: Any = gpu.shader
-        make: Any = batch_for_shader
-        shader = shaders.from_builtin("UNIFORM_COLOR")
-        gpu.state.blend_set("ALPHA")
-        for kind, color, points in _ghost.shapes:
-            shader.uniform_float("color", color)
-            make(shader, kind, {"pos": points}).draw(shader)
-        gpu.state.blend_set("NONE")
+        for shape in _ghost.shapes:
+            draw_colored(*shape)
 
 
 DRAWN = {"POST_VIEW": draw}

@@ -5,17 +5,19 @@ from contextlib import suppress
 import bpy
 from bpy.types import Event
 
+from ...kit.arrays import Array
 from ...kit.findings import InputError
 from ...levels.drawing import Aim, cells_between, cells_in_box
 from .. import fields
 from ..active import active_settings
 from ..levels import canvas as canvases
 from ..levels.canvas import Canvas, canvas_of
+from ..levels.showing import frame_level
 from ..levels.sources import version_of
-from ..operators.base import Action, needs_object_mode
+from ..operators.base import Action, ListingAction, needs_object_mode
 from ..stubs import Context, Result
 from . import ghost
-from .palette import brush_of, offer
+from .palette import brush_of, offer, offered
 from .pointing import LEVEL_TOOL, ray
 
 # The versions of levels that could not be opened, so that each mouse move does not try again.
@@ -40,7 +42,7 @@ def _hover(context: Context, event: Event) -> None:
         _refused.add(version_of(active_settings(context)))
         return
     if aim:
-        cell = aim.behind if event.ctrl else aim.free
+        cell = aim.cell if event.ctrl else aim.free
         ghost.show(canvas, cell, cell, "" if event.ctrl else brush.tag, brush.turn)
 
 
@@ -48,7 +50,7 @@ class _InObjectMode(Action):
     obstacle = staticmethod(needs_object_mode)
 
 
-class StartDrawing(_InObjectMode):
+class StartDrawing(_InObjectMode, ListingAction):
     """Take the level brush, and draw the panel's level with it, or a new one"""
 
     bl_idname = "blocktools.start_drawing"
@@ -57,7 +59,10 @@ class StartDrawing(_InObjectMode):
     def run(self, context: Context) -> None:
         canvases.forget()
         _refused.clear()
-        offer(context, canvas_of(context).stock, anew=True)
+        canvas = canvas_of(context)
+        assert canvas.collection
+        offer(context, canvas.stock, anew=True)
+        frame_level(context, canvas.collection, canvas.layout)
         bpy.ops.wm.tool_set_by_id(name=LEVEL_TOOL, space_type="VIEW_3D")
 
 
@@ -88,9 +93,9 @@ class AdjustBrush(_InObjectMode):
         brush.storey += {"UP": 1, "DOWN": -1}.get(self.how, 0)
         if self.how == "PICK":
             with suppress(InputError):
-                canvas, aim = _aim(context, event)
-                if aim and aim.is_on_a_piece and (piece := canvas.drawing.piece_at(aim.behind)):
-                    brush.tag, brush.turn = piece
+                aim = _aim(context, event)[1]
+                if aim and aim.piece and aim.piece[0] in offered:
+                    brush.tag, brush.turn = aim.piece
         _hover(context, event)
         return {"FINISHED"}
 
@@ -112,7 +117,7 @@ class DrawLevel(_InObjectMode):
             return {"CANCELLED"}
         brush, self.aim, self.is_a_box, self.height = brush_of(context), aim, event.shift, 0
         self.tag, self.turn = "" if event.ctrl else brush.tag, brush.turn
-        self.first = self.last = aim.behind if event.ctrl else aim.free
+        self.first = self.last = aim.cell if event.ctrl else aim.free
         context.window_manager.modal_handler_add(self)
         return self._step(context, event, is_first=True)
 
@@ -131,17 +136,25 @@ class DrawLevel(_InObjectMode):
         context.area.tag_redraw()
         try:
             if not self.is_a_box and (is_first or (before != self.last).any()):
-                canvas.put(cells_between(before, self.last), self.tag, self.turn)
+                self._put(cells_between(before, self.last))
             if (event.type, event.value) != ("LEFTMOUSE", "RELEASE"):
                 return {"RUNNING_MODAL"}
             if self.is_a_box:
-                canvas.put(cells_in_box(self.first, far, canvas.drawing.level.name), self.tag, self.turn)
+                self._put(cells_in_box(self.first, far, canvas.drawing.level.name))
             if message := canvas.finish_stroke():
                 self.report({"INFO"}, message)
         except InputError as error:
             self.failed(context, error)
             return self._give_up(context)
         return {"FINISHED"}
+
+    def _put(self, cells: Array) -> None:
+        """A stroke erases what is like the piece that it began on, and a box erases all."""
+        if self.tag:
+            self.canvas.drawing.put(cells, self.tag, self.turn)
+        else:
+            self.canvas.drawing.erase(cells, None if self.is_a_box else self.aim.piece)
+        self.canvas.show()
 
     def _give_up(self, context: Context) -> Result:
         """The text is as it was, so the scene is built from that again."""

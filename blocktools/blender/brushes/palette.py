@@ -1,12 +1,13 @@
 """The level brush's choice of a piece, with a picture of each."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy.utils.previews
 import numpy as np
 from bpy.types import PropertyGroup, WindowManager
 
 from ...kit.alpha import settle_alpha
+from ...kit.arrays import Array
 from ...kit.ids import Lock
 from ...kit.previews import previews
 from ...kit.welded_kit import weld_kit
@@ -17,21 +18,20 @@ from ..read.kits import read_kit
 from ..stubs import Context
 
 _SIDE = 96
-_items: list[tuple[str, str, str, int, int]] = []  # Blender does not keep an enum's strings alive.
+
+
+class Offered(NamedTuple):
+    name: str
+    picture: Array
+    icon: int
+
+
+offered: dict[str, Offered] = {}  # By tag, in the order of their names.
 _icons: list[Any] = []
-
-
-def _number(brush: "Brush") -> int:
-    return next((number for tag, *_, number in _items if tag == brush.tag), 0)
-
-
-def _choose(brush: "Brush", number: int) -> None:
-    brush.tag, brush.turn = _items[number][0], 0
 
 
 class Brush(Declared, PropertyGroup):
     tag = fields.text("Tag", "Of the piece to place")
-    piece = fields.choice("Piece", "The piece to place", items=lambda _, __: _items, get=_number, set=_choose)
     turn = fields.integer("Turn", "Quarter turns, counter-clockwise", min=0, max=3)
     storey = fields.integer(
         "Plane", "The height in cells at which to draw where there is no piece", min=-1000, max=1000
@@ -45,33 +45,29 @@ def brush_of(context: Context) -> Brush:
     return brush
 
 
-def has_pictures() -> bool:
-    return bool(_items)
-
-
 def offer(context: Context, stock: Stock, anew: bool = False) -> None:
     """Draws the pictures if the pieces are others than before. Raises InputError."""
     sizes = np.diff(stock.kit.geometry.triangle_starts).tolist()
     shown = (piece for piece, size in zip(stock.kit.pieces, sizes) if size and not piece.collider_of)
     names = {piece.tag: piece.name for piece in shown if piece.tag in stock.families}
-    if anew or names != {tag: name for tag, name, *_ in _items}:
+    if anew or names != {tag: each.name for tag, each in offered.items()}:
         kit = read_kit(stock.holder)
         kit = kit.without({piece.source for piece in kit.pieces} - {stock.families[tag].source for tag in names})
         welded = weld_kit(settle_alpha(kit), Lock().updated(kit.pieces), {"unlit": False})
         entries = sorted(welded.placeable.values(), key=lambda entry: entry.name.lower())
         unregister()
         _icons.append(bpy.utils.previews.new())
-        for number, (entry, picture) in enumerate(zip(entries, previews(welded, entries, _SIDE))):
+        for entry, picture in zip(entries, previews(welded, entries, _SIDE)):
             icon = _icons[0].new(entry.tag)
             icon.image_size = _SIDE, _SIDE
             icon.image_pixels.foreach_set(np.ascontiguousarray(picture[::-1]).view(np.intc).ravel())
-            _items.append((entry.tag, names[entry.tag], entry.tag, icon.icon_id, number))
-    if (brush := brush_of(context)).tag not in names and _items:
-        brush.tag = _items[0][0]
+            offered[entry.tag] = Offered(names[entry.tag], picture, icon.icon_id)
+    if (brush := brush_of(context)).tag not in names and offered:
+        brush.tag = next(iter(offered))
 
 
 def unregister() -> None:
-    _items.clear()
+    offered.clear()
     while _icons:
         bpy.utils.previews.remove(_icons.pop())
 

@@ -6,12 +6,14 @@ import bpy
 from bpy.types import UILayout, WorkSpaceTool
 
 from ..stubs import Context
-from .palette import brush_of, has_pictures
+from ..ui.sidebar import picture_button
+from .palette import brush_of, offered
 from .pointing import LEVEL_TOOL, TILE_TOOL, active_tool
 
 _KEYS = {
-    LEVEL_TOOL: "Drag: place    Ctrl: erase    Shift: box (wheel: height)    R: turn    E: pick    PgUp, PgDn: plane",
-    TILE_TOOL: "Drag: paint    R: turn    F: mirror    E: pick",
+    LEVEL_TOOL: "Drag: place    Ctrl: erase    Shift: box (wheel: height)    "
+    "C: choose    E: pick    R: turn    PgUp, PgDn: plane",
+    TILE_TOOL: "Drag: paint    C: choose    E: pick    R: turn    F: mirror",
 }
 
 
@@ -21,9 +23,10 @@ def _key(operator: str, key: str, how: str) -> tuple[Any, ...]:
 
 def draw_level_brush(layout: UILayout, context: Context, scale: float) -> None:
     brush = brush_of(context)
-    if has_pictures():
-        layout.template_icon_view(brush, "piece", show_labels=True, scale=scale, scale_popup=4)
-        layout.prop(brush, "piece", text="")
+    piece = offered.get(brush.tag)
+    if scale > 1:
+        picture_button(layout, "blocktools.pick_piece", piece.icon if piece else 0, scale)
+    layout.operator("blocktools.pick_piece", text=piece.name if piece else "Choose Piece", translate=False)
     row = layout.row(align=True)
     row.prop(brush, "turn")
     row.prop(brush, "storey")
@@ -35,6 +38,7 @@ class _LevelBrush(WorkSpaceTool):
     bl_description = "Draw a level with the kit's pieces"
     bl_keymap = (
         ("blocktools.draw_level", {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1, "shift": -1}, None),
+        ("blocktools.pick_piece", {"type": "C", "value": "PRESS"}, None),
         ("blocktools.aim_brush", {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None),
         *(
             _key("adjust_brush", *each)
@@ -53,6 +57,7 @@ class _TileBrush(WorkSpaceTool):
     bl_description = "Paint the Paint panel's tile on faces"
     bl_keymap = (
         ("blocktools.paint_stroke", {"type": "LEFTMOUSE", "value": "PRESS"}, None),
+        ("blocktools.pick_tile", {"type": "C", "value": "PRESS"}, None),
         *(_key("adjust_tile", *each) for each in (("R", "TURN"), ("F", "MIRROR"), ("E", "PICK"))),
     )
 

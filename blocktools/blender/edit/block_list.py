@@ -70,6 +70,10 @@ def unused_name(settings: KitSettings, wanted: str, own: BlockItem | None = None
     return naming.unique(wanted, {item.name for item in settings.blocks if item != own}.__contains__)
 
 
+def copy_name(settings: KitSettings, name: str) -> str:
+    return naming.next_name(name, set(settings.blocks.keys()).__contains__)
+
+
 def tag_proposer(kit: Holder) -> naming.TagProposer:
     """Of tags that the kit has never used."""
     used = [row.tag for row in lock_of(kit).rows] + [item.tag for item in settings_of(kit).blocks]

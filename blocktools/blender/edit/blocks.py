@@ -25,7 +25,7 @@ from .materials import Look, atlas_materials
 from .playing import mark_frames
 from .tile_uvs import set_uvs
 
-_PITCH = 2  # In units, from one block to the next in the rows.
+_PITCH = np.array([2, 3])  # In units, from one block to the next, and from row to row, with room for the tags.
 
 
 def plan_for(kit: Holder, blocks: Sequence[Block], listed: Sequence[Listed], overwrite: bool = False) -> ScenePlan:
@@ -161,10 +161,10 @@ def _free_places(total: int, unit: float) -> Iterator[tuple[float, float, float]
     pitch, objects = _PITCH * unit, current().scene.objects
     locations = np.empty(3 * len(objects), np.float32)
     objects.foreach_get("location", locations)
-    on_floor = locations.reshape(-1, 3)[np.abs(locations[2::3]) < 0.5 * pitch, :2]
+    on_floor = locations.reshape(-1, 3)[np.abs(locations[2::3]) < unit, :2]
     taken = set(map(tuple, np.rint(on_floor / pitch).tolist()))
-    first, columns = ceil(3 / pitch), ceil(sqrt(1.7 * total))
+    first, columns = ceil(3 / pitch[0]), ceil(sqrt(1.7 * total))
     for number in count():
         x, y = first + number % columns, ceil(total / columns) - 1 - number // columns
         if (x, y) not in taken:
-            yield x * pitch, y * pitch, 0
+            yield x * pitch[0], y * pitch[1], 0

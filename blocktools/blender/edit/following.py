@@ -20,13 +20,11 @@ from ..active import active_kit
 from ..paths import absolute
 from ..properties import BlockItem, KitSettings, settings_of
 from ..selection import select_only
+from ..state import state_of
 from ..stubs import current
 from . import block_list, blocks
 from .atlas import make_tiles_for
 from .generating import generate
-
-# Why the last change to a block was refused, by the block's name. A property cannot report.
-complaints: dict[str, str] = {}
 
 
 def set_face(item: BlockItem, key: str, face: Face) -> None:
@@ -57,7 +55,7 @@ def _drop_blank_blocks(kit: Collection) -> None:
 
 
 def _follow_block(kit: Collection, item: BlockItem, key: str) -> None:
-    complaints.clear()
+    state_of(current()).status = ""
     old_name, old_tag = naming.split(item.object.name) if item.object else ("block", "")
     try:
         (listed,) = block_list.read_listed(kit, [item])
@@ -73,7 +71,7 @@ def _follow_block(kit: Collection, item: BlockItem, key: str) -> None:
     except InputError as error:
         with options.quietly():
             item.name, item.tag = (old_name, old_tag) if old_tag else (item.name, item.tag)
-        complaints[item.name] = f"{error.findings[0].cause} {error.findings[0].remedy}"
+        state_of(current()).status = f"{error.findings[0].cause} {error.findings[0].remedy}"
 
 
 def _typed_tag(kit: Collection, item: BlockItem) -> str:

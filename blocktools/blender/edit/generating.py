@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.types import Collection
@@ -21,6 +21,7 @@ from ...blocks.toml_reader import block_set_in
 from ...blocks.toml_writer import document_of
 from ...formats import lockfile
 from ...kit import naming
+from ...kit.block import Block
 from ...kit.findings import Finding, stop_on_errors
 from ...kit.ids import Lock, Row
 from ...kit.options import options_of
@@ -52,6 +53,14 @@ class _Source:
         return self.path is None or kind_of(self.path) == "block set"
 
 
+class Choice(NamedTuple):
+    """What the artist wants of a source that has only tiles. A kit that has blocks keeps its own grid and style."""
+
+    grid: Grid
+    style: Style
+    names: frozenset[str] | None = None  # Of the blocks to add. Without them, all that are new.
+
+
 @dataclass(frozen=True)
 class Generated:
     kit: Collection
@@ -61,7 +70,9 @@ class Generated:
     findings: Sequence[Finding] = ()
 
 
-def generate(context: Context, path: Path | None, overwrite: bool = False, reload: bool = False) -> Generated:
+def generate(
+    context: Context, path: Path | None, overwrite: bool = False, reload: bool = False, choice: Choice | None = None
+) -> Generated:
     """The source fills the list, unless the artist has changed the list and `reload` is off. The list makes meshes."""
     chosen = active_kit(context)
     if _is_filled_from(path, chosen) and not reload and not (path and path.exists()):
@@ -69,13 +80,10 @@ def generate(context: Context, path: Path | None, overwrite: bool = False, reloa
         assert isinstance(chosen, Collection)
         return Generated(chosen, False, blocks.build(chosen, settings_of(chosen).blocks[:], overwrite))
 
-    source = _read(path, settings_of(chosen))
-    kit, name = _kit_for(source, chosen)
+    source, kit, name = _read_for(chosen, path, choice)
     items = settings_of(kit).blocks[:] if kit else []
-    if kit and items and kit != chosen and not source.is_file:
-        source = _read(path, settings_of(kit))
     listed, old_objects = block_list.read_listed(kit, items) if kit else [], [item.object for item in items]
-    plan = _plan_list(kit, name, listed, source, reload)
+    plan = _plan_list(kit, name, listed, source, reload, choice.names if choice else None)
     result, atlas = plan.listed, source.atlas
     if result.grid != source.block_set.grid:
         atlas = load_atlas(source.atlas_path, result.grid, decode_file)
@@ -96,6 +104,18 @@ def generate(context: Context, path: Path | None, overwrite: bool = False, reloa
     return Generated(kit, not items, scene_plan.kept, plan.is_behind, atlas.findings)
 
 
+def offered_blocks(context: Context, path: Path, choice: Choice) -> tuple[Atlas, list[Block]]:
+    """Those that the source's tiles give, and that its kit does not have yet."""
+    source, kit, _ = _read_for(active_kit(context), path, choice)
+    present = set(settings_of(kit).blocks.keys()) if kit else set()
+    return source.atlas, [block for block in source.block_set.blocks if block.name not in present]
+
+
+def is_new_source(context: Context, path: Path) -> bool:
+    """Whether it has only tiles, and no kit has blocks of them."""
+    return kind_of(path) != "block set" and not any(_is_filled_from(path, kit) for kit in marked_kits())
+
+
 def new_kit(context: Context, name: str) -> Collection:
     kit = bpy.data.collections.new(name)
     context.scene.collection.children.link(kit)
@@ -111,13 +131,23 @@ def remember(settings: KitSettings, path: Path | None, block_set: BlockSet) -> N
     settings.source_digest = settings.list_digest = ""
 
 
-def _read(path: Path | None, asked: KitSettings) -> _Source:
+def _read_for(chosen: Holder, path: Path | None, choice: Choice | None) -> tuple[_Source, Collection | None, str]:
+    """With the kit that it goes into, or None for a new one, and that kit's name."""
+    source = _read(path, settings_of(chosen), None if _is_filled_from(path, chosen) else choice)
+    kit, name = _kit_for(source, chosen)
+    if kit and kit != chosen and settings_of(kit).blocks and not source.is_file:
+        source = _read(path, settings_of(kit), None)
+    return source, kit, name
+
+
+def _read(path: Path | None, asked: KitSettings, choice: Choice | None) -> _Source:
     if path is not None and kind_of(path) != "block set":
+        grid, style, _ = choice or Choice(asked.grid, asked.style)
         is_on_a_grid = bool(asked.blocks) and absolute(asked.atlas) == path  # Its blocks name their tiles so.
-        tiles = path if is_on_a_grid else described_by(path, asked.grid)
-        atlas, name = load_atlas(tiles, asked.grid, decode_file), path.name if path.is_dir() else path.stem
-        proposed = propose_blocks(atlas, asked.style.color_key, path, _known_names(asked, name))
-        return _Source(path, BlockSet(name, proposed, grid=asked.grid, style=asked.style), atlas, tiles)
+        tiles = path if is_on_a_grid else described_by(path, grid)
+        atlas, name = load_atlas(tiles, grid, decode_file), path.name if path.is_dir() else path.stem
+        proposed = propose_blocks(atlas, style.color_key, path, _known_names(asked, name))
+        return _Source(path, BlockSet(name, proposed, grid=grid, style=style), atlas, tiles)
     file = path or starters.SAMPLE
     block_set, atlas, atlas_path, _, _, saved = load_block_set(file, decode_file)
     stop_on_errors(repeated_tags([block_piece(block) for block in block_set.blocks]))
@@ -161,7 +191,14 @@ def _kit_for(source: _Source, chosen: Holder) -> tuple[Collection | None, str]:
     return None, naming.unique(name, kits.__contains__)
 
 
-def _plan_list(kit: Collection | None, name: str, listed: list[Listed], source: _Source, reload: bool) -> ListPlan:
+def _plan_list(
+    kit: Collection | None,
+    name: str,
+    listed: list[Listed],
+    source: _Source,
+    reload: bool,
+    chosen: frozenset[str] | None,
+) -> ListPlan:
     # Blocks that the lock does not know yet keep their tags too, and pieces made by hand keep theirs.
     lock = lock_for(
         name, (saved_in(kit) if kit else {}) | source.saved, settings_of(kit).remembered_lock if kit else ""
@@ -171,7 +208,7 @@ def _plan_list(kit: Collection | None, name: str, listed: list[Listed], source: 
     locked = {row.tag for row in lock.rows}
     lock = Lock((*lock.rows, *(Row(tag, holder) for tag, holder in in_use.items() if tag not in locked)))
     if kit is None or not listed or reload:
-        return list_plan.take_source(source.block_set, lock)
+        return list_plan.take_source(source.block_set, lock, chosen)
     settings, present = settings_of(kit), block_list.block_set_of(kit, listed)
     if settings.remembered:
         remembered = block_set_in(json.loads(settings.remembered))
@@ -180,7 +217,7 @@ def _plan_list(kit: Collection | None, name: str, listed: list[Listed], source: 
         remembered = version_1.recall(present, source.block_set, *digests, source.is_file)
     if source.is_file:
         return list_plan.follow_file(present, source.block_set, remembered, lock)
-    return list_plan.follow_tiles(present, source.block_set.blocks, remembered, lock)
+    return list_plan.follow_tiles(present, source.block_set.blocks, remembered, lock, chosen)
 
 
 def _prepare(context: Context, kit: Collection | None, name: str) -> Collection:

@@ -15,6 +15,7 @@ from ..properties import Holder, settings_of
 from ..read.images import COLOR_KEY, tiles_of
 from ..read.kits import kit_name
 from ..stubs import custom
+from .color_key import show_holes
 from .node_trees import add_node
 from .playing import add_playing
 
@@ -51,6 +52,7 @@ def atlas_materials(kit: Holder, wanted: set[Look]) -> dict[Look, Material]:
             _wire(material, image, alpha, glow, style.filter == "nearest", key)
         if plays and material.node_tree and PLAYING not in material.node_tree.nodes:
             add_playing(material.node_tree, image)
+    show_holes(list(materials.values()), image, key, style.filter == "nearest")
     return materials
 
 

@@ -13,6 +13,7 @@ from ...kit.findings import InputError
 from ...levels import Layer, Level, Map, Notation, level_text
 from ...levels.checks import check_instances
 from ...levels.drawing import Drawing, survives_rewriting
+from ...levels.forms import Forms
 from ...levels.layout import Layout, lay_out
 from ..active import active_kit
 from ..paths import absolute
@@ -49,12 +50,8 @@ class Canvas:
         root = root_of(self.collection) if self.collection else None
         return np.array(root.matrix_world if root and root.parent else root.matrix_basis) if root else np.eye(4)
 
-    def put(self, cells: Array, tag: str, turn: int) -> None:
-        """Raises InputError."""
-        self.drawing.put(cells, tag, turn)
-        self.show()
-
     def show(self) -> None:
+        """Raises InputError."""
         level, before, kit = self.drawing.level, self.layout, self.stock.kit
         try:
             self.layout = lay_out(level, self.stock.palette, kit.unit, kit.origin)
@@ -112,7 +109,9 @@ def canvas_of(context: Context) -> Canvas:
         level = _new_level() if written(settings) is None else chosen_level(settings, stock.palette)
         if settings.level_source == "FILE" and settings.level:
             level.inputs -= {absolute(settings.level)}
-        canvas = Canvas(context.scene, stock, Drawing(level, stock.kit.unit, stock.kit.origin))
+        drawing = Drawing(level, stock.kit.unit, stock.kit.origin)
+        drawing.forms = Forms.of(stock.kit, stock.palette, drawing.size, level.origin or stock.kit.origin)
+        canvas = Canvas(context.scene, stock, drawing)
         canvas.show()
         canvas.remember()
         _open.append(canvas)

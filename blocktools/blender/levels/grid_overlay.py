@@ -1,23 +1,20 @@
 """The active piece's collision grid in the viewport."""
 
 from functools import lru_cache
-from typing import Any
 
-import gpu
 import numpy as np
 from bpy.types import WindowManager
-from gpu_extras.batch import batch_for_shader
 
 from ...kit.arrays import Array
 from ...kit.grids import BLOCKED, FREE, parse_grid
 from .. import fields
 from ..active import active_settings
 from ..read.families import Family
+from ..shading import SQUARE, draw_colored
 from ..stubs import current, marks
 from .grids import active_piece
 
 _BLOCKED, _MARKED, _LINES = (1, 0.15, 0.1, 0.55), (0.1, 0.5, 1, 0.55), (1, 1, 1, 0.3)
-_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
 
 
 def draw() -> None:
@@ -32,15 +29,8 @@ def draw() -> None:
         return
     low, high = _bounds(piece)
     height = np.clip(piece.head.matrix_world.translation.z + active_settings(context).grid_height, low[2], high[2])
-    shaders: Any = gpu.shader
-    make: Any = batch_for_shader
-    shader = shaders.from_builtin("UNIFORM_COLOR")
-    gpu.state.blend_set("ALPHA")
     for kind, color, spots in _shapes(text.as_string()):
-        points = np.column_stack([low[:2] + spots * (high - low)[:2], np.full(len(spots), height)])
-        shader.uniform_float("color", color)
-        make(shader, kind, {"pos": points.astype(np.float32)}).draw(shader)
-    gpu.state.blend_set("NONE")
+        draw_colored(kind, color, np.column_stack([low[:2] + spots * (high - low)[:2], np.full(len(spots), height)]))
 
 
 def _bounds(piece: Family) -> tuple[Array, Array]:
@@ -57,7 +47,7 @@ def _shapes(text: str) -> list[tuple[str, tuple[float, ...], Array]]:
         return []
     cells = np.array([list(row[: len(rows[0])]) for row in rows[::-1]]).T
     shapes: list[tuple[str, tuple[float, ...], Array]] = [
-        ("TRIS", color, (np.argwhere(chosen)[:, None] + _SQUARE).reshape(-1, 2) / cells.shape)
+        ("TRIS", color, (np.argwhere(chosen)[:, None] + SQUARE).reshape(-1, 2) / cells.shape)
         for color, chosen in ((_BLOCKED, cells == BLOCKED), (_MARKED, (cells != BLOCKED) & (cells != FREE)))
         if chosen.any()
     ]

@@ -14,13 +14,13 @@ from ...levels.exporting import plan_with_levels
 from ...levels.gathering import gather, is_plain
 from .. import state
 from ..active import active_kit, active_settings
-from ..operators.base import Action, ListingAction, needs_object_mode, progress
+from ..operators.base import ListingAction, needs_object_mode, progress
 from ..operators.exporting import Exporting
 from ..paths import blend_folder
 from ..read.kits import kit_name
 from ..stubs import Context
-from .placed import placed_pieces
-from .showing import show_level
+from .placed import losses, placed_pieces
+from .showing import frame_level, show_level
 from .sources import chosen_level, pieces_by_tag
 
 
@@ -46,6 +46,7 @@ class BuildLevel(_OnLevel):
         with progress(context):
             collection, layout = show_level(context.scene, active_kit(context))
         state.forget(context)
+        frame_level(context, collection, layout)
         self.warn(track_warnings(layout))
         return f"{collection.name}: {counted(len(layout.variants), 'placed piece')}"
 
@@ -69,7 +70,7 @@ class ExportLevel(Exporting, _OnLevel):
         return f"{plan.summaries[0]} in {plan.settings.output}"
 
 
-class WriteMap(Action):
+class WriteMap(ListingAction):
     """Write the selected copies of pieces, and any selected built level, as a map in a new text"""
 
     bl_idname = "blocktools.write_map"
@@ -81,11 +82,12 @@ class WriteMap(Action):
 
     def run(self, context: Context) -> str:
         kit, settings = active_kit(context), active_settings(context)
-        placed = list(placed_pieces(sorted(context.selected_objects, key=lambda obj: obj.name), pieces_by_tag(kit)))
+        objects, pieces = sorted(context.selected_objects, key=lambda obj: obj.name), pieces_by_tag(kit)
+        placed = list(placed_pieces(objects, pieces))
         if not placed:
             remedy = "Place copies (Alt+D) outside the kit's collection, and select those."
             raise refusal("no-piece", kit_name(kit), "No copy of a piece is selected.", remedy)
-        names, tags, poses = zip(*placed)
+        names, tags, poses, _ = zip(*placed)
         level = gather("map", names, tags, np.array(poses), settings.style.unit, settings.style.origin)
         taken = {Path(text.name).stem for text in bpy.data.texts}
         level.name = naming.unique("map1", taken.__contains__)
@@ -93,4 +95,7 @@ class WriteMap(Action):
         text = bpy.data.texts.new(level.name + (".txt" if is_map else ".toml"))
         text.from_string(level.layers[0].map.text() if is_map else level_text(level))
         settings.level_source, settings.level_text = "TEXT", text
+        state.show_findings(context, kit, lost := list(losses(objects, placed, pieces)))
+        if lost and not (self.is_by_hand and state.turn_to_findings(context)):
+            self.warn(lost)
         return f"Wrote {counted(len(placed), 'piece')} to the text {text.name}"

@@ -16,13 +16,13 @@ from .operators import BuildLevel, ExportLevel, WriteMap
 class BLOCKTOOLS_PT_level(SidebarPanel):
     bl_label = "Level"
     bl_order = 50
-    bl_options = {"DEFAULT_CLOSED"}
+    pages = ("LEVEL",)
 
     def fill(self, layout: UILayout, context: Context) -> None:
         settings = active_settings(context)
         layout.operator("blocktools.start_drawing", icon="BRUSH_DATA", depress=active_tool(context) == LEVEL_TOOL)
-        if active_tool(context) == LEVEL_TOOL:
-            draw_level_brush(layout, context, 4)
+        draw_level_brush(layout, context, 4)
+        layout.separator()
         layout.row(align=True).prop(settings, "level_source", expand=True)
         if settings.level_source == "FILE":
             layout.prop(settings, "level", text="", placeholder="A map or a level file")
@@ -30,9 +30,10 @@ class BLOCKTOOLS_PT_level(SidebarPanel):
             layout.prop(settings, "level_text", text="", placeholder="A map or a level file")
         column = labelled(layout)
         column.prop(settings, "level_curve")
-        if settings.level_curve:
-            layout.prop(settings, "level_repeat")
-            layout.prop(settings, "level_bend")
+        row = layout.row()
+        row.enabled = settings.level_curve is not None
+        row.prop(settings, "level_repeat")
+        row.prop(settings, "level_bend")
         layout.operator(BuildLevel.bl_idname, icon="MOD_BUILD")
         layout.operator(WriteMap.bl_idname, icon="TEXT")
         layout.separator()
@@ -43,6 +44,7 @@ class BLOCKTOOLS_PT_level(SidebarPanel):
 class BLOCKTOOLS_PT_grid(SidebarPanel):
     bl_label = "Collision Grid"
     bl_order = 51
+    pages = ("PIECES",)
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: UILayout, context: Context) -> None:

@@ -7,10 +7,11 @@ from typing import cast
 
 from bpy.types import Event, Operator
 
-from ...kit.findings import Finding, InputError
+from ...kit.findings import Finding, InputError, tally
 from .. import state
 from ..active import active_kit
 from ..options import Declared
+from ..properties import Holder
 from ..stubs import Context, Result
 
 _SHOWN = 5
@@ -20,6 +21,7 @@ class Action(Declared, Operator):
     """A subclass gives `run`, and `obstacle` if it is not always possible. Its docstring is the tooltip."""
 
     bl_options = {"REGISTER", "UNDO"}
+    is_by_hand = False  # A button or a key has started it, and not a script.
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
@@ -29,6 +31,14 @@ class Action(Declared, Operator):
     def run(self, context: Context) -> str | None:
         """Returns what to tell the artist. Raises InputError."""
         raise NotImplementedError
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        self.is_by_hand = True
+        return self.execute(context)
+
+    def ask(self, context: Context, **words: str) -> Result:
+        """For the operator's properties, in a dialog."""
+        return cast(Result, context.window_manager.invoke_props_dialog(self, **words))
 
     def confirm(self, context: Context, event: Event, **words: str) -> Result:
         return cast(Result, context.window_manager.invoke_confirm(self, event, **words))
@@ -52,6 +62,7 @@ class Action(Declared, Operator):
         try:
             if message := self.run(context):
                 self.report({"INFO"}, message)
+                state.state_of(context).status = message
         except InputError as error:
             self.failed(context, error)
             return {"CANCELLED"}
@@ -59,11 +70,16 @@ class Action(Declared, Operator):
 
 
 class ListingAction(Action):
-    """One whose errors also go into the panel's list of findings."""
+    """One whose errors go into the panel's list of findings. Where that is in sight, no popup covers it."""
+
+    listed_kit: Holder | None = None  # In place of the active one.
 
     def failed(self, context: Context, error: InputError) -> None:
-        state.show_findings(context, active_kit(context), error.findings)
-        super().failed(context, error)
+        state.show_findings(context, self.listed_kit or active_kit(context), error.findings)
+        if self.is_by_hand and state.turn_to_findings(context):
+            self.report({"WARNING"}, f"{self.bl_label}: {tally(error.findings)}")
+        else:
+            super().failed(context, error)
 
 
 def needs_object_mode(context: Context) -> str | None:

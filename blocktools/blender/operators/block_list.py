@@ -11,6 +11,7 @@ from .. import fields
 from ..active import active_block, active_index, active_kit, active_settings
 from ..edit import block_list, blocks, following
 from ..edit.atlas import kit_tiles
+from ..framing import frame_objects
 from ..properties import BlockItem
 from ..stubs import Context, Result
 from .base import Action, needs_object_mode
@@ -18,10 +19,11 @@ from .base import Action, needs_object_mode
 
 def _append(context: Context, block: Block) -> None:
     kit, settings = active_kit(context), active_settings(context)
-    name = block_list.unused_name(settings, block.name)
+    name = block_list.copy_name(settings, block.name)
     plan = blocks.plan_for(kit, [replace(block, name=name, tag=block_list.tag_proposer(kit).propose(name))], [])
     blocks.apply(kit, plan, [], [settings.blocks.add()])
     settings.active_block = len(settings.blocks) - 1
+    frame_objects(context, [settings.blocks[-1].object])
 
 
 class AddBlock(Action):
@@ -120,8 +122,7 @@ class DressFace(_OnBlock):
     def invoke(self, context: Context, event: Event) -> Result:
         if (item := active_block(context)) and (face := block_list.shown_face(item, self.face)):
             self.tint, self.under, self.frames, self.fps = face.tint, face.under, ", ".join(face.frames), face.fps
-        answer: Result = context.window_manager.invoke_props_dialog(self)
-        return answer
+        return self.ask(context)
 
     def run_on(self, context: Context, item: BlockItem) -> None:
         tint = self.tint.strip().lower() and "#" + self.tint.strip().lower().removeprefix("#")

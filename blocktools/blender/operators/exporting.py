@@ -7,16 +7,17 @@ from ... import pipeline
 from ...kit.findings import Finding, InputError, counted
 from ...settings import Settings
 from .. import fields, state
+from ..active import active_kit
 from ..paths import blend_folder, stored
 from ..properties import Holder, settings_of
 from ..read.kits import read_kit
 from ..stubs import Context, Result
-from .base import Action, progress
+from .base import Action, ListingAction, progress
 
 _ONCE = {"SKIP_SAVE", "HIDDEN"}
 
 
-class Exporting(Action):
+class Exporting(ListingAction):
     """The answers to the questions that an export may ask hold for one run."""
 
     new_lock = fields.switch("New Lock", "Start the ids afresh", options=_ONCE)
@@ -30,14 +31,11 @@ class Exporting(Action):
         shown = state.state_of(context)
         shown.summary = ""
         flags = {name: getattr(self, name) for name in ("new_lock", "moved", "ids_from", "overwrite")}
-        try:
-            with progress(context) as advance:
-                kit = read_kit(holder)
-                advance(0.5)
-                (plan,) = pipeline.export([(kit, Settings.for_kit(kit, **flags))], planner)
-        except InputError as error:
-            state.show_findings(context, holder, error.findings)
-            raise
+        self.listed_kit = holder
+        with progress(context) as advance:
+            kit = read_kit(holder)
+            advance(0.5)
+            (plan,) = pipeline.export([(kit, Settings.for_kit(kit, **flags))], planner)
         if not holder.library:
             settings_of(holder).remembered_lock = plan.lock_file.decode()
         state.show_findings(context, holder, plan.findings)
@@ -48,7 +46,7 @@ class Exporting(Action):
     def invoke(self, context: Context, event: Event) -> Result:
         if not blend_folder():
             return save_first(self)
-        self.may_ask = True
+        self.may_ask = self.is_by_hand = True
         result = self.execute(context)
         self.may_ask = False
         if result == {"FINISHED"} or not (in_the_way := _replaceable(state.findings)):
@@ -59,7 +57,9 @@ class Exporting(Action):
 
     def failed(self, context: Context, error: InputError) -> None:
         state.state_of(context).last_export_is_a_level = self.bl_idname.endswith("level")
-        if not (self.may_ask and _replaceable(error.findings)):
+        if self.may_ask and _replaceable(error.findings):
+            state.show_findings(context, self.listed_kit or active_kit(context), error.findings)
+        else:
             super().failed(context, error)
 
 

@@ -16,7 +16,10 @@ class Check(Action):
     bl_options = {"REGISTER"}
 
     def run(self, context: Context) -> str:
-        return tally(state.check(context))
+        found = state.check(context)
+        if found and self.is_by_hand:
+            state.turn_to_findings(context)
+        return tally(found)
 
 
 class FixOne(Action):

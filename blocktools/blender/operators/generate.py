@@ -1,10 +1,10 @@
 """Generating blocks, and loading and saving their list."""
 
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-from bpy.types import Collection, Event, SpaceView3D
-from mathutils import Euler
+import bpy
+from bpy.types import Event
 
 from ...files.names import safe_name
 from ...kit.findings import counted, listing
@@ -14,7 +14,8 @@ from ..active import active_kit, active_settings
 from ..edit import blocks
 from ..edit.atlas import reload_atlas
 from ..edit.block_set_file import save_block_set
-from ..edit.generating import generate
+from ..edit.generating import Choice, generate, is_new_source
+from ..framing import frame_objects, show_textures
 from ..paths import absolute
 from ..properties import settings_of
 from ..read.atlases import is_painted
@@ -38,11 +39,13 @@ class Generate(ListingAction):
     overwrite = fields.switch("Overwrite Edits", "Also rebuild the blocks that were edited", options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> Result:
+        source, self.is_by_hand = active_settings(context).source, True
+        if source and not self.filepath and is_new_source(context, absolute(source)):
+            operators: Any = bpy.ops
+            operators.blocktools.choose_tiles("INVOKE_DEFAULT", True)
+            return {"CANCELLED"}  # That one makes the undo step.
         self.edited = [item.name for item in active_settings(context).blocks if is_edited(item)]
-        if not self.edited:
-            return self.execute(context)
-        answer: Result = context.window_manager.invoke_props_dialog(self, confirm_text="Generate")
-        return answer
+        return self.ask(context, confirm_text="Generate") if self.edited else self.execute(context)
 
     def draw(self, context: Context) -> None:
         layout = layout_of(self)
@@ -51,36 +54,32 @@ class Generate(ListingAction):
         layout.prop(self, "overwrite")
 
     def run(self, context: Context) -> str:
-        return _generate(self, context, self.filepath, self.overwrite, reload=False)
+        return generate_and_show(self, context, self.filepath, self.overwrite)
 
 
-def _generate(operator: Action, context: Context, source: str, overwrite: bool, reload: bool) -> str:
-    source = source or active_settings(context).source
+def generate_and_show(
+    operator: Action,
+    context: Context,
+    source: str = "",
+    overwrite: bool = False,
+    reload: bool = False,
+    choice: Choice | None = None,
+) -> str:
+    source, before = source or active_settings(context).source, set(context.scene.objects)
     with progress(context):
-        made = generate(context, absolute(source) if source else None, overwrite, reload)
+        made = generate(context, absolute(source) if source else None, overwrite, reload, choice)
     pictures.forget()
     state.forget(context)
     operator.warn(made.findings)
+    activate(context, made.kit)
     if made.is_new:
-        activate(context, made.kit)
-        _look_at(context, made.kit)
+        show_textures(context)
+    frame_objects(context, [obj for obj in made.kit.all_objects if obj not in before], anew=made.is_new)
     if made.is_behind:
         warning = "The list and its file have both changed. The list is kept: Load takes the file's."
         operator.report({"WARNING"}, warning)
     kept = f"; kept as edited: {listing(made.edited)}" if made.edited else ""
     return f"{kit_name(made.kit)}: {counted(len(settings_of(made.kit).blocks), 'block')}{kept}"
-
-
-def _look_at(context: Context, kit: Collection) -> None:
-    """Solid shading hides textures until it is told otherwise."""
-    places = np.array([obj.location[:] for obj in kit.all_objects]).reshape(-1, 3)
-    for area in context.screen.areas if context.screen and len(places) else ():
-        if isinstance(space := area.spaces.active, SpaceView3D) and space.region_3d:
-            size = float(np.linalg.norm(np.ptp(places, axis=0)))
-            space.shading.color_type = "TEXTURE"
-            space.region_3d.view_location = ((places.min(axis=0) + places.max(axis=0)) / 2).tolist()
-            space.region_3d.view_rotation = Euler((0.9, 0, 0.25)).to_quaternion()  # From the front, and above.
-            space.region_3d.view_distance = 1.25 * size + 4 * settings_of(kit).style.unit
 
 
 class _BlockSetFile(Action):
@@ -105,7 +104,7 @@ class LoadBlockSet(_BlockSetFile):
     obstacle = staticmethod(needs_object_mode)
 
     def run(self, context: Context) -> str:
-        return _generate(self, context, self.filepath, overwrite=False, reload=True)
+        return generate_and_show(self, context, self.filepath, reload=True)
 
 
 class SaveBlockSet(_BlockSetFile):

@@ -11,6 +11,7 @@ from ...kit.findings import counted, refusal
 from .. import fields
 from ..active import active_block, active_kit, active_settings
 from ..edit import block_list, blocks
+from ..framing import frame_objects
 from ..properties import BlockItem
 from ..stubs import Context, Result
 from .base import Action, needs_object_mode
@@ -53,8 +54,7 @@ class _OnSelected(Action):
 
 class _Asking(_OnSelected):
     def invoke(self, context: Context, event: Event) -> Result:
-        answer: Result = context.window_manager.invoke_props_dialog(self)
-        return answer
+        return self.ask(context)
 
 
 class AddVariants(_Asking):
@@ -75,7 +75,9 @@ class AddVariants(_Asking):
         plan = blocks.plan_for(kit, added, [])
         for _ in added:  # Adding one moves the others in memory, so they are looked up afterwards.
             settings.blocks.add()
-        blocks.apply(kit, plan, [], settings.blocks[len(settings.blocks) - len(added) :])
+        items = settings.blocks[len(settings.blocks) - len(added) :]
+        blocks.apply(kit, plan, [], items)
+        frame_objects(context, [item.object for item in items])
         return f"Added {counted(len(added), 'block')}"
 
 

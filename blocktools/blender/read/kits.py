@@ -22,7 +22,7 @@ from .blocks import tile_images, with_blocks
 from .custom_properties import OwnProperties
 from .families import Family, find_families
 from .parts import read_shown
-from .pieces import losses, piece_of, sockets_of
+from .pieces import losses, mark_twins, piece_of, sockets_of
 from .surroundings import cutters, homeless, missing_links, strays
 
 # A custom property of a collection whose objects belong to no kit, such as a built level.
@@ -94,6 +94,7 @@ def read_kit(holder: Holder, with_materials: bool = True) -> Kit:
     materials, own = MaterialSet(), OwnProperties()
     geometry = library.finish(shown.geometry, materials) if with_materials else shown.geometry
     pieces = [piece_of(family, frame, own) for family, frame in zip(families, shown.frames)]
+    mark_twins(families, pieces)
     for piece, family in zip(pieces, families) if shown.poses else ():
         piece.sockets = sockets_of(family, shown.poses, own)
     lossy = ((pieces[index].source, obj) for index in shown.evaluated for obj in families[index].members)

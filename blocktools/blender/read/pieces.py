@@ -1,6 +1,6 @@
 """Objects as pieces, with what an export cannot carry of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from bpy.types import Object
@@ -42,6 +42,16 @@ def piece_of(family: Family, frame: Matrix | None, own: OwnProperties) -> Piece:
     if obj.is_property_set("blocktools_grid") and (text := marks(obj).blocktools_grid):  # Reading it would add it.
         piece.grid = parse_grid(text.as_string())
     return piece
+
+
+def mark_twins(families: Sequence[Family], pieces: Sequence[Piece]) -> None:
+    """Alt+D gives an object that shares its mesh, under a name such as `WallA1.001`."""
+    copies = [each for each in zip(families, pieces) if not each[1].tag and naming.COPY_SUFFIX.search(each[1].source)]
+    by_claim = sorted(families if copies else (), key=lambda family: not family.name_and_tag[1])
+    originals = {family.head.data: family.source for family in reversed(by_claim)}
+    for family, piece in copies:
+        if family.head.data and not family.parent and originals[family.head.data] != piece.source:
+            piece.twin_of = originals[family.head.data]
 
 
 def _is_rotated(obj: Object, frame: Matrix) -> bool:

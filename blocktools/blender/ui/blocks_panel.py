@@ -4,21 +4,33 @@ from typing import cast
 
 from bpy.types import Menu, UILayout, WindowManager
 
-from ...kit.block import Block
+from ...blocks.block_set import Style
+from ...kit.block import Block, Face
 from ...kit.options import options_of
 from ...kit.shapes import FACES
+from ...sources.registry import kind_of
 from .. import fields
-from ..active import active_block, active_index, active_settings
+from ..active import active_block, active_index, active_kit, active_settings
+from ..brushes.palette import brush_of
 from ..brushes.pointing import TILE_TOOL
-from ..edit import block_list, following
+from ..edit import block_list
+from ..edit.atlas import kit_tiles
+from ..edit.generating import is_new_source
+from ..paths import absolute
+from ..picker.new_blocks import cutting_of, is_choosing
 from ..properties import BlockItem, KitSettings
 from ..read.stamps import is_edited
+from ..state import state_of
 from ..stubs import Context, Icon, current, layout_of
-from . import picker
+from .kit_panel import draw_grid
 from .pictures import pictures_of
-from .sidebar import List, SidebarPanel, draw_options, set_arguments
+from .sidebar import List, SidebarPanel, draw_options, picture_button, set_arguments
 from .text import paragraph
 
+_FIRST_STEPS = (
+    "Choose an atlas, a folder of tiles or a block set above, then Generate. With none, you get a sample. "
+    "Or model pieces named like WallA1."
+)
 _TURNS: dict[str, Icon] = {"ROTATE": "LOOP_FORWARDS", "FLIP": "MOD_MIRROR"}
 _RARE = ("glow", "inner_faces", "joins", "properties")
 _LABELS = {"all": "All", "side": "Sides", "ends": "Ends"} | {face: face.title() for face in FACES}
@@ -43,24 +55,48 @@ class BLOCKTOOLS_MT_block_set(Menu):
 
     def draw(self, context: Context) -> None:
         layout = layout_of(self)
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("blocktools.choose_tiles", text="Add from Tiles...", icon="TEXTURE")
         layout.operator("blocktools.load_block_set", text="Load Block Set...", icon="FILE_FOLDER")
         layout.operator("blocktools.save_block_set", text="Save Block Set...", icon="FILE_TICK")
         layout.separator()
         layout.label(text="Selected Blocks")
-        layout.operator_context = "INVOKE_DEFAULT"
-        layout.operator("blocktools.add_variants", text="Add Variants...", icon="ADD")
         layout.operator("blocktools.rename_blocks", text="Rename...", icon="SORTALPHA")
         layout.operator_menu_enum("blocktools.copy_to_blocks", "setting", icon="DUPLICATE")
         layout.operator("blocktools.remove_blocks", text="Remove", icon="REMOVE")
 
 
-class BLOCKTOOLS_PT_blocks(SidebarPanel):
-    bl_label = "Blocks"
-    bl_order = 20
+class BLOCKTOOLS_PT_new_blocks(SidebarPanel):
+    bl_label = "New Blocks"
+    bl_order = 19
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return active_settings(context).image is not None and context.mode != "EDIT_MESH"
+        has_none = state_of(context).page == "BLOCKS" and not active_settings(context).image
+        return is_choosing() or (has_none and context.mode != "EDIT_MESH")
+
+    def fill(self, layout: UILayout, context: Context) -> None:
+        if not is_choosing():
+            paragraph(layout, _FIRST_STEPS)
+            return
+        column, source = layout.column(), active_settings(context).source
+        column.enabled = bool(source) and is_new_source(context, absolute(source))
+        if kind_of(source) == "grid image":
+            draw_grid(column, cutting_of(context))
+        draw_options(column, cutting_of(context), Style)
+        if warning := state_of(context).warning:
+            paragraph(layout.box(), warning, icon="ERROR")
+
+
+class BLOCKTOOLS_PT_blocks(SidebarPanel):
+    bl_label = "Blocks"
+    bl_order = 20
+    pages = ("BLOCKS",)
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        is_hidden = context.mode == "EDIT_MESH" or is_choosing()
+        return super().poll(context) and active_settings(context).image is not None and not is_hidden
 
     def fill(self, layout: UILayout, context: Context) -> None:
         settings, item = active_settings(context), active_block(context)
@@ -72,6 +108,7 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
         buttons.operator("blocktools.add_block", text="", icon="ADD")
         buttons.operator("blocktools.remove_block", text="", icon="REMOVE")
         buttons.operator("blocktools.duplicate_block", text="", icon="DUPLICATE")
+        buttons.operator("blocktools.add_variants", text="", icon="IPO_CONSTANT")
         buttons.separator()
         buttons.menu("BLOCKTOOLS_MT_block_set", text="", icon="DOWNARROW_HLT")
         if item is None:
@@ -79,29 +116,33 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
         row = layout.split(factor=0.7, align=True)
         row.prop(item, "name", text="")
         row.prop(item, "tag", text="")
-        draw_options(layout, item, Block, "tag", *_RARE)
-        if complaint := following.complaints.get(item.name):
-            paragraph(layout.box(), complaint, icon="ERROR")
-        if context.mode == "OBJECT" and is_edited(item):
-            box = layout.box()
-            paragraph(box, "Its mesh was edited by hand, so changes here do not reach it.", icon="INFO")
-            box.operator("blocktools.rebuild_block")
-        picker.draw_search(layout, context)
         for keys in (("all", "side", "ends"), ("front", "left", "top"), ("back", "right", "bottom")):
             row = layout.row()
             for key in keys:
-                _draw_face(row.column(align=True), context, key)
+                _draw_face(row.column(align=True), settings, item, key)
+        draw_options(layout, item, Block, "tag", *_RARE)
         header, body = cast("tuple[UILayout, UILayout | None]", layout.panel("blocktools_more", default_closed=True))
         header.label(text="More")
         if body:
             draw_options(body, item, Block, *(name for name in options_of(Block) if name not in _RARE))
+        if context.mode == "OBJECT" and is_edited(item):
+            box = layout.box()
+            box.operator("blocktools.rebuild_block")
+            paragraph(box, "Its mesh was edited by hand, so changes here do not reach it.", icon="INFO")
 
 
-def _draw_face(column: UILayout, context: Context, key: str) -> None:
+def _draw_tile(layout: UILayout, settings: KitSettings, face: Face | None, key: str, scale: float) -> None:
+    pictures = pictures_of(settings.image)
+    set_arguments(
+        picture_button(layout, "blocktools.pick_tile", pictures.icon(face) if pictures else 0, scale), face=key
+    )
+
+
+def _draw_face(column: UILayout, settings: KitSettings, item: BlockItem, key: str) -> None:
     title = column.row()
     title.alignment, title.scale_y = "CENTER", 0.7
     title.label(text=_LABELS[key])
-    picker.draw_button(column, context, key, 2.4)
+    _draw_tile(column, settings, block_list.shown_face(item, key), key, 2)
     row = column.split(align=True)
     for how, icon in _TURNS.items():
         set_arguments(row.operator("blocktools.turn_face", text="", icon=icon), face=key, how=how)
@@ -112,14 +153,16 @@ class BLOCKTOOLS_PT_paint(SidebarPanel):
     bl_label = "Paint"
     bl_order = 20
     bl_context = "mesh_edit"
+    pages = ("BLOCKS", "PIECES")
 
     def fill(self, layout: UILayout, context: Context) -> None:
         if active_settings(context).image is None:
             paragraph(layout, "To paint tiles on faces, choose an atlas above and load it.")
             layout.operator("blocktools.reload_atlas", text="Load Atlas", icon="IMAGE_DATA")
             return
-        picker.draw_search(layout, context)
-        picker.draw_button(layout, context, picker.PAINT, 4)
+        settings, brush = active_settings(context), brush_of(context)
+        tile = state_of(context).paint_tile or kit_tiles(active_kit(context)).names[0]
+        _draw_tile(layout, settings, Face(tile, 90 * brush.tile_turn, "x" * brush.tile_mirror), "", 4)
         layout.operator("blocktools.paint_tile", icon="FACESEL")
         set_arguments(layout.operator("wm.tool_set_by_id", text="Tile Brush", icon="BRUSH_DATA"), name=TILE_TOOL)
 

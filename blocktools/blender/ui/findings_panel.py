@@ -38,26 +38,31 @@ class BLOCKTOOLS_UL_findings(List):
 class BLOCKTOOLS_PT_findings(SidebarPanel):
     bl_label = "Findings"
     bl_order = 10
+    pages = ("FINDINGS",)
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        row = layout.row(align=True)
-        row.operator("blocktools.check", icon="VIEWZOOM")
-        if not state.is_checked(context):
-            return
-        if not state.findings:
-            layout.label(text="The last check found nothing.", icon="CHECKMARK")
-            return
-        if any(finding.fixes for finding in state.findings):
-            row.operator("blocktools.fix_all", icon="MODIFIER")
         shown = state.state_of(context)
-        layout.template_list("BLOCKTOOLS_UL_findings", "", shown, "rows", shown, "active_finding", rows=3)
+        if not state.is_checked(context):
+            paragraph(layout, "Check looks for what would stop the export or go wrong in a game.")
+        elif state.findings:
+            self.list_findings(layout, shown)
+        else:
+            layout.label(text="The last check found nothing.", icon="CHECKMARK")
+        if shown.summary:
+            paragraph(layout.box(), f"Exported {shown.summary}")
+
+    def list_findings(self, layout: UILayout, shown: state.State) -> None:
+        row = layout.row()
+        row.enabled = any(finding.fixes for finding in state.findings)
+        row.operator("blocktools.fix_all", icon="MODIFIER")
+        layout.template_list("BLOCKTOOLS_UL_findings", "", shown, "rows", shown, "active_finding", rows=7, maxrows=7)
         finding = state.findings[min(shown.active_finding, len(state.findings) - 1)]
-        box = layout.box()
-        paragraph(box, f"{finding.cause} {finding.remedy}" if finding.place == finding.piece else str(finding))
-        buttons = box.column(align=True)
+        buttons = layout.column(align=True)
         for choice, fix in enumerate(finding.fixes):
             _fix_button(buttons, finding, choice, text=fix.label)
         again = "blocktools.export_level" if shown.last_export_is_a_level else "blocktools.export"
         for flag, (label, arguments) in _ANSWERS.items():
             if flag in finding.remedy and finding.severity == "error" and finding.code != "bad-lock":
                 set_arguments(buttons.operator(again, text=label), **arguments)
+        text = f"{finding.cause} {finding.remedy}" if finding.place == finding.piece else str(finding)
+        paragraph(layout.box(), text)

@@ -1,20 +1,16 @@
 """The first panel: from a source to an export."""
 
-from bpy.types import Collection, Menu, UILayout
+from bpy.types import Collection, Menu, PropertyGroup, UILayout
 
 from ...blocks.block_set import Grid, Style
 from ...sources.registry import kind_of
+from .. import state
 from ..active import active_kit, active_settings
-from ..properties import KitSettings, settings_of
+from ..properties import settings_of
 from ..read.kits import kit_name, marked_kits
-from ..state import state_of
 from ..stubs import Context, layout_of
 from .sidebar import SidebarPanel, draw_options, labelled, set_arguments
 from .text import paragraph
-
-_FIRST_STEPS = (
-    "Choose an atlas or a block set, then Generate. With none, you get a sample. Or model pieces named like WallA1."
-)
 
 
 class BLOCKTOOLS_MT_kits(Menu):
@@ -44,20 +40,24 @@ class BLOCKTOOLS_PT_kit(SidebarPanel):
             text=kit_name(kit) if is_marked else "The whole scene",
             icon="OUTLINER_COLLECTION" if is_marked else "SCENE_DATA",
         )
-        if not isinstance(kit, Collection) or not (settings.blocks or kit.objects):
-            paragraph(layout.box(), _FIRST_STEPS)
         layout.prop(settings, "source", text="", placeholder="Atlas or block set")
-        if kind_of(settings.source) == "grid image":
-            draw_grid(layout, settings)
         column = layout.column()
-        column.scale_y = 1.3
+        column.scale_y = 1.2
         column.operator("blocktools.generate", icon="MESH_CUBE")
-        column.operator("blocktools.export", icon="EXPORT")
-        if summary := state_of(context).summary:
-            paragraph(layout, summary, icon="CHECKMARK")
+        row = column.row(align=True)
+        row.operator("blocktools.check", icon="VIEWZOOM")
+        row.operator("blocktools.export", icon="EXPORT")
+        shown, count = state.state_of(context), len(state.findings) if state.is_checked(context) else 0
+        paragraph(layout, shown.status, rows=2)
+        column = layout.column(align=True)
+        for pages in (state.PAGES[:3], state.PAGES[3:]):
+            row = column.row(align=True)
+            for page in pages:
+                text = f"{page} ({count:,})" if page == "Findings" and count else page
+                row.prop_enum(shown, "page", page.upper(), text=text)
 
 
-def draw_grid(layout: UILayout, settings: KitSettings) -> None:
+def draw_grid(layout: UILayout, settings: PropertyGroup) -> None:
     column = labelled(layout).column(align=True)
     column.prop(settings, "tile", index=0, text="Tile Width")
     column.prop(settings, "tile", index=1, text="Height")
@@ -66,14 +66,12 @@ def draw_grid(layout: UILayout, settings: KitSettings) -> None:
 
 class BLOCKTOOLS_PT_atlas(SidebarPanel):
     bl_label = "Atlas and Size"
-    bl_order = 30
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 46
+    pages = ("SETTINGS",)
 
     def fill(self, layout: UILayout, context: Context) -> None:
         settings = active_settings(context)
-        is_on_a_grid = not settings.atlas or kind_of(settings.atlas) == "grid image"
-        is_shown_above = bool(settings.atlas) and settings.atlas == settings.source
-        if settings.blocks and is_on_a_grid and not is_shown_above:
+        if not settings.atlas or kind_of(settings.atlas) == "grid image":
             draw_grid(layout, settings)
         layout.operator("blocktools.reload_atlas", icon="FILE_REFRESH")
         draw_options(layout, settings, Style)

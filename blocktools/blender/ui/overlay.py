@@ -1,25 +1,26 @@
 """Each piece's tag and forward arrow in the viewport."""
 
-from typing import Any
-
 import blf
 import gpu
 import numpy as np
 from bpy.types import Collection, Object, bpy_prop_collection
-from gpu_extras.batch import batch_for_shader
 
 from ...kit import naming
-from ...kit.arrays import Array
+from ...kit.arrays import BOX_CORNERS, Array
 from ..active import active_kit
+from ..brushes.pointing import LEVEL_TOOL, active_tool
 from ..properties import settings_of
 from ..read.families import COLLIDER
+from ..shading import draw_colored
 from ..state import state_of
-from ..stubs import Context, current, marks
+from ..stubs import Context, current, marks, shows_our_tab
 
 _MOST = 100  # Pieces that are labelled: the nearest on screen. More could not be read.
 # In units, on the ground before a piece: the shaft and two barbs.
 _ARROW = np.array([(0, 0, 0), (0, -0.3, 0), (0, -0.3, 0), (-0.1, -0.18, 0), (0, -0.3, 0), (0.1, -0.18, 0)])
-_tags: list[tuple[str, list[float]]] = []
+_CORNERS_AND_ARROW = BOX_CORNERS * (1, 1.2, 1) - (0, 0.2, 0)
+_SIZE = 11
+_tags: list[tuple[str, float, float]] = []
 
 
 def draw_arrows() -> None:
@@ -28,8 +29,7 @@ def draw_arrows() -> None:
     context = current()
     kit = active_kit(context)
     # Without a kit, the overlay waits until the artist looks at our tab.
-    tabs = [str(region.active_panel_category) for region in context.area.regions if region.type == "UI"]
-    is_wanted = isinstance(kit, Collection) or "blocktools" in tabs
+    is_wanted = (isinstance(kit, Collection) or shows_our_tab(context.area)) and active_tool(context) != LEVEL_TOOL
     if not (is_wanted and state_of(context).show_overlay and context.space_data.overlay.show_overlays):
         return
     objects = kit.all_objects if isinstance(kit, Collection) else kit.objects
@@ -37,11 +37,12 @@ def draw_arrows() -> None:
     if not pieces:
         return
     boxes = np.array([(*obj.bound_box[0], *obj.bound_box[6]) for obj, _ in pieces])
-    middle = (boxes[:, :3] + boxes[:, 3:]) / 2
-    tops = _moved(matrices, np.column_stack([middle[:, :2], boxes[:, 5]]))
-    fronts = _moved(matrices, np.column_stack([middle[:, 0], boxes[:, 1], boxes[:, 2]]))
-    _draw_lines(context, (fronts[:, None] + _ARROW * settings_of(kit).style.unit).reshape(-1, 3))
-    _tags.extend(zip((tag for _, tag in pieces), _on_screen(context, tops)[0].tolist()))
+    low, high = boxes[:, None, :3], boxes[:, None, 3:]
+    fronts = _moved(matrices, low + (high - low) * (0.5, 0, 0))
+    gpu.state.depth_test_set("LESS_EQUAL")
+    draw_colored("LINES", (1, 0.8, 0.25, 0.8), (fronts + _ARROW * settings_of(kit).style.unit).reshape(-1, 3))
+    gpu.state.depth_test_set("NONE")
+    _place_tags(context, pieces, _moved(matrices, low + (high - low) * _CORNERS_AND_ARROW))
 
 
 def _nearest(context: Context, objects: "bpy_prop_collection[Object]") -> tuple[list[tuple[Object, str]], Array]:
@@ -67,7 +68,7 @@ def _nearest(context: Context, objects: "bpy_prop_collection[Object]") -> tuple[
 
 
 def _moved(matrices: Array, points: Array) -> Array:
-    return np.asarray(np.einsum("nij,ni->nj", matrices[:, :3, :3], points) + matrices[:, 3, :3])
+    return np.asarray(points @ matrices[:, :3, :3] + matrices[:, None, 3, :3])
 
 
 def _on_screen(context: Context, points: Array) -> tuple[Array, Array]:
@@ -78,33 +79,30 @@ def _on_screen(context: Context, points: Array) -> tuple[Array, Array]:
     return (clip[:, :2] / np.maximum(clip[:, 3:], 1e-6) + 1) * size, clip[:, 3]
 
 
-def _draw_lines(context: Context, points: Array) -> None:
-    shaders: Any = gpu.shader
-    shader = shaders.from_builtin("POLYLINE_UNIFORM_COLOR")
-    shader.uniform_float("viewportSize", (context.region.width, context.region.height))
-    shader.uniform_float("lineWidth", 1.5 * context.preferences.system.ui_scale)
-    shader.uniform_float("color", (1, 0.8, 0.25, 0.8))
-    gpu.state.blend_set("ALPHA")
-    gpu.state.depth_test_set("LESS_EQUAL")
-    make: Any = batch_for_shader
-    make(shader, "LINES", {"pos": points.astype(np.float32)}).draw(shader)
-    gpu.state.depth_test_set("NONE")
-    gpu.state.blend_set("NONE")
+def _place_tags(context: Context, pieces: list[tuple[Object, str]], corners: Array) -> None:
+    """Below each piece. One that would cover another piece is shown only while its own is selected."""
+    size, pixels = _SIZE * context.preferences.system.ui_scale, _on_screen(context, corners.reshape(-1, 3))[0]
+    low, high = pixels.reshape(-1, 8, 2).min(axis=1), pixels.reshape(-1, 8, 2).max(axis=1)
+    sizes = np.array([(0.7 * len(tag), 0.8) for _, tag in pieces]) * size
+    starts = np.column_stack([(low[:, 0] + high[:, 0] - sizes[:, 0]) / 2, low[:, 1] - size])
+    slack = 0.1 * (high - low)  # A box on the screen is larger than what it holds.
+    covers = ((starts[:, None] < high - slack) & ((starts + sizes)[:, None] > low + slack)).all(axis=2).any(axis=1)
+    taken = set()
+    for (obj, tag), (x, y), is_in_the_way in zip(pieces, starts.tolist(), covers.tolist()):
+        if (obj.select_get() or not is_in_the_way) and (spot := (x // (2 * size), y // size)) not in taken:
+            taken.add(spot)
+            _tags.append((tag, x, y))
 
 
 def draw_tags() -> None:
-    size = 12 * current().preferences.system.ui_scale
-    blf.size(0, size)
+    blf.size(0, _SIZE * current().preferences.system.ui_scale)
     blf.color(0, 1, 1, 1, 1)
     blf.enable(0, blf.SHADOW)
     blf.shadow(0, 6, 0, 0, 0, 1)
     blf.shadow_offset(0, 0, 0)
-    taken = set()
-    for tag, (x, y) in _tags:
-        if (spot := (x // (3.5 * size), y // (1.5 * size))) not in taken:
-            taken.add(spot)
-            blf.position(0, round(x - 0.33 * size * len(tag)), round(y - 0.3 * size), 0)
-            blf.draw(0, tag)
+    for tag, x, y in _tags:
+        blf.position(0, round(x), round(y), 0)
+        blf.draw(0, tag)
     blf.disable(0, blf.SHADOW)
 
 

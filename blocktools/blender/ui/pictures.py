@@ -39,9 +39,8 @@ class Pictures:
                 tile = crop(self.pixels, self.tiles.rects[self.tiles.shown_on(face)])
             except LookupError:
                 return 0
-            flipped = np.flip(tile, tuple("yx".index(axis) for axis in face.flip))
-            tile = np.rot90(flipped, -face.rotate // 90)
-            values = tile[::-1] / np.float32(255)
+            square = min(tile.shape[:2]) if max(tile.shape[:2]) >= 4 * min(tile.shape[:2]) else None  # Of a strip.
+            values = face.oriented(tile[:square, :square])[::-1] / np.float32(255)
             values[..., :3] *= values[..., 3:]
             preview = self.previews.new(key)
             preview.image_size, preview.icon_size = (_LARGE, _LARGE), (_SMALL, _SMALL)

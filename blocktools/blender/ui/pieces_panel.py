@@ -48,7 +48,7 @@ class BLOCKTOOLS_UL_pieces(List):
 class BLOCKTOOLS_PT_pieces(SidebarPanel):
     bl_label = "Pieces"
     bl_order = 40
-    bl_options = {"DEFAULT_CLOSED"}
+    pages = ("PIECES",)
 
     def fill(self, layout: UILayout, context: Context) -> None:
         column = layout.column(align=True)

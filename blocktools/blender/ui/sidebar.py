@@ -1,11 +1,12 @@
 """The tab in the 3D view's sidebar."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from bpy.types import OperatorProperties, Panel, PropertyGroup, UILayout, UIList
 
 from ...kit.options import BOXES, COLOR, options_of
 from ..options import applies
+from ..state import state_of
 from ..stubs import Context, layout_of
 
 
@@ -15,6 +16,11 @@ class SidebarPanel(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "blocktools"
+    pages: ClassVar[tuple[str, ...]] = ()  # Those that show it. With none, all do.
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return not cls.pages or state_of(context).page in cls.pages
 
     def fill(self, layout: UILayout, context: Context) -> None:
         raise NotImplementedError
@@ -43,6 +49,17 @@ def labelled(layout: UILayout) -> UILayout:
 def set_arguments(button: OperatorProperties, **arguments: object) -> None:
     for name, value in arguments.items():
         setattr(button, name, value)
+
+
+def picture_button(layout: UILayout, operator: str, icon: int, scale: float) -> OperatorProperties:
+    """Blender's buttons show only small icons, so a large one is laid over a button that takes no room."""
+    column = layout.column(align=True)
+    under = column.column(align=True)
+    under.ui_units_y, inner = 0.001, under.column(align=True)
+    inner.scale_y = scale
+    button = inner.operator(operator, text=" ")
+    column.template_icon(icon, scale=scale)
+    return button
 
 
 def draw_options(layout: UILayout, owner: PropertyGroup, declaring: type, *skipped: str) -> None:

@@ -98,9 +98,7 @@ class Nodes:
         if face not in self._tiles:
             assert self.kit.tile_image
             frames, fps = self.kit.tile_image(face)
-            if face.flip or face.rotate:
-                flipped = np.flip(frames, tuple({"x": 2, "y": 1}[axis] for axis in face.flip))
-                frames = np.rot90(flipped, -face.rotate // 90, (1, 2))
+            frames = face.oriented(frames)
             count, height, width = frames.shape[:3]
             strip, name = frames.reshape(-1, width, 4), f"{stem}.png"
             self.output.files[f"{self.names.mod}/textures/{name}"] = lambda: [images.encode_png(strip)]

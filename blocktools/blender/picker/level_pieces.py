@@ -1,0 +1,38 @@
+"""Picking the piece that the level brush places."""
+
+import bpy
+
+from ...kit.findings import refusal, suggestion
+from ..brushes import palette
+from ..brushes.pointing import LEVEL_TOOL
+from ..levels.canvas import canvas_of
+from ..operators.base import needs_object_mode
+from ..stubs import Context
+from .board import Board
+from .picking import Picking
+from .view import View
+
+
+class PickPiece(Picking):
+    """Choose the piece that the level brush places"""
+
+    bl_idname = "blocktools.pick_piece"
+    bl_label = "Choose Piece"
+    bl_options = {"INTERNAL"}
+    obstacle = staticmethod(needs_object_mode)
+
+    def board(self, context: Context) -> Board:
+        palette.offer(context, canvas_of(context).stock)
+        labels = [f"{each.name}   {tag}" for tag, each in palette.offered.items()]
+        return Board.in_rows([each.picture for each in palette.offered.values()], list(palette.offered), labels)
+
+    def opened(self, context: Context, view: View) -> None:
+        view.chosen = {palette.brush_of(context).tag}
+
+    def run(self, context: Context) -> None:
+        if self.choice not in palette.offered:
+            cause = f'The palette has no piece "{self.choice}".'
+            raise refusal("unknown-tag", self.bl_label, cause, suggestion(self.choice, palette.offered))
+        brush = palette.brush_of(context)
+        brush.tag, brush.turn = self.choice, 0
+        bpy.ops.wm.tool_set_by_id(name=LEVEL_TOOL, space_type="VIEW_3D")

@@ -1,0 +1,118 @@
+"""What the mouse and the keys do in a picker."""
+
+import numpy as np
+from bpy.types import Event
+
+from ...kit.arrays import Array
+from ...kit.findings import InputError
+from .. import fields
+from ..framing import room_in
+from ..operators.base import Action
+from ..stubs import Context, Result
+from .board import Board
+from .screen import Shown, shown
+from .view import View, holds
+
+_ZOOMS = {"WHEELUPMOUSE": 1.25, "WHEELDOWNMOUSE": 0.8}
+
+
+class Picking(Action):
+    """A subclass gives `board`, and a `run` that uses `choice`. A click on a cell ends it."""
+
+    bl_options = {"UNDO", "INTERNAL"}
+
+    choice = fields.text("Choice", "What is chosen, one a line", options={"HIDDEN", "SKIP_SAVE"})
+
+    def board(self, context: Context) -> Board:
+        """Raises InputError."""
+        raise NotImplementedError
+
+    def opened(self, context: Context, view: View) -> None:
+        """Marks what is chosen so far."""
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        self.is_by_hand = True
+        try:
+            self.view = View(self.board(context), room_in(context.area), context.preferences.system.ui_scale)
+        except InputError as error:
+            self.failed(context, error)
+            return {"CANCELLED"}
+        self.opened(context, self.view)
+        self.held = ""  # The mouse button that is down.
+        shown[:] = [Shown(self.view, context.area.as_pointer())]
+        context.window_manager.modal_handler_add(self)
+        context.area.tag_redraw()
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> Result:
+        if not (shown and shown[0].view is self.view and context.area and context.area.type == "VIEW_3D"):
+            return self.close(context)
+        if event.type.startswith("TIMER"):
+            return {"PASS_THROUGH"}
+        context.area.tag_redraw()
+        view, spot, is_press = self.view, _spot(context, event), event.value == "PRESS"
+        view.room = room_in(context.area)
+        if event.type in ("LEFTMOUSE", "MIDDLEMOUSE"):
+            self.held = event.type if is_press and holds(view.pane, spot) else ""
+        if event.type == "MOUSEMOVE" and self.held == "MIDDLEMOUSE":
+            view.pan(spot - self.spot)
+        elif event.type in _ZOOMS and holds(view.frame, spot):
+            view.zoom_about(spot, _ZOOMS[event.type])
+        self.spot: Array = spot
+        view.point_at(spot)
+        key = "" if view.hovered is None else view.board.keys[view.hovered]
+
+        if event.type in ("ESC", "RIGHTMOUSE") and is_press:
+            return self.close(context)
+        if event.type in ("RET", "NUMPAD_ENTER") and is_press:
+            return self.entered(context)
+        if "MOUSE" not in event.type:
+            if is_press and event.type == "BACK_SPACE":
+                view.search = "" if event.ctrl else view.search[:-1]
+            elif is_press and event.unicode.isprintable():
+                view.search += event.unicode
+        elif key and self.held == "LEFTMOUSE":
+            return self.touched(context, key, is_press and event.type == "LEFTMOUSE")
+        elif not holds(view.frame, spot):
+            return self.outside(context, is_press and event.type == "LEFTMOUSE")
+        elif event.type == "LEFTMOUSE" and is_press:
+            for name in (name for name, rect in view.button_rects().items() if holds(rect, spot)):
+                return self.pressed(context, name)
+        return {"RUNNING_MODAL"}
+
+    def touched(self, context: Context, key: str, is_first: bool) -> Result:
+        """The mouse is on that cell, with its button down."""
+        return self.finish(context, [key]) if is_first else {"RUNNING_MODAL"}
+
+    def entered(self, context: Context) -> Result:
+        """Takes the match with the shortest name, so that "stone" is not sandstone."""
+        board = self.view.board
+        if not (self.view.search and (found := board.matching(self.view.search))):
+            return {"RUNNING_MODAL"}
+        return self.finish(context, [board.keys[min(found, key=lambda cell: len(board.labels[cell]))]])
+
+    def pressed(self, context: Context, button: str) -> Result:
+        return self.close(context)
+
+    def outside(self, context: Context, is_click: bool) -> Result:
+        return self.close(context) if is_click else {"RUNNING_MODAL"}
+
+    def finish(self, context: Context, keys: list[str]) -> Result:
+        self.close(context)
+        self.choice = "\n".join(keys)
+        return self.execute(context)
+
+    def close(self, context: Context) -> Result:
+        shown[:] = [each for each in shown if each.view is not self.view]
+        if context.area:
+            context.area.tag_redraw()
+        return {"CANCELLED"}
+
+    def cancel(self, context: Context) -> None:
+        self.close(context)
+
+
+def _spot(context: Context, event: Event) -> Array:
+    """From the top left of the 3D view, although the picker may have been opened from the sidebar."""
+    region = next(each for each in context.area.regions if each.type == "WINDOW")
+    return np.array([event.mouse_x - region.x, region.y + region.height - 1 - event.mouse_y])

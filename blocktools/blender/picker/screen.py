@@ -1,0 +1,89 @@
+"""Drawing the open picker."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import blf
+import numpy as np
+
+from ...kit.arrays import Array
+from ..shading import SQUARE, draw_colored, draw_texture, texture_of
+from ..stubs import current
+from .view import View
+
+_BACK, _FIELD, _BUTTON = (0.11, 0.11, 0.11, 1), (0.06, 0.06, 0.06, 1), (0.33, 0.33, 0.33, 1)
+_LINE, _CHOSEN, _HOVERED = (0, 0, 0, 0.55), (1, 0.65, 0.1, 1), (1, 1, 1, 1)
+
+
+@dataclass
+class Shown:
+    view: View
+    area: int  # Its address. The area itself may be gone.
+    texture: object = None
+    pictured: object = None  # What the texture shows.
+
+
+shown: list[Shown] = []  # One at most.
+
+
+def draw() -> None:
+    if not shown or shown[0].area != current().area.as_pointer():
+        return
+    view = shown[0].view
+    (left, top, width, height), bar, board = view.frame, view.bar, view.board
+    buttons, pad = view.button_rects(), round(4 * view.scale)
+    _fill([view.frame], _BACK)
+    _fill([(left + pad, top + pad, width - 2 * pad, bar - 2 * pad)], _FIELD)
+    _fill(list(buttons.values()), _BUTTON)
+    _draw_picture(shown[0])
+    if len(cells := view.on_screen(np.arange(len(board.keys)))) and cells[:, 2:].max() > 5:
+        _outline(cells, 1, _LINE)
+    _outline(view.on_screen([n for n, key in enumerate(board.keys) if key in view.chosen]), pad - 1, _CHOSEN)
+    _outline(view.on_screen([] if view.hovered is None else [view.hovered]), pad // 2, _HOVERED)
+    words = f"{view.search}|" if view.search else "Type to search. The wheel zooms, and the middle button pans."
+    _write(words, (left, top, width, bar), 1 if view.search else 0.55)
+    label = view.note if view.hovered is None else board.labels[view.hovered]
+    _write(label, (left, top + height - bar, min(rect[0] for rect in buttons.values()) - left, bar), 1)
+    for name, rect in buttons.items():
+        _write(name, rect, 1, is_centered=True)
+
+
+def _corners(rects: Any) -> Array:
+    rects = np.reshape(rects, (-1, 1, 4))
+    points = (rects[..., :2] + SQUARE * rects[..., 2:]) * (1, -1) + (0, current().region.height)
+    return np.asarray(points.reshape(-1, 2))
+
+
+def _fill(rects: Any, color: tuple[float, ...]) -> None:
+    draw_colored("TRIS", color, _corners(rects))
+
+
+def _outline(rects: Array, thickness: int, color: tuple[float, ...]) -> None:
+    x, y, across, down = rects.T
+    thick = np.full_like(x, thickness)
+    sides = [(x, y, across, thick), (x, y, thick, down)]
+    sides += [(x, y + down - thick, across, thick), (x + across - thick, y, thick, down)] * (thickness > 1)
+    _fill(np.concatenate([np.column_stack(side) for side in sides]), color)
+
+
+def _draw_picture(of: Shown) -> None:
+    view = of.view
+    if of.pictured != (wanted := (id(view.board), view.search, view.zoom, *view.middle, *view.pane)):
+        of.texture, of.pictured = texture_of(view.picture()), wanted
+    draw_texture(of.texture, _corners(view.pane))
+
+
+def _write(text: str, rect: Any, brightness: float, is_centered: bool = False) -> None:
+    (left, top, width, height), size = rect, 12 * current().preferences.system.ui_scale
+    measure: Any = blf.dimensions
+    blf.size(0, size)
+    while len(text) > 1 and measure(0, text)[0] > width - size * (not is_centered):
+        text = f"{text[:-2]}…"
+    indent = (width - measure(0, text)[0]) / 2 if is_centered else size
+    blf.color(0, brightness, brightness, brightness, 1)
+    blf.position(0, round(left + indent), round(current().region.height - top - height / 2 - 0.35 * size), 0)
+    blf.draw(0, text)
+
+
+DRAWN = {"POST_PIXEL": draw}
+unregister = shown.clear
