@@ -228,5 +228,5 @@ def cells_in_box(first: Array, last: Array, place: str) -> Array:
 
 def survives_rewriting(text: str, level: Level) -> bool:
     """Whether `level_text` says all that this level file does: it has no comments, and its maps are in it."""
-    bare = re.sub(r"""(?s)'{3}.*?'{3}|"{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'""", "", text)
+    bare = re.sub(r"""(?s)'{3}(?:[^']++|'(?!''))*+'{3}|"{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'""", "", text)
     return "#" not in bare and not level.inputs and bool(re.search(r"\bmap\s*=", bare))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..kit import limits
-from ..kit.arrays import Array, moves
+from ..kit.arrays import Array, distinct, moves
 from ..kit.axes import from_gltf
 from ..kit.findings import counted, refusal
 from ..kit.orientations import ORIENTATIONS
@@ -186,7 +186,7 @@ def _variants(planes: list[Plane]) -> tuple[Array, Array, Array]:
         tags = plane.tags.view(np.uint32).astype(np.int64)
         return np.asarray((tags * len(ORIENTATIONS) + plane.orientations) * (tags > 0))
 
-    kinds = np.unique(np.concatenate([[0], *(np.unique(keys(plane)) for plane in planes)]))
+    kinds = distinct(np.concatenate([[0], *(distinct(keys(plane)) for plane in planes)]))
     grid = np.array([(np.searchsorted(kinds, keys(plane)) - 1).astype(np.int32) for plane in planes])
     tags, turns = np.divmod(kinds[1:], len(ORIENTATIONS))
     return tags.astype(np.uint32).view("S4"), turns, grid

@@ -38,7 +38,16 @@ def test_a_copy_is_an_error_whose_fix_gives_a_new_tag(run):
     assert "[copy-name] StationA1.001" in run("export", status=1)
     ops.fix(piece="StationA1.001", code="copy-name")
     run("export")
-    assert ids() == {"A1": 0, "SA1": 1}
+    assert ids() == {"A1": 0, "SA1": 1} and "Station_2SA1" in bpy.data.objects
+
+
+def test_a_linked_copy_is_left_out_as_it_stands(run):
+    wall = cube("WallA1")
+    placed = add("WallA1", wall.data, rotation_euler=(0, 0, 1.5))
+    run("export", "--fix")
+    ops.fix_all()
+    assert ids() == {"A1": 0} and findings() == []
+    assert placed.blocktools_skip and placed.data == wall.data and placed.rotation_euler.z == 1.5
 
 
 def test_of_two_with_one_tag_the_piece_that_the_lock_knows_keeps_it(run):

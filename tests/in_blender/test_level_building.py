@@ -10,6 +10,7 @@ from support import scenes
 from support.gltf import ids
 from support.levels import level_file, level_json, matrix, track, world_triangles
 
+from blocktools.blender import state
 from blocktools.blender.brushes.palette import offer
 from blocktools.blender.levels.canvas import canvas_of, follow_undo
 from blocktools.blender.levels.curves import track_of
@@ -160,6 +161,19 @@ def test_a_built_level_and_additions_come_back_as_layers(kit, origin):
     assert sorted(after) == sorted(before + [("WALL", [a, c, y - b]) for a, b, c in added])
 
 
+def test_what_a_map_cannot_keep_is_a_finding(kit):
+    same, reshaped, painted, noted = (copy("WallA1", (x, 0, 0)) for x in range(4))
+    same.data, reshaped.data, painted.data = (same.data.copy() for _ in range(3))
+    reshaped.data.vertices[0].co.x += 0.25
+    painted.data.materials.append(bpy.data.materials.new("red"))
+    noted["loot"] = 3
+    select(same, reshaped, painted, noted, scenes.add("lamp"))
+    bpy.ops.blocktools.write_map()
+    found = {finding.piece: finding.cause for finding in state.findings}
+    words = {reshaped.name: "shape", painted.name: "materials", noted.name: "custom properties", "lamp": "no copies"}
+    assert found.keys() == words.keys() and all(word in found[name] for name, word in words.items())
+
+
 def test_a_piece_off_the_grid_is_named(kit):
     select(copy("WallA1", (0.4, 0, 0)), copy("GateB1", (1, 0, 0), 0.3))
     with pytest.raises(RuntimeError, match=r"(?s)GateB1\.001.*quarter turns.*WallA1\.001.*between the cells"):
@@ -224,8 +238,9 @@ def test_a_stroke_goes_into_the_level_s_file_unless_that_would_lose_a_comment(ki
     kit.blocktools.level_source, kit.blocktools.level = "FILE", str(Path("test.toml").resolve())
     canvas = canvas_of(bpy.context)
     offer(bpy.context, canvas.stock)
-    assert bpy.context.window_manager.blocktools_brush.piece == "B1"
-    canvas.put(np.array([[-1, 1, 2]]), "B1", 2)
+    assert bpy.context.window_manager.blocktools_brush.tag == "B1"
+    canvas.drawing.put(np.array([[-1, 1, 2]]), "B1", 2)
+    canvas.show()
     canvas.finish_stroke()
     assert (Path("test.toml").read_text(encoding="utf-8") == before) == bool(comment)
     if not comment:

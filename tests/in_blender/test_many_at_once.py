@@ -4,7 +4,8 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
-from support.gltf import ids
+from support import art
+from support.gltf import exported, ids
 
 ops = bpy.ops.blocktools
 
@@ -55,3 +56,36 @@ def test_pixels_keep_their_size_on_any_face(blocks, shape):
         ends = [np.multiply(each[mesh.loops.layers.uv.active].uv, size) for each in (loop, loop.link_loop_next)]
         assert np.linalg.norm(ends[0] - ends[1]) == pytest.approx(16 * loop.edge.calc_length(), abs=0.01)
         assert 48 - 1e-3 <= ends[0][0] <= 64 + 1e-3
+
+
+def test_tiles_that_were_not_chosen_stay_out_until_they_are():
+    settings = bpy.context.scene.blocktools
+    settings.source = str(art.save("tiles.png", art.grid(2, 2)))
+    ops.choose_tiles(choice="tile_0_1\ntile_1_1")
+    blocks = bpy.data.collections["tiles"].blocktools.blocks
+    ops.generate()
+    assert blocks.keys() == ["tile_0_1", "tile_1_1"]
+    ops.choose_tiles(choice="tile_0_0")
+    assert blocks.keys() == ["tile_0_1", "tile_1_1", "tile_0_0"]
+
+
+def test_a_duplicate_keeps_what_was_edited(blocks):
+    blocks["stone"].object.data.vertices[0].co.x = 1.5
+    select(blocks, "stone", "sand")
+    bpy.ops.object.duplicate()
+    ops.generate()
+    assert [blocks[name].object.dimensions.x for name in ("stone_2", "sand_2")] == [2, 1]
+    ops.export()
+    assert len(ids("meadow")) == len(set(ids("meadow").values())) and blocks["sand_2"].tag in ids("meadow")
+
+
+def test_the_keyed_copy_for_solid_shading_is_neither_exported_nor_painted_on(blocks):
+    settings = bpy.data.collections["meadow"].blocktools
+    settings.use_color_key = True
+    obj = bpy.context.view_layer.objects.active = blocks["stone"].object
+    assert obj.active_material.node_tree.nodes.active.image != settings.image
+    ops.export()
+    assert len(exported("meadow").json["images"]) == 1
+    bpy.ops.object.mode_set(mode="TEXTURE_PAINT")
+    assert obj.active_material.texture_paint_images[:] == [settings.image]
+    assert obj.active_material.node_tree.nodes.active.image == settings.image

@@ -5,11 +5,12 @@ import sys
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 sys.path.append(str(Path(__file__).parent))
 
 import driver
-from driver import click, pause, pick, press, screenshot
+from driver import click, pause, pick, press, press_in_view, screenshot
 
 MATERIALS = ["wood", "stone", "cobble", "brick", "sandstone"]
 OTHERS = [
@@ -63,8 +64,8 @@ def add_variants(only_the_fence=False):
     x, y = yield from click("blocktools.add_variants", across=0.84)
     screenshot("variants")
     if only_the_fence:
-        yield from press("LEFTMOUSE", x + 20, y - 25)
-    yield from press("LEFTMOUSE", x - 80, y - 60)
+        yield from press("LEFTMOUSE", x - 60, y - 55)
+    yield from press("LEFTMOUSE", x - 40, y - 107)
 
 
 def a_kit_from_a_folder():

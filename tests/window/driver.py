@@ -126,9 +126,11 @@ def find(button, across=0.4):
     yield from pause()
     for y in range(region.y + region.height - 30, region.y, -15):
         yield from move(x, y)
-        if button in hovered():
-            return x, y
-    screenshot("failure")
+        for spot in (y, y + 15, y + 30) if button in hovered() else ():  # Blender may still tell of an earlier move.
+            yield from move(x, spot)
+            yield from pause(2)
+            if button in hovered():
+                return x, spot
     raise AssertionError(f"The sidebar has no {button}")
 
 
@@ -170,6 +172,7 @@ def play(script):
             status = 0
         except BaseException:
             traceback.print_exc()
+            screenshot("failure")
             status = 1
         sys.stdout.flush()
         sys.stderr.flush()

@@ -68,7 +68,8 @@ def draw_a_house():
     for _ in range(2):
         yield from press("R", *on_screen((-1, 1, 3)))
     yield from stroke((-1, 1.2, 3), (3, 1, 3))
-    assert count("RA") == 10
+    yield from stroke((-1, 0.45, 3.6), (3, 0.45, 3.6), piece="BR")
+    assert (count("RA"), count("BR")) == (10, 5)
     yield from stroke((-2, -3, 1), (-2, -4, 1), (4, -4, 1), piece="FE")
     assert len({tag for (_, y, z), tag in shown() if y < -2 and z == 1}) == 3  # Ends, a corner and straight pieces.
     yield from press("E", *on_screen((4, -2, 1)))

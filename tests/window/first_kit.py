@@ -48,7 +48,9 @@ def fix_a_finding():
     bpy.ops.ed.undo_push(message="Add")
     bpy.ops.wm.save_as_mainfile(filepath=str(driver.OUTPUT / "first.blend"))
     place = yield from click("blocktools.export(", across=0.7)
-    assert (yield from find("blocktools.export(", across=0.7)) == place  # No control has moved, and no popup is open.
+    yield from driver.move(place[0] + 2, place[1])
+    yield from pause()
+    assert "blocktools.export(" in driver.hovered()  # It has not moved, and no popup covers it.
     assert findings() == ["lamp post no-tag", "lamp post rotated"]
     screenshot("findings")
     x, y = yield from find('code="no-tag"', across=0.81)

@@ -12,6 +12,7 @@ from ...kit.ids import Lock
 from ...kit.previews import previews
 from ...kit.welded_kit import weld_kit
 from .. import fields
+from ..active import active_block
 from ..levels.stock import Stock
 from ..options import Declared
 from ..read.kits import read_kit
@@ -63,7 +64,8 @@ def offer(context: Context, stock: Stock, anew: bool = False) -> None:
             icon.image_pixels.foreach_set(np.ascontiguousarray(picture[::-1]).view(np.intc).ravel())
             offered[entry.tag] = Offered(names[entry.tag], picture, icon.icon_id)
     if (brush := brush_of(context)).tag not in names and offered:
-        brush.tag = next(iter(offered))
+        item = active_block(context)
+        brush.tag = item.tag if item and item.tag in offered else next(iter(offered))
 
 
 def unregister() -> None:

@@ -21,7 +21,7 @@ from ..properties import KitSettings, settings_of
 from ..read.kits import contents_of
 from ..stubs import Context
 from .building import build, root_of
-from .sources import chosen_level, mark_shown, rewrite, version_of, written
+from .sources import chosen_level, mark_shown, name_of, rewrite, version_of, written
 from .stock import Stock
 
 _MOST_STROKES = 256  # Blender's own limit of undo steps.
@@ -89,7 +89,7 @@ class Canvas:
 
 
 def _key(settings: KitSettings) -> tuple[str, int]:
-    return version_of(settings).partition("\n")[0], settings.level_stroke
+    return name_of(settings), settings.level_stroke
 
 
 def _state(scene: Scene, kit: Collection | Scene) -> object:

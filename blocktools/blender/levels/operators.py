@@ -16,7 +16,7 @@ from .. import state
 from ..active import active_kit, active_settings
 from ..operators.base import ListingAction, needs_object_mode, progress
 from ..operators.exporting import Exporting
-from ..paths import blend_folder
+from ..paths import blend_folder, stored
 from ..read.kits import kit_name
 from ..stubs import Context
 from .placed import losses, placed_pieces
@@ -67,7 +67,7 @@ class ExportLevel(Exporting, _OnLevel):
         holder, chosen = active_kit(context), active_settings(context)
         planner = partial(plan_with_levels, readers=[partial(chosen_level, chosen)], bake=chosen.bake)
         plan = self.export(context, holder, planner)
-        return f"{plan.summaries[0]} in {plan.settings.output}"
+        return f"{plan.summaries[0]} in {stored(plan.settings.output)}"
 
 
 class WriteMap(ListingAction):

@@ -96,6 +96,6 @@ def _form(obj: Object) -> list[bytes]:
     if obj.type != "MESH":
         return []
     mesh = mesh_of(obj.evaluated_get(current().evaluated_depsgraph_get()))
-    arrays = [values_of(mesh.vertices, "co", np.float32, 3), values_of(mesh.loops, "vertex_index", np.intc)]
+    arrays = [values_of(mesh.vertices, "co", np.float32, 3), values_of(mesh.loops, "vertex_index", np.uintc)]
     arrays += (values_of(layer.uv, "vector", np.float32, 2) for layer in mesh.uv_layers)
     return [(array.round(4) + 0).tobytes() for array in arrays]

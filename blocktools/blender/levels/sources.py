@@ -43,8 +43,14 @@ def rewrite(settings: KitSettings, text: str) -> None:
         settings.level_text.from_string(text)
 
 
+def name_of(settings: KitSettings) -> str:
+    """Which level the panel names."""
+    text = settings.level_text
+    return settings.level if settings.level_source == "FILE" else text.name if text else ""
+
+
 def version_of(settings: KitSettings) -> str:
-    """Which level the panel names, then after a line break what changes with its text."""
+    """Its name, then after a line break what changes with its text."""
     if settings.level_source == "FILE":
         status = path.stat() if settings.level and (path := absolute(settings.level)).is_file() else None
         return f"{settings.level}\n{status and (status.st_mtime_ns, status.st_size)}"

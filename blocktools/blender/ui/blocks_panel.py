@@ -108,7 +108,7 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
         buttons.operator("blocktools.add_block", text="", icon="ADD")
         buttons.operator("blocktools.remove_block", text="", icon="REMOVE")
         buttons.operator("blocktools.duplicate_block", text="", icon="DUPLICATE")
-        buttons.operator("blocktools.add_variants", text="", icon="IPO_CONSTANT")
+        buttons.operator("blocktools.add_variants", text="", icon="MOD_BUILD")
         buttons.separator()
         buttons.menu("BLOCKTOOLS_MT_block_set", text="", icon="DOWNARROW_HLT")
         if item is None:
