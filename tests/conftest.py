@@ -24,11 +24,12 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def run(capsys):
     """Runs the command in this process."""
-    from blocktools import cli
+    from blocktools.cli.command import main
+    from blocktools.cli.host import Host
 
     def run(*arguments, status=0):
         capsys.readouterr()
-        result = cli.main([str(argument) for argument in arguments], cli.Host())
+        result = main([str(argument) for argument in arguments], Host())
         out, err = capsys.readouterr()
         assert result == status, out + err
         return out if "--json" in arguments else out + err

@@ -11,7 +11,7 @@ from PIL import Image
 from support import art, programs
 from support.gltf import Glb, exported, files_in
 
-from blocktools.cli import Host
+from blocktools.cli.host import Host
 
 pytestmark = pytest.mark.usefixtures("folder")
 

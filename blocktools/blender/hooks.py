@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..kit.findings import InputError
-from . import remembering, saving, state
+from . import export_on_save, remembering, saving, state
 from .edit import color_key, duplicates
 from .edit.atlas import is_out_of_step, reload_atlas
 from .edit.blocks import refresh
@@ -54,9 +54,14 @@ def _before_saving(target: str, *_: object) -> None:
     saving.before_saving(target)
 
 
+def _after_saving(target: str, *_: object) -> None:
+    saving.after_saving(target)
+    export_on_save.after_saving(target)
+
+
 _HANDLERS = {
     "save_pre": _before_saving,
-    "save_post": saving.after_saving,
+    "save_post": _after_saving,
     "save_post_fail": saving.after_saving,
     "load_post": _after_loading,
     "depsgraph_update_post": _after_a_change,

@@ -1,5 +1,6 @@
 """The command, inside Blender."""
 
+import re
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import bpy
 
-from .. import cli
+from ..cli.command import main
 from ..cli.host import Host
 from ..kit.arrays import Array
 from ..kit.material_set import MaterialSet
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
 class BlenderHost(Host):
     has_viewer = False
 
-    def has_scene(self) -> bool:
-        return bool(bpy.data.filepath)
+    def open_blend(self) -> Path | None:
+        return Path(bpy.data.filepath) if bpy.data.filepath else None
 
     def decode_bytes(self, data: bytes, place: object) -> Array:
         return decode_bytes(data, place)
@@ -37,6 +38,7 @@ class BlenderHost(Host):
     def read_blend(self, path: Path | None, kit_name: str | None) -> list[Kit]:
         if path is not None:
             open_file(path)
+        self.followed |= _external_files()
         return [read_kit(holder) for holder in find_kits(kit_name)]
 
     def curve_reader(self) -> "CurveReader":
@@ -45,14 +47,21 @@ class BlenderHost(Host):
         return track_named
 
     def read_model(self, path: Path, materials: MaterialSet) -> ModelFile:
-        return read_model(path, materials)
+        model = read_model(path, materials)
+        self.followed |= _external_files()
+        return model
+
+
+def _external_files() -> set[Path]:
+    """Linked files, and images whether they are there or not. UDIM tiles are a pattern."""
+    return {Path(re.sub("<UDIM>|<UVTILE>", "*", path)) for path in bpy.utils.blend_paths(absolute=True)}
 
 
 def run_command(argv: Sequence[str]) -> int:
     """The exit status. Blender would exit with 0 after an exception."""
     try:
         properties.register_alone()
-        return cli.main(argv, BlenderHost())
+        return main(argv, BlenderHost())
     except Exception:
         traceback.print_exc()
         return 1

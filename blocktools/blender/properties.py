@@ -78,6 +78,8 @@ class KitSettings(Declared, PropertyGroup):
     output: str
     lock: str
 
+    export_on_save = fields.switch("Export on Save", "Export the kit, and its level, whenever the file is saved")
+
     level_source = fields.choice("Level From", "Where it is written", items=_LEVEL_SOURCES)
     level = fields.text("Level", "A map or a level file", subtype="FILE_PATH", options=RELATIVE)
     level_text = fields.pointer(Text, "Level", "A map or a level file")

@@ -63,7 +63,7 @@ def load_block_set(path: Path, decode: Decoder, unit: float | None = None) -> Lo
 
 
 def read_kit(path: Path, decode: Decoder, unit: float | None = None) -> Kit:
-    block_set, _, _, atlas, batches, saved = load_block_set(path, decode, unit)
+    block_set, _, atlas_path, atlas, batches, saved = load_block_set(path, decode, unit)
     name, blocks, style, tiles = block_set.name, block_set.blocks, block_set.style, atlas.tiles
     pixels = images.keyed_out(atlas.pixels, style.color_key)
     color_map = TextureMap(Texture(name, pixels.view, b"", tiles.rects, tiles.animations), style.filter == "nearest")
@@ -86,7 +86,7 @@ def read_kit(path: Path, decode: Decoder, unit: float | None = None) -> Kit:
         auto_tags=True,
         tile_image=partial(tiles.image_of, pixels=pixels),
         saved={"file_names": "name"} | saved,
-        inputs=frozenset((path, *atlas.inputs)),
+        inputs=frozenset((path, atlas_path, *atlas.inputs)),
         findings=atlas.findings,
     )
 

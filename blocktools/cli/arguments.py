@@ -33,6 +33,8 @@ def build_parser(with_viewer: bool) -> ArgumentParser:
     level.add_argument("sources", nargs="+", type=typed_path, metavar="SOURCE", help="the kit's source, as for export")
     level.add_argument("level", type=typed_path, metavar="LEVEL", help="maps, or level files (.toml)")
     _add_export_options(level)
+    for each in (export, level):
+        each.add_argument("--watch", action="store_true", help="export again whenever a file that was read changes")
 
     check = command("check", "check", "Check a source against the rules, or a .glb against its tables.")
     check.add_argument(

@@ -1,22 +1,34 @@
 """`blocktools export` and `blocktools level`."""
 
 from argparse import Namespace
+from collections.abc import Callable
 
 from .. import pipeline
 from ..files.paths import expanded
+from ..pipeline import Plan
 from .host import Host
 from .jobs import load_jobs, part_levels, planner_for, sources_of
 from .reporting import print_report
 
 
 def run_export(arguments: Namespace, host: Host) -> int:
-    for plan in pipeline.export(load_jobs(sources_of(arguments), arguments, host)):
-        print_report(plan)
-    return 0
+    return _run(lambda: pipeline.export(load_jobs(sources_of(arguments), arguments, host)), arguments, host)
 
 
 def run_level(arguments: Namespace, host: Host) -> int:
-    sources, levels = part_levels(sources_of(arguments))
-    jobs = load_jobs(sources, arguments, host, for_levels=True)
-    print_report(*pipeline.export(jobs, planner_for(jobs, levels + expanded(arguments.level), arguments, host)))
+    def export() -> list[Plan]:
+        sources, levels = part_levels(sources_of(arguments))
+        jobs = load_jobs(sources, arguments, host, for_levels=True)
+        return pipeline.export(jobs, planner_for(jobs, levels + expanded(arguments.level), arguments, host))
+
+    return _run(export, arguments, host)
+
+
+def _run(export: Callable[[], list[Plan]], arguments: Namespace, host: Host) -> int:
+    if arguments.watch:
+        from .watching import watch
+
+        return watch(export, arguments, host)
+    for plan in export():
+        print_report(plan)
     return 0

@@ -24,9 +24,12 @@ class Host:
 
     has_viewer = True
 
-    def has_scene(self) -> bool:
-        """Whether a .blend is open, to serve where no source is named."""
-        return False
+    def __init__(self) -> None:
+        self.followed: set[Path] = set()  # What the files that it has opened refer to, for a watch.
+
+    def open_blend(self) -> Path | None:
+        """It serves where no source is named."""
+        return None
 
     def decode(self, path: Path) -> Array:
         return self.decode_bytes(read_image_file(path), path)

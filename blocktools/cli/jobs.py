@@ -76,7 +76,7 @@ def load_jobs(sources: list[Path], arguments: Namespace, host: Host, for_levels:
 
 
 def _read(sources: list[Path], selection: Selection, host: Host) -> list[Kit]:
-    if not sources and host.has_scene():
+    if not sources and host.open_blend():
         return host.read_blend(None, selection.kit)
     if not sources and not Path("blocks.toml").exists():
         raise UsageError("there is no blocks.toml here; name a source, or make one with `blocktools init`")

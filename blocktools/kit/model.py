@@ -77,7 +77,9 @@ class Kit:
     is_exported: bool = False  # It was read back from an export, to build levels with.
     name_limit: int = 255  # The bytes at which the source cuts a name.
     saved: dict[str, Any] = field(default_factory=dict)  # Fields of Settings that the source holds.
-    inputs: frozenset[Path] = frozenset()  # Every file that was read. An export never writes over one.
+    inputs: frozenset[Path] = (
+        frozenset()
+    )  # Every file, folder or pattern that was read. An export never writes over one.
     findings: tuple[Finding, ...] = ()  # What the reader noticed.
 
     def without(self, sources: set[str]) -> "Kit":

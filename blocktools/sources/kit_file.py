@@ -71,11 +71,15 @@ class Rules:
 @dataclass(frozen=True)
 class KitFile:
     name: str
-    models: list[Path]
+    patterns: list[Path]  # Of the models, which may be plain paths.
     exclude: Sequence[str]
     style: Style
     rules: Rules
     saved: dict[str, Any]  # Fields of Settings.
+
+    @property
+    def models(self) -> list[Path]:
+        return [each for pattern in self.patterns for each in expanded(pattern)]
 
 
 def is_kit_file(path: Path) -> bool:
@@ -92,7 +96,7 @@ def read_kit_file(path: Path) -> KitFile:
     export = {key.replace("-", "_"): value for key, value in table.get("export", _TABLE, {}).items()}
     kit = KitFile(
         name=table.get("name", TEXT, "").strip() or path.stem,
-        models=[each for written in table.get("models", _PATHS, []) for each in expanded(path_in(path, written))],
+        patterns=[path_in(path, written) for written in table.get("models", _PATHS, [])],
         exclude=table.get("exclude", _PATHS, []),
         style=Style(**table.options(Style)),
         rules=rules,

@@ -30,7 +30,11 @@ def read_kit_of_models(path: Path, selection: Selection, reader: Reader) -> Kit:
     chosen = Selection(name=file.name, exclude=file.exclude, lock=lock, unit=selection.unit or file.style.unit)
     kit = read_models(file.models, chosen, reader, file.rules)
     return replace(
-        kit, folder=path.parent, origin=file.style.origin, saved=kit.saved | file.saved, inputs=kit.inputs | {path}
+        kit,
+        folder=path.parent,
+        origin=file.style.origin,
+        saved=kit.saved | file.saved,
+        inputs=kit.inputs | {path, *file.patterns},
     )
 
 

@@ -1,37 +1,38 @@
-"""The script that launching.py has Blender run. It calls back for the command, and answers with what that printed."""
+"""The script that launching.py has Blender run. It calls back for the command, and passes on what that prints."""
 
+import gc
 import importlib
 import importlib.util
+import io
 import json
 import os
+import shutil
 import socket
 import sys
-from contextlib import redirect_stderr, redirect_stdout, suppress
-from io import StringIO
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
+from typing import NoReturn
 
 
-class _Errors(StringIO):
-    """If the caller is in a terminal, it gets each part at once, so that progress shows."""
-
-    def __init__(self, caller: socket.socket | None) -> None:
-        super().__init__()
-        self.caller = caller
+class _Stream(io.TextIOBase):
+    def __init__(self, caller: socket.socket, name: str, is_terminal: bool) -> None:
+        self.caller, self.name, self.is_terminal = caller, name, is_terminal
 
     def isatty(self) -> bool:
-        return self.caller is not None
+        return self.is_terminal
 
     def write(self, text: str) -> int:
-        if self.caller is None:
-            return super().write(text)
-        self.caller.sendall(json.dumps(text).encode() + b"\n")
+        _send(self.caller, self.name, text)
         return len(text)
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # Or the collector would walk all of Blender's objects again and again.
     port, password = os.environ["BLOCKTOOLS_CALLER"].split()
-    caller = socket.create_connection(("127.0.0.1", int(port)))
+    caller = socket.socket()
+    caller.connect(("127.0.0.1", int(port)))
+    caller.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     caller.sendall(password.encode() + b"\n")
     request = json.loads(caller.makefile("rb").readline())
     Thread(target=_end_with, args=[caller], daemon=True).start()
@@ -42,20 +43,30 @@ def main() -> None:
     assert spec is not None
     sys.modules["blocktools"] = importlib.util.module_from_spec(spec)
     host = importlib.import_module("blocktools.blender.host")
-    with (
-        redirect_stdout(StringIO()) as stdout,
-        redirect_stderr(_Errors(caller if request["terminal"] else None)) as stderr,
-    ):
-        status = host.run_command(request["argv"])
-    answer = {"status": status, "stdout": stdout.getvalue(), "stderr": stderr.getvalue()}
-    caller.sendall(json.dumps(answer).encode() + b"\n")
+    sys.stdout, sys.stderr = _Stream(caller, "stdout", False), _Stream(caller, "stderr", request["terminal"])
+    _send(caller, "status", host.run_command(request["argv"]))
+    _end()
+
+
+def _send(caller: socket.socket, kind: str, value: object) -> None:
+    try:
+        caller.sendall(json.dumps([kind, value]).encode() + b"\n")
+    except ConnectionError:
+        _end()
 
 
 def _end_with(caller: socket.socket) -> None:
     """A command that was stopped must not go on to write."""
     with suppress(ConnectionError):
         caller.recv(1)
-    os._exit(1)
+    _end()
+
+
+def _end() -> NoReturn:
+    """At once. Blender would first free each mesh, which takes as long as a small export."""
+    if (own := Path(sys.modules["bpy"].app.tempdir)).name.startswith("blender_"):  # Else it is the system's.
+        shutil.rmtree(own, ignore_errors=True)
+    os._exit(0)
 
 
 if __name__ == "__main__":

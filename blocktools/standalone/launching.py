@@ -6,16 +6,17 @@ temporary folder of its own, and the launcher of the Microsoft Store's passes on
 
 import json
 import os
-import secrets
 import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..files.changes import stamps_of, wait_for_change
 from ..files.refusals import reason_for
 from ..kit.findings import refusal
 from .finding_blender import find_blender, named_blender
@@ -31,40 +32,65 @@ def run_in_blender(argv: Sequence[str], source: Path) -> int:
     if blender is None:
         named = f" at {named_blender()}" if named_blender() else ""
         raise refusal("no-blender", source, f"Reading it needs Blender, which was not found{named}.", _REMEDY)
-    with tempfile.TemporaryFile() as log:
+    request = {"argv": list(argv), "folder": str(Path.cwd()), "terminal": sys.stderr.isatty()}
+    while True:
+        with tempfile.TemporaryFile() as log:
+            status, has_called = _ask(blender, request, log.fileno(), source)
+            if status is not None:
+                return status
+            log.seek(0)
+            cause = f"{blender} stopped before it was done:\n{log.read().decode(errors='replace').strip()[-2000:]}\n"
+        if not (has_called and "--watch" in argv):
+            raise refusal("blender-failed", source, cause, _REMEDY)
+        print(
+            f"error [blender-failed] {source}: {cause}It starts again when that changes.", file=sys.stderr, flush=True
+        )
+        look = partial(stamps_of, [source], bool)
+        wait_for_change(look, look())
+        request["argv"] = [each for each in argv if each != "--new-lock"]
+
+
+def _ask(blender: str, request: dict[str, Any], log: int, source: Path) -> tuple[int | None, bool]:
+    """The status, unless Blender ends without one, and whether it has called at all.
+
+    Blender ends at once if we do, since that closes the connection.
+    """
+    with ExitStack() as stack:
         try:
-            request = {"argv": list(argv), "folder": str(Path.cwd()), "terminal": sys.stderr.isatty()}
-            answer = _ask(blender, request, log.fileno())
+            server, password = stack.enter_context(socket.create_server(("127.0.0.1", 0))), os.urandom(32).hex()
+            environment = os.environ | {"BLOCKTOOLS_CALLER": f"{server.getsockname()[1]} {password}"}
+            command = [blender, *_OPTIONS]
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment)
         except OSError as error:
             raise refusal("blender-failed", source, f"{blender} cannot be run: {reason_for(error)}.", _REMEDY) from None
-        if answer is None:
-            log.seek(0)
-            printed = log.read().decode(errors="replace").strip()[-2000:]
-            raise refusal("blender-failed", source, f"{blender} stopped before it was done:\n{printed}\n", _REMEDY)
-    sys.stderr.write(answer["stderr"])
-    sys.stdout.write(answer["stdout"])
-    return int(answer["status"])
-
-
-def _ask(blender: str, request: dict[str, Any], log: int) -> Any:
-    """None if Blender ends without an answer. It ends at once if we do, since that closes the connection."""
-    with ExitStack() as stack:
-        server, password = stack.enter_context(socket.create_server(("127.0.0.1", 0))), secrets.token_hex()
-        environment = os.environ | {"BLOCKTOOLS_CALLER": f"{server.getsockname()[1]} {password}"}
-        process = subprocess.Popen(
-            [blender, *_OPTIONS], stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment
-        )
         server.settimeout(0.05)
         while process.poll() is None:
-            with suppress(TimeoutError, ConnectionError):
+            try:
                 connection = stack.enter_context(server.accept()[0])
                 connection.settimeout(10)
-                lines = stack.enter_context(connection.makefile("rb"))
-                if lines.readline(100).strip() == password.encode():  # Any program here can connect.
-                    connection.settimeout(None)
-                    connection.sendall(json.dumps(request).encode() + b"\n")
-                    while (answer := lines.readline()).startswith(b'"') and answer.endswith(b"\n"):
-                        print(json.loads(answer), end="", file=sys.stderr, flush=True)
-                    process.wait()
-                    return json.loads(answer) if answer.endswith(b"\n") else None
-    return None
+                if stack.enter_context(connection.makefile("rb")).readline(100).strip() != password.encode():
+                    continue  # Any program here can connect.
+                connection.sendall(json.dumps(request).encode() + b"\n")
+            except (TimeoutError, ConnectionError):
+                continue
+            return _relay(connection), True
+    return None, False
+
+
+def _relay(connection: socket.socket) -> int | None:
+    """It waits in short steps, since Windows lets no Ctrl+C through to a blocked socket."""
+    connection.settimeout(0.2)
+    rest = b""
+    while True:
+        try:
+            if not (data := connection.recv(1 << 16)):
+                return None
+        except TimeoutError:
+            continue
+        except ConnectionError:
+            return None
+        *lines, rest = (rest + data).split(b"\n")
+        for kind, value in map(json.loads, lines):
+            if kind == "status":
+                return int(value)
+            print(value, end="", file=getattr(sys, kind), flush=True)

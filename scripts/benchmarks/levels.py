@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import blocktools
-from blocktools import cli
+from blocktools.cli.command import main
 from blocktools.cli.host import Host
 from blocktools.levels import Layer, Level, Map, Track, level_text
 
@@ -56,7 +56,7 @@ def level_arguments(kit: Path, level: Path, output: Path, bake: bool = True, for
 
 def run_level(kit: Path, level: Path, output: Path, bake: bool = True, formats: str = "glb") -> None:
     """From text to files, in this process."""
-    if cli.main(level_arguments(kit, level, output, bake, formats), Host()):
+    if main(level_arguments(kit, level, output, bake, formats), Host()):
         raise RuntimeError(f"{level} could not be built.")
 
 

@@ -70,8 +70,8 @@ def cubes(count: int, folder: Path) -> None:
     _copies([_template("cube", False, _textured(folder), size=1)], count)
 
 
-def blocks(count: int, folder: Path) -> None:
-    operators.blocktools.generate(filepath=str(write_block_set(folder, count)))
+def blocks(count: int, folder: Path, tile: int = 16) -> None:
+    operators.blocktools.generate(filepath=str(write_block_set(folder, count, tile)))
 
 
 def props(count: int, folder: Path) -> None:
@@ -125,9 +125,29 @@ def modifiers(folder: Path) -> None:
             obj.modifiers.new(kind, kind)
 
 
-def big_textures(folder: Path) -> None:
-    """40 pieces on four images of 4096 pixels."""
-    paints = [_material(write_atlas(folder / f"{n}.png", 13 + n, 1024)) for n in range(4)]
+def big_textures(tiles: int, folder: Path) -> None:
+    """40 pieces on four images of 4096 pixels, whose Alpha is not wired. Fewer than 16 tiles leave clear pixels."""
+    paints = [_material(write_atlas(folder / f"{n}.png", tiles, 1024, seed=n)) for n in range(4)]
+    _copies([_template("monkey", True, [paint]) for paint in paints], 40)
+
+
+def pbr(folder: Path) -> None:
+    """40 pieces with the images of photos.py, which lie beside the scene's folder."""
+    paints = []
+    for color in sorted(folder.with_name("photos").glob("*_color.png")):
+        paints.append(_material(color))
+        tree = paints[-1].node_tree
+        inputs, bumps = tree.nodes["Principled BSDF"].inputs, tree.nodes.new("ShaderNodeNormalMap")
+        tree.links.new(bumps.outputs[0], inputs["Normal"])
+        for kind, socket in (
+            ("roughness", inputs["Roughness"]),
+            ("metallic", inputs["Metallic"]),
+            ("normal", bumps.inputs["Color"]),
+        ):
+            texture = tree.nodes.new("ShaderNodeTexImage")
+            texture.image = bpy.data.images.load(str(color.with_name(color.name.replace("color", kind))))
+            texture.image.colorspace_settings.is_data = True
+            tree.links.new(texture.outputs[0], socket)
     _copies([_template("monkey", True, [paint]) for paint in paints], 40)
 
 
@@ -147,13 +167,16 @@ SCENES: dict[str, Callable[[Path], None]] = {
     "1,000 cubes": partial(cubes, 1000),
     "5,000 cubes": partial(cubes, 5000),
     "1,000 blocks": partial(blocks, 1000),
+    "1,000 blocks of 64 px": partial(blocks, 1000, tile=64),
     "5,000 blocks": partial(blocks, 5000),
     "300 props": partial(props, 300),
     "980,000 triangles": partial(terrain, 700),
     "mixed sizes": mixed,
     "many materials": many_materials,
     "modifiers": modifiers,
-    "big textures": big_textures,
+    "big textures": partial(big_textures, 16),
+    "big textures with clear pixels": partial(big_textures, 14),
+    "80 PBR images": pbr,
     "small kit": partial(small_kit, 0),
     "small kit among 4,000": partial(small_kit, 4000),
 }

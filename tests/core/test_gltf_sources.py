@@ -12,7 +12,8 @@ from support.gltf import Glb, exported, files_in, table
 from support.gltf_files import CORNERS, Gltf
 from support.levels import block_kit, level_file, world_triangles
 
-from blocktools import cli
+from blocktools.cli.command import main
+from blocktools.cli.host import Host
 
 
 @pytest.fixture(autouse=True)
@@ -169,7 +170,7 @@ def test_any_damage_is_a_finding_or_harmless(capsys):
             data = bytearray(path.read_bytes())
             data[chance.randrange(len(data))] ^= 255
             path.write_bytes(data[: chance.choice([None, chance.randrange(len(data))])])
-        statuses.append(cli.main(["export", "pack", "--format", "glb,egg,x"], cli.Host()))
+        statuses.append(main(["export", "pack", "--format", "glb,egg,x"], Host()))
     assert 50 < statuses.count(1) < 400
 
 

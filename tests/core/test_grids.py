@@ -8,7 +8,7 @@ from support.gltf import table
 from support.levels import block_kit, level_file, level_json
 
 from blocktools.blocks.source import read_kit
-from blocktools.cli import Host
+from blocktools.cli.host import Host
 from blocktools.kit.findings import InputError
 from blocktools.kit.grids import check_grids, parse_grid
 from blocktools.levels import read_level

@@ -8,12 +8,13 @@ import pytest
 from support import art
 from support.histories import NAMES, History
 
-from blocktools import cli
+from blocktools.cli.command import main
+from blocktools.cli.host import Host
 
 
 class BlockSets(History):
     def __init__(self, seed):
-        super().__init__(seed, lambda arguments: cli.main(arguments, cli.Host()))
+        super().__init__(seed, lambda arguments: main(arguments, Host()))
         self.blocks, self.path, self.used = {}, Path("kit.toml"), set()
 
     def arguments(self):

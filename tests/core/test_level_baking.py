@@ -8,7 +8,7 @@ from support.gltf import Glb, files_in
 from support.levels import area, block_kit, level_file, level_json, level_path, world_triangles
 
 from blocktools.blocks.source import read_kit
-from blocktools.cli import Host
+from blocktools.cli.host import Host
 from blocktools.levels import baking, read_level
 from blocktools.levels.exporting import export_level
 from blocktools.levels.triangles import covered

@@ -9,7 +9,7 @@ from support.levels import block_kit, level_file, level_json, level_path, matrix
 from support.programs import ROOT, command, memory_cap
 
 from blocktools.blocks.source import read_kit
-from blocktools.cli import Host
+from blocktools.cli.host import Host
 from blocktools.kit import limits
 from blocktools.kit.findings import InputError
 from blocktools.levels import Layer, Level, Map, level_text, read_level

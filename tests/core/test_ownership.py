@@ -11,7 +11,8 @@ from support import art
 from support.gltf import files_in
 from support.programs import IS_WINDOWS
 
-from blocktools import cli
+from blocktools.cli.command import main
+from blocktools.cli.host import Host
 
 pytestmark = pytest.mark.usefixtures("folder")
 needs_links = pytest.mark.skipif(IS_WINDOWS, reason="Windows lets only administrators make symbolic links.")
@@ -160,10 +161,10 @@ def test_in_any_folder_nothing_that_we_did_not_write_is_changed(seed, capsys):
             *chance.choice([[], ["--table", "py"]]),
         ]
         capsys.readouterr()
-        checked = cli.main(["check", *command[1:], *flags, "--json"], cli.Host())
+        checked = main(["check", *command[1:], *flags, "--json"], Host())
         assert {
             each["code"] for each in json.loads(capsys.readouterr().out)["findings"] if each["severity"] == "error"
         } <= {"would-overwrite"}
-        statuses.append(cli.main([*command, *flags], cli.Host()))
+        statuses.append(main([*command, *flags], Host()))
         assert statuses[-1] == checked and {each: state_of(each) for each in theirs} == theirs
     assert 0 in statuses

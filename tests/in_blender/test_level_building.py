@@ -252,3 +252,15 @@ def test_a_stroke_goes_into_the_level_s_file_unless_that_would_lose_a_comment(ki
     bpy.data.objects.remove(bpy.data.objects["EmptyE1"])
     assert_shown_as_exported()
     assert [each["position"] for each in level_json()["placements"]] == [[0, 0, 0], [1, 0, 0], [-1, 2, -1]]
+
+
+def test_export_on_save_takes_the_level_along_and_outlives_an_error(kit, folder):
+    kit.blocktools.export_on_save = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "copy.blend"), copy=True)
+    assert not (folder / "build").exists()
+    bpy.ops.wm.save_mainfile()
+    placed = len(level_json("test")["placements"])
+    kit.blocktools.level_text.from_string("ZZ")
+    assert bpy.ops.wm.save_mainfile() == {"FINISHED"}
+    assert [finding.code for finding in state.findings] == ["unknown-tag"]
+    assert len(level_json("test")["placements"]) == placed > 0

@@ -17,22 +17,15 @@ from ..active import active_kit, active_settings
 from ..operators.base import ListingAction, needs_object_mode, progress
 from ..operators.exporting import Exporting
 from ..paths import blend_folder, stored
+from ..properties import settings_of
 from ..read.kits import kit_name
 from ..stubs import Context
 from .placed import losses, placed_pieces
 from .showing import frame_level, show_level
-from .sources import chosen_level, pieces_by_tag
+from .sources import chosen_level, name_of, pieces_by_tag
 
 
-class _OnLevel(ListingAction):
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        settings = active_settings(context)
-        is_chosen = settings.level if settings.level_source == "FILE" else settings.level_text
-        return None if is_chosen else "Choose a map or a level file first"
-
-
-class BuildLevel(_OnLevel):
+class BuildLevel(ListingAction):
     """Show the level in the scene as instances of the kit's pieces, or bring it up to date"""
 
     bl_idname = "blocktools.build_level"
@@ -40,7 +33,7 @@ class BuildLevel(_OnLevel):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return super().obstacle(context) or needs_object_mode(context)
+        return needs_object_mode(context) if name_of(active_settings(context)) else "Choose a map or a level file first"
 
     def run(self, context: Context) -> str:
         with progress(context):
@@ -51,7 +44,7 @@ class BuildLevel(_OnLevel):
         return f"{collection.name}: {counted(len(layout.variants), 'placed piece')}"
 
 
-class ExportLevel(Exporting, _OnLevel):
+class ExportLevel(Exporting):
     """Export the kit, and beside it the level's models and JSON"""
 
     bl_idname = "blocktools.export_level"
@@ -60,11 +53,11 @@ class ExportLevel(Exporting, _OnLevel):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        unsaved = None if blend_folder() else "Save the file first: the lock that keeps ids lies beside it"
-        return super().obstacle(context) or unsaved
+        return None if blend_folder() else "Save the file first: the lock that keeps ids lies beside it"
 
     def run(self, context: Context) -> str:
-        holder, chosen = active_kit(context), active_settings(context)
+        if not name_of(chosen := settings_of(holder := self.holder(context))):
+            raise refusal("empty-level", kit_name(holder), "The kit has no level.", "Draw one, or choose its file.")
         planner = partial(plan_with_levels, readers=[partial(chosen_level, chosen)], bake=chosen.bake)
         plan = self.export(context, holder, planner)
         return f"{plan.summaries[0]} in {stored(plan.settings.output)}"

@@ -12,7 +12,7 @@ from .. import fields, state
 from ..active import active_kit, export_settings
 from ..paths import absolute, blend_folder, stored
 from ..properties import Holder, settings_of
-from ..read.kits import find_kits, kit_name
+from ..read.kits import kit_name
 from ..stubs import Context, Result, layout_of
 from ..ui.export_panel import draw_export_options
 from .exporting import Exporting, save_first
@@ -25,10 +25,8 @@ class Export(Exporting):
     bl_label = "Export"
     bl_options = {"REGISTER"}
 
-    kit = fields.text("Kit", "The kit or collection, in place of the panel's", options={"SKIP_SAVE"})
-
     def run(self, context: Context) -> str:
-        self.export(context, find_kits(self.kit)[0] if self.kit else active_kit(context))
+        self.export(context, self.holder(context))
         return state.state_of(context).summary
 
 

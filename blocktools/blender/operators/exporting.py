@@ -10,7 +10,7 @@ from .. import fields, state
 from ..active import active_kit
 from ..paths import blend_folder, stored
 from ..properties import Holder, settings_of
-from ..read.kits import read_kit
+from ..read.kits import find_kits, read_kit
 from ..stubs import Context, Result
 from .base import Action, ListingAction, progress
 
@@ -24,7 +24,11 @@ class Exporting(ListingAction):
     moved = fields.switch("Moved", "Take over the lock: this is the same kit, moved", options=_ONCE)
     ids_from = fields.text("Ids From", 'Which is right if the two differ: "lock" or "blend"', options=_ONCE)
     overwrite = fields.switch("Overwrite", "Replace other files that are in the way", options=_ONCE)
+    kit = fields.text("Kit", "The kit or collection, in place of the panel's", options=_ONCE)
     may_ask = False
+
+    def holder(self, context: Context) -> Holder:
+        return find_kits(self.kit)[0] if self.kit else active_kit(context)
 
     def export(self, context: Context, holder: Holder, planner: pipeline.Planner = pipeline.plan_kit) -> pipeline.Plan:
         """The findings go into the panel's list, also if they stop the export."""

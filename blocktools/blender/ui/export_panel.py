@@ -37,6 +37,7 @@ class BLOCKTOOLS_PT_export(SidebarPanel):
             column.label(text=label)
             column.prop(settings, key, text="", placeholder=default)
         draw_export_options(layout, settings)
+        layout.prop(settings, "export_on_save")
 
 
 class BLOCKTOOLS_PT_collection(Panel):

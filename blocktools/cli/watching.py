@@ -1,0 +1,98 @@
+"""`--watch`: exporting again and again in one process, which is Blender's if the source needs it."""
+
+import gc
+import os
+import signal
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..blocks.strips import MCMETA
+from ..files.changes import Stamps, stamps_of, wait_for_change
+from ..files.refusals import spelling
+from ..kit import images
+from ..kit.findings import Finding, InputError, UsageError
+from ..pipeline import Plan
+from ..sources.model_files import SUFFIXES
+from .host import Host
+from .reporting import print_failure, print_report
+
+_IN_FOLDERS = (*images.SUFFIXES, *SUFFIXES, MCMETA)
+# After a failure, any file may be the cure. So the export is also tried again unasked, for a tenth of the time at most.
+_LEAST_WAIT, _IDLE = 1, 10
+
+
+@dataclass
+class _Watched:
+    read: set[Path] = field(default_factory=set)
+    locks: set[Path] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
+
+    def look(self) -> Stamps:
+        stamps = stamps_of(self.read | self.locks, lambda file: file.lower().endswith(_IN_FOLDERS))
+        return {file: stamp for file, stamp in stamps.items() if file not in self.written}
+
+    def follow(self, plans: list[Plan]) -> None:
+        self.read = {_whole(path) for plan in plans for path in plan.inputs}
+        self.locks = {_whole(plan.settings.lock) for plan in plans}
+        self.written |= {str(_whole(plan.settings.output / name)) for plan in plans for name in plan.output.files}
+
+    def as_read(self, before: Stamps, start: int) -> Stamps:
+        """As the files were when the round began, so that one which was saved during it starts another."""
+        now, locks = self.look(), set(map(str, self.locks))  # The round itself writes the locks.
+        is_fresh = range(start, time.time_ns() + 1).__contains__
+        return {
+            file: stamp if file in locks else before.get(file, (0, 0, 0) if is_fresh(stamp[0]) else stamp)
+            for file, stamp in now.items()
+        } | {file: stamp for file, stamp in before.items() if file not in now and not os.path.exists(file)}  # noqa: PTH110
+
+
+def _whole(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def watch(export: Callable[[], list[Plan]], arguments: Namespace, host: Host) -> int:
+    """Ends only with Ctrl+C."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # Blender's own would only set a flag.
+    sources = arguments.sources or [host.open_blend() or Path("blocks.toml")]
+    named = {_whole(path) for path in (*sources, getattr(arguments, "level", None)) if path}
+    watched, failure, has_changed, is_first = _Watched(set(named)), list[Finding](), True, True
+    try:
+        while True:
+            before, start, clock = watched.look(), time.time_ns(), time.monotonic()
+            host.followed.clear()
+            try:
+                watched.follow(_reported(export, arguments, is_first))
+                failure = []
+            except InputError as error:
+                if has_changed or error.findings != failure:
+                    print_failure(error.findings, as_json=False)
+                has_changed, failure = has_changed or error.findings != failure, error.findings
+            seconds, arguments.sources, is_first = time.monotonic() - clock, sources, False
+            watched.read |= named | set(map(_whole, host.followed))
+            known = watched.as_read(before, start)
+            if has_changed or not failure:
+                print(f"{time.strftime('%X')}, in {seconds:.2f} s. Watching for changes; Ctrl+C stops.", flush=True)
+                sys.stderr.flush()
+            gc.collect()
+            patience = max(_LEAST_WAIT, _IDLE * seconds) if failure else float("inf")
+            has_changed = wait_for_change(watched.look, known, patience)
+    except KeyboardInterrupt:
+        return 130
+
+
+def _reported(export: Callable[[], list[Plan]], arguments: Namespace, is_first: bool) -> list[Plan]:
+    try:
+        with spelling():
+            plans = export()
+    except UsageError as error:  # Later, it is the files that have changed, as when a .blend gains a second kit.
+        if is_first:
+            raise
+        raise InputError([Finding("unknown-source", "blocktools", f"{error}.", "")]) from None
+    arguments.new_lock = arguments.moved = arguments.ids_from = None  # They answer a question once.
+    for plan in plans:
+        print_report(plan)
+    return plans
