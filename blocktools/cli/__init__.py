@@ -7,6 +7,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from .streams import print_in_utf_8
+
 
 def run() -> None:
     gc.set_threshold(200_000)  # Importing and exporting make many objects and little garbage.
@@ -16,13 +18,6 @@ def run() -> None:
         sys.exit(130)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def print_in_utf_8() -> None:
-    """Windows would write to a file or a pipe in a code page."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def _status(argv: Sequence[str]) -> int:

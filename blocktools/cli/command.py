@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from ..files.refusals import spelling
 from ..kit.findings import InputError, UsageError
-from . import print_in_utf_8, reporting
+from . import reporting
 from .arguments import build_parser
 from .host import Host, NeedsBlender
+from .streams import print_in_utf_8
 
 
 def main(argv: Sequence[str], host: Host) -> int:

@@ -24,6 +24,7 @@ from ..formats.ownership import Folder
 from ..kit import images
 from ..kit.findings import Finding, counted, refusal, stop_on_errors
 from ..kit.options import options_of
+from ..kit.png import encode_png
 from ..sources.model_files import holds_models
 from .host import Host
 from .kit_files import init_models, lock_beside
@@ -93,7 +94,7 @@ def run_slice(arguments: Namespace, host: Host) -> int:
 
 
 def _tile_file(atlas: Atlas, tile: int) -> Content:
-    return [images.encode_png(atlas.crop(tile))]
+    return [encode_png(atlas.crop(tile))]
 
 
 def _grid(arguments: Namespace) -> Grid:

@@ -53,7 +53,7 @@ def _modes_under(texture: Texture, low: Array, high: Array, repeats: bool) -> Ar
     # The image is cut along the rectangles' edges only, so the summed-area table stays small for an atlas.
     alpha = texture.pixels[..., 3]
     modes = (alpha < 255).view(np.uint8) << (alpha > 0).view(np.uint8)
-    for axis in (1, 0):
+    for axis in (0, 1):
         is_edge = np.zeros(size[axis] + 1, bool)
         is_edge[first[:, axis]] = is_edge[last[:, axis]] = is_edge[0] = True
         modes = np.maximum.reduceat(modes, np.flatnonzero(is_edge[:-1]), axis=1 - axis)

@@ -9,25 +9,31 @@ from functools import cache, lru_cache
 import numpy as np
 
 from .arrays import BOX_CORNERS, Array, owners, pick_runs, spread, starts_of
+from .threads import by_slices, in_parallel
 from .welding import Meshes
 
 _SLICES, _BINS = 8, 64
 _DENSE = 600  # Of a mesh with more triangles, about this many small ones are looked at, and all large ones.
 _MOST_BOXES = 24
-_BATCH = 12  # Meshes. More would take several times the kit's own memory.
+_BATCH = 24_000  # Triangles. More would take several times the kit's own memory.
 
 
 def fit_boxes(meshes: Meshes, wanted: Array) -> dict[int, Array]:
     """(n, 2, 3) least and greatest corners for each of the wanted meshes, but for those that their bounds fit."""
     starts, (low, high) = meshes.triangle_starts[meshes.primitive_starts], meshes.bounds
     wanted = wanted[(np.diff(starts)[wanted] > 0) & ~_are_boxes(meshes, wanted)]
-    boxes = {}
-    for first in range(0, len(wanted), _BATCH):
-        batch = wanted[first : first + _BATCH]
-        size = np.maximum(high[batch] - low[batch], 1e-9)
+
+    def cells_of(batch: Array) -> tuple[Array, Array]:
         corners, owner = _triangles(meshes, batch)
-        corners = (corners - low[batch].take(owner, axis=0)) / size.take(owner, axis=0)
-        for mesh, solid, cuts in zip(batch.tolist(), *_solid_cells(corners, owner, len(batch))):
+        corners -= low[batch].take(owner, axis=0)
+        corners /= np.maximum(high[batch] - low[batch], 1e-9).take(owner, axis=0)
+        return _solid_cells(corners, owner, len(batch))
+
+    work = np.cumsum(np.minimum(np.diff(starts)[wanted], 2 * _DENSE) + _SLICES**2)
+    batches = np.split(wanted, np.flatnonzero(np.diff(work // _BATCH)) + 1) if len(wanted) else []
+    boxes = {}
+    for batch, cells in zip(batches, in_parallel(cells_of, batches)):
+        for mesh, solid, cuts in zip(batch.tolist(), *cells):
             ends = cuts[np.arange(3), _joined(solid.tobytes())]
             boxes[mesh] = low[mesh] + ends * (high[mesh] - low[mesh])
     return boxes
@@ -56,15 +62,23 @@ def _triangles(meshes: Meshes, batch: Array) -> tuple[Array, Array]:
         indices = meshes.indices[slice(*meshes.triangle_starts[primitive : primitive + 2])]
         if counts[number] > 2 * _DENSE:
             # How far a triangle reaches along one slanted line tells the large ones, for a third of the work.
-            a, b, c = (meshes.positions[first:end] @ np.array([0.7, 0.58, 0.41], np.float32)).take(indices).T
-            kept = np.abs(a - b) + np.abs(a - c) > sizes[number] / 12
+            along = meshes.positions[first:end] @ np.array([0.7, 0.58, 0.41], np.float32)
+            kept = _reach_further(along, indices, sizes[number] / 12)
             kept[(np.arange(_DENSE * len(kept) // counts[number] + 1) * 0.6180339887 % 1 * len(kept)).astype(int)] = (
                 True
             )
-            indices = indices[kept]
+            indices = indices.take(np.flatnonzero(kept), axis=0)
         chosen.append(indices + first)
     owner = np.repeat(owners(runs), [len(each) for each in chosen])
     return meshes.positions.take(np.concatenate(chosen).T, axis=0), owner
+
+
+def _reach_further(along: Array, indices: Array, least: float) -> Array:
+    def reach(own: slice) -> Array:
+        a, b, c = along.take(indices[own]).T
+        return np.asarray(np.abs(a - b) + np.abs(a - c) > least)
+
+    return by_slices(len(indices), reach)
 
 
 def _solid_cells(corners: Array, owner: Array, count: int) -> tuple[Array, Array]:

@@ -4,7 +4,6 @@ Pixels are (height, width, 4) uint8: RGBA with straight alpha, from the top row.
 """
 
 import struct
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
@@ -33,24 +32,6 @@ def without_suffix(name: str, *other_suffixes: str) -> str:
 def unreadable(place: object, reason: str = "") -> InputError:
     cause = f"It cannot be read as an image{f': {reason}' if reason else ''}."
     return refusal("bad-image", place, cause, f"Save it again as one of {', '.join(TYPES)}.")
-
-
-def encode_png(pixels: Array) -> bytes:
-    height, width = pixels.shape[:2]
-    rows = pixels.reshape(height, -1)
-    filtered = np.empty((height, 1 + width * 4), np.uint8)
-    filtered[:, 0] = 2  # The "Up" filter turns a sheet's extruded rows into zeros.
-    filtered[0, 1:] = rows[0]
-    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-    chunks = (
-        (b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)),
-        (b"IDAT", zlib.compress(filtered.data, 1)),
-        (b"IEND", b""),
-    )
-    return PNG + b"".join(
-        struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(body, zlib.crc32(kind)))
-        for kind, body in chunks
-    )
 
 
 def stated_size(data: bytes) -> tuple[int, int]:

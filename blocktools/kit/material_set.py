@@ -14,6 +14,19 @@ from .materials import Material, Texture
 from .model import Piece
 
 
+@dataclass(frozen=True)
+class _Content:
+    """Only a sample is hashed, since all of a large file would take as long as reading it."""
+
+    sample: bytes
+    data: bytes = field(hash=False)
+
+    @classmethod
+    def of(cls, texture: Texture) -> "_Content":
+        data = texture.original or texture.pixels.tobytes()
+        return cls(data[:: len(data) // 4096 + 1], data)
+
+
 @dataclass
 class MaterialSet:
     many_files: bool = False  # Then materials that differ only in name are equal.
@@ -35,9 +48,7 @@ class MaterialSet:
     def shared(self, texture: Texture, key: Hashable = None) -> Texture:
         """The first texture that had this key or, without one, this content."""
         tiles = None if texture.tiles is None else (texture.tiles.tobytes(), *texture.animations.items())
-        return self._textures.setdefault(
-            key or (texture.original or texture.pixels.tobytes(), texture.size, tiles), texture
-        )
+        return self._textures.setdefault(key or (_Content.of(texture), texture.size, tiles), texture)
 
     def findings(self, pieces: Sequence[Piece], geometry: Geometry) -> Iterator[Finding]:
         """What is wrong with a material, for each piece that shows it."""

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from .images import JPEG, PNG
+from .png import chunks_of
 
 _PIXEL_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
 _MARKER = re.compile(rb"\xff[^\x00\xff\xd0-\xd7]")  # Within a JPEG's scan, only these end it.
@@ -18,17 +19,13 @@ def without_metadata(file: bytes) -> bytes:
     if not file.startswith((PNG, JPEG)):
         return file
     parts = list((_png_parts if file.startswith(PNG) else _jpeg_parts)(file))
-    return file if sum(end - start for start, end in parts) == len(file) else b"".join(file[a:b] for a, b in parts)
+    is_bare, view = sum(end - start for start, end in parts) == len(file), memoryview(file)
+    return file if is_bare else b"".join(view[start:end] for start, end in parts)
 
 
 def _png_parts(file: bytes) -> Iterator[tuple[int, int]]:
-    yield 0, (start := len(PNG))
-    kind = b""
-    while start < len(file) and kind != b"IEND":
-        kind, end = file[start + 4 : start + 8], start + 12 + int.from_bytes(file[start : start + 4])
-        if kind in _PIXEL_CHUNKS:
-            yield start, min(end, len(file))
-        start = end
+    yield 0, len(PNG)
+    yield from ((start, end) for kind, start, end in chunks_of(file) if kind in _PIXEL_CHUNKS)
 
 
 def _jpeg_parts(file: bytes) -> Iterator[tuple[int, int]]:

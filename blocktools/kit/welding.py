@@ -1,7 +1,7 @@
 """From corners to the indexed vertices that engines draw."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 
 from .arrays import Array, distinct, owners, run_bounds, spread, starts_of
 from .geometry import Geometry, indexed_geometry, picked, unit_vectors
+from .threads import by_slices
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def weld(geometry: Geometry) -> Meshes:
     if order is None and _is_welded(geometry):
         vertex_starts = distinct(geometry.corner_starts)
         indices = geometry.triangles - spread(vertex_starts[:-1].astype(np.int32), triangle_starts)[:, None]
-        vertices = geometry.points, _rounded(unit_vectors(geometry.normals)), geometry.uvs, geometry.colors
+        normals = by_slices(len(geometry.normals), lambda own: _rounded(unit_vectors(geometry.normals[own])))
+        vertices = geometry.points, normals, geometry.uvs, geometry.colors
         return Meshes(*vertices, indices, materials, vertex_starts, triangle_starts, primitive_starts, geometry.layers)
     # Which primitive a corner is in matters only where a piece has several.
     primitive_of = None
@@ -61,7 +63,9 @@ def weld(geometry: Geometry) -> Meshes:
         primitive_of = geometry.corner_values(of_triangles)
 
     leaders = _leaders(geometry, primitive_of)
-    corners = np.flatnonzero(leaders == np.arange(len(leaders), dtype=np.int32))
+    corners = np.flatnonzero(
+        by_slices(len(leaders), lambda own: leaders[own] == np.arange(own.start, own.stop, dtype=np.int32))
+    )
     if order is None or primitive_of is None:
         triangles = geometry.triangles
         vertex_starts = distinct(np.searchsorted(corners, geometry.corner_starts))
@@ -71,14 +75,19 @@ def weld(geometry: Geometry) -> Meshes:
         vertex_starts = starts_of(np.bincount(primitive_of[corners]))
     numbers = np.empty(len(leaders), np.int32)
     numbers[corners] = np.arange(len(corners)) - spread(vertex_starts[:-1], vertex_starts)
-    numbers = numbers.take(leaders)
-    del leaders  # On a large kit, this is where memory peaks.
+    indices = by_slices(len(triangles), lambda own: numbers.take(leaders.take(triangles[own])))
+
+    def at_corners(values: Callable[[Array], Array]) -> Array:
+        return by_slices(len(corners), lambda own: values(corners[own]))
+
     return Meshes(
-        geometry.points.take(geometry.corner_points.take(corners), axis=0),
-        _rounded(unit_vectors(geometry.normals.take(geometry.corner_normals.take(corners), axis=0))),
-        geometry.uvs.take(corners, axis=0),
+        at_corners(lambda own: geometry.points.take(geometry.corner_points.take(own), axis=0)),
+        at_corners(
+            lambda own: _rounded(unit_vectors(geometry.normals.take(geometry.corner_normals.take(own), axis=0)))
+        ),
+        at_corners(lambda own: geometry.uvs.take(own, axis=0)),
         None if geometry.colors is None else geometry.colors.take(corners, axis=0),
-        numbers[triangles],
+        indices,
         materials,
         vertex_starts,
         triangle_starts,
@@ -128,9 +137,9 @@ def _primitives(geometry: Geometry) -> tuple[Array, Array, Array, Array | None]:
 def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     """For each corner, the first corner that is the same vertex."""
     points = geometry.corner_points
-    first = np.empty(len(geometry.points), np.intp)
+    first = np.empty(len(geometry.points), np.int32)
     first[points[::-1]] = np.arange(len(points) - 1, -1, -1, dtype=np.int32)
-    leaders = first[points]
+    leaders = by_slices(len(points), lambda own: first.take(points[own]))
 
     # On a smooth surface most corners agree with their point's first. Only the other points need a sort.
     columns = [geometry.uvs.view(np.uint64)[:, 0]]
@@ -138,14 +147,17 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
         columns += [] if values is None else list(np.ascontiguousarray(values).view(np.uint64).T)
     if primitive_of is not None:
         columns.append(primitive_of)
-    differs = geometry.corner_normals != geometry.corner_normals.take(leaders)
-    for column in columns:
-        differs |= column != column.take(leaders)
-    if not differs.any():
+    compared = columns if geometry.corner_normals is points else [*columns, geometry.corner_normals]
+
+    def differ(own: slice) -> Array:
+        theirs = leaders[own].astype(np.intp)
+        return np.asarray(np.any([column[own] != column.take(theirs) for column in compared], axis=0))
+
+    if not (differs := by_slices(len(points), differ)).any():
         return leaders
     on_seam = np.zeros(len(first), bool)
     on_seam[points[differs]] = True
-    corners = np.flatnonzero(on_seam[points])
+    corners = np.flatnonzero(by_slices(len(points), lambda own: on_seam.take(points[own])))
 
     normals = geometry.normals.take(geometry.corner_normals.take(corners), axis=0)
     steps = np.zeros((len(corners), 4), np.int16)

@@ -4,6 +4,7 @@ import numpy as np
 
 from .arrays import Array, owners, pick_runs, spread, starts_of
 from .geometry import Geometry
+from .threads import in_parallel
 
 # Up to this many triangles, a piece is searched for single faces. A larger one is judged whole, by a sample.
 SEARCHED = 1000
@@ -15,7 +16,7 @@ def inward_triangles(geometry: Geometry, pieces: Array) -> Array:
     """The triangles of the given pieces that disagree with their neighbours, or that close a shell inside out."""
     work = np.cumsum(np.minimum(np.diff(geometry.triangle_starts)[pieces], SEARCHED))
     batches = np.split(pieces, np.flatnonzero(np.diff(work // _BATCH)) + 1)
-    return np.concatenate([_search(geometry, _suspects(geometry, batch)) for batch in batches])
+    return np.concatenate(in_parallel(lambda batch: _search(geometry, _suspects(geometry, batch)), batches))
 
 
 def _search(geometry: Geometry, suspects: Array) -> Array:

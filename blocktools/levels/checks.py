@@ -41,7 +41,14 @@ def overlaps(layout: Layout, low: Array, high: Array) -> list[Finding]:
     if np.mean((sizes > 1.9 * layout.size[:2].max())[layout.variants]) > 0.75:
         unit = usual_size(sizes[layout.variants[:10_000]])
         cause = f"Its pieces are {unit:g} wide, and its cells only {layout.size[0]:g}, so they lie in each other."
-        return [Finding("wrong-unit", place, cause, f"Set unit = {unit:g} in the kit, or pass --unit {unit:g}.")]
+        return [
+            Finding(
+                "wrong-unit",
+                place,
+                cause,
+                f"Set unit = {unit:g} in the kit file or on the Settings page, or pass --unit {unit:g}.",
+            )
+        ]
     tags = np.unique(layout.tags[layout.variants[overlapping]]).astype(str).tolist()
     cause = f"These pieces reach over a neighbour: {listing(tags)}."
     return [

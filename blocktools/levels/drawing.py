@@ -24,6 +24,7 @@ from .rows import distinct_rows
 _NOTATION = Notation((4, 1))
 _REACH = 2000  # Cells. Towards the horizon, the plane ends there.
 _CLEARANCE = 0.7  # Cells. A side with that much room before it takes a piece into its own cell, as a floor does.
+_HIGH = 0.9  # Of a cell. A piece that is lower carries no other.
 _MOST_TRIED = 64  # Of the filled cells along a ray.
 
 
@@ -46,6 +47,7 @@ class Drawing:
             raise refusal("on-a-track", level.name, "The brush cannot draw on a track.", "Edit the map as text.")
         self.level, self.size = level, np.array(level.cell_size or (unit,) * 3, float)[[0, 2, 1]]
         self._first = layer_shifts(level, self.size)[0]
+        self._first[2] -= round(self._first[2] / self.size[2]) * self.size[2]  # Storey 0 is the ground.
         self.corner = self._first - self.size * ORIGINS[level.origin or origin].in_cell  # Of the cell (0, 0, 0).
         self._grown = np.zeros(2, int)  # The columns and lines that were added to the left and at the top.
         self.forms = Forms()
@@ -69,8 +71,8 @@ class Drawing:
         """In `_filled`."""
         return np.asarray(cells * (1, -1, 1) + (*self._grown, -self._lowest))
 
-    def aim(self, start: Array, direction: Array, storey: int) -> Aim | None:
-        """Along a ray: at the first piece's box, or else at the floor of that storey."""
+    def aim(self, start: Array, direction: Array, storey: int, tag: str = "") -> Aim | None:
+        """Along a ray: at the first piece's box, or else at the floor of that storey. `tag` is what is to be placed."""
         start, direction = (start - self.corner) / self.size, direction / self.size
         with np.errstate(divide="ignore", invalid="ignore"):
             firsts = np.array([-self._grown[0], self._grown[1] + 1 - self._filled.shape[1], self._lowest])
@@ -84,13 +86,15 @@ class Drawing:
         hits = inside[self._filled[tuple(places[inside].T)]]
         hits = hits[cells[hits, 2] >= storey] if storey > 0 else hits  # A raised plane covers what is below it.
         for cell in cells[hits[np.argsort(when[ahead][hits])[:_MOST_TRIED]]]:
-            if met := list(filter(None, (self._meet(start, direction, cell, each) for each in self._pieces_at(cell)))):
+            if met := list(
+                filter(None, (self._meet(start, direction, cell, each, tag) for each in self._pieces_at(cell)))
+            ):
                 return min(met, key=lambda each: each[0])[1]
         floor = Aim(np.array([0, 0, storey]), np.array([0, 0, 1]), storey, np.zeros(3, int), None)
         cell = self._on_plane(start, direction, floor)
         return None if cell is None else floor._replace(free=cell, cell=cell)
 
-    def _meet(self, start: Array, direction: Array, cell: Array, piece: Piece) -> tuple[float, Aim] | None:
+    def _meet(self, start: Array, direction: Array, cell: Array, piece: Piece, tag: str) -> tuple[float, Aim] | None:
         """When and where a ray enters the piece's box."""
         with np.errstate(divide="ignore", invalid="ignore"):
             near, far = np.sort((cell + self.forms.box(*piece) - start) / direction, axis=0)
@@ -102,6 +106,8 @@ class Drawing:
             (start + near[axis] * direction)[axis],
         )
         free = np.where(normal, np.floor(depth + normal * _CLEARANCE), cell).astype(int)
+        if normal[2] > 0 and depth - cell[2] < _HIGH and {tag, piece[0]} <= self.forms.grounded:
+            free = cell  # On top, it would float.
         return near[axis], Aim(free, normal, float(depth), cell, piece)
 
     def beside(self, start: Array, direction: Array, aim: Aim) -> Array | None:
@@ -180,14 +186,14 @@ class Drawing:
         if not new and all(layer.map.size == (columns, lines) for layer in layers):
             return
         check_size(self.level.name, columns, lines, len(layers) + len(new))
-        model = self._storeys[0][0]
+        model = self._storeys[self._lowest][0]
         heights = {
             id(layer): shift - layer.offset[1]
             for layer, shift in zip(layers, layer_shifts(self.level, self.size)[:, 2])
         }
         for storey in new:
             layer = Layer(Map.empty(0, 0, _NOTATION), offset=model.offset)
-            heights[id(layer)] = heights[id(model)] + storey * self.size[2]
+            heights[id(layer)] = heights[id(model)] + (storey - self._lowest) * self.size[2]
             layers.insert(
                 next((n for n, each in enumerate(layers) if heights[id(each)] > heights[id(layer)]), len(layers)), layer
             )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..kit.arrays import Array, owners
 from ..kit.model import Kit
 from ..kit.orientations import ORIENTATIONS
 from ..kit.origins import ORIGINS
@@ -21,28 +21,29 @@ class Forms:
     """A tag that it does not know, such as one that a legend has made of several pieces, fills its cell."""
 
     boxes: dict[str, Array] = field(default_factory=dict)  # (2, 3), as parts of the cell.
+    grounded: set[str] = field(default_factory=set)  # Those that cover the cell's floor, also with something on it.
     palette: Palette = field(default_factory=lambda: Palette({}))
 
     @classmethod
     def of(cls, kit: Kit, palette: Palette, size: Array, origin: str) -> "Forms":
         bounds = np.nan_to_num(np.stack(kit.geometry.bounds, axis=1), posinf=0, neginf=0)
         boxes = (bounds / size + ORIGINS[origin].in_cell).clip(0, 1)
-        return cls({piece.tag: box for piece, box in zip(kit.pieces, boxes)}, palette)
+        return cls({piece.tag: box for piece, box in zip(kit.pieces, boxes)}, _grounded(kit, size, origin), palette)
 
     def box(self, tag: str, turn: int) -> Array:
         corners = (self.boxes.get(tag, _WHOLE) - 0.5) @ ORIENTATIONS[turn % HELD].T + 0.5
         return np.asarray(np.sort(corners, axis=0) + np.array([[-_SKIN], [_SKIN]])).clip(0, 1)
 
     def go_together(self, first: tuple[str, int], second: tuple[str, int]) -> bool:
-        """A floor or a wall shares its cell with anything but a cube, or a piece like itself."""
+        """A floor or a wall shares its cell with anything but a cube, another floor, or a piece like itself."""
         one, other = self.box(*first), self.box(*second)
         if any(tag in self.palette.cubes or tag not in self.boxes for tag, _ in (first, second)):
             return False
-        if first[0] == second[0] and first[0] in self.palette.joins:
+        if {first[0], second[0]} <= self.grounded or (first[0] == second[0] and first[0] in self.palette.joins):
             return False
         common = np.prod((np.minimum(one[1], other[1]) - np.maximum(one[0], other[0])).clip(0))
         both = np.prod(one[1] - one[0]) + np.prod(other[1] - other[0]) - common
-        return (_is_flat(one) or _is_flat(other)) and bool(common < _ALIKE * both) and not (_lies(one) and _lies(other))
+        return (_is_flat(one) or _is_flat(other)) and bool(common < _ALIKE * both)
 
 
 def _is_flat(box: Array) -> bool:
@@ -50,6 +51,10 @@ def _is_flat(box: Array) -> bool:
     return bool(least <= _THIN and middle >= _BROAD)
 
 
-def _lies(box: Array) -> bool:
-    """It covers the cell's floor."""
-    return bool(box[1, 2] <= _THIN and (box[1, :2] - box[0, :2] > 1 - _THIN / 2).all())
+def _grounded(kit: Kit, size: Array, origin: str) -> set[str]:
+    """Their low faces, those that look up or those that look down, cover most of the cell."""
+    geometry = kit.geometry
+    a, b, c = geometry.points[geometry.corner_points[geometry.triangles.T]] / size + ORIGINS[origin].in_cell
+    areas = np.cross(b - a, c - a)[:, 2] / 2 * (np.maximum(np.maximum(a, b), c)[:, 2] <= _THIN)
+    up, down = (np.bincount(owners(geometry.triangle_starts), each.clip(0), len(geometry)) for each in (areas, -areas))
+    return {piece.tag for piece, covered in zip(kit.pieces, np.maximum(up, down)) if covered > _BROAD}

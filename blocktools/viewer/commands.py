@@ -11,8 +11,9 @@ from ..files.writing import transaction, write_file
 from ..formats import table
 from ..formats.output import Output
 from ..formats.ownership import Folder
-from ..kit import images, limits
+from ..kit import limits
 from ..kit.findings import UsageError, counted, listing, refusal, stop_on_errors
+from ..kit.png import encode_png
 from .models import model_beside
 
 _LEVEL = f"{LEVEL}.glb"
@@ -29,7 +30,7 @@ def run_view(arguments: Namespace, _: object) -> int:
         pages = [pictures.overview(path, arguments.size, shaded)] if is_level else pictures.contact_sheet(path, shaded)
         for number, pixels in enumerate(pages, 1):
             page = target if number == 1 else target.with_stem(f"{target.stem}-{number}")
-            write_file(page, images.encode_png(pixels))
+            write_file(page, encode_png(pixels))
             print(f"{page}: {pixels.shape[1]} x {pixels.shape[0]} pixels")
         return 0
     with suppress(KeyboardInterrupt), stage.open_stage(arguments.size, window=True) as opened:
@@ -51,7 +52,7 @@ def run_sprites(arguments: Namespace, _: object) -> int:
     sheet, about, rows = sprites.render(path, arguments.tag, sight, arguments.size, not arguments.unlit)
     stem, folder = f"{safe_name(arguments.tag)}.sprites", arguments.output
     output = Output()
-    output.add(f"{stem}.png", [images.encode_png(sheet)])
+    output.add(f"{stem}.png", [encode_png(sheet)])
     about |= {"sheet": f"{stem}.png", "files": {f"{stem}.png": output.checksum(f"{stem}.png")}}
     output.add(f"{stem}.json", json_file(about, sprites=json_rows(rows)))
     with transaction(folder) as files:

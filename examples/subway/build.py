@@ -18,7 +18,7 @@ from shape import Shape
 from blocktools.blender import options, properties
 from blocktools.blender.read.images import NAMES, SIZE, TILES
 from blocktools.blocks.block_set import Style
-from blocktools.kit.images import encode_png
+from blocktools.kit.png import encode_png
 
 PIXELS, PLACES = art.atlas()
 

@@ -59,6 +59,14 @@ def test_a_ray_meets_the_first_piece_or_the_plane():
     assert side.piece == ("ST", 0)
 
 
+def test_the_plane_is_the_ground_whatever_lies_below_it():
+    drawing = Drawing(read(TEXT), 1, "bottom")
+    drawing.put(np.array([[0, 0, -2]]), "ST")
+    again = Drawing(read(level_text(drawing.level)), 1, "bottom")
+    again.put(again.aim(np.array([8.0, 0, 50]), np.array([0.0, 0, -1]), 0).free[None], "GL")
+    assert placed(again.level)[4, 0, 0] == ("GL", 0)
+
+
 def test_a_level_with_a_comment_is_not_rewritten():
     assert survives_rewriting(TEXT, read(TEXT)) and not survives_rewriting(TEXT + "# Mine.", read(TEXT))
 
@@ -67,7 +75,7 @@ def test_a_floor_walls_and_a_prop_share_a_cell_and_are_aimed_at_by_their_boxes()
     boxes = {"FL": (0, 0, 0, 1, 1, 0.05), "F2": (0, 0, -0.1, 1, 1, 0), "WA": (0, 0.9, 0, 1, 1, 1)}
     boxes |= {"CR": (0.3, 0.3, 0, 0.7, 0.7, 0.4), "BA": (0.2, 0.2, 0, 0.8, 0.8, 0.7)}
     drawing, cell = Drawing(parse_level("FL..FL", Path("room.txt"), None), 1, "corner"), np.zeros((1, 3), int)
-    drawing.forms = Forms({tag: np.reshape(box, (2, 3)).clip(0, 1) for tag, box in boxes.items()})
+    drawing.forms = Forms({tag: np.reshape(box, (2, 3)).clip(0, 1) for tag, box in boxes.items()}, {"FL", "F2"})
 
     def held():
         again = parse_level(level_text(drawing.level), Path("room.toml"), None)

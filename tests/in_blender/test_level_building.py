@@ -264,3 +264,33 @@ def test_export_on_save_takes_the_level_along_and_outlives_an_error(kit, folder)
     assert bpy.ops.wm.save_mainfile() == {"FINISHED"}
     assert [finding.code for finding in state.findings] == ["unknown-tag"]
     assert len(level_json("test")["placements"]) == placed > 0
+
+
+def draw(column, tag="A1"):
+    canvas = canvas_of(bpy.context)
+    canvas.drawing.put(np.array([[column, 0, 0]]), tag)
+    canvas.show()
+    canvas.finish_stroke()
+    return canvas
+
+
+def test_undo_stops_at_an_edit_from_outside(kit, folder):
+    settings, path = kit.blocktools, folder / "yard.toml"
+    path.write_text("map = '''\n:\nA1..A1\n'''")
+    settings.level_source, settings.level, strokes = "FILE", str(path), [settings.level_stroke]
+    draw(3)
+    strokes.append(settings.level_stroke)
+    path.write_text(edited := path.read_text().replace("A1", "B1", 1))
+    draw(4)
+    for settings.level_stroke in reversed(strokes):
+        follow_undo(settings)
+        assert path.read_text() == edited
+
+
+def test_the_brush_draws_over_a_piece_that_the_kit_has_lost(kit):
+    kit.blocktools.level_text.from_string("A1..ZZ..ZZ")
+    assert draw(1).stock.missing == {"ZZ"}
+    with pytest.raises(RuntimeError, match="ZZ"):
+        bpy.ops.blocktools.export_level()
+    draw(2)
+    assert bpy.ops.blocktools.export_level() == {"FINISHED"}

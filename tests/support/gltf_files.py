@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from blocktools.kit.images import encode_png
+from blocktools.kit.png import encode_png
 
 from . import art
 

@@ -116,6 +116,11 @@ def paint(origin, *views):
         assert abs((first - second).length - 16 * loop.edge.calc_length()) < 0.01
 
 
+def painted_uvs():
+    mesh = bmesh.from_edit_mesh(bpy.context.object.data)
+    return [loop[mesh.loops.layers.uv.active].uv[:] for face in mesh.faces for loop in face.loops]
+
+
 def paint_a_roof_and_a_post():
     roof, post = Vector((-30, 0, 0)), Vector((-40, 0, 0))
     with driver.in_view():
@@ -125,6 +130,13 @@ def paint_a_roof_and_a_post():
     assert len(bmesh.from_edit_mesh(bpy.context.object.data).faces) > 20
     screenshot("tiles")
     bpy.context.window_manager.blocktools.paint_tile = "0-0"
+    uvs, (x, y) = painted_uvs(), map(int, on_screen((0.5, 0.5, 0), roof))
+    yield from driver.move(x, y)
+    driver.window().event_simulate("LEFTMOUSE", "PRESS", x=x, y=y)
+    yield from driver.until(lambda: painted_uvs() != uvs)
+    yield from press("ESC", x, y)
+    yield from driver.until(lambda: painted_uvs() == uvs)
+    driver.window().event_simulate("LEFTMOUSE", "RELEASE", x=x, y=y)
     yield from press("E", *on_screen((0.5, 0.5, 0), roof))
     assert bpy.context.window_manager.blocktools.paint_tile == "1-3"
     with driver.in_view():

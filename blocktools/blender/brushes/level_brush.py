@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 import bpy
+import numpy as np
 from bpy.types import Event
 
-from ...kit.arrays import Array
-from ...kit.findings import InputError
+from ...kit.arrays import Array, usual_size
+from ...kit.findings import InputError, listing
 from ...levels.drawing import Aim, cells_between, cells_in_box
 from .. import fields
 from ..active import active_settings
@@ -14,11 +15,12 @@ from ..levels import canvas as canvases
 from ..levels.canvas import Canvas, canvas_of
 from ..levels.showing import frame_level
 from ..levels.sources import version_of
+from ..levels.stock import Stock
 from ..operators.base import Action, ListingAction, needs_object_mode
 from ..stubs import Context, Result
 from . import ghost
 from .palette import brush_of, offer, offered
-from .pointing import LEVEL_TOOL, ray
+from .pointing import LEVEL_TOOL, mouse_of, ray
 
 # The versions of levels that could not be opened, so that each mouse move does not try again.
 _refused: set[str] = set()
@@ -28,7 +30,8 @@ def _aim(context: Context, event: Event) -> tuple[Canvas, Aim | None]:
     canvas = canvas_of(context)
     offer(context, canvas.stock)
     _refused.clear()
-    return canvas, canvas.drawing.aim(*ray(context, event, canvas.world), brush_of(context).storey)
+    brush = brush_of(context)
+    return canvas, canvas.drawing.aim(*ray(context, mouse_of(event), canvas.world), brush.storey, brush.tag)
 
 
 def _hover(context: Context, event: Event) -> None:
@@ -56,7 +59,7 @@ class StartDrawing(_InObjectMode, ListingAction):
     bl_idname = "blocktools.start_drawing"
     bl_label = "Draw Level"
 
-    def run(self, context: Context) -> None:
+    def run(self, context: Context) -> str | None:
         canvases.forget()
         _refused.clear()
         canvas = canvas_of(context)
@@ -64,6 +67,14 @@ class StartDrawing(_InObjectMode, ListingAction):
         offer(context, canvas.stock, anew=True)
         frame_level(context, canvas.collection, canvas.layout)
         bpy.ops.wm.tool_set_by_id(name=LEVEL_TOOL, space_type="VIEW_3D")
+        return _advice(canvas.stock)
+
+
+def _advice(stock: Stock) -> str | None:
+    if stock.missing:
+        return f"The kit lacks {listing(sorted(stock.missing))}. Erase or draw over the small cubes."
+    size = usual_size(np.ptp(stock.kit.geometry.bounds, axis=0)[:, :2].max(axis=1))
+    return f"The pieces are {size:g} wide: set Unit on the Settings page." if size > 1.9 * stock.kit.unit else None
 
 
 class AimBrush(_InObjectMode):
@@ -129,7 +140,9 @@ class DrawLevel(_InObjectMode):
 
     def _step(self, context: Context, event: Event, is_first: bool = False) -> Result:
         canvas, before = self.canvas, self.last
-        if (cell := canvas.drawing.beside(*ray(context, event, canvas.world), self.aim)) is not None and not is_first:
+        if (
+            cell := canvas.drawing.beside(*ray(context, mouse_of(event), canvas.world), self.aim)
+        ) is not None and not is_first:
             self.last = cell + self.first - self.aim.free
         far = self.last + self.aim.normal * self.height * self.is_a_box * (1 if self.tag else -1)
         ghost.show(canvas, self.first if self.is_a_box else far, far, self.tag, self.turn)

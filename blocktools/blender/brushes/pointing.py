@@ -12,9 +12,13 @@ from ..stubs import Context
 LEVEL_TOOL, TILE_TOOL = "blocktools.level_brush", "blocktools.tile_brush"
 
 
-def ray(context: Context, event: Event, space: Array) -> tuple[Array, Array]:
+def mouse_of(event: Event) -> Array:
+    return np.array([event.mouse_region_x, event.mouse_region_y])
+
+
+def ray(context: Context, spot: Array, space: Array) -> tuple[Array, Array]:
     """Its start and direction, in the space that this matrix puts in the world."""
-    view: Any = context.region, context.region_data, (event.mouse_region_x, event.mouse_region_y)
+    view: Any = context.region, context.region_data, spot.tolist()
     start, direction = view3d_utils.region_2d_to_origin_3d(*view), view3d_utils.region_2d_to_vector_3d(*view)
     back = np.linalg.pinv(space)
     return back[:3] @ (*start[:], 1), back[:3, :3] @ direction[:]

@@ -1,13 +1,16 @@
 """The tile brush's operators."""
 
+from functools import partial
 from typing import Any
 
 import bmesh
+import bpy
 import numpy as np
 from bmesh.types import BMFace
-from bpy.types import Event, Object
+from bpy.types import Event, Object, Window
 from mathutils.bvhtree import BVHTree
 
+from ...kit.arrays import Array
 from ...kit.block import Face
 from ...kit.findings import InputError
 from .. import fields
@@ -16,9 +19,11 @@ from ..edit.atlas import kit_tiles
 from ..edit.painting import Painter, tile_on
 from ..operators.base import Action
 from ..state import state_of
-from ..stubs import Context, Result
+from ..stubs import Context, Result, current
 from .palette import brush_of
-from .pointing import ray
+from .pointing import mouse_of, ray
+
+_STEP = 8  # Pixels between the places that a stroke tries, however fast the mouse moves.
 
 
 class _Surfaces:
@@ -29,10 +34,10 @@ class _Surfaces:
         trees: Any = BVHTree
         self.trees = {obj: trees.FromBMesh(mesh) for obj, mesh in self.meshes.items()}
 
-    def under(self, context: Context, event: Event) -> tuple[Object, BMFace] | None:
+    def under(self, context: Context, spot: Array) -> tuple[Object, BMFace] | None:
         hits = []
         for obj, mesh in self.meshes.items():
-            start, direction = ray(context, event, np.array(obj.matrix_world))
+            start, direction = ray(context, spot, np.array(obj.matrix_world))
             _, _, index, distance = self.trees[obj].ray_cast(start.tolist(), direction.tolist())
             mesh.faces.ensure_lookup_table()
             if index is not None and not mesh.faces[index].hide:
@@ -61,7 +66,7 @@ class AdjustTile(_OnFaces):
         brush = brush_of(context)
         brush.tile_turn = (brush.tile_turn + (self.how == "TURN")) % 4
         brush.tile_mirror ^= self.how == "MIRROR"
-        if self.how == "PICK" and (hit := _Surfaces(context).under(context, event)):
+        if self.how == "PICK" and (hit := _Surfaces(context).under(context, mouse_of(event))):
             state_of(context).paint_tile = tile_on(active_kit(context), *hit) or state_of(context).paint_tile
         context.area.tag_redraw()
         return {"FINISHED"}
@@ -75,21 +80,35 @@ class PaintStroke(_OnFaces):
     bl_options = {"UNDO", "INTERNAL"}
 
     def invoke(self, context: Context, event: Event) -> Result:
-        self.surfaces, self.painted = _Surfaces(context), set[BMFace]()
+        self.surfaces, self.painted, self.spot = _Surfaces(context), set[BMFace](), mouse_of(event)
         context.window_manager.modal_handler_add(self)
         return self.modal(context, event)
 
     def modal(self, context: Context, event: Event) -> Result:
+        if event.type in ("ESC", "RIGHTMOUSE") and self.painted:
+            bpy.app.timers.register(partial(_undo, context.window))  # Once this stroke is an undo step.
         if (event.type, event.value) == ("LEFTMOUSE", "RELEASE") or event.type in ("ESC", "RIGHTMOUSE"):
             return {"FINISHED" if self.painted else "CANCELLED"}
-        if (hit := self.surfaces.under(context, event)) and hit[1] not in self.painted:
+        before, self.spot = self.spot, mouse_of(event)
+        try:
+            for spot in np.linspace(
+                self.spot, before, int(np.abs(self.spot - before).max()) // _STEP + 1, endpoint=False
+            ):
+                self._paint(context, spot)
+        except InputError as error:
+            self.failed(context, error)
+            return {"FINISHED"}
+        return {"RUNNING_MODAL"}
+
+    def _paint(self, context: Context, spot: Array) -> None:
+        if (hit := self.surfaces.under(context, spot)) and hit[1] not in self.painted:
             kit, brush = active_kit(context), brush_of(context)
             name = state_of(context).paint_tile or kit_tiles(kit).names[0]
-            try:
-                parts = Painter(kit, Face(name, 90 * brush.tile_turn, "x" * brush.tile_mirror)).paint(hit[0], [hit[1]])
-            except InputError as error:
-                self.failed(context, error)
-                return {"FINISHED"}
+            parts = Painter(kit, Face(name, 90 * brush.tile_turn, "x" * brush.tile_mirror)).paint(hit[0], [hit[1]])
             self.painted.update(parts)
             self.surfaces = _Surfaces(context) if len(parts) > 1 else self.surfaces
-        return {"RUNNING_MODAL"}
+
+
+def _undo(window: Window) -> None:
+    with current().temp_override(window=window):
+        bpy.ops.ed.undo()

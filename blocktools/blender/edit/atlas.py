@@ -10,9 +10,9 @@ from ...blocks import starters
 from ...blocks.atlas import Atlas, grid_tiles
 from ...blocks.tiles import Tiles
 from ...files.reading import read_bytes
-from ...kit import images
 from ...kit.block import Block
 from ...kit.findings import Finding, refusal
+from ...kit.png import encode_png
 from ..paths import absolute, stored
 from ..properties import Holder, has_settings, settings_of
 from ..read.atlases import READ_FROM, SHOWN, atlas_of, checksum, checksum_of_tiles, is_painted
@@ -45,7 +45,7 @@ def show_atlas(kit: Holder, atlas: Atlas, path: Path, discard_painting: bool = F
     settings.image, settings.atlas = image, "" if is_sample else stored(path)
     if discard_painting or not is_painted(image):
         was_packed = bool(image.packed_file) and file is not None and absolute(image.filepath_raw) == file
-        data = read_bytes(file) if file else images.encode_png(atlas.pixels)
+        data = read_bytes(file) if file else encode_png(atlas.pixels)
         image.buffers_free()
         if file is None:
             pack(image, data)

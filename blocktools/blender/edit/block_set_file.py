@@ -6,9 +6,9 @@ from ...blocks.toml_writer import encode_block_set
 from ...files.writing import write_file
 from ...formats import lockfile
 from ...identity.evidence import combine
-from ...kit import images
 from ...kit.findings import refusal
 from ...kit.ids import Lock
+from ...kit.png import encode_png
 from ..active import export_settings, lock_of
 from ..paths import stored
 from ..properties import Holder, settings_of
@@ -27,7 +27,7 @@ def save_block_set(kit: Holder, path: Path) -> None:
     if old and old.lock != lock and lock.exists() and combine(lockfile.read(lock), ids).disputed:
         raise refusal("would-overwrite", lock, "It holds other ids than this kit's.", "Save in another folder.")
     if not settings.atlas and settings.image:
-        atlas, data = path.with_suffix(".png"), images.encode_png(pixels_of(settings.image))
+        atlas, data = path.with_suffix(".png"), encode_png(pixels_of(settings.image))
         if atlas.exists() and atlas.read_bytes() != data:
             raise refusal("would-overwrite", atlas, "The atlas would be saved over it.", "Choose another name.")
         write_file(atlas, data)

@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Image, Material
 
 from ...kit import images
+from ...kit.png import encode_png
 from ..read.atlases import SHOWN
 from ..read.images import pixels_of
 from ..stubs import custom, pack
@@ -27,7 +28,7 @@ def show_holes(materials: list[Material], atlas: Image, key: str, nearest: bool)
     is_stale = copy is None or custom(copy).get(_MADE_FROM) != wanted or atlas.is_dirty
     copy = copy or bpy.data.images.new(f".{atlas.name} with holes", 1, 1)
     if is_stale:
-        pack(copy, images.encode_png(images.keyed_out(pixels_of(atlas), key)))
+        pack(copy, encode_png(images.keyed_out(pixels_of(atlas), key)))
         copy.source, copy[_MADE_FROM] = "FILE", wanted
         copy.buffers_free()
     for tree in trees:

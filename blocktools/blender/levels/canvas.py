@@ -69,6 +69,9 @@ class Canvas:
         before, text = written(settings), level_text(level)
         is_toml = settings.level_source == "TEXT" or settings.level.lower().endswith(".toml")
         if before is not None and is_toml and survives_rewriting(before, level):
+            if _texts.get(_key(settings), before) != before:  # It was edited since, which no undo may take back.
+                for key in [key for key in _texts if key[0] == name_of(settings)]:
+                    del _texts[key]
             _texts[_key(settings)] = before
         else:
             settings.level_source, settings.level_text = "TEXT", bpy.data.texts.new(f"{level.name}.toml")
@@ -97,7 +100,7 @@ def _state(scene: Scene, kit: Collection | Scene) -> object:
     names = contents_of(kit).objects if isinstance(kit, Scene) else kit.all_objects
     pieces = hash(tuple(obj.name for obj in names if ":" not in obj.name))
     counts = len(bpy.data.objects), len(bpy.data.collections)  # What was deleted must not be touched again.
-    return scene.session_uid, kit.session_uid, pieces, version_of(settings), settings.style, counts
+    return scene.session_uid, kit.session_uid, pieces, version_of(settings), counts
 
 
 def canvas_of(context: Context) -> Canvas:
@@ -106,7 +109,7 @@ def canvas_of(context: Context) -> Canvas:
     if not _open or _open[0].state != _state(context.scene, kit):
         forget()
         stock, settings = Stock.of(kit), settings_of(kit)
-        level = _new_level() if written(settings) is None else chosen_level(settings, stock.palette)
+        level, stock = (_new_level(), stock) if written(settings) is None else _opened(settings, stock)
         if settings.level_source == "FILE" and settings.level:
             level.inputs -= {absolute(settings.level)}
         drawing = Drawing(level, stock.kit.unit, stock.kit.origin)
@@ -116,6 +119,18 @@ def canvas_of(context: Context) -> Canvas:
         canvas.remember()
         _open.append(canvas)
     return _open[0]
+
+
+def _opened(settings: KitSettings, stock: Stock) -> tuple[Level, Stock]:
+    """Tags that the kit lacks get stand-ins, so that the brush can draw over them. An export still names them."""
+    try:
+        return chosen_level(settings, stock.palette), stock
+    except InputError as error:
+        if any(finding.code not in ("retired-tag", "unknown-tag") for finding in error.findings):
+            raise
+    maps = (layer.map for layer in chosen_level(settings, None).layers)
+    stock = stock.with_stand_ins({tag for each in maps for tag in np.unique(each.tags).astype(str).tolist()})
+    return chosen_level(settings, stock.palette), stock
 
 
 def _new_level() -> Level:

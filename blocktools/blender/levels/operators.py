@@ -18,8 +18,8 @@ from ..operators.base import ListingAction, needs_object_mode, progress
 from ..operators.exporting import Exporting
 from ..paths import blend_folder, stored
 from ..properties import settings_of
-from ..read.kits import kit_name
-from ..stubs import Context
+from ..read.kits import contents_of, kit_name
+from ..stubs import Context, marks
 from .placed import losses, placed_pieces
 from .showing import frame_level, show_level
 from .sources import chosen_level, name_of, pieces_by_tag
@@ -88,6 +88,8 @@ class WriteMap(ListingAction):
         text = bpy.data.texts.new(level.name + (".txt" if is_map else ".toml"))
         text.from_string(level.layers[0].map.text() if is_map else level_text(level))
         settings.level_source, settings.level_text = "TEXT", text
+        for obj in set(contents_of(kit).objects) & {each.copy for each in placed} & set(objects):
+            marks(obj).blocktools_skip = True  # A copy that was placed inside the kit is no piece.
         state.show_findings(context, kit, lost := list(losses(objects, placed, pieces)))
         if lost and not (self.is_by_hand and state.turn_to_findings(context)):
             self.warn(lost)

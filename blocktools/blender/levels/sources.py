@@ -50,19 +50,20 @@ def name_of(settings: KitSettings) -> str:
 
 
 def version_of(settings: KitSettings) -> str:
-    """Its name, then after a line break what changes with its text."""
+    """Its name, then after a line break what changes with its text and with the kit's cells."""
+    cells = settings.style.unit, settings.style.origin
     if settings.level_source == "FILE":
         status = path.stat() if settings.level and (path := absolute(settings.level)).is_file() else None
-        return f"{settings.level}\n{status and (status.st_mtime_ns, status.st_size)}"
+        return f"{settings.level}\n{status and (status.st_mtime_ns, status.st_size)} {cells}"
     text = settings.level_text
-    return f"{text.name}\n{zlib.crc32(text.as_string().encode())}" if text else ""
+    return f"{text.name}\n{zlib.crc32(text.as_string().encode())} {cells}" if text else ""
 
 
 def mark_shown(collection: bpy.types.Collection, settings: KitSettings) -> None:
     collection[SHOWN] = version_of(settings)
 
 
-def chosen_level(settings: KitSettings, known: Collection[str]) -> Level:
+def chosen_level(settings: KitSettings, known: Collection[str] | None) -> Level:
     if settings.level_source == "FILE":
         level = read_level(absolute(settings.level), known, track_named)
     else:
@@ -73,7 +74,7 @@ def chosen_level(settings: KitSettings, known: Collection[str]) -> Level:
     return level
 
 
-def _level_in(text: Text, known: Collection[str]) -> Level:
+def _level_in(text: Text, known: Collection[str] | None) -> Level:
     """The maps that it names are other texts or, failing that, files beside it."""
     folder = absolute(text.filepath).parent if text.filepath else blend_folder() or Path()
 

@@ -146,4 +146,4 @@ def uv_change(material: Material) -> tuple[Material, Array | None]:
 
 def _numbers(values: Array | Sequence[float], most: float = 1.0) -> tuple[float, ...]:
     """Within range, and without the tail that float32 gives 0.8."""
-    return tuple(np.nan_to_num(np.array(values, float)).clip(0, most).round(6).tolist())
+    return tuple(round(min(float(value), most), 6) if value > 0 else 0.0 for value in values)

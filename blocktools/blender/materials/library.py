@@ -14,7 +14,7 @@ from ...kit.material_set import MaterialSet
 from ...kit.materials import COLLIDER, DEFAULT, VERTEX_COLORS, Material
 from .cooking import material_of, uv_change, vertex_colors
 from .maps import Images
-from .needs import MeshNames
+from .needs import MeshNames, needs_of
 from .recipes import Recipe, recipe_for
 
 
@@ -70,13 +70,18 @@ class Library:
 
     def finish(self, geometry: Geometry, shared: MaterialSet) -> Geometry:
         """The geometry that was read with this library, with its materials now in `shared`. Its arrays are changed."""
-        images, shown = Images(shared), np.bincount(geometry.materials, minlength=len(self.uses)) > 0
+        images, shown, assigned = Images(shared), np.zeros(len(self.uses), bool), geometry.materials
+        shown[assigned[:1]] = shown[assigned[1:][assigned[1:] != assigned[:-1]]] = True
         varying = [index for index, use in enumerate(self.uses) if shown[index] and (use.uv_maps or use.attributes)]
         corners: dict[int, Array | slice] = dict.fromkeys(varying, slice(None))
         if varying and shown.sum() > 1:
             owners = geometry.corner_values(geometry.materials)
             order = np.argsort(owners, kind="stable")
             corners = dict(enumerate(np.split(order, np.searchsorted(owners[order], np.arange(1, len(self.uses))))))
+        for recipe in (use.material for use, is_shown in zip(self.uses, shown) if is_shown):
+            if isinstance(recipe, Recipe):
+                for node in needs_of(recipe.parts["color"].image, recipe.names).images:
+                    images.look_ahead(node.image)
         indices = np.zeros(len(self.uses), np.int32)
         for index in np.flatnonzero(shown).tolist():
             indices[index] = shared.add(*_made(self.uses[index], geometry, corners.get(index, slice(1)), images))

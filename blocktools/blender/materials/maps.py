@@ -1,16 +1,19 @@
 """The image that glTF wants for some inputs of a material: a file as it is, channels of several, or a bake."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...kit import images, limits
+from ...kit import images, limits, png
 from ...kit.arrays import Array
+from ...kit.findings import InputError
 from ...kit.material_set import MaterialSet
 from ...kit.materials import Texture, TextureMap
+from ...kit.threads import Task
 from ...kit.uv_transforms import is_sheared
 from ..read.atlases import tiles_on_disk
 from ..read.images import file_of, texture_of, udim_size
@@ -22,6 +25,8 @@ from .plugs import Plug
 from .terms import GREY, Operation, Term, product, term_of
 
 _Channel = tuple[Texture, int] | None
+_WORTH_A_THREAD = 2**18  # Bytes of a file.
+_BRIGHTNESS = 4  # In place of a channel's index: what Blender makes of a colour that is wired to a number.
 
 
 class Input(NamedTuple):
@@ -45,6 +50,13 @@ class Images:
             self.shared.notes += findings
             self._textures[image] = self.shared.shared(texture_of(image, not self.shared.many_files, fresh))
         return self._textures[image]
+
+    def look_ahead(self, image: Any) -> None:
+        """Begins to find out whether a large image is opaque, which its material will ask."""
+        with suppress(InputError):
+            texture = None if image.source == "TILED" else self.texture(image)
+            if texture and not texture.opacity and texture.tiles is None and len(texture.original) > _WORTH_A_THREAD:
+                texture.opacity = Task(partial(png.is_opaque, texture.original))
 
     def size(self, image: Any) -> tuple[int, int]:
         return udim_size(image) if image.source == "TILED" else self.texture(image).size
@@ -72,21 +84,29 @@ class MapMaker:
             for target, channel in zip(each.channels, own):
                 channels[target] = source.texture, channel
         first = exact[0][0]
+        if {channel[0] for channel in channels if channel} == {first.texture} and (
+            first.texture,
+            _BRIGHTNESS,
+        ) in channels:
+            is_grey = _is_grey(first.texture)  # Then any channel is its brightness, and the file may serve as it is.
+            channels = [
+                (first.texture, index % 3) if is_grey and each == (first.texture, _BRIGHTNESS) else each
+                for index, each in enumerate(channels)
+            ]
         is_in_place = all(channel in (None, (first.texture, index)) for index, channel in enumerate(channels))
         if is_in_place and (not hides_alpha or channels[3] or first.texture.is_opaque):
             return first
-        texture = Texture(
-            first.texture.name, partial(_composed, channels), b"", first.texture.tiles, first.texture.animations
-        )
+        width, height = np.max([source.texture.size for source, _ in exact], axis=0).tolist()
+        texture = first.texture.changed(partial(_composed, channels, width, height), bool(channels[3]), (width, height))
         return replace(first, texture=self.images.shared.shared(texture, tuple(channels)))
 
     def _exact(self, wanted: Input, corners: Array) -> tuple[TextureMap, tuple[int, ...]] | None:
         """The image and its channels, if their bytes are just what glTF wants."""
-        plug, channels, is_grey = wanted.term, (0, 1, 2), False
+        plug, channels = wanted.term, (0, 1, 2)
         if isinstance(plug, Operation) and plug.kind == GREY:
-            plug, channels, is_grey = plug.operands[0], (wanted.channels[0] % 3,) * 3, True
+            plug, channels = plug.operands[0], (_BRIGHTNESS,) * 3
         if isinstance(plug, Plug) and plug.node.type == "SEPARATE_COLOR" and plug.node.mode == "RGB":
-            channels, is_grey = (("Red", "Green", "Blue").index(plug.socket.identifier),) * 3, False
+            channels = (("Red", "Green", "Blue").index(plug.socket.identifier),) * 3
             plug = term_of(plug.input(0))
         if not (isinstance(plug, Plug) and plug.node.type == "TEX_IMAGE") or plug.node.image.source == "TILED":
             return None
@@ -94,7 +114,7 @@ class MapMaker:
         matrix, texture = needs_of(plug, self.names).images[node], self.images.texture(image)
         if matrix is None or is_sheared(matrix) or (node.extension == "CLIP" and not stays_inside(matrix, corners)):
             return None
-        if wanted.may_exceed_one and image.is_float and not texture.original:
+        if wanted.may_exceed_one and not texture.original and image.is_float:
             return None
         if plug.socket.identifier == "Alpha":
             channels, is_right = (3, 3, 3), not wanted.is_srgb and image.alpha_mode != "NONE"
@@ -103,10 +123,10 @@ class MapMaker:
             is_straight = image.alpha_mode == "STRAIGHT" and (uses_alpha(node) or self.ignores_alpha)
             is_untouched = is_straight or is_data(image) or image.alpha_mode in ("NONE", "CHANNEL_PACKED")
             is_right = _encoding(image, texture) == ("sRGB" if wanted.is_srgb else "linear")
-            is_right = is_right and (not is_grey or _is_grey(texture))
+            is_right = is_right and not (wanted.is_srgb and _BRIGHTNESS in channels and not _is_grey(texture))
             if is_right and not (is_untouched or texture.is_opaque):
-                is_right = image.alpha_mode == "STRAIGHT" and not image.is_float
-                dimmed = Texture(texture.name, partial(_times_alpha, texture), b"", texture.tiles, texture.animations)
+                is_right = image.alpha_mode == "STRAIGHT" and not _is_float(image, texture)
+                dimmed = texture.changed(partial(_times_alpha, texture), has_alpha=False)
                 texture = self.images.shared.shared(dimmed, ("times alpha", texture))
         wrap = WRAPS[node.extension]
         source = TextureMap(texture, node.interpolation == "Closest", (wrap, wrap)).moved(matrix)
@@ -144,10 +164,15 @@ def _encoding(image: Any, texture: Texture) -> str:
     return "linear" if space == "Linear Rec.709" else str(space)
 
 
+def _is_float(image: Any, texture: Texture) -> bool:
+    """Asking Blender would have it decode the file."""
+    return texture.original[24] == 16 if texture.original.startswith(images.PNG) else bool(image.is_float)
+
+
 def _is_grey(texture: Texture) -> bool:
     if texture.original.startswith(images.PNG) and texture.original[25] in (0, 4):
         return True
-    red, green, blue = (texture.pixels[..., channel] for channel in range(3))
+    red, green, blue = np.moveaxis(texture.read()[..., :3], 2, 0)
     return all((np.maximum(green, other) - np.minimum(green, other)).max() <= 2 for other in (red, blue))
 
 
@@ -160,18 +185,29 @@ def _can_be_combined(sources: Sequence[TextureMap]) -> bool:
 
 def _times_alpha(texture: Texture) -> Array:
     """On the bytes as they are, as Blender does it."""
-    pixels = texture.pixels.copy()
-    rows = pixels.reshape(-1, 4)
-    clear = np.flatnonzero(rows[:, 3] < 255)
-    values = rows[clear]
-    rows[clear, :3], rows[clear, 3] = values[:, :3] * values[:, 3:].astype(np.uint16) // 255, 255
+    pixels = texture.read().copy()
+    words = pixels.reshape(-1, 4).view("<u4")[:, 0]
+    words[words < 1 << 24] = 255 << 24
+    clear = np.flatnonzero(words < 255 << 24)
+    values = pixels.reshape(-1, 4)[clear]
+    values[:, :3], values[:, 3] = values[:, :3] * values[:, 3:].astype(np.uint16) // 255, 255
+    pixels.reshape(-1, 4)[clear] = values
     return pixels
 
 
-def _composed(channels: Sequence[_Channel]) -> Array:
-    width, height = np.max([channel[0].size for channel in channels if channel], axis=0).tolist()
+def _composed(channels: Sequence[_Channel], width: int, height: int) -> Array:
     pixels = np.full((height, width, 4), 255, np.uint8)
-    for index, channel in enumerate(channels):
-        if channel:
-            pixels[..., index] = images.resized(channel[0].pixels, width, height)[..., channel[1]]
+    for texture in dict.fromkeys(channel[0] for channel in channels if channel):
+        source = images.resized(texture.read(), width, height)
+        for index, channel in enumerate(channels):
+            if channel and channel[0] is texture:
+                pixels[..., index] = _brightness(source) if channel[1] == _BRIGHTNESS else source[..., channel[1]]
     return pixels
+
+
+def _brightness(pixels: Array) -> Array:
+    """Of linear values, by the weights of Rec. 709."""
+    words = np.ascontiguousarray(pixels).view("<u4")[..., 0]
+    if not any(((rows ^ rows >> 8) & 0xFFFF).any() for rows in np.array_split(words, 32)):
+        return np.asarray(words.astype(np.uint8))
+    return np.asarray(np.rint(pixels[..., :3] @ np.array([0.2126, 0.7152, 0.0722], np.float32)))

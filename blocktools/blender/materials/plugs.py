@@ -32,14 +32,16 @@ class Plug(NamedTuple):
     def input(self, key: str | int) -> "Plug":
         """What feeds an input of this node."""
         inputs = self.socket.node.inputs
-        socket = inputs[key] if isinstance(key, int) else next(each for each in inputs if each.identifier == key)
+        socket = inputs[key] if isinstance(key, int) else inputs.get(key)
+        if isinstance(key, str) and (socket is None or socket.identifier != key):  # Its name is most often the same.
+            socket = next(each for each in inputs if each.identifier == key)
         return Plug(socket, self.groups).source()
 
     def source(self) -> "Plug":
         """What feeds this input, past reroutes, muted nodes and the walls of groups."""
         socket, groups, _ = self
         is_narrowed = socket.type in _NUMBERS
-        while links := [link for link in socket.links if link.is_valid and not link.is_muted]:
+        while socket.is_linked and (links := [link for link in socket.links if link.is_valid and not link.is_muted]):
             node, output = links[0].from_node, links[0].from_socket
             if node.mute:
                 through = [link.from_socket for link in node.internal_links if link.to_socket == output]

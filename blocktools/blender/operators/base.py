@@ -64,6 +64,7 @@ class Action(Declared, Operator):
                 self.report({"INFO"}, message)
                 state.state_of(context).status = message
         except InputError as error:
+            state.state_of(context).status = error.findings[0].cause
             self.failed(context, error)
             return {"CANCELLED"}
         return {"FINISHED"}

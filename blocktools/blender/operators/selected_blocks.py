@@ -70,7 +70,8 @@ class AddVariants(_Asking):
         proposer, taken, added = block_list.tag_proposer(kit), set(settings.blocks.keys()), list[Block]()
         for block in (item.read() for item in _selected(context)):
             for shape in (shape for shape, *_ in _VARIANTS if shape in self.shapes):
-                if (name := f"{block.name}_{shape}") not in taken:
+                if (name := f"{block.name.removesuffix(f'_{block.shape}')}_{shape}") not in taken:
+                    taken.add(name)
                     added.append(replace(block, name=name, shape=shape, tag=proposer.propose(name), joins=None))
         plan = blocks.plan_for(kit, added, [])
         for _ in added:  # Adding one moves the others in memory, so they are looked up afterwards.
@@ -78,7 +79,7 @@ class AddVariants(_Asking):
         items = settings.blocks[len(settings.blocks) - len(added) :]
         blocks.apply(kit, plan, [], items)
         frame_objects(context, [item.object for item in items])
-        return f"Added {counted(len(added), 'block')}"
+        return f"Added {counted(len(added), 'block')}" if added else "The kit has those variants already"
 
 
 class RenameBlocks(_Asking):

@@ -20,6 +20,7 @@ class Board:
     rects: Array  # (n, 4) int: each cell's left, top, width and height.
     keys: Sequence[str]  # What a click on each cell chooses. Empty where there is nothing to choose.
     labels: Sequence[str]
+    has_captions: bool = False
 
     @classmethod
     def as_drawn(cls, tiles: Tiles, pixels: Array, keys: Mapping[str, str]) -> "Board":
@@ -39,7 +40,7 @@ class Board:
         for rect, picture in zip(rects, pictures):
             square = min(picture.shape[:2])
             crop(pixels, rect)[:] = images.resized(picture[:square, :square], side, side)
-        return cls(pixels, rects, keys, labels)
+        return cls(pixels, rects, keys, labels, has_captions=True)
 
     @property
     def size(self) -> Array:

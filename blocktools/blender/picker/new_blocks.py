@@ -92,7 +92,7 @@ class ChooseTiles(Picking, ListingAction):
 
     def _note(self) -> str:
         total = counted(len(set(self.view.board.keys) - {""}), "block")
-        return f"{len(self.view.chosen):,} of {total}" if self.view.chosen else f"Click some, or generate all {total}"
+        return f"{len(self.view.chosen):,} of {total}" if self.view.chosen else f"All {total}, unless you click some"
 
     def modal(self, context: Context, event: Event) -> Result:
         if is_choosing() and self.asked != (_asked(context), active_settings(context).source):
@@ -106,10 +106,10 @@ class ChooseTiles(Picking, ListingAction):
             self.opened(context, self.view)
         return super().modal(context, event)
 
-    def touched(self, context: Context, key: str, is_first: bool) -> Result:
+    def touched(self, context: Context, keys: list[str], is_first: bool) -> Result:
         if is_first:
-            self.is_adding = key not in self.view.chosen
-        return self._choose(self.view.chosen | {key} if self.is_adding else self.view.chosen - {key})
+            self.is_adding = keys[0] not in self.view.chosen
+        return self._choose(self.view.chosen.union(keys) if self.is_adding else self.view.chosen.difference(keys))
 
     def entered(self, context: Context) -> Result:
         result = self.pressed(context, "All" if self.view.search else "Generate")

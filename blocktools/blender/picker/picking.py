@@ -38,7 +38,7 @@ class Picking(Action):
             self.failed(context, error)
             return {"CANCELLED"}
         self.opened(context, self.view)
-        self.held = ""  # The mouse button that is down.
+        self.spot, self.held = _spot(context, event), ""  # With the mouse button that is down.
         shown[:] = [Shown(self.view, context.area.as_pointer())]
         context.window_manager.modal_handler_add(self)
         context.area.tag_redraw()
@@ -58,9 +58,8 @@ class Picking(Action):
             view.pan(spot - self.spot)
         elif event.type in _ZOOMS and holds(view.frame, spot):
             view.zoom_about(spot, _ZOOMS[event.type])
-        self.spot: Array = spot
+        before, self.spot = self.spot if event.type == "MOUSEMOVE" else spot, spot
         view.point_at(spot)
-        key = "" if view.hovered is None else view.board.keys[view.hovered]
 
         if event.type in ("ESC", "RIGHTMOUSE") and is_press:
             return self.close(context)
@@ -71,8 +70,8 @@ class Picking(Action):
                 view.search = "" if event.ctrl else view.search[:-1]
             elif is_press and event.unicode.isprintable():
                 view.search += event.unicode
-        elif key and self.held == "LEFTMOUSE":
-            return self.touched(context, key, is_press and event.type == "LEFTMOUSE")
+        elif self.held == "LEFTMOUSE" and (keys := view.keys_along(before, spot)):
+            return self.touched(context, keys, is_press and event.type == "LEFTMOUSE")
         elif not holds(view.frame, spot):
             return self.outside(context, is_press and event.type == "LEFTMOUSE")
         elif event.type == "LEFTMOUSE" and is_press:
@@ -80,9 +79,9 @@ class Picking(Action):
                 return self.pressed(context, name)
         return {"RUNNING_MODAL"}
 
-    def touched(self, context: Context, key: str, is_first: bool) -> Result:
-        """The mouse is on that cell, with its button down."""
-        return self.finish(context, [key]) if is_first else {"RUNNING_MODAL"}
+    def touched(self, context: Context, keys: list[str], is_first: bool) -> Result:
+        """The mouse has come over those cells, with its button down."""
+        return self.finish(context, keys) if is_first else {"RUNNING_MODAL"}
 
     def entered(self, context: Context) -> Result:
         """Takes the match with the shortest name, so that "stone" is not sandstone."""

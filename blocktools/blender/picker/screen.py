@@ -13,6 +13,7 @@ from .view import View
 
 _BACK, _FIELD, _BUTTON = (0.11, 0.11, 0.11, 1), (0.06, 0.06, 0.06, 1), (0.33, 0.33, 0.33, 1)
 _LINE, _CHOSEN, _HOVERED = (0, 0, 0, 0.55), (1, 0.65, 0.1, 1), (1, 1, 1, 1)
+_CAPTIONED = 72  # Pixels across a picture, from which its name stands on it.
 
 
 @dataclass
@@ -38,14 +39,30 @@ def draw() -> None:
     _draw_picture(shown[0])
     if len(cells := view.on_screen(np.arange(len(board.keys)))) and cells[:, 2:].max() > 5:
         _outline(cells, 1, _LINE)
-    _outline(view.on_screen([n for n, key in enumerate(board.keys) if key in view.chosen]), pad - 1, _CHOSEN)
+    chosen = view.on_screen([n for n, key in enumerate(board.keys) if key in view.chosen])
+    _outline(chosen, pad + 2, _FIELD)
+    _outline(chosen, pad, _CHOSEN)
     _outline(view.on_screen([] if view.hovered is None else [view.hovered]), pad // 2, _HOVERED)
-    words = f"{view.search}|" if view.search else "Type to search. The wheel zooms, and the middle button pans."
+    if board.has_captions and len(cells) and cells[:, 2].max() >= _CAPTIONED * view.scale:
+        _draw_captions(view)
+    verdict = "" if not view.search or board.matching(view.search) else "    Nothing has this name."
+    words = (
+        f"{view.search}|{verdict}" if view.search else "Type to search. The wheel zooms, and the middle button pans."
+    )
     _write(words, (left, top, width, bar), 1 if view.search else 0.55)
-    label = view.note if view.hovered is None else board.labels[view.hovered]
+    label = "    ".join(filter(None, ["" if view.hovered is None else board.labels[view.hovered], view.note]))
     _write(label, (left, top + height - bar, min(rect[0] for rect in buttons.values()) - left, bar), 1)
     for name, rect in buttons.items():
         _write(name, rect, 1, is_centered=True)
+
+
+def _draw_captions(view: View) -> None:
+    line = view.bar // 2
+    for cell, label in enumerate(view.board.labels):
+        for x, y, across, down in view.on_screen([cell]).tolist():
+            if min(across, down) > 2 * line:
+                _fill([(x, y + down - line, across, line)], (0, 0, 0, 0.6))
+                _write(label.partition("   ")[0], (x, y + down - line, across, line), 1, is_centered=True, points=10)
 
 
 def _corners(rects: Any) -> Array:
@@ -73,12 +90,14 @@ def _draw_picture(of: Shown) -> None:
     draw_texture(of.texture, _corners(view.pane))
 
 
-def _write(text: str, rect: Any, brightness: float, is_centered: bool = False) -> None:
-    (left, top, width, height), size = rect, 12 * current().preferences.system.ui_scale
+def _write(text: str, rect: Any, brightness: float, is_centered: bool = False, points: int = 12) -> None:
+    (left, top, width, height), size = rect, points * current().preferences.system.ui_scale
     measure: Any = blf.dimensions
     blf.size(0, size)
-    while len(text) > 1 and measure(0, text)[0] > width - size * (not is_centered):
-        text = f"{text[:-2]}…"
+    whole, kept = text, len(text)
+    while kept > 1 and measure(0, text)[0] > width - size * (not is_centered):
+        kept -= 1
+        text = f"{whole[: kept // 3]}…{whole[len(whole) - (kept - kept // 3) :]}"  # Like names differ at their ends.
     indent = (width - measure(0, text)[0]) / 2 if is_centered else size
     blf.color(0, brightness, brightness, brightness, 1)
     blf.position(0, round(left + indent), round(current().region.height - top - height / 2 - 0.35 * size), 0)

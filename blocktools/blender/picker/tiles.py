@@ -42,8 +42,7 @@ class PickTile(Picking):
 
     def opened(self, context: Context, view: View) -> None:
         face = block_list.shown_face(item, self.face) if self.face and (item := active_block(context)) else None
-        view.note = face.tile if face else state_of(context).paint_tile
-        view.chosen = {view.note} - {""}
+        view.chosen = {face.tile if face else state_of(context).paint_tile} - {""}
 
     def run(self, context: Context) -> None:
         try:

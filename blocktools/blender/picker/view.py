@@ -19,7 +19,7 @@ class View:
     buttons: tuple[str, ...] = ("Cancel",)
     chosen: set[str] = field(default_factory=set)
     search: str = ""
-    note: str = ""  # Stands in the lower bar while no cell is under the mouse.
+    note: str = ""  # Stands in the lower bar, after the name of what is under the mouse.
     hovered: int | None = None
     zoom: float = 1.0  # 1 shows the whole board.
     middle: Array = field(default_factory=lambda: np.full(2, 0.5))  # What is in the middle, as parts of the board.
@@ -70,6 +70,13 @@ class View:
     def point_at(self, spot: Array) -> None:
         factor, corner = self._projection()
         self.hovered = self.board.cell_at((spot + 0.5 - corner) / factor) if holds(self.pane, spot) else None
+
+    def keys_along(self, first: Array, last: Array) -> list[str]:
+        """Of the cells that the mouse has passed, however fast it moved."""
+        (factor, corner), steps = self._projection(), int(np.abs(last - first).max()) // 4 + 1
+        spots = (spot for spot in np.linspace(last, first, steps, endpoint=False)[::-1] if holds(self.pane, spot))
+        cells = dict.fromkeys(self.board.cell_at((spot + 0.5 - corner) / factor) for spot in spots)
+        return [key for cell in cells if cell is not None and (key := self.board.keys[cell])]
 
     def zoom_about(self, spot: Array, step: float) -> None:
         factor, corner = self._projection()

@@ -34,7 +34,9 @@ def decode_bytes(data: bytes, place: object, own: Image | None = None) -> Array:
     """
     is_plain = own and not own.has_data and own.alpha_mode == "STRAIGHT" and data.startswith((images.PNG, images.JPEG))
     if own and is_plain and all(own.size) and not own.is_float:
-        return pixels_of(own)
+        pixels = pixels_of(own)
+        own.buffers_free()
+        return pixels
     image = bpy.data.images.new("blocktools", 1, 1)
     try:
         if data:
@@ -62,9 +64,10 @@ def pixels_of(image: Image) -> Array:
             alpha = 1 if image.alpha_mode == "CHANNEL_PACKED" else np.maximum(values[..., 3:], 1e-6)
             values[..., :3] = images.to_srgb(values[..., :3] / alpha)
         values = np.nan_to_num(values).clip(0, 1)
-    values *= 255
-    values += 0.5
-    return values[::-1].astype(np.uint8)
+    pixels, step = np.empty(values.shape, np.uint8), 2**14 // max(width, 1) + 1  # Rows that fit the processor's cache.
+    for top in range(0, height, step):
+        pixels[::-1][top : top + step] = values[top : top + step] * 255 + 0.5
+    return pixels
 
 
 def file_of(image: Image) -> Path | None:

@@ -168,8 +168,9 @@ def type_of(values: Array) -> str:
 
 
 def position_limits(meshes: Meshes) -> list[str]:
-    bounds = np.hstack(axes.bounds_to_gltf(*meshes.primitive_bounds)).tolist()
-    return [f',"min":[{a!r},{b!r},{c!r}],"max":[{x!r},{y!r},{z!r}]' for a, b, c, x, y, z in bounds]
+    """Nine digits tell any two float32 apart."""
+    bounds = np.hstack(axes.bounds_to_gltf(*meshes.primitive_bounds))
+    return (',"min":[%.9g,%.9g,%.9g],"max":[%.9g,%.9g,%.9g]\n' * len(bounds) % tuple(bounds.ravel().tolist())).split()
 
 
 def optional_attributes(

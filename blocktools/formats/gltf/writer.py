@@ -9,7 +9,7 @@ from ...files.names import safe_name
 from ...files.writing import Content
 from ...kit import axes
 from ...kit.findings import Finding
-from ...kit.materials import Material
+from ...kit.materials import Material, encode_together
 from ...kit.scene import Marker, Placements, Scene
 from ...kit.welded_kit import Entry, WeldedKit
 from ...kit.welding import Meshes
@@ -53,6 +53,7 @@ def level_output(scene: Scene) -> Output:
 def _encode(kit: WeldedKit, placements: Placements | None = None, markers: Sequence[Marker] = ()) -> Content:
     """Mesh i is id i. Without placements, node i shows it at the origin."""
     file = File()
+    encode_together(each.texture for material in kit.materials for each in material.all_maps)
     materials = [compact_json(material_json(material, file)) for material in kit.materials]
     primitives = file.primitives(kit.meshes, kit.materials)
     starts = kit.meshes.primitive_starts.tolist()

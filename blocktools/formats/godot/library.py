@@ -7,9 +7,10 @@ from math import ceil, sqrt
 import numpy as np
 
 from ...files.names import safe_name
-from ...kit import axes, images
+from ...kit import axes
 from ...kit.arrays import moves
 from ...kit.findings import refusal
+from ...kit.png import encode_png
 from ...kit.previews import previews
 from ...kit.welded_kit import Entry, WeldedKit
 from ..output import Output
@@ -67,6 +68,6 @@ def _previews(document: Document, kit: WeldedKit, entries: Sequence[Entry]) -> l
     side, across = 64 if len(entries) <= 256 else 32, ceil(sqrt(len(entries)))
     pictures = np.pad(previews(kit, entries, side), ((0, -len(entries) % across), (0, 0), (0, 0), (0, 0)))
     sheet = pictures.reshape(-1, across, side, side, 4).swapaxes(1, 2).reshape(-1, across * side, 4)
-    atlas = document.image(f"{safe_name(kit.name)}.previews.png", images.encode_png(sheet))
+    atlas = document.image(f"{safe_name(kit.name)}.previews.png", encode_png(sheet))
     regions = (f"Rect2({n % across * side}, {n // across * side}, {side}, {side})" for n in range(len(entries)))
     return [document.resource("AtlasTexture", f"atlas = {atlas}\nregion = {region}\n") for region in regions]

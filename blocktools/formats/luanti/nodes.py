@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ...kit import axes, images
+from ...kit import axes
 from ...kit.block import Block, Face
 from ...kit.materials import Material
+from ...kit.png import encode_png
 from ...kit.shapes import SHAPES, Box, turned_box
 from ...kit.welded_kit import Entry, WeldedKit
 from .. import directx
@@ -101,7 +102,7 @@ class Nodes:
             frames = face.oriented(frames)
             count, height, width = frames.shape[:3]
             strip, name = frames.reshape(-1, width, 4), f"{stem}.png"
-            self.output.files[f"{self.names.mod}/textures/{name}"] = lambda: [images.encode_png(strip)]
+            self.output.files[f"{self.names.mod}/textures/{name}"] = lambda: [encode_png(strip)]
             self._tiles[face] = name
             if count > 1:
                 playing = {"type": "vertical_frames", "aspect_w": width, "aspect_h": height, "length": count / fps}
