@@ -1,7 +1,6 @@
 """The `blocktools` command. This module imports little, so that Blender is started before NumPy would have loaded."""
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence

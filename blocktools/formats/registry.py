@@ -60,6 +60,7 @@ def kit_output(
     """The files, and the tag table that is to list them."""
     taken = [kit.name] if any(FORMATS[name].may_take_the_kit_s_file for name in formats) else []
     kit.file_names.update(_file_names(kit, full_names, taken))
+    kit.solids.start_fitting()
     output = Output(facts={"formats": in_order(formats)})
     for name in in_order(formats):
         output.include(FORMATS[name].writer.kit_output(kit))

@@ -14,8 +14,9 @@ from .welding import Meshes
 
 _SLICES, _BINS = 8, 64
 _DENSE = 600  # Of a mesh with more triangles, about this many small ones are looked at, and all large ones.
+_SCATTERED = np.arange(_DENSE + 1) * 0.6180339887 % 1  # Steps of the golden ratio never fall in with a mesh's rows.
 _MOST_BOXES = 24
-_BATCH = 24_000  # Triangles. More would take several times the kit's own memory.
+_BATCH = 6000  # Triangles, or a small part of a large kit's. The work takes 30 times their memory.
 
 
 def fit_boxes(meshes: Meshes, wanted: Array) -> dict[int, Array]:
@@ -25,12 +26,16 @@ def fit_boxes(meshes: Meshes, wanted: Array) -> dict[int, Array]:
 
     def cells_of(batch: Array) -> tuple[Array, Array]:
         corners, owner = _triangles(meshes, batch)
-        corners -= low[batch].take(owner, axis=0)
-        corners /= np.maximum(high[batch] - low[batch], 1e-9).take(owner, axis=0)
+        corners -= low[batch].T.take(owner, axis=1)
+        corners /= np.maximum(high[batch] - low[batch], 1e-9).T.take(owner, axis=1)
         return _solid_cells(corners, owner, len(batch))
 
     work = np.cumsum(np.minimum(np.diff(starts)[wanted], 2 * _DENSE) + _SLICES**2)
-    batches = np.split(wanted, np.flatnonzero(np.diff(work // _BATCH)) + 1) if len(wanted) else []
+    batches = (
+        np.split(wanted, np.flatnonzero(np.diff(work // max(_BATCH, len(meshes.indices) // 24))) + 1)
+        if len(wanted)
+        else []
+    )
     boxes = {}
     for batch, cells in zip(batches, in_parallel(cells_of, batches)):
         for mesh, solid, cuts in zip(batch.tolist(), *cells):
@@ -52,7 +57,7 @@ def _are_boxes(meshes: Meshes, wanted: Array) -> Array:
 
 
 def _triangles(meshes: Meshes, batch: Array) -> tuple[Array, Array]:
-    """(3, T, 3) corners, and each triangle's place in the batch."""
+    """(corner, axis, triangle) values, and each triangle's place in the batch. NumPy is slow on rows of three."""
     primitives, runs = pick_runs(meshes.primitive_starts, batch)
     counts = np.diff(meshes.triangle_starts[meshes.primitive_starts])[batch]
     sizes = np.linalg.norm(np.subtract(*meshes.bounds)[batch], axis=1)
@@ -64,18 +69,17 @@ def _triangles(meshes: Meshes, batch: Array) -> tuple[Array, Array]:
             # How far a triangle reaches along one slanted line tells the large ones, for a third of the work.
             along = meshes.positions[first:end] @ np.array([0.7, 0.58, 0.41], np.float32)
             kept = _reach_further(along, indices, sizes[number] / 12)
-            kept[(np.arange(_DENSE * len(kept) // counts[number] + 1) * 0.6180339887 % 1 * len(kept)).astype(int)] = (
-                True
-            )
+            kept[(_SCATTERED[: _DENSE * len(kept) // counts[number] + 1] * len(kept)).astype(int)] = True
             indices = indices.take(np.flatnonzero(kept), axis=0)
         chosen.append(indices + first)
     owner = np.repeat(owners(runs), [len(each) for each in chosen])
-    return meshes.positions.take(np.concatenate(chosen).T, axis=0), owner
+    corners = meshes.positions.take(np.concatenate(chosen).T, axis=0)
+    return np.ascontiguousarray(corners.transpose(0, 2, 1)), owner
 
 
 def _reach_further(along: Array, indices: Array, least: float) -> Array:
     def reach(own: slice) -> Array:
-        a, b, c = along.take(indices[own]).T
+        a, b, c = along.take(indices[own], mode="wrap").T
         return np.asarray(np.abs(a - b) + np.abs(a - c) > least)
 
     return by_slices(len(indices), reach)
@@ -83,10 +87,12 @@ def _reach_further(along: Array, indices: Array, least: float) -> Array:
 
 def _solid_cells(corners: Array, owner: Array, count: int) -> tuple[Array, Array]:
     """For corners from 0 to 1: (count, z, y, x) switches, and the (count, 3, 9) places of the cuts."""
-    normals = np.cross(corners[1] - corners[0], corners[2] - corners[0])
-    areas = np.sqrt(np.einsum("ij,ij->i", normals, normals))
-    normals /= areas[:, None] + 1e-20
-    bins = np.rint(corners * _BINS).astype(np.intp) + (owner[:, None] * 3 + np.arange(3)) * (_BINS + 1)
+    (ax, ay, az), (bx, by, bz) = corners[1:] - corners[0]
+    normals = np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+    areas = np.sqrt((normals * normals).sum(axis=0))
+    normals /= areas + 1e-20
+    bins = np.rint(corners * _BINS).astype(np.intp)
+    bins += (owner * 3 + np.arange(3)[:, None]) * (_BINS + 1)
     is_cut, cuts = _cuts(corners[0], bins[0], normals, areas, owner, count)
     # From here on, lengths are in cells.
     places = np.arange(_BINS + 1, dtype=np.float32)
@@ -95,19 +101,19 @@ def _solid_cells(corners: Array, owner: Array, count: int) -> tuple[Array, Array
     corners = (is_cut.cumsum(axis=2, dtype=np.float32) - 1 + (places - before) / np.maximum(after - before, 1)).take(
         bins
     )
-    last = is_cut.sum(axis=2) - 2
-    reach = np.ptp(corners, axis=0)
-    steps = np.ceil(1.5 * np.maximum(np.maximum(reach[:, 0], reach[:, 1]), reach[:, 2]) + 1e-3).astype(int)
-    marks = np.zeros((3, count * _SLICES**3), bool)  # The surface, and where that faces up and down.
-    for step in np.flatnonzero(np.bincount(steps[areas > 0])).tolist():
-        own = np.flatnonzero((steps == step) & (areas > 0))
-        samples = np.tensordot(_weights(step), corners[:, own], 1) - 0.02 * normals[own]
-        cells = (
-            np.minimum(samples.astype(np.intp), last[owner[own]]) @ _SLICES ** np.arange(3) + owner[own] * _SLICES**3
+    last = (is_cut.sum(axis=2, dtype=np.int32) - 2).T
+    steps = np.ceil(1.5 * np.ptp(corners, axis=0).max(axis=0) + 1e-3).astype(int) * (areas > 0)
+    facing = (normals[2] > 0.1) + 2 * (normals[2] < -0.1)
+    marks = np.zeros((3, count * _SLICES**3), bool)  # By `facing`: sideways, up and down.
+    for step in np.flatnonzero(np.bincount(steps)[1:]).tolist():
+        own = np.flatnonzero(steps == step + 1)
+        samples = np.einsum("sc,cat->sat", _weights(step + 1), corners.take(own, axis=2)) - 0.02 * normals.take(
+            own, axis=1
         )
-        for mark, facing in zip(marks, (slice(None), normals[own, 2] > 0.1, normals[own, 2] < -0.1)):
-            mark[cells[:, facing]] = True
-    solid, tops, bottoms = marks.reshape(3, count, _SLICES, _SLICES, _SLICES)
+        x, y, z = np.minimum(samples.astype(np.int32), last.take(owner[own], axis=1)).transpose(1, 0, 2)
+        marks.ravel()[x + _SLICES * (y + _SLICES * z) + (facing[own] * count + owner[own]) * _SLICES**3] = True
+    sides, tops, bottoms = marks.reshape(3, count, _SLICES, _SLICES, _SLICES)
+    solid = sides | tops | bottoms
     inside = np.zeros_like(solid[:, 0])
     for height in reversed(range(_SLICES)):
         solid[:, height] |= inside
@@ -116,11 +122,11 @@ def _solid_cells(corners: Array, owner: Array, count: int) -> tuple[Array, Array
 
 
 def _cuts(points: Array, bins: Array, normals: Array, areas: Array, owner: Array, count: int) -> tuple[Array, Array]:
-    triangles, axes = np.nonzero(np.abs(normals) > 0.999)
-    shape, flat = (count, 3, _BINS + 1), bins[triangles, axes]
+    axes, triangles = np.nonzero(np.abs(normals) > 0.999)
+    shape, flat = (count, 3, _BINS + 1), bins[axes, triangles]
     weights, sums = (
         np.bincount(flat, areas[triangles] * values, np.prod(shape)).reshape(shape)
-        for values in (1, points[triangles, axes])
+        for values in (1, points[axes, triangles])
     )
     places = np.where(weights > 0, sums / np.maximum(weights, 1e-30), np.arange(_BINS + 1) / _BINS)
     places[..., 0], places[..., -1] = 0, 1

@@ -1,6 +1,6 @@
 """What each piece collides by: boxes for the table, the viewer and Luanti, and triangles for engines that take them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,10 @@ import numpy as np
 from .arrays import Array, distinct, spread, starts_of
 from .box_fitting import box_triangles, fit_boxes
 from .geometry import Geometry, concatenate, indexed_geometry
+from .threads import Task
 from .welding import Meshes
+
+_WORTH_A_THREAD = 200  # Triangles in a piece, on average. With fewer, writing holds the interpreter's lock.
 
 
 @dataclass(frozen=True)
@@ -18,11 +21,20 @@ class Solids:
     meshes: Meshes
     forms: Array  # The mesh that it collides by: its collider's or its own. -1 if it has no collision.
     by_bounds: Array  # Switches.
+    _tasks: list[Task[dict[int, Array]]] = field(default_factory=list)
+
+    def start_fitting(self) -> None:
+        """In another thread, while the files are made."""
+        if len(self.meshes.indices) > _WORTH_A_THREAD * len(self.forms):
+            self._tasks.append(Task(self._fit))
+
+    def _fit(self) -> dict[int, Array]:
+        return fit_boxes(self.meshes, distinct(self.forms[(self.forms >= 0) & ~self.by_bounds]))
 
     @cached_property
     def fitted(self) -> dict[int, Array]:
         """By mesh, for those that are more than a box."""
-        return fit_boxes(self.meshes, distinct(self.forms[(self.forms >= 0) & ~self.by_bounds]))
+        return self._tasks[0].result() if self._tasks else self._fit()
 
     def is_a_box(self, index: int) -> bool:
         return bool(self.by_bounds[index]) or int(self.forms[index]) not in self.fitted

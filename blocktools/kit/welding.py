@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -63,9 +63,7 @@ def weld(geometry: Geometry) -> Meshes:
         primitive_of = geometry.corner_values(of_triangles)
 
     leaders = _leaders(geometry, primitive_of)
-    corners = np.flatnonzero(
-        by_slices(len(leaders), lambda own: leaders[own] == np.arange(own.start, own.stop, dtype=np.int32))
-    )
+    corners = np.flatnonzero(leaders == np.arange(len(leaders), dtype=np.int32))
     if order is None or primitive_of is None:
         triangles = geometry.triangles
         vertex_starts = distinct(np.searchsorted(corners, geometry.corner_starts))
@@ -74,8 +72,12 @@ def weld(geometry: Geometry) -> Meshes:
         corners = corners[np.argsort(primitive_of[corners], kind="stable")]
         vertex_starts = starts_of(np.bincount(primitive_of[corners]))
     numbers = np.empty(len(leaders), np.int32)
-    numbers[corners] = np.arange(len(corners)) - spread(vertex_starts[:-1], vertex_starts)
-    indices = by_slices(len(triangles), lambda own: numbers.take(leaders.take(triangles[own])))
+    numbers[corners] = np.arange(len(corners), dtype=np.int32) - spread(
+        vertex_starts[:-1].astype(np.int32), vertex_starts
+    )
+    numbers = by_slices(len(leaders), partial(_picked, numbers, leaders))
+    del leaders  # On a large kit, this is where memory peaks.
+    indices = by_slices(len(triangles), partial(_picked, numbers, triangles))
 
     def at_corners(values: Callable[[Array], Array]) -> Array:
         return by_slices(len(corners), lambda own: values(corners[own]))
@@ -139,9 +141,9 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     points = geometry.corner_points
     first = np.empty(len(geometry.points), np.int32)
     first[points[::-1]] = np.arange(len(points) - 1, -1, -1, dtype=np.int32)
-    leaders = by_slices(len(points), lambda own: first.take(points[own]))
+    leaders = by_slices(len(points), partial(_picked, first, points))
 
-    # On a smooth surface most corners agree with their point's first. Only the other points need a sort.
+    # On a smooth surface most corners agree with their point's first. Only the others need a sort, with those firsts.
     columns = [geometry.uvs.view(np.uint64)[:, 0]]
     for values in (geometry.colors, *geometry.layers.values()):
         columns += [] if values is None else list(np.ascontiguousarray(values).view(np.uint64).T)
@@ -155,9 +157,8 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
 
     if not (differs := by_slices(len(points), differ)).any():
         return leaders
-    on_seam = np.zeros(len(first), bool)
-    on_seam[points[differs]] = True
-    corners = np.flatnonzero(by_slices(len(points), lambda own: on_seam.take(points[own])))
+    differs[leaders[differs]] = True
+    corners = np.flatnonzero(differs)
 
     normals = geometry.normals.take(geometry.corner_normals.take(corners), axis=0)
     steps = np.zeros((len(corners), 4), np.int16)
@@ -183,6 +184,10 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     corners = corners.take(order)
     leaders[corners] = corners[is_new].take(np.cumsum(is_new) - 1)
     return leaders
+
+
+def _picked(values: Array, indices: Array, own: slice) -> Array:
+    return values.take(indices[own], mode="wrap")  # They are in range, and this mode checks least.
 
 
 def _rounded(normals: Array) -> Array:

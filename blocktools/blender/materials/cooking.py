@@ -53,9 +53,7 @@ def material_of(recipe: Recipe, images: Images, uvs: Sequence[Array], colors: Ar
             uv_map = recipe.parts[names[0]].uv_map
             uv_set = recipe.uv_maps.index(uv_map) if uv_map in recipe.uv_maps else 0
             inputs = [Input(pictured[name], channels[name], name in _COLORS, name == "emission") for name in names]
-            found = maker.map(
-                slot.removesuffix("_map"), inputs, _corners(uvs[uv_set]), slot == "color_map" and mode != "opaque"
-            )
+            found = maker.map(slot.removesuffix("_map"), inputs, uvs[uv_set], slot == "color_map" and mode != "opaque")
             maps[slot] = replace(found, uv_set=uv_set)
     more, more_maps = _extensions(values, {slot: maps.pop(slot) for slot in list(maps) if slot.endswith("Texture")})
     return Material(
@@ -78,11 +76,6 @@ def material_of(recipe: Recipe, images: Images, uvs: Sequence[Array], colors: Ar
 
 def _value(term: Term, recipe: Recipe) -> Array:
     return np.array(term.rgb) if isinstance(term, Constant) else bake(term, recipe.names, (1, 1), np.eye(3), {})[0, 0]
-
-
-def _corners(uvs: Array) -> Array:
-    (left, right), (bottom, top) = np.nan_to_num([(column.min(), column.max()) for column in uvs.T]).clip(-1e6, 1e6)
-    return np.array([(left, bottom), (right, bottom), (right, top), (left, top)], float)
 
 
 def _alpha_mode(recipe: Recipe, factor: float, colors: Array | None) -> Alpha:

@@ -73,12 +73,12 @@ class MapMaker:
     ignores_alpha: bool  # Of a block that is to be opaque.
     peak: float = 1.0  # What the last input that may exceed one was divided by.
 
-    def map(self, slot: str, inputs: Sequence[Input], corners: Array, hides_alpha: bool = False) -> TextureMap:
-        """The inputs depend on one UV map, whose values lie between `corners`."""
-        found = [self._exact(each, corners) for each in inputs]
+    def map(self, slot: str, inputs: Sequence[Input], uvs: Array, hides_alpha: bool = False) -> TextureMap:
+        """The inputs depend on one UV map, which has these values."""
+        found = [self._exact(each, uvs) for each in inputs]
         exact = [each for each in found if each]
         if len(exact) < len(inputs) or not _can_be_combined([source for source, _ in exact]):
-            return self._baked(slot, inputs, corners)
+            return self._baked(slot, inputs, _corners(uvs))
         channels: list[_Channel] = [None] * 4
         for each, (source, own) in zip(inputs, exact):
             for target, channel in zip(each.channels, own):
@@ -100,7 +100,7 @@ class MapMaker:
         texture = first.texture.changed(partial(_composed, channels, width, height), bool(channels[3]), (width, height))
         return replace(first, texture=self.images.shared.shared(texture, tuple(channels)))
 
-    def _exact(self, wanted: Input, corners: Array) -> tuple[TextureMap, tuple[int, ...]] | None:
+    def _exact(self, wanted: Input, uvs: Array) -> tuple[TextureMap, tuple[int, ...]] | None:
         """The image and its channels, if their bytes are just what glTF wants."""
         plug, channels = wanted.term, (0, 1, 2)
         if isinstance(plug, Operation) and plug.kind == GREY:
@@ -112,7 +112,11 @@ class MapMaker:
             return None
         node, image = plug.node, plug.node.image
         matrix, texture = needs_of(plug, self.names).images[node], self.images.texture(image)
-        if matrix is None or is_sheared(matrix) or (node.extension == "CLIP" and not stays_inside(matrix, corners)):
+        if (
+            matrix is None
+            or is_sheared(matrix)
+            or (node.extension == "CLIP" and not stays_inside(matrix, _corners(uvs)))
+        ):
             return None
         if wanted.may_exceed_one and not texture.original and image.is_float:
             return None
@@ -152,6 +156,11 @@ class MapMaker:
         return TextureMap(self.images.shared.shared(texture), canvas.nearest, (canvas.wrap, canvas.wrap)).moved(
             canvas.frame
         )
+
+
+def _corners(uvs: Array) -> Array:
+    (left, right), (bottom, top) = np.nan_to_num([(column.min(), column.max()) for column in uvs.T]).clip(-1e6, 1e6)
+    return np.array([(left, bottom), (right, bottom), (right, top), (left, top)], float)
 
 
 def _encoding(image: Any, texture: Texture) -> str:
