@@ -12,6 +12,7 @@ from pathlib import Path
 
 import toolchain
 from benchmarks import models, processes
+from benchmarks.photos import write_photos
 from benchmarks.rows import HEADER, Row
 from toolchain import wine
 
@@ -30,13 +31,15 @@ def _call(module: str, command: list[object], *arguments: object, **variables: s
 
 
 def measure(blender: Path, folder: Path, runs: int, parts: list[str]) -> Iterator[Row]:
+    if {"command", "memory", "window"} & set(parts):
+        write_photos(folder / "photos")
     _call("in_process", [blender, "-b"], folder, runs, *parts)
     results = json.loads((folder / "results.json").read_text())
     yield from (Row(*row) for row in results["rows"])
     runner = processes.Runner(blender, folder, runs)
     if "window" in parts:
-        with toolchain.virtual_screen("1500x2000") as display:
-            command = [blender, "-p", 0, 0, 1500, 2000, runner.blend("5,000 blocks")]
+        with toolchain.virtual_screen("1500x1000") as display:
+            command = [blender, "--enable-event-simulate", "-p", 0, 0, 1500, 1000, runner.blend("5,000 blocks")]
             _call("window", command, folder / "window.json", DISPLAY=display)
         yield from (Row(*row) for row in json.loads((folder / "window.json").read_text()))
     if "command" in parts:

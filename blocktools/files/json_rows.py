@@ -32,8 +32,10 @@ def json_lines(members: Mapping[str, str]) -> Encoded:
 def json_rows(rows: Sequence[Mapping[str, Any]]) -> Encoded:
     """Objects that all start with one key. One call encodes them several times faster than a call for each."""
     start = "{" + _json(next(iter(rows[0]))) + ": " if rows else "{"
-    # A quote within a string is escaped, so this can only open an object.
-    return joined_rows(_json(rows)[1:-1].replace(", " + start, BETWEEN_ROWS + start).encode())
+    # A quote within a string is escaped, so this can only open an object. That may be one in a row's properties.
+    text = _json(rows)[1:-1].replace(", " + start, BETWEEN_ROWS + start)
+    is_split_right = text.count(BETWEEN_ROWS) == len(rows) - 1
+    return joined_rows((text if is_split_right else BETWEEN_ROWS.join(map(_json, rows))).encode())
 
 
 def joined_rows(text: bytes | memoryview) -> Encoded:

@@ -45,7 +45,8 @@ def transaction(*folders: Path) -> Iterator["Transaction"]:
 
 def _remove_stages(folders: Iterable[Path]) -> None:
     for folder in folders:
-        shutil.rmtree(folder / STAGING, ignore_errors=True)
+        if os.path.lexists(stage := f"{folder}{os.sep}{STAGING}"):
+            shutil.rmtree(stage, ignore_errors=True)
 
 
 class _Step(NamedTuple):

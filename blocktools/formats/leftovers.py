@@ -1,5 +1,6 @@
 """What an earlier export left in the output folder: what goes, what stays, and what is out of date."""
 
+import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -44,7 +45,8 @@ def sort_leftovers(folder: Folder, tags: table.Table, output: Output) -> Leftove
         or not (keeps_images if _is_image(name) else name in models)
     }
     kept = {name: min(known) for name, known in left.items() if name not in gone and (folder.path / name).exists()}
-    has_changed = any(earlier.document.get(key) != tags[key] for key in ("pieces", "retired"))
+    now = json.loads(table.encode(tags)) if kept else earlier.document
+    has_changed = any(earlier.document.get(key) != now.get(key) for key in ("pieces", "retired"))
     return Leftovers(gone, kept, sorted(name for name in kept if has_changed or name in earlier.stale))
 
 

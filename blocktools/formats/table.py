@@ -4,10 +4,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..files.json_rows import json_file, json_lines, json_rows
+from ..files.json_rows import BETWEEN_ROWS, joined_rows, json_file, json_lines, json_rows
 from ..files.names import safe_name
 from ..kit import axes
 from ..kit.welded_kit import WeldedKit
+from .numbers import Rows
 
 VERSION = 1
 SUFFIX = ".tags.json"
@@ -15,13 +16,10 @@ Table: TypeAlias = dict[str, Any]
 
 
 def build(kit: WeldedKit) -> Table:
+    """Each row's `min`, `max` and `boxes` are text under `shapes`, which `encode` puts into the row."""
     meshes = kit.meshes
-    lows, highs = (np.round(bound.astype(np.float64), 6).tolist() for bound in axes.bounds_to_gltf(*meshes.bounds))
     primitives = np.diff(meshes.primitive_starts).tolist()
     triangles = np.diff(meshes.triangle_starts[meshes.primitive_starts]).tolist()
-    corners, starts = kit.solids.boxes
-    least, greatest = (np.round(each, 6).tolist() for each in axes.bounds_to_gltf(corners[:, 0], corners[:, 1]))
-    boxes, box_starts = [{"min": low, "max": high} for low, high in zip(least, greatest)], starts.tolist()
     pieces, retired, first = [], [], 0
     for index, (label, mesh, tag, name, facts, _) in enumerate(kit.entries):
         if mesh is None:
@@ -37,14 +35,22 @@ def build(kit: WeldedKit) -> Table:
             "first_primitive": first,
             "primitives": primitives[mesh],
             "triangles": triangles[mesh],
-            "min": lows[mesh],
-            "max": highs[mesh],
-            "boxes": boxes[box_starts[index] : box_starts[index + 1]],
         }
         pieces.append(row | facts if facts else row)
         first += primitives[mesh]
     origin = {} if kit.origin == "bottom" else {"origin": kit.origin}
-    return header(kit.name, kit.unit) | origin | {"pieces": pieces, "retired": retired}
+    return header(kit.name, kit.unit) | origin | {"pieces": pieces, "retired": retired, "shapes": _shapes(kit)}
+
+
+def _shapes(kit: WeldedKit) -> list[bytes]:
+    """As dicts, these numbers would take longer than all else in the table."""
+    (corners, starts), count = kit.solids.boxes, len(kit.meshes.primitive_starts) - 1
+    boxes = np.concatenate([np.stack(kit.meshes.bounds, axis=1), corners])
+    columns = np.hstack(axes.bounds_to_gltf(boxes[:, 0], boxes[:, 1])).T
+    runs = np.concatenate([np.arange(count), count + starts])
+    text = Rows('{"min": [%f, %f, %f], "max": [%f, %f, %f]}, ', runs, *columns)
+    live = ((index, entry.mesh) for index, entry in enumerate(kit.entries) if entry.mesh is not None)
+    return [b', %s, "boxes": [%s]}' % (text[mesh][1:-3], text[count + index][:-2]) for index, mesh in live]
 
 
 def file_name(kit_name: str) -> str:
@@ -57,6 +63,11 @@ def header(name: str, unit: float) -> Table:
 
 def encode(table: Table) -> bytes:
     body = {key: json_rows(table[key]) for key in ("pieces", "retired")}
+    if table.get("shapes"):
+        rows = bytes(body["pieces"][1]).split(BETWEEN_ROWS.encode())
+        body["pieces"] = joined_rows(
+            BETWEEN_ROWS.encode().join(row[:-1] + shape for row, shape in zip(rows, table["shapes"], strict=True))
+        )
     if "files" in table:
         body["files"] = json_lines(table["files"])
-    return b"".join(json_file({key: value for key, value in table.items() if key not in body}, **body))
+    return b"".join(json_file({key: value for key, value in table.items() if key not in (*body, "shapes")}, **body))

@@ -8,19 +8,16 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from io import StringIO
-from itertools import count
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import Any
 
 import bpy
-import numpy as np
 
 import blocktools
 from blocktools.blender import options
 from blocktools.blender.active import active_settings
-from blocktools.blender.levels.canvas import canvas_of
 from blocktools.blender.stubs import current
 from blocktools.settings import Settings
 
@@ -31,15 +28,17 @@ from .scenes import SCENES, operators
 
 # The scene, the format, and the least ratio that we accept.
 EXPORTS = [
-    ("1,000 cubes", "glb", 20),
-    ("1,000 blocks", "glb", 12),
-    ("5,000 cubes", "glb", 30),
-    ("300 props", "glb", 3.5),
-    ("980,000 triangles", "glb", 3),
+    ("1,000 cubes", "glb", 22),
+    ("5,000 cubes", "glb", 37),
+    ("1,000 blocks", "glb", 15),
+    ("1,000 blocks of 64 px", "glb", 2),
+    ("300 props", "glb", 5.4),
+    ("980,000 triangles", "glb", 5.6),
     *(("1,000 cubes", kind, 8) for kind in ("egg", "x")),
     *(("300 props", kind, 0.7) for kind in ("egg", "x")),
     *(("1,000 blocks", kind, 4) for kind in ("godot", "luanti", "glb-each")),
     *((scene, "glb", 2) for scene in ("10 cubes", "mixed sizes", "many materials", "modifiers", "big textures")),
+    ("big textures with clear pixels", "glb", 2),
 ]
 
 
@@ -109,11 +108,28 @@ def exports(bench: Bench) -> Iterator[Row]:
             sizes = _size(path), _size(bench.blend(scene).with_name("theirs.glb"))
             for unit, own, other in zip(("vertices", "bytes"), *sizes):
                 yield Row(f".glb, {scene}: our {unit} over Blender's", own, other, most=1, unit="")
+    yield Row(
+        "Export on Save, 1,000 cubes: Blender's .glb over what it adds to a save",
+        bench.theirs("1,000 cubes"),
+        _saving(bench, True) - _saving(bench, False),
+        least=2,
+    )
     yield Row("export: 5,000 cubes over 500", bench.ours("5,000 cubes"), bench.ours("500 cubes"), most=12)
     yield Row(
         "export: a small kit among 4,000 objects over alone",
         bench.ours("small kit among 4,000"),
         bench.ours("small kit"),
+    )
+
+
+def _saving(bench: Bench, exports: bool) -> float:
+    def choose() -> None:
+        settings = active_settings(current())
+        options.save(settings, Settings, {"format": ["glb"], "output": bench.folder / "out"})
+        settings.export_on_save = exports
+
+    return bench.seconds(
+        "1,000 cubes", lambda: operators.wm.save_as_mainfile(filepath=str(bench.folder / "out" / "kit.blend")), choose
     )
 
 
@@ -153,30 +169,6 @@ def building_levels(bench: Bench) -> Iterator[Row]:
         )
 
     yield Row("a level in Blender: 100,000 placements over 10,000", build(100_000), build(10_000), most=12)
-    yield from _drawing(bench, kit, levels.make_field(folder, 100_000))
-
-
-def _drawing(bench: Bench, kit: Path, field: Path) -> Iterator[Row]:
-    def prepare() -> None:
-        operators.blocktools.generate(filepath=str(kit))
-        settings = active_settings(current())
-        settings.level_source, settings.level_text = "TEXT", bpy.data.texts.load(str(field))
-        place()
-
-    def place() -> None:
-        canvas = canvas_of(current())
-        canvas.drawing.put(np.array([[next(columns), 0, 1]]), next(iter(canvas.stock.families)), 0)
-        canvas.show()
-        canvas.finish_stroke()
-
-    def aim() -> None:
-        canvas_of(current()).drawing.aim(np.array([0.0, 0, 60]), np.array([1.0, -1, -1]), 0)
-
-    columns = count()
-    for name, work, budget in (("a mouse move", aim, 0.004), ("a stroke of one cell", place, 0.03)):
-        yield Row(
-            f"the brush in 100,000 placements: {name} over {budget} s", bench.seconds(None, work, prepare), budget
-        )
 
 
 def main() -> None:

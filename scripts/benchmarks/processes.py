@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,6 +69,26 @@ class Runner:
     def their_script(self, scene: str) -> Cost:
         return self.cost(self.blender, "-b", self.blend(scene), "--python-expr", _THEIRS, "--", self.out / "kit.glb")
 
+    def round(self, scene: str) -> float:
+        """From the moment that a save lands to the report. Each round writes the files anew."""
+        blend, times = self.blend(scene), []
+        command = [sys.executable, "-m", "blocktools", "export", blend, "-o", self.out, "--new-lock", "--format", "glb"]
+        environment = os.environ | {"BLENDER": str(self.blender)}
+        with subprocess.Popen([*map(str, command), "--watch"], env=environment, stdout=subprocess.PIPE) as process:
+            assert process.stdout
+            reports = (line for line in process.stdout if b"Watching" in line)
+            next(reports)
+            for _ in range(self.runs):
+                shutil.rmtree(self.out)
+                saved = Path(shutil.copy(blend, f"{blend}@"))  # As Blender saves.
+                time.sleep(0.5)
+                start = time.perf_counter()
+                saved.replace(blend)
+                next(reports)
+                times.append(time.perf_counter() - start)
+            process.terminate()
+        return median(times)
+
     def blend(self, scene: str) -> Path:
         return self.folder / scene / "kit.blend"
 
@@ -92,24 +113,27 @@ def commands(runner: Runner, their_seconds: dict[str, float]) -> Iterator[Row]:
         start,
         most=0.5,
     )
-    for scene in ("1,000 cubes", "300 props"):
-        theirs = runner.their_script(scene).seconds
-        yield Row(
-            f"{scene}, whole process: Blender's exporter over scripts/export.py", theirs, runner.script(scene).seconds
+    for scene, least in (("1,000 cubes", 2), ("300 props", 1.7), ("80 PBR images", 2)):
+        theirs, script = runner.their_script(scene), runner.script(scene)
+        label, ours = (
+            f"{scene}, whole process: Blender's exporter over",
+            runner.export(runner.blend(scene), "--format", "glb"),
         )
-        yield Row(
-            f"{scene}, whole process: Blender's exporter over the command",
-            theirs,
-            runner.export(runner.blend(scene), "--format", "glb").seconds,
-        )
+        yield Row(f"{label} scripts/export.py", theirs.seconds, script.seconds, least=least)
+        yield Row(f"{label} the command", theirs.seconds, ours.seconds, least=least)
+        if scene == "1,000 cubes":
+            yield Row(f"{label} a round of --watch", theirs.seconds, runner.round(scene), least=6)
+        if scene == "80 PBR images":
+            yield Row(f"{scene}: our memory over Blender's", script.megabytes, theirs.megabytes, most=1, unit="MB")
 
     costs: dict[str, list[Cost]] = {}
     for count in (5000, 500):
         block_set = write_block_set(folder, count)
         atlas = block_set.with_name(f"tiles{count}.png")
-        found = {"export": runner.export(block_set, "--format", "glb,egg,x")}
+        found = {"export": runner.export(block_set, "--format", "glb,egg,x,godot,luanti")}
         glb = runner.keep(f"kit{count}") / f"blocks{count}.glb"
         found |= {"check": runner.command("check", glb), "tags": runner.command("tags", glb, "--json")}
+        found["diff"] = runner.command("diff", glb, glb)
         found["init"] = runner.command("init", atlas, "-o", runner.out / "blocks.toml")
         found["slice"] = runner.command("slice", atlas, "-o", runner.out)
         found["view --png"] = runner.command("view", glb, "--png", runner.out / "sheet.png")

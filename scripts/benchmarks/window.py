@@ -1,8 +1,10 @@
-"""Times the redraw of our panels and overlay in the real window, which the caller opens on a kit of 5,000 blocks."""
+"""Times our code in the real window, which the caller opens on a kit of 5,000 blocks: panels, picker and brush."""
 
 import json
 import os
 import sys
+import tempfile
+import traceback
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
@@ -13,49 +15,122 @@ from typing import Any
 import bpy
 
 import blocktools
+from blocktools.blender.active import active_settings
+from blocktools.blender.brushes import ghost, level_brush
+from blocktools.blender.picker import picking, screen
+from blocktools.blender.state import PAGES, state_of
 from blocktools.blender.stubs import current
 from blocktools.blender.ui import overlay, sidebar
 
+from . import levels
 from .rows import Row
 
-_FRAMES = 15
+_TIMES = 7
 _spent = [0.0]
+_operators: Any = bpy.ops
 
 
-def _timed(draw: Callable[..., None]) -> Any:
-    def run(*arguments: Any) -> None:
+def _time(owner: object, name: str) -> None:
+    """Blender counts a method's arguments, so the timed one has as many."""
+    function = getattr(owner, name)
+
+    def run(*arguments: Any) -> Any:
         start = perf_counter()
-        draw(*arguments)
+        result = function(*arguments)
         _spent[-1] += perf_counter() - start
+        return result
 
-    return run
+    is_an_event = name in ("invoke", "modal")
+    setattr(owner, name, (lambda self, context, event: run(self, context, event)) if is_an_event else run)
 
 
-def _frames(result: Path) -> Iterator[float]:
-    area = next(area for area in current().window_manager.windows[0].screen.areas if area.type == "VIEW_3D")
-    area.spaces[0].show_region_ui = True
-    yield from [0.2] * 3
-    next(region for region in area.regions if region.type == "UI").active_panel_category = "blocktools"
-    for _ in range(2 * _FRAMES):
+def _area() -> Any:
+    return next(area for area in current().window_manager.windows[0].screen.areas if area.type == "VIEW_3D")
+
+
+def _send(kind: str, value: str, step: int) -> None:
+    area, window = _area(), current().window_manager.windows[0]
+    window.event_simulate(kind, value, x=area.x + 300 + 45 * step, y=area.y + area.height // 2)
+
+
+def _measure(label: str, act: Callable[[int], object], budget: float, rows: list[Row]) -> Iterator[None]:
+    """Our time from each act to the end of the redraw that follows it."""
+    for step in range(_TIMES + 2):
         _spent.append(0)
-        area.tag_redraw()
-        while not _spent[-1]:
-            yield 0.01
-    row = Row(
-        "redrawing every panel and the overlay, 5,000 pieces, over 8 ms", median(_spent[-_FRAMES:]), 0.008, most=1
+        act(step)
+        yield from [None] * 3
+    rows.append(Row(f"{label} over {budget} s", median(_spent[-_TIMES:]), budget, most=1))
+
+
+def _click(step: int) -> None:
+    _send("LEFTMOUSE", "PRESS", step)
+    _send("LEFTMOUSE", "RELEASE", step)
+
+
+def _script(rows: list[Row]) -> Iterator[None]:
+    _area().spaces[0].show_region_ui = True
+    yield from [None] * 10
+    regions = {region.type: region for region in _area().regions}
+    regions["UI"].active_panel_category = "blocktools"
+    inside = {"window": current().window_manager.windows[0], "area": _area(), "region": regions["WINDOW"]}
+    for page in PAGES[:2]:
+        state_of(current()).page = page.upper()
+        yield from _measure(
+            f"5,000 pieces: drawing the {page} page and the overlay", lambda _: _area().tag_redraw(), 0.008, rows
+        )
+    with current().temp_override(**inside):
+        _operators.blocktools.pick_tile("INVOKE_DEFAULT")
+    yield from _measure(
+        "5,000 tiles: a mouse move in the picker", lambda n: _send("MOUSEMOVE", "NOTHING", n), 0.016, rows
     )
-    result.write_text(json.dumps([row]))
-    os._exit(0)
+    _send("ESC", "PRESS", 0)
+    yield from [None] * 3
+
+    folder = Path(tempfile.mkdtemp(dir=Path(sys.argv[-1]).parent))
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
+    _area().spaces[0].show_region_ui = False
+    with current().temp_override(**inside):
+        _operators.blocktools.generate(filepath=str(levels.make_kit(folder)))
+        settings = active_settings(current())
+        settings.level_source, settings.level_text = "TEXT", bpy.data.texts.load(str(levels.make_field(folder)))
+        _operators.blocktools.start_drawing()
+    current().view_layer.layer_collection.children["field level"].hide_viewport = True  # Software OpenGL is too slow.
+    yield from _measure(
+        "100,000 placements: a mouse move of the brush", lambda n: _send("MOUSEMOVE", "NOTHING", n), 0.004, rows
+    )
+    yield from _measure("100,000 placements: a click of the brush, with its text", _click, 0.03, rows)
 
 
 def main() -> None:
     """A panel's time includes its lists, which Blender fills while the panel is drawn."""
-    module: Any = overlay
-    module.draw_arrows, module.draw_tags = _timed(overlay.draw_arrows), _timed(overlay.draw_tags)
+    for module, names in ((overlay, ("draw_arrows", "draw_tags")), (ghost, ("draw",)), (screen, ("draw",))):
+        for name in names:
+            _time(module, name)
+        module.DRAWN.update({stage: getattr(module, draw.__name__) for stage, draw in module.DRAWN.items()})
     import_module("blocktools.blender.addon")
-    panels: list[Any] = sidebar.SidebarPanel.__subclasses__()
-    for panel in panels:
-        panel.fill, panel.bl_options = _timed(panel.fill), set()
+    for panel in sidebar.SidebarPanel.__subclasses__():
+        _time(panel, "fill")
+    for owner, name in (
+        (level_brush.AimBrush, "invoke"),
+        (level_brush.DrawLevel, "invoke"),
+        (level_brush.DrawLevel, "modal"),
+        (picking.Picking, "modal"),
+    ):
+        _time(owner, name)
     blocktools.register()
-    frames = _frames(Path(sys.argv[-1]))
-    bpy.app.timers.register(lambda: next(frames), first_interval=1)
+    current().preferences.view.show_splash = False
+    rows: list[Row] = []
+    script = _script(rows)
+
+    def step() -> float:
+        try:
+            next(script)
+        except StopIteration:
+            Path(sys.argv[-1]).write_text(json.dumps(rows))
+            os._exit(0)
+        except Exception:
+            traceback.print_exc()
+            os._exit(1)
+        return 0.05
+
+    bpy.app.timers.register(step, first_interval=1)
