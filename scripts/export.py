@@ -1,8 +1,10 @@
 """Exports from a bare clone: `blender -b [FILE.blend] -P scripts/export.py -- [arguments of blocktools export]`."""
 
+import gc
 import sys
 from pathlib import Path
 
+gc.set_threshold(200_000)  # Importing and exporting make many objects and little garbage.
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 try:

@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 class BlenderHost(Host):
     has_viewer = False
 
+    def __init__(self, opened: Path | None = None) -> None:
+        super().__init__()
+        self._opened = opened  # A .blend that was opened ahead for the first read.
+
     def open_blend(self) -> Path | None:
         return Path(bpy.data.filepath) if bpy.data.filepath else None
 
@@ -36,8 +40,9 @@ class BlenderHost(Host):
         pass
 
     def read_blend(self, path: Path | None, kit_name: str | None) -> list[Kit]:
-        if path is not None:
+        if path is not None and path.absolute() != self._opened:
             open_file(path)
+        self._opened = None
         self.followed |= _external_files()
         return [read_kit(holder) for holder in find_kits(kit_name)]
 
@@ -47,6 +52,7 @@ class BlenderHost(Host):
         return track_named
 
     def read_model(self, path: Path, materials: MaterialSet) -> ModelFile:
+        self._opened = None
         model = read_model(path, materials)
         self.followed |= _external_files()
         return model
@@ -57,11 +63,11 @@ def _external_files() -> set[Path]:
     return {Path(re.sub("<UDIM>|<UVTILE>", "*", path)) for path in bpy.utils.blend_paths(absolute=True)}
 
 
-def run_command(argv: Sequence[str]) -> int:
+def run_command(argv: Sequence[str], opened: Path | None = None) -> int:
     """The exit status. Blender would exit with 0 after an exception."""
     try:
         properties.register_alone()
-        return main(argv, BlenderHost())
+        return main(argv, BlenderHost(opened))
     except Exception:
         traceback.print_exc()
         return 1

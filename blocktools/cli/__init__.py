@@ -11,8 +11,11 @@ from .streams import print_in_utf_8
 
 def run() -> None:
     gc.set_threshold(200_000)  # Importing and exporting make many objects and little garbage.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads would only spin on the cores that ours need.
     try:
-        sys.exit(_status(sys.argv[1:]))
+        status = _status(sys.argv[1:])
+        gc.freeze()  # Or Python would look for garbage once more as it ends.
+        sys.exit(status)
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.

@@ -32,7 +32,7 @@ def fit_boxes(meshes: Meshes, wanted: Array) -> dict[int, Array]:
 
     work = np.cumsum(np.minimum(np.diff(starts)[wanted], 2 * _DENSE) + _SLICES**2)
     batches = (
-        np.split(wanted, np.flatnonzero(np.diff(work // max(_BATCH, len(meshes.indices) // 24))) + 1)
+        np.split(wanted, np.flatnonzero(np.diff(work // max(_BATCH, len(meshes.indices) // 40))) + 1)
         if len(wanted)
         else []
     )

@@ -42,10 +42,27 @@ def main() -> None:
     spec = importlib.util.spec_from_file_location("blocktools", Path(__file__).parent.parent / "__init__.py")
     assert spec is not None
     sys.modules["blocktools"] = importlib.util.module_from_spec(spec)
+    (importing := Thread(target=_import_ahead)).start()
+    opened = _opened(request["blend"]) if request["blend"] else None
+    importing.join()
     host = importlib.import_module("blocktools.blender.host")
     sys.stdout, sys.stderr = _Stream(caller, "stdout", False), _Stream(caller, "stderr", request["terminal"])
-    _send(caller, "status", host.run_command(request["argv"]))
+    _send(caller, "status", host.run_command(request["argv"], opened))
     _end()
+
+
+def _import_ahead() -> None:
+    """Nothing that touches bpy."""
+    with suppress(ImportError):
+        importlib.import_module("blocktools.cli.export")
+
+
+def _opened(blend: str) -> Path | None:
+    """Blender reads a file without the interpreter's lock, so the imports go on meanwhile."""
+    with suppress(RuntimeError):  # The command tries again, and names the cause.
+        sys.modules["bpy"].ops.wm.open_mainfile(filepath=blend, load_ui=False, use_scripts=False)
+        return Path(blend)
+    return None
 
 
 def _send(caller: socket.socket, kind: str, value: object) -> None:

@@ -33,6 +33,8 @@ def run_in_blender(argv: Sequence[str], source: Path) -> int:
         named = f" at {named_blender()}" if named_blender() else ""
         raise refusal("no-blender", source, f"Reading it needs Blender, which was not found{named}.", _REMEDY)
     request = {"argv": list(argv), "folder": str(Path.cwd()), "terminal": sys.stderr.isatty()}
+    is_opened_ahead = source.suffix.lower() == ".blend" and "--watch" not in argv  # A watch looks before it reads.
+    request["blend"] = str(source.absolute()) if is_opened_ahead else ""
     while True:
         with tempfile.TemporaryFile() as log:
             status, has_called = _ask(blender, request, log.fileno(), source)

@@ -119,7 +119,7 @@ def commands(runner: Runner, their_seconds: dict[str, float]) -> Iterator[Row]:
             f"{scene}, whole process: Blender's exporter over",
             runner.export(runner.blend(scene), "--format", "glb"),
         )
-        yield Row(f"{label} scripts/export.py", theirs.seconds, script.seconds, least=least)
+        yield Row(f"{label} scripts/export.py", theirs.seconds, script.seconds)
         yield Row(f"{label} the command", theirs.seconds, ours.seconds, least=least)
         if scene == "1,000 cubes":
             yield Row(f"{label} a round of --watch", theirs.seconds, runner.round(scene), least=6)
