@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 
 import toolchain
-from benchmarks import models, processes
+from benchmarks import limits, models, processes
 from benchmarks.photos import write_photos
 from benchmarks.rows import HEADER, Row
 from toolchain import wine
 
-PARTS = ("export", "edit", "level", "window", "command", "memory", "models", "windows")
+PARTS = ("export", "edit", "level", "window", "command", "memory", "models", "limits", "windows")
 
 
 def _call(module: str, command: list[object], *arguments: object, **variables: str) -> None:
@@ -70,11 +70,13 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
     arguments = parser.parse_args()
     compileall.compile_dir(processes.ROOT / "blocktools", quiet=1)  # As installing it does.
-    if parts := [part for part in arguments.only if part not in ("models", "windows")]:
+    if parts := [part for part in arguments.only if part not in ("models", "limits", "windows")]:
         for version, blender in toolchain.blenders().items():
             _print(f"Blender {version}", partial(measure, blender, runs=arguments.runs, parts=parts))
     if "models" in arguments.only:
         _print("Without Blender", lambda folder: models.rows(processes.Runner(Path("none"), folder, arguments.runs)))
+    if "limits" in arguments.only:
+        _print("At the limits, one run each", lambda folder: limits.rows(processes.Runner(Path("none"), folder, 1)))
     if "windows" in arguments.only:
         for version, python in wine.pythons().items():
             _print(

@@ -19,6 +19,7 @@ from .scenery import Scenery
 from .stage import FROM_THE_FRONT, Stage, open_stage
 
 VERSION = 1
+_NEAR = 0.25  # Cells from the eye.
 _GAP = 1  # Clear pixels between sprites.
 
 
@@ -33,11 +34,13 @@ def render(
     with open_stage(size, smooth=False) as stage:
         stage.shade(FROM_THE_FRONT if shaded else None)
         eye = poses.pose(np.multiply(EYE, unit), np.pi)
-        stage.look(eye, 2 * float(sight.slope), unit / 4, unit * (sight.depth + 16))
+        stage.look(eye, 2 * float(sight.slope), unit * _NEAR, unit * (sight.depth + 16))
         for place in sight.places:
-            wall = scenery.piece(piece["id"], poses.pose(np.array([place.right, 0, -place.ahead]) * unit - middle))
+            position = np.array([place.right, 0, -place.ahead]) * unit - middle
+            wall = scenery.piece(piece["id"], poses.pose(position))
             wall.reparent_to(stage.scene)
-            image, corner = _trimmed(_with_alpha(stage))
+            low, high = _on_screen((model.boxes[piece["id"]] + position) / unit, sight, np.array(size))
+            image, corner = _trimmed(_with_alpha(stage, low, high), low)
             wall.remove_node()
             images.append(image)
             offsets = {facing: place.offset(facing) for facing in FACINGS}
@@ -69,24 +72,34 @@ def _cell_middle(box: Array, unit: float) -> Array:
     return np.asarray(middles[((box - cells) * [[-1], [1]]).clip(0).sum(axis=(1, 2)).argmin()])
 
 
-def _with_alpha(stage: Stage) -> Array:
+def _on_screen(box: Array, sight: Sight, size: Array) -> tuple[Array, Array]:
+    """The corners of a part of the screen that holds all of a box, which is given in cells."""
+    seen = (poses.corners(box) - EYE) * (1, -1, -1)
+    if seen[:, 2].min() < _NEAR:
+        return 0 * size, size
+    pixels = size / 2 + seen[:, :2] / seen[:, 2:] * size[0] / 2 / float(sight.slope)
+    low = (np.floor(pixels.min(axis=0)).astype(int) - 2).clip(0, size - 1)
+    return low, (np.ceil(pixels.max(axis=0)).astype(int) + 2).clip(low + 1, size)
+
+
+def _with_alpha(stage: Stage, low: Array, high: Array) -> Array:
     """What shows on both black and white is the wall. A buffer's own alpha depends on the renderer."""
-    stage.paint((0, 0, 0))
-    on_black = stage.pixels()
-    stage.paint((1, 1, 1))
-    alpha = 255 - (stage.pixels()[..., 1] - on_black[..., 1])
+    on_black = stage.pixels_within(low, high, (0, 0, 0))
+    alpha = 255 - (stage.pixels_within(low, high, (1, 1, 1))[..., 1] - on_black[..., 1])
     partly = (alpha > 0) & (alpha < 255)
     on_black[partly] = (on_black[partly] * (255 / alpha[partly, None])).round().clip(0, 255)
     on_black[..., 3] = alpha
     return on_black
 
 
-def _trimmed(image: Array) -> tuple[Array, list[int]]:
-    """Without its clear border, and where its top left corner was."""
+def _trimmed(image: Array, corner: Array) -> tuple[Array, list[int]]:
+    """Without its clear border, and where its top left corner then is."""
     rows, columns = (np.flatnonzero(image[..., 3].any(axis=axis)) for axis in (1, 0))
     if not len(rows):
         return image[:0, :0].copy(), [0, 0]
-    return image[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].copy(), [int(columns[0]), int(rows[0])]
+    return image[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].copy(), (
+        corner + np.array([columns[0], rows[0]])
+    ).tolist()
 
 
 def _packed(images: list[Array], path: Path) -> tuple[Array, list[list[int]]]:

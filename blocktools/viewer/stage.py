@@ -93,11 +93,28 @@ class Stage:
     def pixels(self) -> Array:
         """Draws a hidden stage, as opaque RGBA rows from the top."""
         self.draw()
-        width, height = self.size
-        rows = np.frombuffer(self.output.get_screenshot().get_ram_image_as("RGBA"), np.uint8)
-        result = rows.reshape(height, width, 4)[::-1].copy()
-        result[..., 3] = 255
-        return result
+        return _screenshot(self.output)
+
+    def pixels_within(self, low: Array, high: Array, background: Sequence[float]) -> Array:
+        """The same between two corners. Only that part is cleared and read, which is most of the work."""
+        (left, top), (right, bottom) = low / self.size, high / self.size
+        region = self.output.make_display_region(left, right, 1 - bottom, 1 - top)
+        self.output.disable_clears()
+        region.sort, region.clear_color = -1, (*background, 1)
+        region.set_clear_color_active(True)
+        region.set_clear_depth_active(True)
+        self.draw()
+        pixels = _screenshot(region)
+        self.output.remove_display_region(region)
+        return pixels
+
+
+def _screenshot(source: Any) -> Array:
+    texture = source.get_screenshot()
+    rows = np.frombuffer(texture.get_ram_image_as("RGBA"), np.uint8)
+    result = rows.reshape(texture.y_size, texture.x_size, 4)[::-1].copy()
+    result[..., 3] = 255
+    return result
 
 
 def matrix(pose: Array) -> Any:

@@ -97,7 +97,7 @@ class Runner:
         return self.out.rename(self.folder / name)
 
 
-def _scaling(label: str, large: Cost, small: Cost) -> Iterator[Row]:
+def scaling(label: str, large: Cost, small: Cost) -> Iterator[Row]:
     yield Row(f"{label}, time", large.seconds, small.seconds, most=12)
     yield Row(f"{label}, memory", large.megabytes, small.megabytes, most=12, unit="MB")
 
@@ -147,7 +147,7 @@ def commands(runner: Runner, their_seconds: dict[str, float]) -> Iterator[Row]:
         most=1,
     )
     for name, (large, small) in costs.items():
-        yield from _scaling(f"{name}: 5,000 blocks over 500", large, small)
+        yield from scaling(f"{name}: 5,000 blocks over 500", large, small)
     yield from _levels(runner, their_seconds["5,000 cubes"])
 
 
@@ -160,14 +160,14 @@ def _levels(runner: Runner, theirs: float) -> Iterator[Row]:
     hills = cost(levels.make_hills(runner.folder))
     yield Row("baking hills of 256x256x16 over Blender's export of 5,000 cubes", hills.seconds, theirs, most=1 / 3)
     yield Row("baking those hills, memory over 1 GB", hills.megabytes, 1024, most=1, unit="MB")
-    yield from _scaling(
+    yield from scaling(
         "level --bake: hills 405 wide over 128", *(cost(levels.make_hills(runner.folder, side)) for side in (405, 128))
     )
-    yield from _scaling(
+    yield from scaling(
         "level: 100,000 placements over 10,000",
         *(cost(levels.make_field(runner.folder, n), False) for n in (100_000, 10_000)),
     )
-    yield from _scaling(
+    yield from scaling(
         "level: a bent loop of 6 km over 600 m", *(cost(levels.make_loop(runner.folder, n)) for n in (6000, 600))
     )
 
