@@ -1,5 +1,7 @@
 """From Blender's axes to each format's. The .egg keeps Blender's."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -53,12 +55,16 @@ def gltf_quaternions(rotations: Array) -> Array:
     return np.column_stack([to_gltf(best[:, :3]), best[:, 3]])
 
 
-def gltf_pose(matrix: Array) -> dict[str, list[float]]:
-    """The `position` and `rotation` of a 4 x 4 matrix in Blender's axes. Its scale is left out."""
-    left, _, right = np.linalg.svd(matrix[:3, :3])
-    turn = left @ right * (np.sign(np.linalg.det(left @ right)), 1, 1)
-    parts = {"position": to_gltf(matrix[:3, 3]), "rotation": gltf_quaternions(turn[None])[0]}
-    return {key: (values.round(6) + 0.0).tolist() for key, values in parts.items()}
+def gltf_poses(poses: Sequence[Array]) -> list[dict[str, list[float]]]:
+    """The `position` and `rotation` of each 4 x 4 matrix in Blender's axes. Its scale is left out."""
+    if not poses:
+        return []
+    matrices = np.array(poses)
+    left, _, right = np.linalg.svd(matrices[:, :3, :3])
+    turns = left @ right
+    turns[:, :, 0] *= np.sign(np.linalg.det(turns))[:, None]
+    columns = ((each.round(6) + 0.0).tolist() for each in (to_gltf(matrices[:, :3, 3]), gltf_quaternions(turns)))
+    return [{"position": position, "rotation": rotation} for position, rotation in zip(*columns)]
 
 
 def placed(positions: ArrayLike, quaternions: ArrayLike) -> Array:

@@ -139,4 +139,4 @@ def _animations(meshes: Meshes, materials: Sequence[Material]) -> dict[int | Non
 
 def _socket(socket: Socket, tag_of: Mapping[str, str]) -> dict[str, Any]:
     part = {"piece": tag_of[socket.piece]} if socket.piece in tag_of else {}
-    return {"name": socket.name, **axes.gltf_pose(socket.pose), "properties": socket.properties, **part}
+    return {"name": socket.name, **axes.gltf_poses([socket.pose])[0], "properties": socket.properties, **part}

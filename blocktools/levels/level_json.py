@@ -48,7 +48,10 @@ def encode(layout: Layout, kit: WeldedKit, collision: Collision, facts: table.Ta
     boxes, track = _boxes(collision, layout.frames), _track(layout.frames, layout.bent) if layout.frames else None
     variant_ids = np.array([index for index, _ in kinds])
     markers = json_rows(
-        [{"name": m.name, "cell": m.cell, **axes.gltf_pose(m.pose), "properties": m.properties} for m in layout.markers]
+        [
+            {"name": m.name, "cell": m.cell, **pose, "properties": m.properties}
+            for m, pose in zip(layout.markers, axes.gltf_poses([m.pose for m in layout.markers]))
+        ]
     )
     if not facts["baked"]:
         listed, grids = _placements(layout, variant_ids, slice(None)), collision.by_grid.tolist()

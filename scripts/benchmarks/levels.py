@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 import blocktools
-from blocktools.cli.command import main
-from blocktools.cli.host import Host
 from blocktools.levels import Layer, Level, Map, Track, level_text
 
 _SAMPLE = Path(blocktools.__file__).with_name("sample")
@@ -52,12 +50,6 @@ def make_loop(folder: Path, length: float = 6000) -> Path:
 
 def level_arguments(kit: Path, level: Path, output: Path, bake: bool = True, formats: str = "glb") -> list[str]:
     return ["level", str(kit), str(level), "-o", str(output), "--format", formats, *["--bake"] * bake]
-
-
-def run_level(kit: Path, level: Path, output: Path, bake: bool = True, formats: str = "glb") -> None:
-    """From text to files, in this process."""
-    if main(level_arguments(kit, level, output, bake, formats), Host()):
-        raise RuntimeError(f"{level} could not be built.")
 
 
 def build_in_blender(level: Path) -> None:

@@ -52,7 +52,7 @@ def blenders() -> dict[str, Path]:
 @contextmanager
 def virtual_screen(size: str, folder: Path | None = None) -> Iterator[str]:
     """The DISPLAY of an X server that nobody sees. With a folder, it keeps its screen there, as Xvfb_screen0."""
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-noreset", "-nolisten", "tcp"]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-noreset", "-nocursor", "-nolisten", "tcp"]
     command += ["-fbdir", str(folder)] if folder else []
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:

@@ -36,6 +36,9 @@ def look(at, distance, tilt=0.55, heading=0.2):
 def stroke(*points, piece=None, wheel=0, origin=None, **keys):
     if piece:
         yield from driver.press_in_view("C")
+        yield from driver.move(*driver.in_picker(piece))
+        yield from pause(2)
+        screenshot(f"frame-{next(frames):03}-picker")
         yield from driver.pick(piece)
     spots = [tuple(map(int, on_screen(point, origin))) for point in points]
     events = [("MOUSEMOVE", "NOTHING", spots[0]), ("LEFTMOUSE", "PRESS", spots[0])]
@@ -102,6 +105,7 @@ def paint(origin, *views):
     """Drags over what each view shows, and then measures the pixels along every edge."""
     with driver.in_view():
         bpy.ops.object.mode_set(mode="EDIT")
+        bpy.ops.mesh.select_all(action="DESELECT")
         bpy.ops.wm.tool_set_by_id(name="blocktools.tile_brush")
     yield from driver.press_in_view("C")
     yield from driver.pick("1-3")
@@ -164,14 +168,14 @@ def disable_the_add_on():
 def script():
     yield from pause()
     with driver.in_view():
-        bpy.data.objects.remove(bpy.data.objects["Cube"])
+        bpy.data.batch_remove(bpy.data.objects[:])
         bpy.ops.blocktools.generate()
         bpy.ops.ed.undo_push()
     yield from driver.open_tab()
     yield from driver.turn_to("LEVEL")
     yield from driver.click("blocktools.start_drawing")
     screenshot("new-level")
-    yield from look(bpy.data.objects["level1: origin"].location + Vector((2, -1, 1)), 17)
+    yield from look(bpy.data.objects["level1: origin"].location + Vector((2, -1, 1)), 15)
     yield from draw_a_house()
     yield from change_undo_and_export()
     yield from paint_a_roof_and_a_post()

@@ -66,7 +66,8 @@ class AdjustTile(_OnFaces):
         brush = brush_of(context)
         brush.tile_turn = (brush.tile_turn + (self.how == "TURN")) % 4
         brush.tile_mirror ^= self.how == "MIRROR"
-        if self.how == "PICK" and (hit := _Surfaces(context).under(context, mouse_of(event))):
+        surfaces = _Surfaces(context) if self.how == "PICK" else None  # Its faces last only as long as it does.
+        if surfaces and (hit := surfaces.under(context, mouse_of(event))):
             state_of(context).paint_tile = tile_on(active_kit(context), *hit) or state_of(context).paint_tile
         context.area.tag_redraw()
         return {"FINISHED"}

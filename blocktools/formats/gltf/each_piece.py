@@ -7,7 +7,7 @@ import numpy as np
 
 from ...files.writing import Content
 from ...kit import axes
-from ...kit.materials import Texture
+from ...kit.materials import Texture, encode_together
 from ...kit.scene import Scene
 from ...kit.welded_kit import WeldedKit
 from ..output import Output
@@ -31,6 +31,7 @@ from .writer import node_extras
 
 def kit_output(kit: WeldedKit) -> Output:
     output, images = Output(), image_files(kit.materials, kit.name, "each")
+    encode_together(images)
     for texture, name in images.items():
         output.add(name, [texture.encoded])
     output.facts["textures"] = list(output.files)

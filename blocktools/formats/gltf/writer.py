@@ -70,8 +70,8 @@ def _encode(kit: WeldedKit, placements: Placements | None = None, markers: Seque
         f'{{"name":{name},"mesh":{i}{node_extras(entry)}' for i, (name, entry) in enumerate(zip(names, kit.entries))
     ]
     nodes = [node + "}" for node in nodes] if placements is None else _placed(nodes, placements)
-    for marker in markers:
-        pose, extras = axes.gltf_pose(marker.pose), {"marker": marker.name} | marker.properties
+    for marker, pose in zip(markers, axes.gltf_poses([marker.pose for marker in markers])):
+        extras = {"marker": marker.name} | marker.properties
         nodes.append(
             compact_json(
                 {"name": marker.name, "translation": pose["position"], "rotation": pose["rotation"], "extras": extras}

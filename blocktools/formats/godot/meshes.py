@@ -8,6 +8,7 @@ import numpy as np
 from ...kit import axes, images
 from ...kit.arrays import Array
 from ...kit.geometry import Geometry
+from ...kit.materials import encode_together
 from ...kit.tangents import tangents_of
 from ...kit.welded_kit import Entry, WeldedKit
 from ..numbers import Rows
@@ -25,6 +26,7 @@ class MeshWriter:
     def __init__(self, document: Document, kit: WeldedKit, *marks: str, stem: str) -> None:
         self.document, meshes = document, with_plain_uvs(kit.meshes, kit.materials)
         self.kit, names = replace(kit, meshes=meshes), image_files(kit.materials, stem, *marks)
+        encode_together(names)
         self.materials = [add_material(document, material, names) for material in kit.materials]
         self.positions, self.uvs = axes.to_gltf(meshes.positions), axes.v_downwards(meshes.uvs)
         self.normals = _in_16_bits(_octahedral(axes.to_gltf(meshes.normals)))

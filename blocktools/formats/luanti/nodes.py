@@ -32,6 +32,8 @@ class Nodes:
         self.losses: dict[str, list[str]] = defaultdict(list)  # What Luanti cannot carry, and of which pieces.
         self._tiles: dict[Face, Any] = {}
         self._mesh_tile = cache(self._tile_of_material)
+        self._ids = {row.tag: index for index, row in enumerate(kit.rows)}
+        self._image_numbers = {texture: number for number, texture in enumerate(image_files(kit.materials, ""))}
         corners, starts = kit.solids.boxes
         self._boxes = (axes.to_directx(corners - kit.to_center) / kit.unit).round(5).reshape(-1, 6).tolist()
         self._box_starts = starts.tolist()
@@ -85,8 +87,8 @@ class Nodes:
             return {"drawtype": "nodebox", "tiles": tiles, "node_box": box}
         for turns, side in enumerate(("front", "right", "back", "left")):
             box[f"connect_{side}"] = _node_boxes(tuple(turned_box(each, turns) for each in shape.arm))
-        joins, ids = entry.fact("joins"), {row.tag: index for index, row in enumerate(self.kit.rows)}
-        others = [self.names.nodes[ids[tag]] for tag in (entry.tag, *joins.get("with", ()))]
+        joins = entry.fact("joins")
+        others = [self.names.nodes[self._ids[tag]] for tag in (entry.tag, *joins.get("with", ()))]
         others += ["group:blocktools_joined"] if joins.get("cubes") else []
         connected = box | {"type": "connected"}
         return {"drawtype": "nodebox", "tiles": tiles, "node_box": connected, "connects_to": others, "paramtype2": None}
@@ -130,7 +132,7 @@ class Nodes:
         name = f"[fill:1x1:#{bytes(color).hex()}"
         if material.color_map:
             texture = material.color_map.texture
-            number = list(image_files(self.kit.materials, "")).index(texture)
+            number = self._image_numbers[texture]
             name = f"{self.names.mod}-{number}{'.jpg' if texture.is_jpeg else '.png'}"
             self.output.add(f"{self.names.mod}/textures/{name}", [texture.encoded])
             name += f"^[multiply:#{bytes(color).hex()}" if min(color) < 255 else ""
