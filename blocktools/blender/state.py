@@ -18,7 +18,7 @@ from .read.kits import kit_name, read_kit
 from .selection import select_only
 from .stubs import Context, shows_our_tab
 
-PAGES = ("Blocks", "Pieces", "Level", "Settings", "Findings")
+PAGES = ("Blocks", "Pieces", "Level", "Settings", "Output", "Findings")
 
 # In the order of the list in the panel.
 findings: list[Finding] = []

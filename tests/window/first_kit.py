@@ -84,6 +84,8 @@ def look_at_the_rest():
     screenshot("pieces")
     yield from turn_to("SETTINGS")
     screenshot("settings")
+    yield from turn_to("OUTPUT")
+    screenshot("output")
     yield from turn_to("BLOCKS")
     with driver.in_view():
         bpy.ops.object.select_all(action="DESELECT")

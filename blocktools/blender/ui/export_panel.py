@@ -26,7 +26,7 @@ def draw_export_options(layout: UILayout, settings: KitSettings) -> None:
 class BLOCKTOOLS_PT_export(SidebarPanel):
     bl_label = "Export Settings"
     bl_order = 45
-    pages = ("SETTINGS",)
+    pages = ("OUTPUT",)
 
     def fill(self, layout: UILayout, context: Context) -> None:
         kit = active_kit(context)

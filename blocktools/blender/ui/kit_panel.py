@@ -53,7 +53,7 @@ class BLOCKTOOLS_PT_kit(SidebarPanel):
         for pages in (state.PAGES[:3], state.PAGES[3:]):
             row = column.row(align=True)
             for page in pages:
-                text = f"{page} ({count:,})" if page == "Findings" and count else page
+                text = f"{count:,} found" if page == "Findings" and count else page
                 row.prop_enum(shown, "page", page.upper(), text=text)
 
 
