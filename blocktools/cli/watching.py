@@ -12,9 +12,9 @@ from pathlib import Path
 
 from ..blocks.strips import MCMETA
 from ..files.changes import Stamps, stamps_of, wait_for_change
-from ..files.refusals import spelling
+from ..files.refusals import reason_for, spelling
 from ..kit import images
-from ..kit.findings import Finding, InputError, UsageError
+from ..kit.findings import Finding, InputError, UsageError, refusal
 from ..pipeline import Plan
 from ..sources.model_files import SUFFIXES
 from .host import Host
@@ -59,7 +59,7 @@ def watch(export: Callable[[], list[Plan]], arguments: Namespace, host: Host) ->
     signal.signal(signal.SIGINT, signal.default_int_handler)  # Blender's own would only set a flag.
     sources = arguments.sources or [host.open_blend() or Path("blocks.toml")]
     named = {_whole(path) for path in (*sources, getattr(arguments, "level", None)) if path}
-    watched, failure, has_changed, is_first = _Watched(set(named)), list[Finding](), True, True
+    watched, failure, is_news, is_first = _Watched(set(named)), list[Finding](), True, True
     try:
         while True:
             before, start, clock = watched.look(), time.time_ns(), time.monotonic()
@@ -68,18 +68,18 @@ def watch(export: Callable[[], list[Plan]], arguments: Namespace, host: Host) ->
                 watched.follow(_reported(export, arguments, is_first))
                 failure = []
             except InputError as error:
-                if has_changed or error.findings != failure:
-                    print_failure(error.findings, as_json=False)
-                has_changed, failure = has_changed or error.findings != failure, error.findings
+                is_news, failure = is_news or error.findings != failure, error.findings
+                if is_news:
+                    print_failure(failure, as_json=False)
             seconds, arguments.sources, is_first = time.monotonic() - clock, sources, False
             watched.read |= named | set(map(_whole, host.followed))
             known = watched.as_read(before, start)
-            if has_changed or not failure:
+            if is_news or not failure:
                 print(f"{time.strftime('%X')}, in {seconds:.2f} s. Watching for changes; Ctrl+C stops.", flush=True)
                 sys.stderr.flush()
             gc.collect()
             patience = max(_LEAST_WAIT, _IDLE * seconds) if failure else float("inf")
-            has_changed = wait_for_change(watched.look, known, patience)
+            is_news = wait_for_change(watched.look, known, patience)
     except KeyboardInterrupt:
         return 130
 
@@ -91,7 +91,9 @@ def _reported(export: Callable[[], list[Plan]], arguments: Namespace, is_first: 
     except UsageError as error:  # Later, it is the files that have changed, as when a .blend gains a second kit.
         if is_first:
             raise
-        raise InputError([Finding("unknown-source", "blocktools", f"{error}.", "")]) from None
+        raise refusal("unknown-source", "blocktools", f"{error}.", "") from None
+    except OSError as error:  # A file has gone while it was read, as in a checkout.
+        raise refusal("unreadable", error.filename, f"It cannot be read: {reason_for(error)}.", "") from None
     arguments.new_lock = arguments.moved = arguments.ids_from = None  # They answer a question once.
     for plan in plans:
         print_report(plan)

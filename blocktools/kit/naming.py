@@ -13,7 +13,7 @@ COPY_SUFFIX = re.compile(r"\.\d{3,}$")
 SEPARATORS = ("_", "-", " ")
 _TAG_CHARACTERS = string.digits + string.ascii_uppercase
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_DIGITS = re.compile(r"[0-9]+")
+_DIGITS = re.compile(r"([0-9]+)")
 
 
 def split(label: str) -> tuple[str, str]:
@@ -54,7 +54,9 @@ def next_name(name: str, is_taken: Callable[[str], bool]) -> str:
 
 def natural(text: str) -> tuple[str, str]:
     """A sort key that puts A2 before A10."""
-    return _DIGITS.sub(lambda digits: digits[0].zfill(12), text), text
+    parts = _DIGITS.split(text)
+    parts[1::2] = [digits.zfill(12) for digits in parts[1::2]]
+    return "".join(parts), text
 
 
 def shared_prefix(names: Sequence[str]) -> str:

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from .arrays import Array, distinct, owners, run_bounds, spread, starts_of
 from .geometry import Geometry, indexed_geometry, picked, unit_vectors
-from .threads import by_slices
+from .threads import by_slices, in_parallel
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,15 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     """For each corner, the first corner that is the same vertex."""
     points = geometry.corner_points
     first = np.empty(len(geometry.points), np.int32)
-    first[points[::-1]] = np.arange(len(points) - 1, -1, -1, dtype=np.int32)
+
+    def note_firsts(bounds: tuple[int, int]) -> None:
+        first[points[slice(*bounds)][::-1]] = np.arange(bounds[1] - 1, bounds[0] - 1, -1, dtype=np.int32)
+
+    # Pieces share no points, so runs of them can be done side by side.
+    starts = geometry.corner_starts
+    in_parallel(
+        note_firsts, pairwise([*starts[np.flatnonzero(np.diff(starts >> 17, prepend=-1))].tolist(), len(points)])
+    )
     leaders = by_slices(len(points), partial(_picked, first, points))
 
     # On a smooth surface most corners agree with their point's first. Only the others need a sort, with those firsts.

@@ -16,6 +16,7 @@ from .level import Level
 from .notation import check_size
 from .palette import Palette
 from .planes import Mark, Plane, Planes, join_families
+from .rows import ranked
 from .tracks import Frames, frames_along
 
 _ALL = slice(None)
@@ -117,7 +118,8 @@ class Layout:
             for each in (self, earlier)
         )
         if self.grid.shape == earlier.grid.shape and np.array_equal(self.shifts, earlier.shifts):
-            own, other = own.take(self.grid), other.take(earlier.grid)
+            moved = self.grid != earlier.grid if np.array_equal(own, other) else slice(None)
+            own, other = own.take(self.grid[moved]), other.take(earlier.grid[moved])
             own, other = own[differs := own != other], other[differs]
         return set((np.concatenate([own, other]) >> 8).astype(np.uint32).view("S4").astype(str).tolist())
 
@@ -182,12 +184,14 @@ def _padded(plane: Plane, columns: int, lines: int) -> Plane:
 
 
 def _variants(planes: list[Plane]) -> tuple[Array, Array, Array]:
-    def keys(plane: Plane) -> Array:
-        tags = plane.tags.view(np.uint32).astype(np.int64)
-        return np.asarray((tags * len(ORIENTATIONS) + plane.orientations) * (tags > 0))
-
-    kinds = distinct(np.concatenate([[0], *(distinct(keys(plane)) for plane in planes)]))
-    grid = np.array([(np.searchsorted(kinds, keys(plane)) - 1).astype(np.int32) for plane in planes])
+    grid, found = np.empty((len(planes), *(planes[0].tags.shape if planes else (0, 0))), np.int32), []
+    for own, plane in zip(grid, planes):
+        tags = plane.tags.view(np.uint32).astype(np.int64).ravel()
+        kinds, own.ravel()[:] = ranked((tags * len(ORIENTATIONS) + plane.orientations.ravel()) * (tags > 0))
+        found.append(kinds)
+    kinds = distinct(np.concatenate([[0], *found]))
+    for own, own_kinds in zip(grid, found):
+        own[:] = (np.searchsorted(kinds, own_kinds) - 1).astype(np.int32).take(own)
     tags, turns = np.divmod(kinds[1:], len(ORIENTATIONS))
     return tags.astype(np.uint32).view("S4"), turns, grid
 

@@ -85,8 +85,9 @@ class Notation:
                 raise refusal("narrow-cell", "map", cause, "Widen cell_chars, or add it to the legend.")
             words.append(word.ljust(width, "."))
         rulers = (blank * tags.shape[1] + "\n") * (height - 1)
-        rows = np.array(words, object)[kinds].reshape(tags.shape).tolist()
-        return "".join(rulers + "".join(row) + "\n" for row in rows)
+        cells = np.array(words, f"U{width}").take(kinds)
+        rows = cells.view(f"U{width * tags.shape[1]}").tolist() if tags.size else [""] * len(tags)
+        return "".join(f"{rulers}{row}\n" for row in rows)
 
     def _check_layout(self, lines: list[str], name: str, known: Collection[str] | None, first_line: int) -> None:
         """A tab or a title shifts every cell after it, so it is named alone."""

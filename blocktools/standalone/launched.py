@@ -47,7 +47,9 @@ def main() -> None:
     importing.join()
     host = importlib.import_module("blocktools.blender.host")
     sys.stdout, sys.stderr = _Stream(caller, "stdout", False), _Stream(caller, "stderr", request["terminal"])
-    _send(caller, "status", host.run_command(request["argv"], opened))
+    status = host.run_command(request["argv"], opened)
+    os.chdir(Path.cwd().anchor)  # The caller does not wait for our end, and Windows keeps a folder that is in use.
+    _send(caller, "status", status)
     _end()
 
 

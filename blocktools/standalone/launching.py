@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -75,7 +75,13 @@ def _ask(blender: str, request: dict[str, Any], log: int, source: Path) -> tuple
                 connection.sendall(json.dumps(request).encode() + b"\n")
             except (TimeoutError, ConnectionError):
                 continue
-            return _relay(connection), True
+            try:
+                return _relay(connection), True
+            except KeyboardInterrupt:
+                stack.close()
+                with suppress(subprocess.TimeoutExpired):  # So that the prompt comes back when all has ended.
+                    process.wait(10)
+                raise
     return None, False
 
 

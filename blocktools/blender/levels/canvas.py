@@ -37,6 +37,7 @@ class Canvas:
     stock: Stock
     drawing: Drawing
     state: object = None  # What it was made from.
+    text: str | None = None  # As the last stroke wrote it.
     layout: Layout | None = None
     collection: Collection | None = None
 
@@ -68,7 +69,7 @@ class Canvas:
         settings, level, message = self.settings, self.drawing.level, None
         before, text = written(settings), level_text(level)
         is_toml = settings.level_source == "TEXT" or settings.level.lower().endswith(".toml")
-        if before is not None and is_toml and survives_rewriting(before, level):
+        if before is not None and (before == self.text or (is_toml and survives_rewriting(before, level))):
             if _texts.get(_key(settings), before) != before:  # It was edited since, which no undo may take back.
                 for key in [key for key in _texts if key[0] == name_of(settings)]:
                     del _texts[key]
@@ -79,7 +80,7 @@ class Canvas:
             message = f"The level is now the text {settings.level_text.name}" + ". The original stays" * bool(before)
         rewrite(settings, text)
         settings.level_stroke = settings.level_stroke + next(_strokes)
-        _texts[_key(settings)] = written(settings) or ""
+        self.text = _texts[_key(settings)] = written(settings) or ""
         for key in list(_texts)[:-_MOST_STROKES]:
             del _texts[key]
         self.remember()
@@ -87,26 +88,24 @@ class Canvas:
 
     def remember(self) -> None:
         assert self.collection
-        mark_shown(self.collection, self.settings)
-        self.state = _state(self.scene, self.stock.holder)
+        self.state = _state(self.scene, self.stock.holder, mark_shown(self.collection, self.settings))
 
 
 def _key(settings: KitSettings) -> tuple[str, int]:
     return name_of(settings), settings.level_stroke
 
 
-def _state(scene: Scene, kit: Collection | Scene) -> object:
-    settings = settings_of(kit)
+def _state(scene: Scene, kit: Collection | Scene, version: str) -> object:
     names = contents_of(kit).objects if isinstance(kit, Scene) else kit.all_objects
     pieces = hash(tuple(obj.name for obj in names if ":" not in obj.name))
     counts = len(bpy.data.objects), len(bpy.data.collections)  # What was deleted must not be touched again.
-    return scene.session_uid, kit.session_uid, pieces, version_of(settings), counts
+    return scene.session_uid, kit.session_uid, pieces, version, counts
 
 
 def canvas_of(context: Context) -> Canvas:
     """With a new level if the panel names none. Raises InputError."""
     kit = active_kit(context)
-    if not _open or _open[0].state != _state(context.scene, kit):
+    if not _open or _open[0].state != _state(context.scene, kit, version_of(settings_of(kit))):
         forget()
         stock, settings = Stock.of(kit), settings_of(kit)
         level, stock = (_new_level(), stock) if written(settings) is None else _opened(settings, stock)

@@ -20,7 +20,8 @@ from ..paths import blend_folder, stored
 from ..properties import settings_of
 from ..read.kits import contents_of, kit_name
 from ..stubs import Context, marks
-from .placed import losses, placed_pieces
+from .losses import losses
+from .placed import placed_pieces
 from .showing import frame_level, show_level
 from .sources import chosen_level, name_of, pieces_by_tag
 
@@ -90,7 +91,7 @@ class WriteMap(ListingAction):
         settings.level_source, settings.level_text = "TEXT", text
         for obj in set(contents_of(kit).objects) & {each.copy for each in placed} & set(objects):
             marks(obj).blocktools_skip = True  # A copy that was placed inside the kit is no piece.
-        state.show_findings(context, kit, lost := list(losses(objects, placed, pieces)))
+        state.show_findings(context, kit, lost := losses(objects, placed, pieces))
         if lost and not (self.is_by_hand and state.turn_to_findings(context)):
             self.warn(lost)
         return f"Wrote {counted(len(placed), 'piece')} to the text {text.name}"

@@ -59,8 +59,9 @@ def version_of(settings: KitSettings) -> str:
     return f"{text.name}\n{zlib.crc32(text.as_string().encode())} {cells}" if text else ""
 
 
-def mark_shown(collection: bpy.types.Collection, settings: KitSettings) -> None:
-    collection[SHOWN] = version_of(settings)
+def mark_shown(collection: bpy.types.Collection, settings: KitSettings) -> str:
+    collection[SHOWN] = version = version_of(settings)
+    return version
 
 
 def chosen_level(settings: KitSettings, known: Collection[str] | None) -> Level:

@@ -83,16 +83,7 @@ class MapMaker:
         for each, (source, own) in zip(inputs, exact):
             for target, channel in zip(each.channels, own):
                 channels[target] = source.texture, channel
-        first = exact[0][0]
-        if {channel[0] for channel in channels if channel} == {first.texture} and (
-            first.texture,
-            _BRIGHTNESS,
-        ) in channels:
-            is_grey = _is_grey(first.texture)  # Then any channel is its brightness, and the file may serve as it is.
-            channels = [
-                (first.texture, index % 3) if is_grey and each == (first.texture, _BRIGHTNESS) else each
-                for index, each in enumerate(channels)
-            ]
+        first, channels = exact[0][0], _with_plain_greys(channels)
         is_in_place = all(channel in (None, (first.texture, index)) for index, channel in enumerate(channels))
         if is_in_place and (not hides_alpha or channels[3] or first.texture.is_opaque):
             return first
@@ -176,6 +167,14 @@ def _encoding(image: Any, texture: Texture) -> str:
 def _is_float(image: Any, texture: Texture) -> bool:
     """Asking Blender would have it decode the file."""
     return texture.original[24] == 16 if texture.original.startswith(images.PNG) else bool(image.is_float)
+
+
+def _with_plain_greys(channels: list[_Channel]) -> list[_Channel]:
+    """Any channel of a grey image is its brightness, so its file may serve as it is. Several are composed anyway."""
+    texture, *others = dict.fromkeys(channel[0] for channel in channels if channel)
+    if others or (texture, _BRIGHTNESS) not in channels or not _is_grey(texture):
+        return channels
+    return [(texture, n % 3) if each == (texture, _BRIGHTNESS) else each for n, each in enumerate(channels)]
 
 
 def _is_grey(texture: Texture) -> bool:

@@ -60,7 +60,9 @@ class Action(Declared, Operator):
 
     def execute(self, context: Context) -> Result:
         try:
-            if message := self.run(context):
+            with _without_collecting():
+                message = self.run(context)
+            if message:
                 self.report({"INFO"}, message)
                 state.state_of(context).status = message
         except InputError as error:
@@ -90,13 +92,22 @@ def needs_object_mode(context: Context) -> str | None:
 @contextmanager
 def progress(context: Context) -> Iterator[Callable[[float], None]]:
     """For long work. Turns the cursor into a counter, and yields the function that moves it, from 0 to 1."""
-    manager, was_collecting = context.window_manager, gc.isenabled()
-    gc.disable()  # Each piece makes a few objects, and the collector would walk all of Blender's again and again.
+    manager = context.window_manager
     manager.progress_begin(0, 1)
     try:
         manager.progress_update(0)
         yield manager.progress_update
     finally:
         manager.progress_end()
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Each piece makes a few objects, and the collector would walk all of Blender's again and again."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
         if was_collecting:
             gc.enable()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, sqrt
 
 import numpy as np
@@ -45,6 +46,10 @@ class Board:
     @property
     def size(self) -> Array:
         return np.array(self.pixels.shape[1::-1])
+
+    @cached_property
+    def least_side(self) -> int:
+        return int(self.rects[:, 2:].min(initial=self.size.max()))
 
     def matching(self, search: str) -> list[int]:
         """The cells whose labels hold each of its words. On a grid, "3-" finds row 3 and not row 13."""

@@ -12,7 +12,7 @@ from ..stubs import current
 from .view import View
 
 _BACK, _FIELD, _BUTTON = (0.11, 0.11, 0.11, 1), (0.06, 0.06, 0.06, 1), (0.33, 0.33, 0.33, 1)
-_LINE, _CHOSEN, _HOVERED = (0, 0, 0, 0.55), (1, 0.65, 0.1, 1), (1, 1, 1, 1)
+_CHOSEN, _HOVERED = (1, 0.65, 0.1, 1), (1, 1, 1, 1)
 _CAPTIONED = 72  # Pixels across a picture, from which its name stands on it.
 
 
@@ -37,13 +37,11 @@ def draw() -> None:
     _fill([(left + pad, top + pad, width - 2 * pad, bar - 2 * pad)], _FIELD)
     _fill(list(buttons.values()), _BUTTON)
     _draw_picture(shown[0])
-    if len(cells := view.on_screen(np.arange(len(board.keys)))) and cells[:, 2:].max() > 5:
-        _outline(cells, 1, _LINE)
     chosen = view.on_screen([n for n, key in enumerate(board.keys) if key in view.chosen])
     _outline(chosen, pad + 2, _FIELD)
     _outline(chosen, pad, _CHOSEN)
     _outline(view.on_screen([] if view.hovered is None else [view.hovered]), pad // 2, _HOVERED)
-    if board.has_captions and len(cells) and cells[:, 2].max() >= _CAPTIONED * view.scale:
+    if board.has_captions and view.cell_width >= _CAPTIONED * view.scale:
         _draw_captions(view)
     verdict = "" if not view.search or board.matching(view.search) else "    Nothing has this name."
     words = (
@@ -58,9 +56,10 @@ def draw() -> None:
 
 def _draw_captions(view: View) -> None:
     line = view.bar // 2
-    for cell, label in enumerate(view.board.labels):
+    for cell in view.in_sight().tolist():
         for x, y, across, down in view.on_screen([cell]).tolist():
             if min(across, down) > 2 * line:
+                label = view.board.labels[cell]
                 _fill([(x, y + down - line, across, line)], (0, 0, 0, 0.6))
                 _write(label.partition("   ")[0], (x, y + down - line, across, line), 1, is_centered=True, points=10)
 
@@ -79,7 +78,7 @@ def _outline(rects: Array, thickness: int, color: tuple[float, ...]) -> None:
     x, y, across, down = rects.T
     thick = np.full_like(x, thickness)
     sides = [(x, y, across, thick), (x, y, thick, down)]
-    sides += [(x, y + down - thick, across, thick), (x + across - thick, y, thick, down)] * (thickness > 1)
+    sides += [(x, y + down - thick, across, thick), (x + across - thick, y, thick, down)]
     _fill(np.concatenate([np.column_stack(side) for side in sides]), color)
 
 

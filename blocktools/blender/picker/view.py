@@ -9,6 +9,7 @@ from ...kit.arrays import Array
 from .board import Board
 
 _LARGEST_CELL, _BAR, _BUTTON, _LEAST_WIDTH = 96, 30, 70, 620  # Pixels at a scale of 1.
+_LEAST_GRID = 5  # Pixels across a cell. A finer grid would hide the tiles.
 
 
 @dataclass
@@ -30,7 +31,7 @@ class View:
 
     @property
     def _fitting(self) -> float:
-        largest = _LARGEST_CELL * self.scale / self.board.rects[:, 2:].min(initial=self.board.size.max())
+        largest = _LARGEST_CELL * self.scale / self.board.least_side
         return float(min(*np.maximum(self.room[2:] - (0, 2 * self.bar), 1) / self.board.size, largest))
 
     @property
@@ -57,6 +58,15 @@ class View:
         """The screen's pixels for one of the board, and where its corner is."""
         factor, pane = self._fitting * self.zoom, self.pane
         return factor, pane[:2] + pane[2:] / 2 - self.middle * self.board.size * factor
+
+    @property
+    def cell_width(self) -> float:
+        return float(self.board.rects[:, 2].max(initial=0) * self._projection()[0])
+
+    def in_sight(self) -> Array:
+        (factor, corner), rects, pane = self._projection(), self.board.rects, self.pane
+        low, high = rects[:, :2] * factor + corner, (rects[:, :2] + rects[:, 2:]) * factor + corner
+        return np.flatnonzero(((high > pane[:2]) & (low < pane[:2] + pane[2:])).all(axis=1))
 
     def on_screen(self, cells: Array | list[int]) -> Array:
         """Their rectangles, cut to the pane. Those out of sight are left out."""
@@ -90,7 +100,7 @@ class View:
         self.middle = (self.middle - pixels / size).clip(half, 1 - half)
 
     def picture(self) -> Array:
-        """What the pane shows: sharp pixels over checks, dark where the search or the board offers nothing."""
+        """What the pane shows: sharp pixels over checks, with the grid, and dark where there is nothing to choose."""
         (factor, corner), pane, size = self._projection(), self.pane, self.board.size
         xs, ys = (np.floor((pane[a] + np.arange(pane[2 + a]) + 0.5 - corner[a]) / factor).astype(int) for a in (0, 1))
         seen = self.board.pixels.take(ys, axis=0, mode="clip").take(xs, axis=1, mode="clip") / np.float32(255)
@@ -99,6 +109,10 @@ class View:
         seen[..., 3] = np.outer((ys >= 0) & (ys < size[1]), (xs >= 0) & (xs < size[0])) * 0.25
         for rect in (self.on_screen(self.board.matching(self.search)) - (*pane[:2], 0, 0)).tolist():
             crop(seen, rect)[..., 3] = 1
+        cells = self.on_screen(np.arange(len(self.board.keys))) - (*pane[:2], 0, 0)
+        for x, y, across, down in cells.tolist() if cells[:, 2:].max(initial=0) > _LEAST_GRID else ():
+            seen[y, x : x + across, :3] *= 0.5
+            seen[y + 1 : y + down, x, :3] *= 0.5
         return np.asarray(seen)
 
 
