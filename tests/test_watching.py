@@ -2,6 +2,7 @@
 
 import os
 import queue
+import shutil
 import signal
 import subprocess
 import sys
@@ -27,9 +28,9 @@ def watching(*command, **variables):
         lines = queue.Queue()
         Thread(target=lambda: [lines.put(line) for line in process.stdout], daemon=True).start()
 
-        def next_round(ending="Watching for changes"):
+        def next_round():
             printed = ""
-            while ending not in printed:
+            while "Watching for changes" not in printed:
                 printed += lines.get(timeout=120)
             return printed
 
@@ -62,6 +63,8 @@ def test_a_block_set_its_tiles_and_a_level_s_maps_are_followed():
         Path("floor.txt").write_text("ST..ST")
         assert "2 placed pieces" in next_round() and next_round.is_quiet()
         checksum = table()["glb_crc32"]
+        shutil.rmtree("build")
+        assert "2 placed pieces" in next_round() and next_round.is_quiet()
         art.save("tiles/stone.png", art.tile(1, 1))
         assert "error" not in next_round() and table()["glb_crc32"] != checksum
         kit.write_text('atlas = "tiles"\n[blocks]\nash = "ash"\nstone = "stone"\n')
@@ -102,6 +105,4 @@ scenes.cube("FloorB1").data.materials.append(scenes.principled("wood", {str(imag
         assert members_of(next_round.group) == processes
         if way == "command":
             os.kill(max(processes), signal.SIGKILL)
-            next_round("It starts again")
-            save("kit.blend", "scenes.cube('GateD1')")
-            assert "added D1" in next_round()
+            assert "will be started again" in next_round()

@@ -52,11 +52,12 @@ def _after_a_change(*_: object) -> None:
 def _before_saving(target: str, *_: object) -> None:
     remembering.before_saving(target)
     saving.before_saving(target)
+    export_on_save.before_saving(target)
 
 
 def _after_saving(target: str, *_: object) -> None:
     saving.after_saving(target)
-    export_on_save.after_saving(target)
+    export_on_save.after_saving()
 
 
 _HANDLERS = {

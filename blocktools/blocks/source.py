@@ -16,11 +16,12 @@ from ..kit.block import ALPHAS, Block
 from ..kit.findings import Finding, InputError, refusal, stop_on_errors
 from ..kit.geometry import Geometry, concatenate, empty_geometry
 from ..kit.images import Decoder
-from ..kit.materials import Alpha, Material, Texture, TextureMap
+from ..kit.materials import Alpha, Material, TextureMap
 from ..kit.model import Kit, Piece
 from ..kit.piece_settings import ROLES
 from ..kit.shapes import SHAPES, turned_box
 from ..kit.tagging import repeated_tags
+from ..kit.textures import Texture
 from ..settings import read_saved
 from .atlas import Atlas, described_by, load_atlas
 from .block_set import BlockSet, Grid, Style

@@ -23,31 +23,35 @@ from .reporting import print_failure, print_report
 _IN_FOLDERS = (*images.SUFFIXES, *SUFFIXES, MCMETA)
 # After a failure, any file may be the cure. So the export is also tried again unasked, for a tenth of the time at most.
 _LEAST_WAIT, _IDLE = 1, 10
+_SAMPLE = 16  # Of the first and the last files of an export, so that it is made again after it was deleted.
 
 
 @dataclass
 class _Watched:
     read: set[Path] = field(default_factory=set)
-    locks: set[Path] = field(default_factory=set)
+    own: set[Path] = field(default_factory=set)  # What a round itself writes: the locks, and a sample of the output.
     written: set[str] = field(default_factory=set)
 
     def look(self) -> Stamps:
-        stamps = stamps_of(self.read | self.locks, lambda file: file.lower().endswith(_IN_FOLDERS))
-        return {file: stamp for file, stamp in stamps.items() if file not in self.written}
+        stamps = stamps_of(self.read, lambda file: file.lower().endswith(_IN_FOLDERS))
+        return {file: each for file, each in stamps.items() if file not in self.written} | stamps_of(self.own, bool)
 
     def follow(self, plans: list[Plan]) -> None:
         self.read = {_whole(path) for plan in plans for path in plan.inputs}
-        self.locks = {_whole(plan.settings.lock) for plan in plans}
+        self.own = {_whole(plan.settings.lock) for plan in plans}
+        for plan in plans:
+            names = list(plan.output.files)
+            self.own |= {_whole(plan.settings.output / name) for name in names[:_SAMPLE] + names[-_SAMPLE:]}
         self.written |= {str(_whole(plan.settings.output / name)) for plan in plans for name in plan.output.files}
 
     def as_read(self, before: Stamps, start: int) -> Stamps:
         """As the files were when the round began, so that one which was saved during it starts another."""
-        now, locks = self.look(), set(map(str, self.locks))  # The round itself writes the locks.
+        now, own = self.look(), set(map(str, self.own))
         is_fresh = range(start, time.time_ns() + 1).__contains__
-        return {
-            file: stamp if file in locks else before.get(file, (0, 0, 0) if is_fresh(stamp[0]) else stamp)
-            for file, stamp in now.items()
-        } | {file: stamp for file, stamp in before.items() if file not in now and not os.path.exists(file)}  # noqa: PTH110
+        fresh = {file: (0, 0, 0) for file, stamp in now.items() if is_fresh(stamp[0])}
+        gone = (file for file in before.keys() - now.keys() - self.written if not Path(file).exists())
+        as_before = {file: before[file] for file in (*(before.keys() & now.keys()), *gone)}
+        return now | fresh | as_before | {file: now[file] for file in own & now.keys()}
 
 
 def _whole(path: Path) -> Path:

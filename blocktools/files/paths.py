@@ -38,10 +38,10 @@ def typed_path(text: str) -> Path:
 
 
 def expanded(path: Path) -> list[Path]:
-    """The files that a pattern such as `pack/*.obj` matches, which the shells of Windows leave to the program."""
+    """The files that a pattern such as `pack/**/*.obj` matches, which the shells of Windows leave to the program."""
     if os.path.lexists(path):
         return [path]
-    return [Path(found) for found in sorted(glob.glob(str(path).replace("[", "[[]")))] or [path]  # noqa: PTH207
+    return [Path(found) for found in sorted(glob.glob(str(path).replace("[", "[[]"), recursive=True))] or [path]  # noqa: PTH207
 
 
 def is_foreign(path: Path | str) -> bool:

@@ -12,7 +12,8 @@ from ..files.names import ascii_name, distinct_stems, safe_name
 from ..kit import images
 from ..kit.arrays import Array, power_of_two, run_bounds, spread
 from ..kit.geometry import SECOND_UVS
-from ..kit.materials import UNMOVED, Material, Texture, TextureMap
+from ..kit.materials import UNMOVED, Material, TextureMap
+from ..kit.textures import Texture
 from ..kit.uv_transforms import applied
 from ..kit.welded_kit import WeldedKit
 from ..kit.welding import Meshes

@@ -23,7 +23,7 @@ def check_table(path: Path) -> tuple[table.Table, list[Finding]]:
     actual = table_reader.read_table(path)
     table_path = path.with_suffix(table.SUFFIX)
     if not table_path.exists():
-        remedy = "Export the kit again, or list the file's meshes with `blocktools tags`."
+        remedy = "Export the kit again. To check models as a source, name their folder, or add --name."
         raise refusal("missing-table", table_path, "The .glb has no tag table beside it.", remedy)
     stated = read_json(table_path)
     findings = []

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from .arrays import Array, owners
-from .materials import UNMOVED, Alpha, Texture
+from .materials import UNMOVED, Alpha
 from .model import Kit
+from .textures import Texture
 
 MODES: tuple[Alpha, ...] = ("opaque", "mask", "blend")
 # In pixels: UVs that reach less than this over a tile's edge are rounding.

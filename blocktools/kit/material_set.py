@@ -10,8 +10,9 @@ from . import naming
 from .arrays import owners
 from .findings import Finding
 from .geometry import Geometry
-from .materials import Material, Texture
+from .materials import Material
 from .model import Piece
+from .textures import Texture
 
 
 @dataclass(frozen=True)

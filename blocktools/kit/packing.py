@@ -15,8 +15,9 @@ from .alpha import SLACK
 from .arrays import Array, distinct, power_of_two
 from .findings import refusal
 from .geometry import Geometry
-from .materials import UNMOVED, Animation, Material, Texture, TextureMap
+from .materials import UNMOVED, Animation, Material, TextureMap
 from .model import Kit
+from .textures import Texture
 
 
 def pack_tiles(kit: Kit) -> Kit:

@@ -1,11 +1,9 @@
-"""A level as cells that a brush can aim at and change.
+"""A level as cells that a brush can change.
 
 A cell is (x, y, z) in whole cells along Blender's axes, from the first cell as it was when the drawing began.
 """
 
-import re
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from ..kit.arrays import Array, distinct
 from ..kit.findings import refusal
 from ..kit.grids import FILLER
 from ..kit.origins import ORIGINS
-from .forms import Forms
+from .forms import Forms, Placed
 from .layout import layer_shifts
 from .legend import Entry
 from .level import Layer, Level
@@ -22,21 +20,6 @@ from .notation import HELD, Notation, check_size
 from .rows import distinct_rows
 
 _NOTATION = Notation((4, 1))
-_REACH = 2000  # Cells. Towards the horizon, the plane ends there.
-_CLEARANCE = 0.7  # Cells. A side with that much room before it takes a piece into its own cell, as a floor does.
-_HIGH = 0.9  # Of a cell. A piece that is lower carries no other.
-_MOST_TRIED = 64  # Of the filled cells along a ray.
-
-
-Piece: TypeAlias = tuple[str, int]  # A tag and a turn.
-
-
-class Aim(NamedTuple):
-    free: Array  # The cell that a piece would go into.
-    normal: Array  # Of the side that is aimed at.
-    depth: float  # Where that side lies on its axis, in cells.
-    cell: Array  # Of what is aimed at.
-    piece: Piece | None  # None on the plane.
 
 
 class Drawing:
@@ -71,68 +54,31 @@ class Drawing:
         """In `_filled`."""
         return np.asarray(cells * (1, -1, 1) + (*self._grown, -self._lowest))
 
-    def aim(self, start: Array, direction: Array, storey: int, tag: str = "") -> Aim | None:
-        """Along a ray: at the first piece's box, or else at the floor of that storey. `tag` is what is to be placed."""
-        start, direction = (start - self.corner) / self.size, direction / self.size
-        with np.errstate(divide="ignore", invalid="ignore"):
-            firsts = np.array([-self._grown[0], self._grown[1] + 1 - self._filled.shape[1], self._lowest])
-            times = [(firsts[a] + np.arange(self._filled.shape[a] + 1) - start[a]) / direction[a] for a in range(3)]
-            axes, when = np.repeat(np.arange(3), list(map(len, times))), np.concatenate(times)
-            ahead = np.flatnonzero(np.isfinite(when) & (when > 0))
-        steps = np.eye(3, dtype=int)[axes[ahead]] * np.sign(direction).astype(int)
-        cells = np.floor(start + when[ahead, None] * direction + steps / 2).astype(int)
+    @property
+    def extent(self) -> tuple[Array, Array]:
+        """The least and greatest corner of its cells."""
+        low = np.array([-self._grown[0], self._grown[1] + 1 - self._filled.shape[1], self._lowest])
+        return low, low + self._filled.shape
+
+    def _are_inside(self, places: Array) -> Array:
+        return np.asarray(((places >= 0) & (places < self._filled.shape)).all(axis=1))
+
+    def are_filled(self, cells: Array) -> Array:
         places = self._places(cells)
-        inside = np.flatnonzero(((places >= 0) & (places < self._filled.shape)).all(axis=1))
-        hits = inside[self._filled[tuple(places[inside].T)]]
-        hits = hits[cells[hits, 2] >= storey] if storey > 0 else hits  # A raised plane covers what is below it.
-        for cell in cells[hits[np.argsort(when[ahead][hits])[:_MOST_TRIED]]]:
-            if met := list(
-                filter(None, (self._meet(start, direction, cell, each, tag) for each in self._pieces_at(cell)))
-            ):
-                return min(met, key=lambda each: each[0])[1]
-        floor = Aim(np.array([0, 0, storey]), np.array([0, 0, 1]), storey, np.zeros(3, int), None)
-        cell = self._on_plane(start, direction, floor)
-        return None if cell is None else floor._replace(free=cell, cell=cell)
+        filled = self._are_inside(places)
+        filled[filled] = self._filled[tuple(places[filled].T)]
+        return filled
 
-    def _meet(self, start: Array, direction: Array, cell: Array, piece: Piece, tag: str) -> tuple[float, Aim] | None:
-        """When and where a ray enters the piece's box."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            near, far = np.sort((cell + self.forms.box(*piece) - start) / direction, axis=0)
-        axis = int(np.nanargmax(near))
-        if near[axis] > np.nanmin(far):
-            return None
-        normal, depth = (
-            -np.eye(3, dtype=int)[axis] * np.sign(direction).astype(int),
-            (start + near[axis] * direction)[axis],
-        )
-        free = np.where(normal, np.floor(depth + normal * _CLEARANCE), cell).astype(int)
-        if normal[2] > 0 and depth - cell[2] < _HIGH and {tag, piece[0]} <= self.forms.grounded:
-            free = cell  # On top, it would float.
-        return near[axis], Aim(free, normal, float(depth), cell, piece)
-
-    def beside(self, start: Array, direction: Array, aim: Aim) -> Array | None:
-        """The free cell that a ray meets in the plane of an earlier aim, so that a stroke stays flat."""
-        return self._on_plane((start - self.corner) / self.size, direction / self.size, aim)
-
-    @staticmethod
-    def _on_plane(start: Array, direction: Array, aim: Aim) -> Array | None:
-        axis = int(np.abs(aim.normal).argmax())
-        time = (aim.depth - start[axis]) / direction[axis] if direction[axis] else -1
-        point = start + time * direction
-        if time <= 0 or np.abs(point).max() > _REACH:
-            return None
-        return np.where(aim.normal, aim.free, np.floor(point)).astype(int)
-
-    def _pieces_at(self, cell: Array) -> list[Piece]:
+    def pieces_at(self, cell: Array) -> list[Placed]:
         column, line, _ = self._places(cell).tolist()
         maps = (layer.map for layer in self._storeys.get(int(cell[2]), ()))
         inside = (each for each in maps if column < each.size[0] and line < each.size[1] and each.tags[line, column])
         return [(each.tags[line, column].decode(), int(each.turns[line, column]) % HELD) for each in inside]
 
-    def erase(self, cells: Array, like: Piece | None = None) -> None:
+    def erase(self, cells: Array, like: Placed | None = None) -> None:
         """All in (n, 3) cells, or only what would make way for a piece."""
         places = self._places(cells)
-        places = places[((places >= 0) & (places < self._filled.shape)).all(axis=1)]
+        places = places[self._are_inside(places)]
         self._filled[tuple(places.T)] = False
         for storey in distinct(places[:, 2]).tolist():
             for layer in self._storeys.get(storey + self._lowest, ()):
@@ -168,12 +114,14 @@ class Drawing:
 
     def _layer(self, storey: int, number: int) -> Layer:
         """One more is made at the storey's height if it has too few."""
-        own, layers = self._storeys[storey], self.level.layers
+        first, layers = self._storeys[storey][0], self.level.layers
+        own = [layer for layer in self._storeys[storey] if layer.solid == first.solid]  # No piece loses its collision.
         if number == len(own):
             check_size(self.level.name, *own[0].map.size, len(layers) + 1)
             index = next(n for n, each in enumerate(layers) if each is own[-1])
             height = round(float(layer_shifts(self.level, self.size)[index, 2] - own[-1].offset[1]), 6)
-            own.append(Layer(Map.empty(*own[0].map.size, _NOTATION), height, own[-1].offset))
+            own.append(Layer(Map.empty(*own[0].map.size, _NOTATION), height, own[-1].offset, solid=first.solid))
+            self._storeys[storey].append(own[-1])
             layers.insert(index + 1, own[-1])
         return own[number]
 
@@ -216,23 +164,3 @@ def _widened(notation: Notation, width: int) -> Notation:
     entries = [(word, each) for word, each in notation.legend.items() if isinstance(each, Entry)]
     legend = {f"e{n}" if set(word) & set(FILLER) else word: each for n, (word, each) in enumerate(entries)}
     return replace(notation, cell_chars=(max(width, 5), 1), legend=legend)
-
-
-def cells_between(first: Array, last: Array) -> Array:
-    """A line in which each cell shares a side with the next."""
-    steps = np.abs(last - first)
-    axes = np.repeat(np.arange(3), steps)
-    order = np.argsort(np.concatenate([(np.arange(count) + 0.5) / max(count, 1) for count in steps]), kind="stable")
-    return np.asarray(np.cumsum(np.vstack([first, np.eye(3, dtype=int)[axes[order]] * np.sign(last - first)]), axis=0))
-
-
-def cells_in_box(first: Array, last: Array, place: str) -> Array:
-    sizes = np.abs(last - first) + 1
-    check_size(place, *sizes.tolist())
-    return np.asarray(np.argwhere(np.ones(sizes, bool)) + np.minimum(first, last))
-
-
-def survives_rewriting(text: str, level: Level) -> bool:
-    """Whether `level_text` says all that this level file does: it has no comments, and its maps are in it."""
-    bare = re.sub(r"""(?s)'{3}(?:[^']++|'(?!''))*+'{3}|"{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'""", "", text)
-    return "#" not in bare and not level.inputs and bool(re.search(r"\bmap\s*=", bare))

@@ -1,6 +1,7 @@
 """The room that each piece takes in its cell, so that a brush can aim at it, and put a wall on a floor."""
 
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ..kit.origins import ORIGINS
 from .notation import HELD
 from .palette import Palette
 
+Placed: TypeAlias = tuple[str, int]  # A tag and a turn.
 _WHOLE = np.array([(0.0, 0, 0), (1, 1, 1)])
 _THIN, _BROAD, _SKIN = 0.3, 0.5, 0.02  # Of a cell.
 _ALIKE = 0.3  # Of the room that two pieces take, the part that both do.
@@ -34,7 +36,7 @@ class Forms:
         corners = (self.boxes.get(tag, _WHOLE) - 0.5) @ ORIENTATIONS[turn % HELD].T + 0.5
         return np.asarray(np.sort(corners, axis=0) + np.array([[-_SKIN], [_SKIN]])).clip(0, 1)
 
-    def go_together(self, first: tuple[str, int], second: tuple[str, int]) -> bool:
+    def go_together(self, first: Placed, second: Placed) -> bool:
         """A floor or a wall shares its cell with anything but a cube, another floor, or a piece like itself."""
         one, other = self.box(*first), self.box(*second)
         if any(tag in self.palette.cubes or tag not in self.boxes for tag, _ in (first, second)):

@@ -1,5 +1,6 @@
 """Writing a level as a level file."""
 
+import re
 from typing import Any
 
 from ..files.toml import toml_lines, toml_value
@@ -28,3 +29,9 @@ def level_text(level: Level) -> str:
         switches = toml_lines(changed(level.track, Track([]), "closed", "bend", "repeat"))
         text += f"\n[track]\n{switches}points = [\n{points}]\n"
     return text.lstrip("\n")
+
+
+def survives_rewriting(text: str, level: Level) -> bool:
+    """Whether `level_text` says all that this level file does: it has no comments, and its maps are in it."""
+    bare = re.sub(r"""(?s)'{3}(?:[^']++|'(?!''))*+'{3}|"{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'""", "", text)
+    return "#" not in bare and not level.inputs and bool(re.search(r"\bmap\s*=", bare))

@@ -35,6 +35,7 @@ def run_in_blender(argv: Sequence[str], source: Path) -> int:
     request = {"argv": list(argv), "folder": str(Path.cwd()), "terminal": sys.stderr.isatty()}
     is_opened_ahead = source.suffix.lower() == ".blend" and "--watch" not in argv  # A watch looks before it reads.
     request["blend"] = str(source.absolute()) if is_opened_ahead else ""
+    pauses = iter((1, 2, 5, 15, 30))  # Seconds, after each crash of a watch.
     while True:
         with tempfile.TemporaryFile() as log:
             status, has_called = _ask(blender, request, log.fileno(), source)
@@ -44,11 +45,9 @@ def run_in_blender(argv: Sequence[str], source: Path) -> int:
             cause = f"{blender} stopped before it was done:\n{log.read().decode(errors='replace').strip()[-2000:]}\n"
         if not (has_called and "--watch" in argv):
             raise refusal("blender-failed", source, cause, _REMEDY)
-        print(
-            f"error [blender-failed] {source}: {cause}It starts again when that changes.", file=sys.stderr, flush=True
-        )
+        print(f"error [blender-failed] {source}: {cause}Blender will be started again.", file=sys.stderr, flush=True)
         look = partial(stamps_of, [source], bool)
-        wait_for_change(look, look())
+        wait_for_change(look, look(), next(pauses, 60))
         request["argv"] = [each for each in argv if each != "--new-lock"]
 
 

@@ -9,7 +9,8 @@ import toolchain
 
 from blocktools.formats.gltf import writer
 from blocktools.kit.geometry import indexed_geometry, unit_vectors
-from blocktools.kit.materials import Material, Texture, TextureMap
+from blocktools.kit.materials import Material, TextureMap
+from blocktools.kit.textures import Texture
 from blocktools.kit.welded_kit import Entry, WeldedKit
 from blocktools.kit.welding import weld
 

@@ -79,11 +79,11 @@ class Runner:
             reports = (line for line in process.stdout if b"Watching" in line)
             next(reports)
             for _ in range(self.runs):
-                shutil.rmtree(self.out)
                 saved = Path(shutil.copy(blend, f"{blend}@"))  # As Blender saves.
                 time.sleep(0.5)
                 start = time.perf_counter()
                 saved.replace(blend)
+                shutil.rmtree(self.out)
                 next(reports)
                 times.append(time.perf_counter() - start)
             process.terminate()

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from blocktools.levels import level_text
-from blocktools.levels.drawing import Drawing, cells_between, survives_rewriting
+from blocktools.levels.aiming import aim_at, cells_between
+from blocktools.levels.drawing import Drawing
 from blocktools.levels.forms import Forms
 from blocktools.levels.layout import lay_out
 from blocktools.levels.level_reader import parse_level
+from blocktools.levels.level_writer import survives_rewriting
 from blocktools.levels.palette import Palette
 
 PALETTE = Palette({"ST": "stone", "GL": "glass", "WALL": "wall"})
@@ -54,7 +56,7 @@ def test_any_strokes_leave_the_rest_where_it_was(seed):
 def test_a_ray_meets_the_first_piece_or_the_plane():
     drawing = Drawing(read(TEXT), 1, "bottom")
     aims = [([0, 0, 50], [0, 0, -1]), ([-9, 0, 7], [1, 0, 0]), ([8, 0, 50], [0, 0, -1]), ([0, 0, 50], [0, 0, 1])]
-    top, side, plane, sky = (drawing.aim(np.array(start, float), np.array(way, float), 0) for start, way in aims)
+    top, side, plane, sky = (aim_at(drawing, np.array(start, float), np.array(way, float), 0) for start, way in aims)
     assert (top.free.tolist(), side.free.tolist(), plane.free.tolist(), sky) == ([0, 0, 3], [-1, 0, 2], [4, 0, 0], None)
     assert side.piece == ("ST", 0)
 
@@ -63,7 +65,7 @@ def test_the_plane_is_the_ground_whatever_lies_below_it():
     drawing = Drawing(read(TEXT), 1, "bottom")
     drawing.put(np.array([[0, 0, -2]]), "ST")
     again = Drawing(read(level_text(drawing.level)), 1, "bottom")
-    again.put(again.aim(np.array([8.0, 0, 50]), np.array([0.0, 0, -1]), 0).free[None], "GL")
+    again.put(aim_at(again, np.array([8.0, 0, 50]), np.array([0.0, 0, -1]), 0).free[None], "GL")
     assert placed(again.level)[4, 0, 0] == ("GL", 0)
 
 
@@ -82,7 +84,7 @@ def test_a_floor_walls_and_a_prop_share_a_cell_and_are_aimed_at_by_their_boxes()
         assert not lay_out(again, Palette({}), 1, "corner").shifts.any()
         return sorted(filter(None, (layer.map[0, 0] for layer in again.layers)))
 
-    aim = drawing.aim(np.array([1.5, -4.5, 5]), np.array([0.0, 1, -1]), 0)
+    aim = aim_at(drawing, np.array([1.5, -4.5, 5]), np.array([0.0, 1, -1]), 0)
     assert aim.piece == ("FL", 0) and aim.free.tolist() == [1, 0, 0]
     for tag, turn in (("WA", 0), ("WA", 1), ("WA", 0), ("CR", 0), ("BA", 0), ("F2", 0)):
         drawing.put(cell, tag, turn)

@@ -261,7 +261,8 @@ def test_export_on_save_takes_the_level_along_and_outlives_an_error(kit, folder)
     bpy.ops.wm.save_mainfile()
     placed = len(level_json("test")["placements"])
     kit.blocktools.level_text.from_string("ZZ")
-    assert bpy.ops.wm.save_mainfile() == {"FINISHED"}
+    scenes.cube("ArchC1", collection=kit)
+    assert bpy.ops.wm.save_mainfile() == {"FINISHED"} and (folder / "build/kit/ArchC1.egg").exists()
     assert [finding.code for finding in state.findings] == ["unknown-tag"]
     assert len(level_json("test")["placements"]) == placed > 0
 

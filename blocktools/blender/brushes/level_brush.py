@@ -8,7 +8,7 @@ from bpy.types import Event
 
 from ...kit.arrays import Array, usual_size
 from ...kit.findings import InputError, listing
-from ...levels.drawing import Aim, cells_between, cells_in_box
+from ...levels.aiming import Aim, aim_at, cell_beside, cells_between, cells_in_box
 from .. import fields
 from ..active import active_settings
 from ..levels import canvas as canvases
@@ -31,7 +31,7 @@ def _aim(context: Context, event: Event) -> tuple[Canvas, Aim | None]:
     offer(context, canvas.stock)
     _refused.clear()
     brush = brush_of(context)
-    return canvas, canvas.drawing.aim(*ray(context, mouse_of(event), canvas.world), brush.storey, brush.tag)
+    return canvas, aim_at(canvas.drawing, *ray(context, mouse_of(event), canvas.world), brush.storey, brush.tag)
 
 
 def _hover(context: Context, event: Event) -> None:
@@ -141,7 +141,7 @@ class DrawLevel(_InObjectMode):
     def _step(self, context: Context, event: Event, is_first: bool = False) -> Result:
         canvas, before = self.canvas, self.last
         if (
-            cell := canvas.drawing.beside(*ray(context, mouse_of(event), canvas.world), self.aim)
+            cell := cell_beside(canvas.drawing, *ray(context, mouse_of(event), canvas.world), self.aim)
         ) is not None and not is_first:
             self.last = cell + self.first - self.aim.free
         far = self.last + self.aim.normal * self.height * self.is_a_box * (1 if self.tag else -1)

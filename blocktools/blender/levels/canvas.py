@@ -12,9 +12,10 @@ from ...kit.arrays import Array
 from ...kit.findings import InputError
 from ...levels import Layer, Level, Map, Notation, level_text
 from ...levels.checks import check_instances
-from ...levels.drawing import Drawing, survives_rewriting
+from ...levels.drawing import Drawing
 from ...levels.forms import Forms
 from ...levels.layout import Layout, lay_out
+from ...levels.level_writer import survives_rewriting
 from ..active import active_kit
 from ..paths import absolute
 from ..properties import KitSettings, settings_of

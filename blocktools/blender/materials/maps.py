@@ -10,9 +10,11 @@ import numpy as np
 
 from ...kit import images, limits, png
 from ...kit.arrays import Array
-from ...kit.findings import InputError
+from ...kit.channels import BRIGHTNESS, Channel, composed, is_grey, times_alpha, with_plain_greys
+from ...kit.findings import Finding, InputError
 from ...kit.material_set import MaterialSet
-from ...kit.materials import Texture, TextureMap
+from ...kit.materials import TextureMap
+from ...kit.textures import Texture
 from ...kit.threads import Task
 from ...kit.uv_transforms import is_sheared
 from ..read.atlases import tiles_on_disk
@@ -24,9 +26,7 @@ from .needs import MeshNames, needs_of, uses_alpha
 from .plugs import Plug
 from .terms import GREY, Operation, Term, product, term_of
 
-_Channel = tuple[Texture, int] | None
 _WORTH_A_THREAD = 2**18  # Bytes of a file.
-_BRIGHTNESS = 4  # In place of a channel's index: what Blender makes of a colour that is wired to a number.
 
 
 class Input(NamedTuple):
@@ -79,23 +79,23 @@ class MapMaker:
         exact = [each for each in found if each]
         if len(exact) < len(inputs) or not _can_be_combined([source for source, _ in exact]):
             return self._baked(slot, inputs, _corners(uvs))
-        channels: list[_Channel] = [None] * 4
+        channels: list[Channel] = [None] * 4
         for each, (source, own) in zip(inputs, exact):
             for target, channel in zip(each.channels, own):
                 channels[target] = source.texture, channel
-        first, channels = exact[0][0], _with_plain_greys(channels)
+        first, channels = exact[0][0], with_plain_greys(channels)
         is_in_place = all(channel in (None, (first.texture, index)) for index, channel in enumerate(channels))
         if is_in_place and (not hides_alpha or channels[3] or first.texture.is_opaque):
             return first
         width, height = np.max([source.texture.size for source, _ in exact], axis=0).tolist()
-        texture = first.texture.changed(partial(_composed, channels, width, height), bool(channels[3]), (width, height))
+        texture = first.texture.changed(partial(composed, channels, width, height), bool(channels[3]), (width, height))
         return replace(first, texture=self.images.shared.shared(texture, tuple(channels)))
 
     def _exact(self, wanted: Input, uvs: Array) -> tuple[TextureMap, tuple[int, ...]] | None:
         """The image and its channels, if their bytes are just what glTF wants."""
         plug, channels = wanted.term, (0, 1, 2)
         if isinstance(plug, Operation) and plug.kind == GREY:
-            plug, channels = plug.operands[0], (_BRIGHTNESS,) * 3
+            plug, channels = plug.operands[0], (BRIGHTNESS,) * 3
         if isinstance(plug, Plug) and plug.node.type == "SEPARATE_COLOR" and plug.node.mode == "RGB":
             channels = (("Red", "Green", "Blue").index(plug.socket.identifier),) * 3
             plug = term_of(plug.input(0))
@@ -118,11 +118,12 @@ class MapMaker:
             is_straight = image.alpha_mode == "STRAIGHT" and (uses_alpha(node) or self.ignores_alpha)
             is_untouched = is_straight or is_data(image) or image.alpha_mode in ("NONE", "CHANNEL_PACKED")
             is_right = _encoding(image, texture) == ("sRGB" if wanted.is_srgb else "linear")
-            is_right = is_right and not (wanted.is_srgb and _BRIGHTNESS in channels and not _is_grey(texture))
+            is_right = is_right and not (wanted.is_srgb and BRIGHTNESS in channels and not is_grey(texture))
             if is_right and not (is_untouched or texture.is_opaque):
                 is_right = image.alpha_mode == "STRAIGHT" and not _is_float(image, texture)
-                dimmed = texture.changed(partial(_times_alpha, texture), has_alpha=False)
-                texture = self.images.shared.shared(dimmed, ("times alpha", texture))
+                dimmed = texture.changed(partial(times_alpha, texture), has_alpha=False)
+                if (texture := self.images.shared.shared(dimmed, ("times alpha", texture))) is dimmed:
+                    self.images.shared.notes.append(_darkened(image))
         wrap = WRAPS[node.extension]
         source = TextureMap(texture, node.interpolation == "Closest", (wrap, wrap)).moved(matrix)
         return (source, channels) if is_right else None
@@ -149,6 +150,12 @@ class MapMaker:
         )
 
 
+def _darkened(image: Any) -> Finding:
+    cause = "Its Alpha is not wired, so its clear and half-clear pixels are exported dark, as Blender renders them."
+    remedy = "To keep their color, and to export sooner, set the image's Alpha to Channel Packed."
+    return Finding("darkened", f'image "{image.name}"', cause, remedy, "note")
+
+
 def _corners(uvs: Array) -> Array:
     (left, right), (bottom, top) = np.nan_to_num([(column.min(), column.max()) for column in uvs.T]).clip(-1e6, 1e6)
     return np.array([(left, bottom), (right, bottom), (right, top), (left, top)], float)
@@ -169,53 +176,8 @@ def _is_float(image: Any, texture: Texture) -> bool:
     return texture.original[24] == 16 if texture.original.startswith(images.PNG) else bool(image.is_float)
 
 
-def _with_plain_greys(channels: list[_Channel]) -> list[_Channel]:
-    """Any channel of a grey image is its brightness, so its file may serve as it is. Several are composed anyway."""
-    texture, *others = dict.fromkeys(channel[0] for channel in channels if channel)
-    if others or (texture, _BRIGHTNESS) not in channels or not _is_grey(texture):
-        return channels
-    return [(texture, n % 3) if each == (texture, _BRIGHTNESS) else each for n, each in enumerate(channels)]
-
-
-def _is_grey(texture: Texture) -> bool:
-    if texture.original.startswith(images.PNG) and texture.original[25] in (0, 4):
-        return True
-    red, green, blue = np.moveaxis(texture.read()[..., :3], 2, 0)
-    return all((np.maximum(green, other) - np.minimum(green, other)).max() <= 2 for other in (red, blue))
-
-
 def _can_be_combined(sources: Sequence[TextureMap]) -> bool:
     if len({replace(source, texture=sources[0].texture) for source in sources}) > 1:
         return False
     sizes = np.array([source.texture.size for source in sources])
     return bool((sizes == sizes[0]).all() or (sources[0].nearest and not (sizes.max(axis=0) % sizes).any()))
-
-
-def _times_alpha(texture: Texture) -> Array:
-    """On the bytes as they are, as Blender does it."""
-    pixels = texture.read().copy()
-    words = pixels.reshape(-1, 4).view("<u4")[:, 0]
-    words[words < 1 << 24] = 255 << 24
-    clear = np.flatnonzero(words < 255 << 24)
-    values = pixels.reshape(-1, 4)[clear]
-    values[:, :3], values[:, 3] = values[:, :3] * values[:, 3:].astype(np.uint16) // 255, 255
-    pixels.reshape(-1, 4)[clear] = values
-    return pixels
-
-
-def _composed(channels: Sequence[_Channel], width: int, height: int) -> Array:
-    pixels = np.full((height, width, 4), 255, np.uint8)
-    for texture in dict.fromkeys(channel[0] for channel in channels if channel):
-        source = images.resized(texture.read(), width, height)
-        for index, channel in enumerate(channels):
-            if channel and channel[0] is texture:
-                pixels[..., index] = _brightness(source) if channel[1] == _BRIGHTNESS else source[..., channel[1]]
-    return pixels
-
-
-def _brightness(pixels: Array) -> Array:
-    """Of linear values, by the weights of Rec. 709."""
-    words = np.ascontiguousarray(pixels).view("<u4")[..., 0]
-    if not any(((rows ^ rows >> 8) & 0xFFFF).any() for rows in np.array_split(words, 32)):
-        return np.asarray(words.astype(np.uint8))
-    return np.asarray(np.rint(pixels[..., :3] @ np.array([0.2126, 0.7152, 0.0722], np.float32)))

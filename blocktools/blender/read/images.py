@@ -13,8 +13,8 @@ from ...files.reading import read_bytes, read_image_file
 from ...kit import images, naming
 from ...kit.arrays import Array
 from ...kit.findings import InputError, refusal
-from ...kit.materials import Texture
 from ...kit.metadata import without_metadata
+from ...kit.textures import Texture
 from ..paths import absolute
 from ..stubs import custom, is_data, pack, packed_bytes
 

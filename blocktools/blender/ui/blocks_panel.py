@@ -10,11 +10,10 @@ from ...kit.options import options_of
 from ...kit.shapes import FACES
 from ...sources.registry import kind_of
 from .. import fields
-from ..active import active_block, active_index, active_kit, active_settings
+from ..active import active_block, active_index, active_settings
 from ..brushes.palette import brush_of
 from ..brushes.pointing import TILE_TOOL
 from ..edit import block_list
-from ..edit.atlas import kit_tiles
 from ..edit.generating import is_new_source
 from ..paths import absolute
 from ..picker.new_blocks import cutting_of, is_choosing
@@ -156,12 +155,12 @@ class BLOCKTOOLS_PT_paint(SidebarPanel):
     pages = ("BLOCKS", "PIECES")
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        if active_settings(context).image is None:
+        if (pictures := pictures_of(active_settings(context).image)) is None:
             paragraph(layout, "To paint tiles on faces, choose an atlas above and load it.")
             layout.operator("blocktools.reload_atlas", text="Load Atlas", icon="IMAGE_DATA")
             return
         settings, brush = active_settings(context), brush_of(context)
-        tile = state_of(context).paint_tile or kit_tiles(active_kit(context)).names[0]
+        tile = state_of(context).paint_tile or pictures.tiles.names[0]
         _draw_tile(layout, settings, Face(tile, 90 * brush.tile_turn, "x" * brush.tile_mirror), "", 4)
         layout.operator("blocktools.paint_tile", icon="FACESEL")
         set_arguments(layout.operator("wm.tool_set_by_id", text="Tile Brush", icon="BRUSH_DATA"), name=TILE_TOOL)

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...files.writing import Content
 from ...kit import axes
-from ...kit.materials import Texture, encode_together
 from ...kit.scene import Scene
+from ...kit.textures import Texture, encode_together
 from ...kit.welded_kit import WeldedKit
 from ..output import Output
 from ..side_textures import image_files

@@ -14,8 +14,9 @@ from ...kit import axes
 from ...kit.arrays import Array
 from ...kit.findings import refusal
 from ...kit.geometry import SECOND_UVS
-from ...kit.materials import Material, Texture
+from ...kit.materials import Material
 from ...kit.tangents import tangents_of
+from ...kit.textures import Texture
 from ...kit.welding import Meshes
 
 _FLOAT, UINT16, UINT32 = 5126, 5123, 5125

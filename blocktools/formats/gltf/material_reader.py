@@ -13,7 +13,8 @@ from ...kit import images, uv_transforms
 from ...kit.arrays import Array
 from ...kit.findings import refusal
 from ...kit.material_set import MaterialSet
-from ...kit.materials import Alpha, Animation, Material, Texture, TextureMap, Wrap, textures_in
+from ...kit.materials import Alpha, Animation, Material, TextureMap, Wrap, textures_in
+from ...kit.textures import Texture
 from .document import Document
 
 # From an image file's bytes, and the place to name if they cannot be read.

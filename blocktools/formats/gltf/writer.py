@@ -9,8 +9,9 @@ from ...files.names import safe_name
 from ...files.writing import Content
 from ...kit import axes
 from ...kit.findings import Finding
-from ...kit.materials import Material, encode_together
+from ...kit.materials import Material
 from ...kit.scene import Marker, Placements, Scene
+from ...kit.textures import encode_together
 from ...kit.welded_kit import Entry, WeldedKit
 from ...kit.welding import Meshes
 from ..output import Output

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...kit.findings import Finding
-from ...kit.materials import Material, Texture
+from ...kit.materials import Material
+from ...kit.textures import Texture
 from ..side_textures import display_color
 from .text import Code, Document, call, fields
 

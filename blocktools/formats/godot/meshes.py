@@ -8,8 +8,8 @@ import numpy as np
 from ...kit import axes, images
 from ...kit.arrays import Array
 from ...kit.geometry import Geometry
-from ...kit.materials import encode_together
 from ...kit.tangents import tangents_of
+from ...kit.textures import encode_together
 from ...kit.welded_kit import Entry, WeldedKit
 from ..numbers import Rows
 from ..side_textures import image_files, with_plain_uvs
