@@ -59,7 +59,7 @@ def gltf_poses(poses: Sequence[Array]) -> list[dict[str, list[float]]]:
     """The `position` and `rotation` of each 4 x 4 matrix in Blender's axes. Its scale is left out."""
     if not poses:
         return []
-    matrices = np.array(poses)
+    matrices = np.array(poses, float)
     left, _, right = np.linalg.svd(matrices[:, :3, :3])
     turns = left @ right
     turns[:, :, 0] *= np.sign(np.linalg.det(turns))[:, None]
