@@ -67,7 +67,15 @@ def overview(path: Path, size: tuple[int, int], shaded: bool) -> Array:
     model, orbit = read_model(path), Orbit()
     with open_stage(size) as stage:
         stage.shade(FROM_ABOVE if shaded else None)
-        Scenery(model).pieces(model.ids, model.placed, inf).reparent_to(stage.scene)
         orbit.frame(model.extent, size)
         orbit.look(stage)
+        scenery = Scenery(model)
+        *earlier, last = scenery.mergeable(model.ids, np.argsort(model.placed[:, 1, 3], kind="stable"))
+        for part in earlier:  # From the lowest up, each over the picture so far.
+            pieces = scenery.pieces(model.ids[part], model.placed[part], inf)
+            pieces.reparent_to(stage.scene)
+            stage.draw()
+            stage.output.disable_clears()
+            pieces.remove_node()
+        scenery.pieces(model.ids[last], model.placed[last], inf).reparent_to(stage.scene)
         return stage.pixels()

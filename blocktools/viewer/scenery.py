@@ -53,6 +53,12 @@ class Scenery:
                 self.piece(ids[index], placed[index]).reparent_to(chunk)
         return root
 
+    def mergeable(self, ids: Array, order: Array) -> list[Array]:
+        """The order, cut into parts of which `pieces` merges all small meshes. Drawing each alone takes minutes."""
+        sizes = np.diff(self.model.vertex_starts[self.model.primitive_starts])[ids[order]]
+        parts = np.cumsum(sizes * (sizes <= _SMALL)) // (_MERGED - _SMALL)
+        return np.split(order, np.flatnonzero(np.diff(parts)) + 1)
+
     def _merge(self, ids: Array, placed: Array) -> Any:
         primitives, starts = pick_runs(self.model.primitive_starts, ids)
         surfaces, placed = self.model.material_of[primitives], spread(placed, starts)

@@ -129,6 +129,10 @@ def _cases(runner: Runner) -> dict[str, tuple[int, Callable[[Path, int], Argumen
         sight = "--depth", limits.SPRITE_DEPTH, "--width", limits.SPRITE_WIDTH, "--size", isqrt(pixels)
         return ["sprites", _exported(folder, runner), "GL", "-o", folder / "sprites", *sight]
 
+    def picture(folder: Path, count: int) -> Arguments:
+        runner.command(*_instances(folder, count))
+        return ["view", folder / "out" / "level.level.glb", "--png", folder / "level.png", "--size", limits.SCREEN_SIDE]
+
     return {
         "blocks, in every format": (limits.BLOCKS, _blocks),
         "tiles, in the largest image": (limits.TILES, _tiles),
@@ -139,6 +143,7 @@ def _cases(runner: Runner) -> dict[str, tuple[int, Callable[[Path, int], Argumen
         "cells, in the most layers": (limits.CELLS, _cells),
         "baked pieces": (limits.PLACEMENTS, _baked),
         "instances": (limits.INSTANCES, _instances),
+        "instances, in the largest picture": (limits.INSTANCES, picture),
         "baked triangles": (limits.BAKED_TRIANGLES, _baked_triangles),
         "triangles as .egg and .x": (limits.TEXT_TRIANGLES, lambda folder, n: _baked_triangles(folder, n, "egg,x")),
         "markers": (limits.MARKERS, _markers),
