@@ -127,10 +127,9 @@ def _saving(bench: Bench, exports: bool) -> float:
         settings = active_settings(current())
         options.save(settings, Settings, {"format": ["glb"], "output": bench.folder / "out"})
         settings.export_on_save = exports
+        operators.wm.save_as_mainfile(filepath=str(bench.folder / "out" / "kit.blend"))
 
-    return bench.seconds(
-        "1,000 cubes", lambda: operators.wm.save_as_mainfile(filepath=str(bench.folder / "out" / "kit.blend")), choose
-    )
+    return bench.seconds("1,000 cubes", operators.wm.save_mainfile, choose)
 
 
 def on_windows(bench: Bench) -> Iterator[Row]:
