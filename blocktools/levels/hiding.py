@@ -126,7 +126,7 @@ def _next_to(layout: Layout, side: int, values: Array) -> Callable[[slice], Arra
     # Layers at one height and offset share their cells. The last slot stays empty, as do a last line and column.
     spots = np.rint(layout.shifts / layout.size * _STEPS).astype(np.int64)
     slots = {spot: slot for slot, spot in enumerate(dict.fromkeys(map(tuple, spots.tolist())))}
-    values = np.concatenate([values, [0]]).astype(np.min_scalar_type(values.max()))
+    values = np.append(values, values.dtype.type(0)).astype(np.min_scalar_type(values.max()))
     greatest = np.zeros(np.add((len(slots), *layout.grid.shape[1:]), 1), values.dtype)
     for spot, variants in zip(spots.tolist(), layout.grid):
         plane = greatest[slots[tuple(spot)], :-1, :-1]

@@ -1,4 +1,4 @@
-"""Times our code in the real window, which the caller opens on a kit of 5,000 blocks: panels, picker and brush."""
+"""Times our code in the real window, which the caller opens on a kit of 5,000 blocks: the panels and the brush."""
 
 import json
 import os
@@ -17,7 +17,6 @@ import bpy
 import blocktools
 from blocktools.blender.active import active_settings
 from blocktools.blender.brushes import ghost, level_brush
-from blocktools.blender.picker import picking, screen
 from blocktools.blender.state import PAGES, state_of
 from blocktools.blender.stubs import current
 from blocktools.blender.ui import overlay, sidebar
@@ -78,13 +77,6 @@ def _script(rows: list[Row]) -> Iterator[None]:
         yield from _measure(
             f"5,000 pieces: drawing the {page} page and the overlay", lambda _: _area().tag_redraw(), 0.008, rows
         )
-    with current().temp_override(**inside):
-        _operators.blocktools.pick_tile("INVOKE_DEFAULT")
-    yield from _measure(
-        "5,000 tiles: a mouse move in the picker", lambda n: _send("MOUSEMOVE", "NOTHING", n), 0.016, rows
-    )
-    _send("ESC", "PRESS", 0)
-    yield from [None] * 3
 
     folder = Path(tempfile.mkdtemp(dir=Path(sys.argv[-1]).parent))
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
@@ -103,7 +95,7 @@ def _script(rows: list[Row]) -> Iterator[None]:
 
 def main() -> None:
     """A panel's time includes its lists, which Blender fills while the panel is drawn."""
-    for module, names in ((overlay, ("draw_arrows", "draw_tags")), (ghost, ("draw",)), (screen, ("draw",))):
+    for module, names in ((overlay, ("draw_arrows", "draw_tags")), (ghost, ("draw",))):
         for name in names:
             _time(module, name)
         module.DRAWN.update({stage: getattr(module, draw.__name__) for stage, draw in module.DRAWN.items()})
@@ -114,7 +106,6 @@ def main() -> None:
         (level_brush.AimBrush, "invoke"),
         (level_brush.DrawLevel, "invoke"),
         (level_brush.DrawLevel, "modal"),
-        (picking.Picking, "modal"),
     ):
         _time(owner, name)
     blocktools.register()
