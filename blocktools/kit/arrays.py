@@ -35,6 +35,11 @@ def pick_runs(starts: Array, runs: Array) -> tuple[Array, Array]:
     return np.arange(picked[-1]) + spread(starts[runs] - picked[:-1], picked), picked
 
 
+def in_batches(items: Array, work: Array, limit: int) -> list[Array]:
+    """The items in order, cut wherever the sum of their `work` reaches another multiple of `limit`."""
+    return np.split(items, np.flatnonzero(np.diff(np.cumsum(work) // limit)) + 1)
+
+
 def run_bounds(values: Array, starts: Array) -> tuple[Array, Array]:
     """The least and greatest of each column in each run; zeros for an empty run."""
     low, high = np.zeros((2, len(starts) - 1, values.shape[1]), values.dtype)

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from .arrays import BOX_CORNERS, Array, owners, pick_runs, spread, starts_of
+from .arrays import BOX_CORNERS, Array, in_batches, owners, pick_runs, spread, starts_of
 from .threads import by_slices, in_parallel
 from .welding import Meshes
 
@@ -30,12 +30,8 @@ def fit_boxes(meshes: Meshes, wanted: Array) -> dict[int, Array]:
         corners /= np.maximum(high[batch] - low[batch], 1e-9).T.take(owner, axis=1)
         return _solid_cells(corners, owner, len(batch))
 
-    work = np.cumsum(np.minimum(np.diff(starts)[wanted], 2 * _DENSE) + _SLICES**2)
-    batches = (
-        np.split(wanted, np.flatnonzero(np.diff(work // max(_BATCH, len(meshes.indices) // 40))) + 1)
-        if len(wanted)
-        else []
-    )
+    work = np.minimum(np.diff(starts)[wanted], 2 * _DENSE) + _SLICES**2
+    batches = in_batches(wanted, work, max(_BATCH, len(meshes.indices) // 40)) if len(wanted) else []
     boxes = {}
     for batch, cells in zip(batches, in_parallel(cells_of, batches)):
         for mesh, solid, cuts in zip(batch.tolist(), *cells):

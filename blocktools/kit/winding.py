@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Array, owners, pick_runs, spread, starts_of
+from .arrays import Array, in_batches, owners, pick_runs, spread, starts_of
 from .geometry import Geometry
 from .threads import in_parallel
 
@@ -14,8 +14,7 @@ _BATCH = 16_000  # Triangles that are searched at a time, since that takes ten t
 
 def inward_triangles(geometry: Geometry, pieces: Array) -> Array:
     """The triangles of the given pieces that disagree with their neighbours, or that close a shell inside out."""
-    work = np.cumsum(np.minimum(np.diff(geometry.triangle_starts)[pieces], SEARCHED))
-    batches = np.split(pieces, np.flatnonzero(np.diff(work // _BATCH)) + 1)
+    batches = in_batches(pieces, np.minimum(np.diff(geometry.triangle_starts)[pieces], SEARCHED), _BATCH)
     return np.concatenate(in_parallel(lambda batch: _search(geometry, _suspects(geometry, batch)), batches))
 
 
