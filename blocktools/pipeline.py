@@ -98,7 +98,7 @@ def plan_files(reviewed: Review, settings: Settings) -> Plan:
     if kit.is_exported and settings.output.resolve() == settings.lock.resolve().parent:  # Its files are there already.
         return Plan(reviewed, settings, folder, welded, changes, Output(), [], findings, set(kit.inputs))
     output, tags = registry.kit_output(welded, settings.format, settings.table, settings.file_names == "full")
-    left, own_files = sort_leftovers(folder, tags, output), list(output.files)
+    left, own_files = sort_leftovers(folder, tags, welded.file_names.values(), output), list(output.files)
 
     def tag_table() -> Content:
         files = left.kept | {name: output.checksum(name) for name in own_files}

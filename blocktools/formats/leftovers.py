@@ -1,6 +1,5 @@
 """What an earlier export left in the output folder: what goes, what stays, and what is out of date."""
 
-import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +19,7 @@ class Leftovers(NamedTuple):
     stale: list[str]  # Those of the kept that show the kit as it was.
 
 
-def sort_leftovers(folder: Folder, tags: table.Table, output: Output) -> Leftovers:
+def sort_leftovers(folder: Folder, tags: table.Table, stems: Iterable[str], output: Output) -> Leftovers:
     """Two exports may share a folder, each with formats of its own, so a format that is not asked for stays."""
     earlier = folder.ours.get(table.file_name(tags["kit"])) or Listing("", "")
     unfinished = folder.ours.get(unfinished_name(tags["kit"])) or Listing("", "")
@@ -29,7 +28,7 @@ def sort_leftovers(folder: Folder, tags: table.Table, output: Output) -> Leftove
     left = {name: known for name, known in left.items() if name not in output.files and name not in folder.ours}
     rows = earlier.document.get("pieces")
     old_stems = {str(row.get("file")) for row in rows if isinstance(row, dict)} if isinstance(rows, list) else set()
-    gone_stems = old_stems - {row["file"] for row in tags["pieces"]}
+    gone_stems = old_stems.difference(stems)
     written = {folded(name) for name in output.files}
     rewritten = tuple({name.partition("/")[0] + "/" for name in output.files if "/" in name})  # Folders of one format.
     # An image goes once no format that could name it is left over.
@@ -45,7 +44,7 @@ def sort_leftovers(folder: Folder, tags: table.Table, output: Output) -> Leftove
         or not (keeps_images if _is_image(name) else name in models)
     }
     kept = {name: min(known) for name, known in left.items() if name not in gone and (folder.path / name).exists()}
-    now = json.loads(table.encode(tags)) if kept else earlier.document
+    now = table.decoded(tags) if kept else earlier.document
     has_changed = any(earlier.document.get(key) != now.get(key) for key in ("pieces", "retired"))
     return Leftovers(gone, kept, sorted(name for name in kept if has_changed or name in earlier.stale))
 

@@ -65,8 +65,9 @@ def kit_output(
     for name in in_order(formats):
         output.include(FORMATS[name].writer.kit_output(kit))
     tags = table.build(kit) | output.facts
+    rows = table.decoded(tags) if languages else {}
     for language in languages:
-        output.add(code_tables.file_name(kit.name, language), [code_tables.encode(tags, language)])
+        output.add(code_tables.file_name(kit.name, language), [code_tables.encode(rows, language)])
     return output, tags
 
 

@@ -1,12 +1,15 @@
 """The tag table, `<kit>.tags.json`."""
 
+import json
+from json.encoder import encode_basestring as quoted
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..files.json_rows import BETWEEN_ROWS, joined_rows, json_file, json_lines, json_rows
+from ..files.json_rows import BETWEEN_ROWS, Encoded, joined_rows, json_file, json_lines, json_rows
 from ..files.names import safe_name
 from ..kit import axes
+from ..kit.arrays import Array, starts_of
 from ..kit.welded_kit import WeldedKit
 from .numbers import Rows
 
@@ -16,41 +19,46 @@ Table: TypeAlias = dict[str, Any]
 
 
 def build(kit: WeldedKit) -> Table:
-    """Each row's `min`, `max` and `boxes` are text under `shapes`, which `encode` puts into the row."""
+    """Its `pieces` are text already, since dicts would take three times as long. `decoded` gives them as rows."""
     meshes = kit.meshes
     primitives = np.diff(meshes.primitive_starts).tolist()
     triangles = np.diff(meshes.triangle_starts[meshes.primitive_starts]).tolist()
+    bounds = _box_members(*meshes.bounds)
     pieces, retired, first = [], [], 0
-    for index, (label, mesh, tag, name, facts, _) in enumerate(kit.entries):
+    for index, ((label, mesh, tag, name, facts, _), boxes) in enumerate(zip(kit.entries, _boxes(kit, bounds))):
         if mesh is None:
             retired.append({"id": index, "tag": tag, "name": name, **(facts or {})})
             first += 1
             continue
-        row = {
-            "id": index,
-            "tag": tag,
-            "name": name,
-            "mesh": label,
-            "file": kit.file_names[index],
-            "first_primitive": first,
-            "primitives": primitives[mesh],
-            "triangles": triangles[mesh],
-        }
-        pieces.append(row | facts if facts else row)
+        more = f"{json.dumps(facts, ensure_ascii=False)[1:-1]}, " if facts else ""
+        pieces.append(
+            f'{{"id": {index}, "tag": {quoted(tag)}, "name": {quoted(name)}, "mesh": {quoted(label)}, '
+            f'"file": {quoted(kit.file_names[index])}, "first_primitive": {first}, "primitives": {primitives[mesh]}, '
+            f'"triangles": {triangles[mesh]}, {more}{bounds[mesh]}, "boxes": [{boxes}]}}'
+        )
         first += primitives[mesh]
     origin = {} if kit.origin == "bottom" else {"origin": kit.origin}
-    return header(kit.name, kit.unit) | origin | {"pieces": pieces, "retired": retired, "shapes": _shapes(kit)}
+    rows = {"pieces": joined_rows(BETWEEN_ROWS.join(pieces).encode()), "retired": retired}
+    return header(kit.name, kit.unit) | origin | rows
 
 
-def _shapes(kit: WeldedKit) -> list[bytes]:
-    """As dicts, these numbers would take longer than all else in the table."""
-    (corners, starts), count = kit.solids.boxes, len(kit.meshes.primitive_starts) - 1
-    boxes = np.concatenate([np.stack(kit.meshes.bounds, axis=1), corners])
-    columns = np.hstack(axes.bounds_to_gltf(boxes[:, 0], boxes[:, 1])).T
-    runs = np.concatenate([np.arange(count), count + starts])
-    text = Rows('{"min": [%f, %f, %f], "max": [%f, %f, %f]}, ', runs, *columns)
-    live = ((index, entry.mesh) for index, entry in enumerate(kit.entries) if entry.mesh is not None)
-    return [b', %s, "boxes": [%s]}' % (text[mesh][1:-3], text[count + index][:-2]) for index, mesh in live]
+def _boxes(kit: WeldedKit, bounds: list[str]) -> list[str]:
+    """Each id's collision boxes. Most collide by a mesh's `bounds`, which are not formatted twice."""
+    solids = kit.solids
+    corners = np.concatenate([np.empty((0, 2, 3)), *solids.fitted.values()])
+    members = _box_members(corners[:, 0], corners[:, 1])
+    starts = starts_of([len(boxes) for boxes in solids.fitted.values()]).tolist()
+    fitted = {mesh: "}, {".join(members[start:end]) for mesh, start, end in zip(solids.fitted, starts, starts[1:])}
+    return [
+        "" if form < 0 else f"{{{bounds[form] if by_bounds or form not in fitted else fitted[form]}}}"
+        for form, by_bounds in zip(solids.forms.tolist(), solids.by_bounds.tolist())
+    ]
+
+
+def _box_members(low: Array, high: Array) -> list[str]:
+    columns = np.hstack(axes.bounds_to_gltf(low, high)).T
+    text = Rows('"min": [%f, %f, %f], "max": [%f, %f, %f]\n', np.array([0, len(low)]), *columns)[0]
+    return text.decode().splitlines()
 
 
 def file_name(kit_name: str) -> str:
@@ -62,12 +70,13 @@ def header(name: str, unit: float) -> Table:
 
 
 def encode(table: Table) -> bytes:
-    body = {key: json_rows(table[key]) for key in ("pieces", "retired")}
-    if table.get("shapes"):
-        rows = bytes(body["pieces"][1]).split(BETWEEN_ROWS.encode())
-        body["pieces"] = joined_rows(
-            BETWEEN_ROWS.encode().join(row[:-1] + shape for row, shape in zip(rows, table["shapes"], strict=True))
-        )
+    lists = {key: table[key] for key in ("pieces", "retired")}
+    body = {key: rows if isinstance(rows, Encoded) else json_rows(rows) for key, rows in lists.items()}
     if "files" in table:
         body["files"] = json_lines(table["files"])
-    return b"".join(json_file({key: value for key, value in table.items() if key not in (*body, "shapes")}, **body))
+    return b"".join(json_file({key: value for key, value in table.items() if key not in body}, **body))
+
+
+def decoded(table: Table) -> Table:
+    """As a reader of its file gets it."""
+    return dict(json.loads(encode(table)))

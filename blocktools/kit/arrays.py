@@ -40,6 +40,12 @@ def in_batches(items: Array, work: Array, limit: int) -> list[Array]:
     return np.split(items, np.flatnonzero(np.diff(np.cumsum(work) // limit)) + 1)
 
 
+def scattered(steps: Array) -> Array:
+    """Places from 0 to 1 for a sample. Steps of the golden ratio never fall in with the rows of a regular mesh."""
+    places = steps * 0.6180339887
+    return np.asarray(places - np.floor(places))
+
+
 def run_bounds(values: Array, starts: Array) -> tuple[Array, Array]:
     """The least and greatest of each column in each run; zeros for an empty run."""
     low, high = np.zeros((2, len(starts) - 1, values.shape[1]), values.dtype)

@@ -8,13 +8,13 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from .arrays import BOX_CORNERS, Array, in_batches, owners, pick_runs, spread, starts_of
+from .arrays import BOX_CORNERS, Array, in_batches, owners, pick_runs, scattered, spread, starts_of
 from .threads import by_slices, in_parallel
 from .welding import Meshes
 
 _SLICES, _BINS = 8, 64
 _DENSE = 600  # Of a mesh with more triangles, about this many small ones are looked at, and all large ones.
-_SCATTERED = np.arange(_DENSE + 1) * 0.6180339887 % 1  # Steps of the golden ratio never fall in with a mesh's rows.
+_SLANT = np.array([0.7, 0.58, 0.41], np.float32)
 _MOST_BOXES = 24
 _BATCH = 6000  # Triangles, or a small part of a large kit's. The work takes 30 times their memory.
 
@@ -24,14 +24,23 @@ def fit_boxes(meshes: Meshes, wanted: Array) -> dict[int, Array]:
     starts, (low, high) = meshes.triangle_starts[meshes.primitive_starts], meshes.bounds
     wanted = wanted[(np.diff(starts)[wanted] > 0) & ~_are_boxes(meshes, wanted)]
 
+    if not len(wanted):
+        return {}
+    first_vertices = spread(meshes.vertex_starts[:-1].astype(np.int32), meshes.triangle_starts)
+    sample = _sample(meshes, first_vertices)
+    sample_starts = np.searchsorted(sample, starts)
+
     def cells_of(batch: Array) -> tuple[Array, Array]:
-        corners, owner = _triangles(meshes, batch)
+        picks, runs = pick_runs(sample_starts, batch)
+        triangles, owner = sample.take(picks), owners(runs)
+        vertices = meshes.indices.take(triangles, axis=0).T + first_vertices.take(triangles)
+        # As (corner, axis, triangle), since NumPy is slow on rows of three.
+        corners = np.ascontiguousarray(meshes.positions.take(vertices, axis=0).transpose(0, 2, 1))
         corners -= low[batch].T.take(owner, axis=1)
         corners /= np.maximum(high[batch] - low[batch], 1e-9).T.take(owner, axis=1)
         return _solid_cells(corners, owner, len(batch))
 
-    work = np.minimum(np.diff(starts)[wanted], 2 * _DENSE) + _SLICES**2
-    batches = in_batches(wanted, work, max(_BATCH, len(meshes.indices) // 40)) if len(wanted) else []
+    batches = in_batches(wanted, np.diff(sample_starts)[wanted] + _SLICES**2, max(_BATCH, len(meshes.indices) // 60))
     boxes = {}
     for batch, cells in zip(batches, in_parallel(cells_of, batches)):
         for mesh, solid, cuts in zip(batch.tolist(), *cells):
@@ -52,33 +61,26 @@ def _are_boxes(meshes: Meshes, wanted: Array) -> Array:
     return np.asarray(result)
 
 
-def _triangles(meshes: Meshes, batch: Array) -> tuple[Array, Array]:
-    """(corner, axis, triangle) values, and each triangle's place in the batch. NumPy is slow on rows of three."""
-    primitives, runs = pick_runs(meshes.primitive_starts, batch)
-    counts = np.diff(meshes.triangle_starts[meshes.primitive_starts])[batch]
-    sizes = np.linalg.norm(np.subtract(*meshes.bounds)[batch], axis=1)
-    chosen = []
-    for primitive, number in zip(primitives.tolist(), owners(runs).tolist()):
-        first, end = meshes.vertex_starts[primitive : primitive + 2]
-        indices = meshes.indices[slice(*meshes.triangle_starts[primitive : primitive + 2])]
-        if counts[number] > 2 * _DENSE:
-            # How far a triangle reaches along one slanted line tells the large ones, for a third of the work.
-            along = meshes.positions[first:end] @ np.array([0.7, 0.58, 0.41], np.float32)
-            kept = _reach_further(along, indices, sizes[number] / 12)
-            kept[(_SCATTERED[: _DENSE * len(kept) // counts[number] + 1] * len(kept)).astype(int)] = True
-            indices = indices.take(np.flatnonzero(kept), axis=0)
-        chosen.append(indices + first)
-    owner = np.repeat(owners(runs), [len(each) for each in chosen])
-    corners = meshes.positions.take(np.concatenate(chosen).T, axis=0)
-    return np.ascontiguousarray(corners.transpose(0, 2, 1)), owner
+def _sample(meshes: Meshes, first_vertices: Array) -> Array:
+    """The triangles to look at: all of a plain mesh, and of a dense one the large ones and a scattering of the rest."""
+    starts = meshes.triangle_starts[meshes.primitive_starts]
+    counts = np.diff(starts)
+    is_dense = counts > 2 * _DENSE
+    if not is_dense.any():
+        return np.arange(starts[-1])
+    # How far a triangle reaches along one slanted line tells the large ones, for a third of the work.
+    along = by_slices(len(meshes.positions), lambda own: meshes.positions[own] @ _SLANT)
+    sizes = np.linalg.norm(np.subtract(*meshes.bounds), axis=1)
+    least = spread(np.where(is_dense, sizes / 12, -1).astype(np.float32), starts)
 
+    def is_large(own: slice) -> Array:
+        firsts = first_vertices[own].astype(np.intp)
+        a, b, c = (along.take(column + firsts, mode="wrap") for column in meshes.indices[own].T)
+        return np.asarray(np.abs(a - b) + np.abs(a - c) > least[own])
 
-def _reach_further(along: Array, indices: Array, least: float) -> Array:
-    def reach(own: slice) -> Array:
-        a, b, c = along.take(indices[own], mode="wrap").T
-        return np.asarray(np.abs(a - b) + np.abs(a - c) > least)
-
-    return by_slices(len(indices), reach)
+    chosen = by_slices(len(least), is_large)
+    chosen[starts[:-1][is_dense, None] + (counts[is_dense, None] * scattered(np.arange(_DENSE + 1))).astype(int)] = True
+    return np.flatnonzero(chosen)
 
 
 def _solid_cells(corners: Array, owner: Array, count: int) -> tuple[Array, Array]:
@@ -171,7 +173,6 @@ def _joined(switches: bytes) -> Array:
 
 def box_triangles(low: Array, high: Array) -> tuple[Array, Array]:
     """The (n * 8, 3) points and (n * 12, 3) triangles of n boxes."""
-    is_high = BOX_CORNERS
     quads = np.array([(0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)])
     triangles = quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3) + starts_of([8] * len(low))[:-1, None, None]
-    return np.where(is_high, high[:, None], low[:, None]).reshape(-1, 3), triangles.reshape(-1, 3).astype(np.int32)
+    return np.where(BOX_CORNERS, high[:, None], low[:, None]).reshape(-1, 3), triangles.reshape(-1, 3).astype(np.int32)

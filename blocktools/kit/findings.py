@@ -1,9 +1,10 @@
 """What a check says about its input."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
+_Item = TypeVar("_Item")
 Severity = Literal["error", "warning", "note"]
 FixKind = Literal["rename", "apply_rotation", "clear_rotation", "snap", "flip_faces", "leave_out"]
 
@@ -74,8 +75,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"Use one of: {listing(list(folded.values()), 16)}."
 
 
-def listing(items: Sequence[str], most: int = 8) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+def listing(items: Sequence[_Item], most: int = 8, spell: Callable[[_Item], str] = str) -> str:
+    return ", ".join(map(spell, items[:most])) + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
 def counted(number: int, noun: str) -> str:

@@ -216,7 +216,7 @@ def indexed_geometry(
 def unit_vectors(vectors: Array) -> Array:
     """Normalised. One with no direction points up, since readers refuse a zero normal."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    lost = ~((lengths > 1e-12) & (lengths < np.inf))
+    lost = np.flatnonzero(~((lengths > 1e-12) & (lengths < np.inf)))
     lengths[lost] = 1
     result: Array = vectors / lengths[:, None]
     result[lost] = (0, 0, 1)

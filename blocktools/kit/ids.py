@@ -132,13 +132,11 @@ class Changes:
         )
 
     def lines(self, most: int = 100) -> list[str]:
-        rows = self.lock.rows
+        def spell(index: int) -> str:
+            return f"{self.lock.rows[index].tag} ({self.lock.rows[index].name}, id {index})"
+
         verbs = {"added": self.added, "restored": self.restored, "renamed": self.renamed, "retired": self.retired}
-        return [
-            f"{verb} {listing([f'{rows[i].tag} ({rows[i].name}, id {i})' for i in ids], most)}"
-            for verb, ids in verbs.items()
-            if ids
-        ]
+        return [f"{verb} {listing(ids, most, spell)}" for verb, ids in verbs.items() if ids]
 
     def possible_renames(self) -> list[Finding]:
         rows = self.lock.rows

@@ -39,8 +39,13 @@ class Task(Thread, Generic[_Result]):
         return self._result
 
 
+def for_slices(count: int, work: Callable[[slice], _Result], start: int = 0) -> list[_Result]:
+    """What `work` gives for each slice of `count` rows. Each one's steps stay in the processor's cache."""
+    return in_parallel(work, (slice(first, min(first + _SLICE, count)) for first in range(start, count, _SLICE)))
+
+
 def by_slices(count: int, work: Callable[[slice], Array]) -> Array:
-    """What `work` gives for all of `count` rows, a slice at a time. Each one's steps stay in the processor's cache."""
+    """The same as one array, where `work` gives a row for each row."""
     first = work(slice(0, min(_SLICE, count)))
     if count <= _SLICE:
         return first
@@ -50,7 +55,7 @@ def by_slices(count: int, work: Callable[[slice], Array]) -> Array:
     def fill(rows: slice) -> None:
         result[rows] = work(rows)
 
-    in_parallel(fill, (slice(start, min(start + _SLICE, count)) for start in range(_SLICE, count, _SLICE)))
+    for_slices(count, fill, start=_SLICE)
     return result
 
 

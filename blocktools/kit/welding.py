@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from .arrays import Array, distinct, owners, run_bounds, spread, starts_of
 from .geometry import Geometry, indexed_geometry, picked, unit_vectors
-from .threads import by_slices, in_parallel
+from .threads import by_slices, for_slices, in_parallel
 
 
 @dataclass(frozen=True)
@@ -63,22 +63,9 @@ def weld(geometry: Geometry) -> Meshes:
         of_triangles[order] = owners(triangle_starts)
         primitive_of = geometry.corner_values(of_triangles)
 
-    leaders = _leaders(geometry, primitive_of)
-    corners = np.flatnonzero(leaders == np.arange(len(leaders), dtype=np.int32))
-    if order is None or primitive_of is None:
-        triangles = geometry.triangles
-        vertex_starts = distinct(np.searchsorted(corners, geometry.corner_starts))
-    else:
-        triangles = geometry.triangles.take(order, axis=0)
-        corners = corners[np.argsort(primitive_of[corners], kind="stable")]
-        vertex_starts = starts_of(np.bincount(primitive_of[corners]))
-    numbers = np.empty(len(leaders), np.int32)
-    numbers[corners] = np.arange(len(corners), dtype=np.int32) - spread(
-        vertex_starts[:-1].astype(np.int32), vertex_starts
-    )
-    numbers = by_slices(len(leaders), partial(_picked, numbers, leaders))
-    del leaders  # On a large kit, this is where memory peaks.
-    indices = by_slices(len(triangles), partial(_picked, numbers, triangles))
+    corners, vertex_starts, numbers = _vertices(geometry, primitive_of)
+    triangles = geometry.triangles if order is None else geometry.triangles.take(order, axis=0)
+    indices = by_slices(len(triangles), lambda own: _picked(numbers, triangles[own]))
 
     def at_corners(values: Callable[[Array], Array]) -> Array:
         return by_slices(len(corners), lambda own: values(corners[own]))
@@ -137,6 +124,26 @@ def _primitives(geometry: Geometry) -> tuple[Array, Array, Array, Array | None]:
     return materials[order[triangle_starts[:-1]]], triangle_starts, np.searchsorted(triangle_starts, starts), order
 
 
+def _vertices(geometry: Geometry, primitive_of: Array | None) -> tuple[Array, Array, Array]:
+    """A corner for each vertex, each primitive's first vertex, and each corner's vertex within its primitive."""
+    leaders = _leaders(geometry, primitive_of)
+    leads = by_slices(len(leaders), lambda own: leaders[own] == np.arange(own.start, own.stop, dtype=np.int32))
+    corners = np.flatnonzero(leads)
+    if primitive_of is None:
+        starts = distinct(np.searchsorted(corners, geometry.corner_starts))
+    else:
+        corners = corners[np.argsort(primitive_of[corners], kind="stable")]
+        starts = starts_of(np.bincount(primitive_of[corners]))
+    numbers = np.empty(len(leaders), np.int32)
+    numbers[corners] = np.arange(len(corners), dtype=np.int32) - spread(starts[:-1].astype(np.int32), starts)
+
+    def follow_leaders(own: slice) -> None:
+        numbers[own] = _picked(numbers, leaders[own])  # A leader keeps its number, so no slice disturbs another.
+
+    for_slices(len(leaders), follow_leaders)
+    return corners, starts, numbers
+
+
 def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     """For each corner, the first corner that is the same vertex."""
     points = geometry.corner_points
@@ -150,7 +157,7 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     in_parallel(
         note_firsts, pairwise([*starts[np.flatnonzero(np.diff(starts >> 17, prepend=-1))].tolist(), len(points)])
     )
-    leaders = by_slices(len(points), partial(_picked, first, points))
+    leaders = np.empty(len(points), np.int32)
 
     # On a smooth surface most corners agree with their point's first. Only the others need a sort, with those firsts.
     columns = [geometry.uvs.view(np.uint64)[:, 0]]
@@ -161,8 +168,9 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     compared = columns if geometry.corner_normals is points else [*columns, geometry.corner_normals]
 
     def differ(own: slice) -> Array:
+        leaders[own] = _picked(first, points[own])
         theirs = leaders[own].astype(np.intp)
-        return np.asarray(np.any([column[own] != column.take(theirs) for column in compared], axis=0))
+        return np.asarray(reduce(np.logical_or, (column[own] != _picked(column, theirs) for column in compared)))
 
     if not (differs := by_slices(len(points), differ)).any():
         return leaders
@@ -195,8 +203,8 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     return leaders
 
 
-def _picked(values: Array, indices: Array, own: slice) -> Array:
-    return values.take(indices[own], mode="wrap")  # They are in range, and this mode checks least.
+def _picked(values: Array, indices: Array) -> Array:
+    return values.take(indices, mode="wrap")  # They are in range, and this mode checks least.
 
 
 def _rounded(normals: Array) -> Array:

@@ -1,8 +1,10 @@
 """Finding faces that point inwards."""
 
+from functools import partial
+
 import numpy as np
 
-from .arrays import Array, in_batches, owners, pick_runs, spread, starts_of
+from .arrays import Array, in_batches, owners, pick_runs, scattered, spread, starts_of
 from .geometry import Geometry
 from .threads import in_parallel
 
@@ -14,8 +16,10 @@ _BATCH = 16_000  # Triangles that are searched at a time, since that takes ten t
 
 def inward_triangles(geometry: Geometry, pieces: Array) -> Array:
     """The triangles of the given pieces that disagree with their neighbours, or that close a shell inside out."""
-    batches = in_batches(pieces, np.minimum(np.diff(geometry.triangle_starts)[pieces], SEARCHED), _BATCH)
-    return np.concatenate(in_parallel(lambda batch: _search(geometry, _suspects(geometry, batch)), batches))
+    counts = np.diff(geometry.triangle_starts)
+    batches = in_batches(pieces, np.where(counts <= SEARCHED, counts, _SAMPLE)[pieces], _BATCH)
+    suspects = np.concatenate(in_parallel(partial(_suspects, geometry), batches))
+    return np.concatenate(in_parallel(partial(_search, geometry), in_batches(suspects, counts[suspects], _BATCH)))
 
 
 def _search(geometry: Geometry, suspects: Array) -> Array:
@@ -56,8 +60,7 @@ def _suspects(geometry: Geometry, pieces: Array) -> Array:
     starts = starts_of(np.where(small, counts, _SAMPLE))
     owner = owners(starts)
     step = np.arange(starts[-1]) - starts[owner]
-    # Steps of the golden ratio never fall in with the rows of a regular mesh.
-    step = np.where(small[owner], step, (step * 0.6180339887 % 1 * counts[owner]).astype(np.int64))
+    step = np.where(small[owner], step, (scattered(step) * counts[owner]).astype(np.int64))
     areas, volumes = _measure(geometry, geometry.triangle_starts[pieces][owner] + step, pieces[owner])
 
     def total(values: Array) -> Array:

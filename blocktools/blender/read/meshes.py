@@ -58,7 +58,8 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
         if not ts:
             continue
         attributes, layers = mesh.attributes, mesh.uv_layers
-        mesh.vertices.foreach_get("co", at_points[3 * p : 3 * (p + ps)])
+        # `vertices` would hand over its `co` one at a time, in twenty times as long.
+        items_of(attributes["position"]).foreach_get("vector", at_points[3 * p : 3 * (p + ps)])
         items_of(attributes[".corner_vert"]).foreach_get("value", at_corners[c : c + cs])
         triangulation.foreach_get("loops", at_triangles[3 * t : 3 * (t + ts)])
         if is_smooth:

@@ -57,7 +57,8 @@ def read_shown(families: Sequence[Family], library: Library, in_place: bool = Fa
                     if obj.type == "MESH":
                         mesh = mesh_of(obj)
                         local = None if obj is anchor and frame == _IDENTITY else _relative(obj, frame.to_4x4())
-                        materials = [slot.material for slot in obj.material_slots]
+                        slots = obj.material_slots  # Walking them takes twice as long as asking for the only one.
+                        materials = [obj.active_material] if len(slots) == 1 else [slot.material for slot in slots]
                         parts.append(Part(mesh, local, _slots(family, mesh, materials, library)))
                     elif obj.type == "EMPTY" and obj is not family.head:
                         poses[obj] = _relative(obj, frame.to_4x4())

@@ -2,8 +2,9 @@
 
 import json
 import struct
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 from urllib.parse import quote
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from ...files.writing import Content
 from ...kit import axes
-from ...kit.arrays import Array
+from ...kit.arrays import Array, starts_of
 from ...kit.findings import refusal
 from ...kit.geometry import SECOND_UVS
 from ...kit.materials import Material
@@ -82,39 +83,30 @@ class File:
 
     def primitives(self, meshes: Meshes, materials: list[Material], with_uvs: bool = False) -> list[str]:
         accessors = self.lists.setdefault("accessors", [])
-        firsts, counts = meshes.vertex_starts[:-1].tolist(), np.diff(meshes.vertex_starts).tolist()
-        total = len(counts)
+        counts = np.diff(meshes.vertex_starts)
 
-        def attribute(values: Array, endings: list[str], runs: list[tuple[int, int]], has_axes: bool = False) -> int:
-            stride = values[0].nbytes
-            view = self.view(values, has_axes, target=VERTICES, **({"byteStride": stride} if len(runs) > 1 else {}))
-            kind = type_of(values)
-            accessors.extend(
-                f'{{"bufferView":{view}{_offset(first * stride)},"count":{count},{kind}{ending}}}'
-                for (first, count), ending in zip(runs, endings)
-            )
-            return len(accessors) - len(runs)
+        def attribute(values: Array, wanted: Array, limits: Iterable[str] = repeat(""), has_axes: bool = False) -> int:
+            """Adds an accessor for each primitive that wants it, and returns the first."""
+            sizes, stride = counts[wanted], values[0].nbytes
+            values = values if wanted.all() else values[np.repeat(wanted, counts)]
+            view = self.view(values, has_axes, target=VERTICES, **({"byteStride": stride} if len(sizes) > 1 else {}))
+            start, kind = f'{{"bufferView":{view},"byteOffset":', type_of(values)
+            runs = zip((starts_of(sizes) * stride).tolist(), sizes.tolist(), limits)
+            accessors.extend([f'{start}{offset},"count":{count},{kind}{limit}}}' for offset, count, limit in runs])
+            return len(accessors) - len(sizes)
 
-        runs, plain = list(zip(firsts, counts)), [""] * total
-        position = attribute(meshes.positions, position_limits(meshes), runs, has_axes=True)
-        normal = attribute(meshes.normals, plain, runs, has_axes=True)
-
-        def optional(name: str, values: Array, wanted: Array) -> list[str]:
-            """The JSON that gives the attribute to each primitive that wants it."""
-            sizes, texts = np.array(counts)[wanted], list(plain)
-            own_runs = list(zip((np.cumsum(sizes) - sizes).tolist(), sizes.tolist()))
-            first = attribute(values if wanted.all() else values[np.repeat(wanted, counts)], plain, own_runs)
-            for accessor, primitive in enumerate(np.flatnonzero(wanted).tolist(), first):
-                texts[primitive] = f',"{name}":{accessor}'
-            return texts
-
-        more = [optional(*each) for each in optional_attributes(meshes, materials, with_uvs)]
+        everywhere = np.ones(len(counts), bool)
+        position = attribute(meshes.positions, everywhere, position_limits(meshes), has_axes=True)
+        normal = attribute(meshes.normals, everywhere, has_axes=True)
+        others = [""] * len(counts)
+        for name, values, wanted in optional_attributes(meshes, materials, with_uvs):
+            for accessor, primitive in enumerate(np.flatnonzero(wanted).tolist(), attribute(values, wanted)):
+                others[primitive] += f',"{name}":{accessor}'
+        rows = zip(others, self.indices(meshes, counts.tolist()), meshes.materials.tolist())
         return [
-            f'{{"attributes":{{"POSITION":{position + i},"NORMAL":{normal + i}{rest}}},'
+            f'{{"attributes":{{"POSITION":{position + i},"NORMAL":{normal + i}{other}}},'
             f'"indices":{indices},"material":{material}}}'
-            for i, rest, indices, material in zip(
-                range(total), map("".join, zip(plain, *more)), self.indices(meshes, counts), meshes.materials.tolist()
-            )
+            for i, (other, indices, material) in enumerate(rows)
         ]
 
     def indices(self, meshes: Meshes, vertex_counts: list[int]) -> list[int]:
@@ -198,9 +190,5 @@ def optional_attributes(
         yield "TANGENT", np.column_stack([axes.to_gltf(tangents[:, :3]), tangents[:, 3]]), bumpy
 
 
-def _offset(size: int) -> str:
-    return f',"byteOffset":{size}' if size else ""
-
-
 def index_accessor(view: int, offset: int, count: int, kind: int) -> str:
-    return f'{{"bufferView":{view}{_offset(offset)},"count":{count},"componentType":{kind},"type":"SCALAR"}}'
+    return f'{{"bufferView":{view},"byteOffset":{offset},"count":{count},"componentType":{kind},"type":"SCALAR"}}'
