@@ -21,7 +21,7 @@ def draw_colored(kind: str, color: tuple[float, ...], points: Array) -> None:
     shader.uniform_float("color", color)
     if kind == "LINES":
         shader.uniform_float("viewportSize", (current().region.width, current().region.height))
-        shader.uniform_float("lineWidth", 1.5)
+        shader.uniform_float("lineWidth", 1.5 * current().preferences.system.ui_scale)
     _draw(shader, kind, pos=points)
 
 

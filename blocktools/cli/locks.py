@@ -23,9 +23,8 @@ def run_merge(arguments: Namespace, _: Host) -> int:
     first, second = (_document(text, path) for text in sides_of(read_with_conflicts(path)))
     if arguments.other:
         second = read_json(arguments.other)
-    has_base = (
-        arguments.base and read_with_conflicts(arguments.base).strip()
-    )  # It is empty if both sides made the lock.
+    # The base is empty if both sides made the lock.
+    has_base = arguments.base and read_with_conflicts(arguments.base).strip()
     base = lockfile.listed_rows(read_json(arguments.base), arguments.base) if has_base else []
     merged = merge(lockfile.listed_rows(first, path), lockfile.listed_rows(second, arguments.other or path), base)
     if first.get("kit") != second.get("kit") and not base:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..files.writing import Content
 from ..kit import axes
-from ..kit.arrays import spread
+from ..kit.arrays import ranks, spread
 from ..kit.materials import Material
 from ..kit.scene import Scene
 from ..kit.welded_kit import Entry
@@ -39,8 +39,7 @@ class _Encoder:
         self.faces = Rows("3;%d,%d,%d;,\n", meshes.triangle_starts, *meshes.indices.T[::-1])
         self.colors = None
         if (colors := display_colors(kit)) is not None:
-            numbers = np.arange(starts[-1]) - spread(starts[:-1], starts)
-            self.colors = Rows("%d;%f;%f;%f;%f;;,\n", starts, numbers, *colors.T)
+            self.colors = Rows("%d;%f;%f;%f;%f;;,\n", starts, ranks(starts), *colors.T)
 
     def piece(self, entry: Entry) -> Content:
         return [_HEADER, *self._frame(entry)]
@@ -105,7 +104,7 @@ def _narrowed(meshes: Meshes) -> Meshes:
         return meshes
     # Each run of triangles that cannot have too many vertices poses as a material, which welding keeps apart.
     starts = meshes.triangle_starts
-    runs = (np.arange(starts[-1]) - spread(starts[:-1], starts)) // (_MOST_VERTICES // 3) * spread(wide, starts)
+    runs = ranks(starts) // (_MOST_VERTICES // 3) * spread(wide, starts)
     geometry, stride = meshes.as_geometry().unshared(), int(runs.max()) + 1
     cut = weld(replace(geometry, materials=geometry.materials * stride + runs))
     return replace(cut, materials=cut.materials // stride)

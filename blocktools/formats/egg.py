@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..files.writing import Content
-from ..kit.arrays import spread
+from ..kit.arrays import ranks
 from ..kit.materials import UNMOVED, Material
 from ..kit.scene import Placed, Placements, Scene
 from ..kit.tangents import tangents_of
@@ -38,9 +38,8 @@ class _Encoder:
         self.rates = [decimals((m.animation.fps if m.animation else 0,)).encode() for m in kit.materials]
         self.colored = [material.vertex_colors for material in kit.materials]
         starts = meshes.vertex_starts
-        numbers = np.arange(starts[-1]) - spread(starts[:-1], starts)
         template = "<Vertex> %d { %f %f %f <Normal> { %f %f %f } <UV> { %f %f }"
-        columns = (numbers, *meshes.positions.T, *meshes.normals.T, *meshes.uvs.T)
+        columns = (ranks(starts), *meshes.positions.T, *meshes.normals.T, *meshes.uvs.T)
         if any(material.normal_map for material in kit.materials):
             tangents = tangents_of(meshes, kit.materials)
             template = template[:-1] + "<Tangent> { %f %f %f } <Binormal> { %f %f %f } }"
@@ -120,8 +119,9 @@ def _polygons(triangles: bytes, pool: bytes, attributes: bytes) -> list[bytes]:
 def _collision(solid: Placed) -> list[bytes]:
     """Each chunk is one primitive."""
     meshes, instances, parts = solid.kit.meshes, _instances(solid.placements), []
-    numbers = np.arange(len(meshes.positions)) - spread(meshes.vertex_starts[:-1], meshes.vertex_starts)
-    vertices = Rows("<Vertex> %d { %f %f %f }\n", meshes.vertex_starts, numbers, *meshes.positions.T)
+    vertices = Rows(
+        "<Vertex> %d { %f %f %f }\n", meshes.vertex_starts, ranks(meshes.vertex_starts), *meshes.positions.T
+    )
     triangles = Rows("%d %d %d\n", meshes.triangle_starts, *meshes.indices.T)
     for index, chunk in enumerate(solid.kit.entries):
         name = b"solid_" + chunk.label.encode()

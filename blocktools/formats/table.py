@@ -48,11 +48,9 @@ def _boxes(kit: WeldedKit, bounds: list[str]) -> list[str]:
     corners = np.concatenate([np.empty((0, 2, 3)), *solids.fitted.values()])
     members = _box_members(corners[:, 0], corners[:, 1])
     starts = starts_of([len(boxes) for boxes in solids.fitted.values()]).tolist()
-    fitted = {mesh: "}, {".join(members[start:end]) for mesh, start, end in zip(solids.fitted, starts, starts[1:])}
-    return [
-        "" if form < 0 else f"{{{bounds[form] if by_bounds or form not in fitted else fitted[form]}}}"
-        for form, by_bounds in zip(solids.forms.tolist(), solids.by_bounds.tolist())
-    ]
+    fitted = {index: "}, {".join(members[start:end]) for index, start, end in zip(solids.fitted, starts, starts[1:])}
+    forms = enumerate(solids.forms.tolist())
+    return ["" if form < 0 else "{" + fitted.get(index, bounds[form]) + "}" for index, form in forms]
 
 
 def _box_members(low: Array, high: Array) -> list[str]:

@@ -29,6 +29,11 @@ def owners(starts: Array) -> Array:
     return spread(np.arange(len(starts) - 1, dtype=np.int32), starts)
 
 
+def ranks(starts: Array) -> Array:
+    """Each item's place within its run."""
+    return np.arange(starts[-1], dtype=np.int32) - spread(starts[:-1].astype(np.int32), starts)
+
+
 def pick_runs(starts: Array, runs: Array) -> tuple[Array, Array]:
     """The items of the given runs, in that order, and the starts of those runs among them."""
     picked = starts_of(starts[runs + 1] - starts[runs])

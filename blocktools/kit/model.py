@@ -71,15 +71,13 @@ class Kit:
     origin: str = "bottom"  # A key of ORIGINS.
     auto_tags: bool = False  # A piece without a tag is no error.
     of_model_files: bool = False  # A piece's `source` is its file's path, and its name may end in a tag.
-    tile_image: Callable[[Face], TileImage] | None = (
-        None  # What a face of one of its blocks shows, before it is turned.
-    )
+    # What a face of one of its blocks shows, before it is turned.
+    tile_image: Callable[[Face], TileImage] | None = None
     is_exported: bool = False  # It was read back from an export, to build levels with.
     name_limit: int = 255  # The bytes at which the source cuts a name.
     saved: dict[str, Any] = field(default_factory=dict)  # Fields of Settings that the source holds.
-    inputs: frozenset[Path] = (
-        frozenset()
-    )  # Every file, folder or pattern that was read. An export never writes over one.
+    # Every file, folder or pattern that was read. An export never writes over one.
+    inputs: frozenset[Path] = frozenset()
     findings: tuple[Finding, ...] = ()  # What the reader noticed.
 
     def without(self, sources: set[str]) -> "Kit":

@@ -33,21 +33,18 @@ class Solids:
 
     @cached_property
     def fitted(self) -> dict[int, Array]:
-        """By mesh, for those that are more than a box."""
-        return self._tasks[0].result() if self._tasks else self._fit()
+        """The boxes of those that collide by more than their form's bounds."""
+        by_mesh = self._tasks[0].result() if self._tasks else self._fit()
+        forms = enumerate(self.forms.tolist())
+        return {index: by_mesh[form] for index, form in forms if form in by_mesh and not self.by_bounds[index]}
 
     def is_a_box(self, index: int) -> bool:
-        return bool(self.by_bounds[index]) or int(self.forms[index]) not in self.fitted
+        return index not in self.fitted
 
     @cached_property
     def boxes(self) -> tuple[Array, Array]:
         """(n, 2, 3) least and greatest corners, and where each id's start among them."""
-        fitted = {
-            i: self.fitted[form]
-            for i, form in enumerate(self.forms.tolist())
-            if form in self.fitted and not self.by_bounds[i]
-        }
-        counts = (self.forms >= 0).astype(int)
+        fitted, counts = self.fitted, (self.forms >= 0).astype(int)
         counts[list(fitted)] = [len(each) for each in fitted.values()]
         starts = starts_of(counts)
         boxes = np.stack(self.meshes.bounds, axis=1)[spread(self.forms, starts)].astype(np.float64)

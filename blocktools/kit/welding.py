@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, distinct, owners, run_bounds, spread, starts_of
+from .arrays import Array, distinct, owners, ranks, run_bounds, spread, starts_of
 from .geometry import Geometry, indexed_geometry, picked, unit_vectors
 from .threads import by_slices, for_slices, in_parallel
 
@@ -135,7 +135,7 @@ def _vertices(geometry: Geometry, primitive_of: Array | None) -> tuple[Array, Ar
         corners = corners[np.argsort(primitive_of[corners], kind="stable")]
         starts = starts_of(np.bincount(primitive_of[corners]))
     numbers = np.empty(len(leaders), np.int32)
-    numbers[corners] = np.arange(len(corners), dtype=np.int32) - spread(starts[:-1].astype(np.int32), starts)
+    numbers[corners] = ranks(starts)
 
     def follow_leaders(own: slice) -> None:
         numbers[own] = _picked(numbers, leaders[own])  # A leader keeps its number, so no slice disturbs another.

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from .arrays import Array, in_batches, owners, pick_runs, scattered, spread, starts_of
+from .arrays import Array, in_batches, owners, pick_runs, ranks, scattered, spread, starts_of
 from .geometry import Geometry
 from .threads import in_parallel
 
@@ -59,7 +59,7 @@ def _suspects(geometry: Geometry, pieces: Array) -> Array:
     small = counts <= SEARCHED
     starts = starts_of(np.where(small, counts, _SAMPLE))
     owner = owners(starts)
-    step = np.arange(starts[-1]) - starts[owner]
+    step = ranks(starts)
     step = np.where(small[owner], step, (scattered(step) * counts[owner]).astype(np.int64))
     areas, volumes = _measure(geometry, geometry.triangle_starts[pieces][owner] + step, pieces[owner])
 

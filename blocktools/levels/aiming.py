@@ -28,9 +28,9 @@ def aim_at(drawing: Drawing, start: Array, direction: Array, storey: int, tag: s
     start, direction = (start - drawing.corner) / drawing.size, direction / drawing.size
     cells = _crossed(start, direction, *drawing.extent)
     cells = cells[drawing.are_filled(cells)]
-    for cell in (cells[cells[:, 2] >= storey] if storey > 0 else cells)[
-        :_MOST_TRIED
-    ]:  # A raised plane covers the rest.
+    if storey > 0:  # A raised plane covers what is below it.
+        cells = cells[cells[:, 2] >= storey]
+    for cell in cells[:_MOST_TRIED]:
         meetings = (_meet(drawing.forms, start, direction, cell, piece, tag) for piece in drawing.pieces_at(cell))
         if met := list(filter(None, meetings)):
             return min(met, key=lambda each: each[0])[1]

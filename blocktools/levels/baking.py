@@ -1,13 +1,12 @@
 """A level's pieces, merged into chunks."""
 
 from dataclasses import replace
-from itertools import pairwise, starmap
 
 import numpy as np
 
 from ..files.progress import counting
 from ..kit import limits
-from ..kit.arrays import Array, spread, starts_of
+from ..kit.arrays import Array, in_batches, spread, starts_of
 from ..kit.findings import refusal
 from ..kit.geometry import TANGENTS, Geometry
 from ..kit.materials import Material
@@ -53,16 +52,17 @@ def _in_chunks(layout: Layout, kit: WeldedKit, shapes: Geometry, merging: Array)
     firsts, chunk_of = distinct_rows(chunks)
     order, starts = np.argsort(chunk_of, kind="stable"), starts_of(np.bincount(chunk_of))
     centers = layout.poses(left.placements[firsts])[0]
-    cuts = [0, *(np.flatnonzero(np.diff(np.cumsum(np.bincount(chunk_of, sizes)) // _BATCH)) + 1).tolist(), len(firsts)]
+    batches = in_batches(np.arange(len(firsts)), np.bincount(chunk_of, sizes), _BATCH)
 
-    def part(first: int, end: int) -> Meshes:
-        batch = order[starts[first] : starts[end]]
+    def part(own: Array) -> Meshes:
+        own_starts = starts[own[0] : own[-1] + 2]
+        batch = order[own_starts[0] : own_starts[-1]]
         placed = _placed(
             remnants.take(left.remnant_of[batch]), layout, left.placements[batch], centers[chunk_of[batch]]
         )
-        return weld(placed.merged(starts[first : end + 1] - starts[first]))
+        return weld(placed.merged(own_starts - own_starts[0]))
 
-    meshes = joined_meshes(starmap(part, counting(pairwise(cuts), len(cuts) - 1, "Baking")))
+    meshes = joined_meshes(map(part, counting(batches, len(batches), "Baking")))
     entries = [Entry("chunk_{}_{}_{}".format(*chunk), index) for index, chunk in enumerate(chunks[firsts].tolist())]
     placements = Placements(np.arange(len(entries)), centers, np.tile(np.eye(3), (len(entries), 1, 1)))
     return Placed(replace(kit, entries=entries, meshes=meshes), placements)

@@ -8,6 +8,7 @@ from ..kit.findings import Finding, listing, refusal
 from .layout import Layout
 
 _MANY_NODES = 10_000
+TOO_WIDE = 1.9  # Cells. If most pieces are wider, the unit is wrong.
 
 
 def check_instances(layout: Layout) -> None:
@@ -38,24 +39,15 @@ def overlaps(layout: Layout, low: Array, high: Array) -> list[Finding]:
         return []
     first, sizes = overlapping.argmax(), (high - low)[:, :2].max(axis=1)
     place = f"{layout.level.name}: layer {layout.layers[planes[first]] + 1}, cell ({columns[first]}, {lines[first]})"
-    if np.mean((sizes > 1.9 * layout.size[:2].max())[layout.variants]) > 0.75:
+    if np.mean((sizes > TOO_WIDE * layout.size[:2].max())[layout.variants]) > 0.75:
         unit = usual_size(sizes[layout.variants[:10_000]])
         cause = f"Its pieces are {unit:g} wide, and its cells only {layout.size[0]:g}, so they lie in each other."
-        return [
-            Finding(
-                "wrong-unit",
-                place,
-                cause,
-                f"Set unit = {unit:g} in the kit file or on the Settings page, or pass --unit {unit:g}.",
-            )
-        ]
+        remedy = f"Set unit = {unit:g} in the kit file or on the Settings page, or pass --unit {unit:g}."
+        return [Finding("wrong-unit", place, cause, remedy)]
     tags = np.unique(layout.tags[layout.variants[overlapping]]).astype(str).tolist()
     cause = f"These pieces reach over a neighbour: {listing(tags)}."
-    return [
-        Finding(
-            "overlap", place, cause, "Leave the cells beside them empty, or give them a layer of their own.", "warning"
-        )
-    ]
+    remedy = "Leave the cells beside them empty, or give them a layer of their own."
+    return [Finding("overlap", place, cause, remedy, "warning")]
 
 
 def track_warnings(layout: Layout) -> list[Finding]:

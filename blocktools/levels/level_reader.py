@@ -178,9 +178,8 @@ class _Reader:
         try:
             if "map" not in table.values:
                 raise refusal("missing-key", table.place, "It has no map.", 'Add map = "FILE".')
-            if (
-                written and "\n" in written and not re.fullmatch(r"[^\n]+\n[^\n]*\.(txt|map)", written)
-            ):  # "maps\new.txt"
+            # In "maps\new.txt", TOML reads a line break.
+            if written and "\n" in written and not re.fullmatch(r"[^\n]+\n[^\n]*\.(txt|map)", written):
                 return Map.parse(written, notation, self.known, str(self.path), self._next_map_line())
             if written:
                 self.inputs.add(path := path_in(self.path, written))

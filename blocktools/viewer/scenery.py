@@ -7,7 +7,7 @@ import numpy as np
 from panda3d import core
 
 from ..formats.side_textures import display_color
-from ..kit.arrays import Array, pick_runs, spread
+from ..kit.arrays import Array, in_batches, pick_runs, spread
 from ..kit.findings import refusal
 from ..kit.materials import Material, TextureMap
 from . import poses
@@ -26,7 +26,7 @@ class Scenery:
         """Without `mipmaps`, pixel art shows only its own colours however small it is drawn."""
         self.model, self._mipmaps = model, mipmaps
         self._textures: dict[tuple[TextureMap | None, tuple[float, ...]], Any] = {}
-        self._states = [self._state(surface) for surface in model.materials]
+        self._states = [self._state(material) for material in model.materials]
         self._meshes: dict[int, Any] = {}
 
     def piece(self, mesh: int, pose: Array) -> Any:
@@ -56,16 +56,15 @@ class Scenery:
     def mergeable(self, ids: Array, order: Array) -> list[Array]:
         """The order, cut into parts of which `pieces` merges all small meshes. Drawing each alone takes minutes."""
         sizes = np.diff(self.model.vertex_starts[self.model.primitive_starts])[ids[order]]
-        parts = np.cumsum(sizes * (sizes <= _SMALL)) // (_MERGED - _SMALL)
-        return np.split(order, np.flatnonzero(np.diff(parts)) + 1)
+        return in_batches(order, sizes * (sizes <= _SMALL), _MERGED - _SMALL)
 
     def _merge(self, ids: Array, placed: Array) -> Any:
         primitives, starts = pick_runs(self.model.primitive_starts, ids)
-        surfaces, placed = self.model.material_of[primitives], spread(placed, starts)
+        materials, placed = self.model.material_of[primitives], spread(placed, starts)
         node = core.GeomNode("mesh")
-        for members in _groups(surfaces[:, None]):
+        for members in _groups(materials[:, None]):
             vertices, indices = self.model.merged(primitives[members], placed[members])
-            material = int(surfaces[members[0]])
+            material = int(materials[members[0]])
             shape, animation = geom(core.GeomTriangles, vertices, indices), self.model.materials[material].animation
             if animation is None:
                 node.add_geom(shape, self._states[material])
@@ -83,21 +82,21 @@ class Scenery:
             node.add_child(frames)
         return node
 
-    def _state(self, surface: Material) -> Any:
-        node = core.NodePath("surface")
+    def _state(self, material: Material) -> Any:
+        node = core.NodePath("material")
         node.set_attrib(core.ColorAttrib.make_vertex())
-        node.set_two_sided(surface.double_sided)
-        if surface.color_map:
-            node.set_texture(self._texture(surface.color_map))
-        if surface.unlit:
+        node.set_two_sided(material.double_sided)
+        if material.color_map:
+            node.set_texture(self._texture(material.color_map))
+        if material.unlit:
             node.set_light_off()
-        elif any(surface.emission):
+        elif any(material.emission):
             glow = core.TextureStage("glow")  # Blends towards white, which in sRGB is close to adding light.
             glow.sort, glow.mode, glow.color = 1, core.TextureStage.M_blend, (1, 1, 1, 1)
-            node.set_texture(glow, self._texture(surface.emission_map, display_color(surface.emission)))
-        if surface.alpha == "mask":
-            node.set_attrib(core.AlphaTestAttrib.make(core.RenderAttrib.M_greater_equal, surface.cutoff))
-        elif surface.alpha == "blend":
+            node.set_texture(glow, self._texture(material.emission_map, display_color(material.emission)))
+        if material.alpha == "mask":
+            node.set_attrib(core.AlphaTestAttrib.make(core.RenderAttrib.M_greater_equal, material.cutoff))
+        elif material.alpha == "blend":
             node.set_transparency(core.TransparencyAttrib.M_alpha)
             node.set_depth_write(False)  # Faces are not sorted within a chunk, so none may hide another.
         return node.get_state()

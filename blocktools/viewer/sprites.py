@@ -97,9 +97,8 @@ def _trimmed(image: Array, corner: Array) -> tuple[Array, list[int]]:
     rows, columns = (np.flatnonzero(image[..., 3].any(axis=axis)) for axis in (1, 0))
     if not len(rows):
         return image[:0, :0].copy(), [0, 0]
-    return image[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].copy(), (
-        corner + np.array([columns[0], rows[0]])
-    ).tolist()
+    trimmed = image[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].copy()
+    return trimmed, np.add(corner, (columns[0], rows[0])).tolist()
 
 
 def _packed(images: list[Array], path: Path) -> tuple[Array, list[list[int]]]:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from panda3d import core
 
+from ..files.changes import Stamps, stamps_of
 from ..kit.findings import InputError
 from .controls import Controls
 from .hud import Hud
@@ -92,13 +93,5 @@ class Window:
                 self.problem = str(error)
                 print(f"not reloaded: {error}", file=sys.stderr)
 
-    def _stamps(self) -> list[object]:
-        return [_stamp(path) for path in self.view.files]
-
-
-def _stamp(path: Path) -> object:
-    try:
-        found = path.stat()
-    except OSError:
-        return None
-    return found.st_mtime_ns, found.st_size, found.st_ino
+    def _stamps(self) -> Stamps:
+        return stamps_of(self.view.files, bool)

@@ -9,6 +9,7 @@ from bpy.types import Event
 from ...kit.arrays import Array, usual_size
 from ...kit.findings import InputError, listing
 from ...levels.aiming import Aim, aim_at, cell_beside, cells_between, cells_in_box
+from ...levels.checks import TOO_WIDE
 from .. import fields
 from ..active import active_settings
 from ..levels import canvas as canvases
@@ -16,11 +17,12 @@ from ..levels.canvas import Canvas, canvas_of
 from ..levels.showing import frame_level
 from ..levels.sources import version_of
 from ..levels.stock import Stock
+from ..mouse import mouse_of
 from ..operators.base import Action, ListingAction, needs_object_mode
 from ..stubs import Context, Result
 from . import ghost
 from .palette import brush_of, offer, offered
-from .pointing import LEVEL_TOOL, mouse_of, ray
+from .pointing import LEVEL_TOOL, ray
 
 # The versions of levels that could not be opened, so that each mouse move does not try again.
 _refused: set[str] = set()
@@ -74,7 +76,7 @@ def _advice(stock: Stock) -> str | None:
     if stock.missing:
         return f"The kit lacks {listing(sorted(stock.missing))}. Erase or draw over the small cubes."
     size = usual_size(np.ptp(stock.kit.geometry.bounds, axis=0)[:, :2].max(axis=1))
-    return f"The pieces are {size:g} wide: set Unit on the Settings page." if size > 1.9 * stock.kit.unit else None
+    return f"The pieces are {size:g} wide: set Unit on the Settings page." if size > TOO_WIDE * stock.kit.unit else None
 
 
 class AimBrush(_InObjectMode):
@@ -140,9 +142,8 @@ class DrawLevel(_InObjectMode):
 
     def _step(self, context: Context, event: Event, is_first: bool = False) -> Result:
         canvas, before = self.canvas, self.last
-        if (
-            cell := cell_beside(canvas.drawing, *ray(context, mouse_of(event), canvas.world), self.aim)
-        ) is not None and not is_first:
+        cell = cell_beside(canvas.drawing, *ray(context, mouse_of(event), canvas.world), self.aim)
+        if cell is not None and not is_first:
             self.last = cell + self.first - self.aim.free
         far = self.last + self.aim.normal * self.height * self.is_a_box * (1 if self.tag else -1)
         ghost.show(canvas, self.first if self.is_a_box else far, far, self.tag, self.turn)

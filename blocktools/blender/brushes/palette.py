@@ -1,4 +1,4 @@
-"""The level brush's choice of a piece, with a picture of each."""
+"""What the brushes hold: a tile, and a piece out of those that are offered with a picture each."""
 
 from typing import Any, NamedTuple
 
@@ -6,8 +6,10 @@ import bpy.utils.previews
 import numpy as np
 from bpy.types import PropertyGroup, WindowManager
 
+from ...blocks.tiles import Tiles
 from ...kit.alpha import settle_alpha
 from ...kit.arrays import Array
+from ...kit.block import Face
 from ...kit.ids import Lock
 from ...kit.previews import previews
 from ...kit.welded_kit import weld_kit
@@ -16,6 +18,7 @@ from ..active import active_block
 from ..levels.stock import Stock
 from ..options import Declared
 from ..read.kits import read_kit
+from ..state import state_of
 from ..stubs import Context
 
 _SIDE = 96
@@ -44,6 +47,12 @@ class Brush(Declared, PropertyGroup):
 def brush_of(context: Context) -> Brush:
     brush: Brush = context.window_manager.blocktools_brush
     return brush
+
+
+def brush_face(context: Context, tiles: Tiles) -> Face:
+    """What the tile brush paints. Until a tile is chosen, it is the first."""
+    brush = brush_of(context)
+    return Face(state_of(context).paint_tile or tiles.names[0], 90 * brush.tile_turn, "x" * brush.tile_mirror)
 
 
 def offer(context: Context, stock: Stock, anew: bool = False) -> None:

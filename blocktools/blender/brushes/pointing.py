@@ -3,17 +3,12 @@
 from typing import Any
 
 import numpy as np
-from bpy.types import Event
 from bpy_extras import view3d_utils
 
 from ...kit.arrays import Array
 from ..stubs import Context
 
 LEVEL_TOOL, TILE_TOOL = "blocktools.level_brush", "blocktools.tile_brush"
-
-
-def mouse_of(event: Event) -> Array:
-    return np.array([event.mouse_region_x, event.mouse_region_y])
 
 
 def ray(context: Context, spot: Array, space: Array) -> tuple[Array, Array]:

@@ -11,19 +11,19 @@ from bpy.types import Event, Object, Window
 from mathutils.bvhtree import BVHTree
 
 from ...kit.arrays import Array
-from ...kit.block import Face
 from ...kit.findings import InputError
 from .. import fields
 from ..active import active_kit, active_settings
 from ..edit.atlas import kit_tiles
 from ..edit.painting import Painter, tile_on
+from ..mouse import mouse_of, spots_between
 from ..operators.base import Action
 from ..state import state_of
 from ..stubs import Context, Result, current
-from .palette import brush_of
-from .pointing import mouse_of, ray
+from .palette import brush_face, brush_of
+from .pointing import ray
 
-_STEP = 8  # Pixels between the places that a stroke tries, however fast the mouse moves.
+_STEP = 8  # Pixels between the places that a stroke tries.
 
 
 class _Surfaces:
@@ -92,9 +92,7 @@ class PaintStroke(_OnFaces):
             return {"FINISHED" if self.painted else "CANCELLED"}
         before, self.spot = self.spot, mouse_of(event)
         try:
-            for spot in np.linspace(
-                self.spot, before, int(np.abs(self.spot - before).max()) // _STEP + 1, endpoint=False
-            ):
+            for spot in spots_between(before, self.spot, _STEP):
                 self._paint(context, spot)
         except InputError as error:
             self.failed(context, error)
@@ -103,9 +101,8 @@ class PaintStroke(_OnFaces):
 
     def _paint(self, context: Context, spot: Array) -> None:
         if (hit := self.surfaces.under(context, spot)) and hit[1] not in self.painted:
-            kit, brush = active_kit(context), brush_of(context)
-            name = state_of(context).paint_tile or kit_tiles(kit).names[0]
-            parts = Painter(kit, Face(name, 90 * brush.tile_turn, "x" * brush.tile_mirror)).paint(hit[0], [hit[1]])
+            kit = active_kit(context)
+            parts = Painter(kit, brush_face(context, kit_tiles(kit))).paint(hit[0], [hit[1]])
             self.painted.update(parts)
             self.surfaces = _Surfaces(context) if len(parts) > 1 else self.surfaces
 

@@ -20,9 +20,9 @@ def show_holes(materials: list[Material], atlas: Image, key: str, nearest: bool)
 
     It is an Environment Texture, which Solid shading shows and texture painting does not paint on.
     """
-    wanted, trees = f"{key} {custom(atlas).get(SHOWN)}", [each.node_tree for each in materials if each.node_tree]
     if not (key and all(atlas.size)):
         return
+    wanted, trees = f"{key} {custom(atlas).get(SHOWN)}", [each.node_tree for each in materials if each.node_tree]
     nodes: list[Any] = [tree.nodes[_NODE] for tree in trees if _NODE in tree.nodes]
     copy = next((node.image for node in nodes if node.image), None)
     is_stale = copy is None or custom(copy).get(_MADE_FROM) != wanted or atlas.is_dirty

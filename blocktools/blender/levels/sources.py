@@ -51,7 +51,8 @@ def name_of(settings: KitSettings) -> str:
 
 def version_of(settings: KitSettings) -> str:
     """Its name, then after a line break what changes with its text and with the kit's cells."""
-    cells = settings.style.unit, settings.style.origin
+    style = settings.style
+    cells = style.unit, style.origin
     if settings.level_source == "FILE":
         status = path.stat() if settings.level and (path := absolute(settings.level)).is_file() else None
         return f"{settings.level}\n{status and (status.st_mtime_ns, status.st_size)} {cells}"

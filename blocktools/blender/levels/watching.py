@@ -9,7 +9,7 @@ from ..active import active_kit
 from ..properties import settings_of
 from ..stubs import current, custom
 from .showing import show_level
-from .sources import SHOWN, version_of
+from .sources import SHOWN, name_of, version_of
 
 _SECONDS = 0.5
 _tried = [""]
@@ -22,7 +22,7 @@ def follow_text() -> float:
     if shown and context.mode == "OBJECT":
         kit = active_kit(context)
         version = version_of(settings_of(kit))
-        is_built = any(each.partition("\n")[0] == version.partition("\n")[0] for each in shown)
+        is_built = any(each.startswith(name_of(settings_of(kit)) + "\n") for each in shown)
         if version and is_built and version not in (*shown, *_tried):
             _tried[0] = version
             with suppress(InputError):

@@ -25,9 +25,8 @@ class Use:
     material: Material | Recipe
     uv_maps: list[str] = field(default_factory=list)
     attributes: list[str] = field(default_factory=list)
-    values: list[list[Array]] = field(
-        default_factory=list
-    )  # For each mesh, each attribute's at the material's corners.
+    # For each mesh, each attribute's at the material's corners.
+    values: list[list[Array]] = field(default_factory=list)
 
     @property
     def is_special(self) -> bool:
@@ -38,9 +37,8 @@ class Use:
 class Library:
     uses: list[Use] = field(default_factory=list)
     _indices: dict[Hashable, int] = field(default_factory=dict)
-    _named: dict[bpy.types.Material, list[str]] = field(
-        default_factory=dict
-    )  # The names that its nodes ask meshes for.
+    # The names that each material's nodes ask meshes for.
+    _named: dict[bpy.types.Material, list[str]] = field(default_factory=dict)
 
     def index(self, source: bpy.types.Material | None, mesh: bpy.types.Mesh) -> int:
         if (index := self._indices.get(source)) is not None:

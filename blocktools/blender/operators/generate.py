@@ -14,7 +14,8 @@ from ..active import active_kit, active_settings
 from ..edit import blocks
 from ..edit.atlas import reload_atlas
 from ..edit.block_set_file import save_block_set
-from ..edit.generating import Choice, generate, is_new_source
+from ..edit.block_sources import Choice, is_new_source
+from ..edit.generating import generate
 from ..framing import frame_objects, show_textures
 from ..paths import absolute
 from ..properties import settings_of

@@ -14,7 +14,7 @@ from ...kit.findings import InputError, counted
 from ...sources.registry import kind_of
 from .. import fields, options
 from ..active import active_settings
-from ..edit.generating import Choice, offered_blocks
+from ..edit.block_sources import Choice, offered_blocks
 from ..operators.base import ListingAction, needs_object_mode
 from ..operators.generate import generate_and_show
 from ..paths import absolute

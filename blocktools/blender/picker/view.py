@@ -6,9 +6,11 @@ import numpy as np
 
 from ...blocks.tiles import crop
 from ...kit.arrays import Array
+from ..mouse import spots_between
 from .board import Board
 
 _LARGEST_CELL, _BAR, _BUTTON, _LEAST_WIDTH = 96, 30, 70, 620  # Pixels at a scale of 1.
+_STEP = 4  # Pixels between the places that a drag tries.
 _LEAST_GRID = 5  # Pixels across a cell. A finer grid would hide the tiles.
 
 
@@ -77,15 +79,16 @@ class View:
         )
         return np.asarray(np.hstack([low, high - low])[(high > low).all(axis=1)])
 
-    def point_at(self, spot: Array) -> None:
+    def cell_at(self, spot: Array) -> int | None:
         factor, corner = self._projection()
-        self.hovered = self.board.cell_at((spot + 0.5 - corner) / factor) if holds(self.pane, spot) else None
+        return self.board.cell_at((spot + 0.5 - corner) / factor) if holds(self.pane, spot) else None
+
+    def point_at(self, spot: Array) -> None:
+        self.hovered = self.cell_at(spot)
 
     def keys_along(self, first: Array, last: Array) -> list[str]:
-        """Of the cells that the mouse has passed, however fast it moved."""
-        (factor, corner), steps = self._projection(), int(np.abs(last - first).max()) // 4 + 1
-        spots = (spot for spot in np.linspace(last, first, steps, endpoint=False)[::-1] if holds(self.pane, spot))
-        cells = dict.fromkeys(self.board.cell_at((spot + 0.5 - corner) / factor) for spot in spots)
+        """Of the cells that the mouse has passed."""
+        cells = dict.fromkeys(map(self.cell_at, spots_between(first, last, _STEP)))
         return [key for cell in cells if cell is not None and (key := self.board.keys[cell])]
 
     def zoom_about(self, spot: Array, step: float) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from bpy.types import Mesh
 from mathutils import Matrix
 
-from ...kit.arrays import Array, spread, starts_of
+from ...kit.arrays import Array, ranks, spread, starts_of
 from ...kit.geometry import SECOND_UVS, Geometry
 from ..materials.library import Library
 from ..stubs import items_of
@@ -118,9 +118,7 @@ def _normal_indices(own_points: Array, smooth: Array, corner_starts: Array, norm
     """None where they are the points' indices."""
     if smooth.all():
         return None
-    firsts = spread(corner_starts[:-1].astype(np.int32), corner_starts)
-    own_corners = np.arange(len(own_points), dtype=np.int32) - firsts
-    own = np.where(spread(smooth, corner_starts), own_points, own_corners)
+    own = np.where(spread(smooth, corner_starts), own_points, ranks(corner_starts))
     return np.asarray(own + spread(normal_starts[:-1].astype(np.int32), corner_starts))
 
 

@@ -11,10 +11,10 @@ from ...kit.shapes import FACES
 from ...sources.registry import kind_of
 from .. import fields
 from ..active import active_block, active_index, active_settings
-from ..brushes.palette import brush_of
+from ..brushes.palette import brush_face
 from ..brushes.pointing import TILE_TOOL
 from ..edit import block_list
-from ..edit.generating import is_new_source
+from ..edit.block_sources import is_new_source
 from ..paths import absolute
 from ..picker.new_blocks import cutting_of, is_choosing
 from ..properties import BlockItem, KitSettings
@@ -159,10 +159,10 @@ class BLOCKTOOLS_PT_paint(SidebarPanel):
             paragraph(layout, "To paint tiles on faces, choose an atlas above and load it.")
             layout.operator("blocktools.reload_atlas", text="Load Atlas", icon="IMAGE_DATA")
             return
-        settings, brush = active_settings(context), brush_of(context)
-        tile = state_of(context).paint_tile or pictures.tiles.names[0]
-        _draw_tile(layout, settings, Face(tile, 90 * brush.tile_turn, "x" * brush.tile_mirror), "", 4)
-        layout.operator("blocktools.paint_tile", icon="FACESEL")
+        face = brush_face(context, pictures.tiles)
+        _draw_tile(layout, active_settings(context), face, "", 4)
+        button = layout.operator("blocktools.paint_tile", icon="FACESEL")
+        set_arguments(button, rotate=str(face.rotate), flip=bool(face.flip))
         set_arguments(layout.operator("wm.tool_set_by_id", text="Tile Brush", icon="BRUSH_DATA"), name=TILE_TOOL)
 
 
