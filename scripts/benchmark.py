@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import toolchain
-from benchmarks import limits, models, processes
+from benchmarks import limits, models, processes, viewer
 from benchmarks.photos import write_photos
 from benchmarks.rows import HEADER, Row
 from toolchain import wine
@@ -57,6 +57,12 @@ def measure_under_wine(python: Path, folder: Path, runs: int) -> Iterator[Row]:
     yield from (Row(*row) for row in json.loads((folder / "results.json").read_text())["rows"])
 
 
+def measure_limits(folder: Path) -> Iterator[Row]:
+    runner = processes.Runner(Path("none"), folder, 1)
+    yield from limits.rows(runner)
+    yield from viewer.rows(runner)
+
+
 def _print(title: str, rows: Callable[[Path], Iterator[Row]]) -> None:
     print(f"\n{title}\n\n{HEADER}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -76,7 +82,7 @@ def main() -> None:
     if "models" in arguments.only:
         _print("Without Blender", lambda folder: models.rows(processes.Runner(Path("none"), folder, arguments.runs)))
     if "limits" in arguments.only:
-        _print("At the limits, one run each", lambda folder: limits.rows(processes.Runner(Path("none"), folder, 1)))
+        _print("At the limits, one run each", measure_limits)
     if "windows" in arguments.only:
         for version, python in wine.pythons().items():
             _print(

@@ -23,7 +23,7 @@ def print_findings(findings: Sequence[Finding], stream: TextIO) -> None:
             for finding in group[:_SHOWN]:
                 print(f"{severity} [{code}] {finding}", file=stream)
             if rest := [finding.piece or finding.place for finding in group[_SHOWN:]]:
-                names = listing(rest, 1000 if code == "retired-tag" else 20)
+                names = listing(list(dict.fromkeys(rest)), 1000 if code == "retired-tag" else 20)
                 more = f"and {len(rest):,} more (`check --json` lists all): {names}"
                 print(f"{severity} [{code}] {more}", file=stream)
 

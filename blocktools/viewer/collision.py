@@ -64,4 +64,6 @@ class Solids:
 
 
 def _overlapping(boxes: Array, box: Array) -> Array:
-    return np.asarray(boxes[((boxes[:, 0] < box[1] - _TOUCH) & (boxes[:, 1] > box[0] + _TOUCH)).all(axis=1)])
+    for axis in (X, Z, Y):  # Each leaves few for the next.
+        boxes = boxes[(boxes[:, 0, axis] < box[1, axis] - _TOUCH) & (boxes[:, 1, axis] > box[0, axis] + _TOUCH)]
+    return boxes

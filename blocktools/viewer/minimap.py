@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..kit.arrays import Array
+from ..levels.rows import distinct_rows
 from .collision import X, Y, Z
 from .walking import Walker
 
@@ -19,7 +20,8 @@ def floor_plan(walker: Walker, span: float) -> Array:
     ends = ((boxes - region[0])[..., [X, Z]] * SIDE / span).clip(0, SIDE).round().astype(int)
     blocks = boxes[:, 1, Y] > walker.feet[Y] + body.step
     for color, chosen in ((_FLOOR, ~blocks), (_WALL, blocks)):
-        for (left, top), (right, bottom) in ends[chosen].tolist():
+        rects = ends[chosen].reshape(-1, 4)
+        for left, top, right, bottom in rects[distinct_rows(rects)[0]].tolist():  # Fine grids give many alike.
             pixels[top : max(bottom, top + 1), left : max(right, left + 1)] = color
     _arrow(pixels, np.full(2, SIDE / 2), walker.direction(1, 0))
     return pixels

@@ -16,7 +16,8 @@ from .stage import matrix
 
 _CHUNK = 24  # Pieces are merged in cubes of this many units, so that what is out of view is not drawn.
 _SMALL = 1_000  # Vertices. A larger mesh is worth a draw call of its own, and is shared between its placements.
-_MERGED = 4_000_000  # The most vertices that merging may take memory for.
+_MERGED = 40_000_000  # The most vertices that merging may take memory for: the most instances, if they are blocks.
+_AT_ONCE = 4_000_000  # Vertices that a picture merges and draws at a time.
 _SAMPLER = core.SamplerState
 _WRAPS = {"repeat": _SAMPLER.WM_repeat, "clamp": _SAMPLER.WM_clamp, "mirror": _SAMPLER.WM_mirror}
 
@@ -54,9 +55,9 @@ class Scenery:
         return root
 
     def mergeable(self, ids: Array, order: Array) -> list[Array]:
-        """The order, cut into parts of which `pieces` merges all small meshes. Drawing each alone takes minutes."""
+        """The order, cut into parts whose small meshes take little memory to merge."""
         sizes = np.diff(self.model.vertex_starts[self.model.primitive_starts])[ids[order]]
-        return in_batches(order, sizes * (sizes <= _SMALL), _MERGED - _SMALL)
+        return in_batches(order, sizes * (sizes <= _SMALL), _AT_ONCE)
 
     def _merge(self, ids: Array, placed: Array) -> Any:
         primitives, starts = pick_runs(self.model.primitive_starts, ids)

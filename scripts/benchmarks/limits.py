@@ -3,17 +3,21 @@
 import json
 import shutil
 from collections.abc import Callable, Iterator
+from functools import partial
+from io import BytesIO
 from math import isqrt
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from blocktools.formats.gltf import writer
 from blocktools.kit import limits
-from blocktools.kit.geometry import indexed_geometry
-from blocktools.kit.materials import DEFAULT
+from blocktools.kit.geometry import Geometry, indexed_geometry
+from blocktools.kit.materials import DEFAULT, Material, TextureMap
 from blocktools.kit.naming import TagProposer
 from blocktools.kit.png import encode_png
+from blocktools.kit.textures import Texture
 from blocktools.kit.welded_kit import Entry, WeldedKit
 from blocktools.kit.welding import weld
 from blocktools.levels import Layer, Level, Map, Notation, Track, level_text
@@ -74,9 +78,28 @@ def _triangles(folder: Path, count: int) -> Arguments:
     triangles = (corners + np.array([0, side, side + 1, 0, side + 1, 1], np.int32)).reshape(-1, 3)
     starts = np.array([0, len(points)]), np.array([0, len(triangles)])
     geometry = indexed_geometry(points, points, points[:, :2].copy(), None, triangles, 0 * triangles[:, 0], starts, {})
-    for name, content in writer.kit_output(WeldedKit("hill", 1, [Entry("hill", 0)], weld(geometry), [DEFAULT])):
-        (folder / name).write_bytes(b"".join(content))
-    return _export(folder / "hill.glb")
+    return _export(_model(folder, geometry, [DEFAULT]))
+
+
+def _model(folder: Path, geometry: Geometry, materials: list[Material]) -> Path:
+    ((name, content),) = writer.kit_output(WeldedKit("hill", 1, [Entry("hill", 0)], weld(geometry), materials))
+    with (folder / name).open("wb") as file:
+        file.writelines(content)
+    return folder / name
+
+
+def _bytes(folder: Path, count: int) -> Arguments:
+    """A model with 16 images that are not compressed."""
+    side, materials = isqrt(count // 16 // 3) - 8, []
+    for number in range(16):
+        Image.new("RGB", (side, side), (number, 0, 0)).save(file := BytesIO(), "PNG", compress_level=0)
+        materials.append(
+            Material(str(number), color_map=TextureMap(Texture(str(number), partial(np.empty, 0), file.getvalue())))
+        )
+    points, triangles = np.tile(np.eye(3, dtype=np.float32), (16, 1)), np.arange(48, dtype=np.int32).reshape(16, 3)
+    starts = np.array([0, 48]), np.array([0, 16])
+    geometry = indexed_geometry(points, points, points[:, :2].copy(), None, triangles, triangles[:, 0] // 3, starts, {})
+    return _export(_model(folder, geometry, materials))
 
 
 def _level(folder: Path, level: Level | str, *flags: object) -> Arguments:
@@ -140,6 +163,7 @@ def _cases(runner: Runner) -> dict[str, tuple[int, Callable[[Path, int], Argumen
         "frames, on the most boxes": (limits.FRAMES, _frames),
         "ids": (limits.IDS, _ids),
         "triangles of a model": (limits.MODEL_TRIANGLES, _triangles),
+        "bytes of a .glb": (2**32, _bytes),
         "cells, in the most layers": (limits.CELLS, _cells),
         "baked pieces": (limits.PLACEMENTS, _baked),
         "instances": (limits.INSTANCES, _instances),

@@ -151,6 +151,18 @@ def paint_a_roof_and_a_post():
     yield from paint(post, *around, ((0.1, 0), [(0, 0, 1)]), ((3, 0), [(0, 0, -1)]))
 
 
+def paint_selected_faces_with_the_turned_tile():
+    with driver.in_view():
+        bpy.ops.mesh.select_all(action="SELECT")
+        bpy.ops.blocktools.paint_tile(rotate="90")
+        turned = painted_uvs()
+        bpy.ops.blocktools.paint_tile(rotate="0")
+    assert painted_uvs() != turned
+    yield from driver.press_in_view("R")
+    yield from driver.click("blocktools.paint_tile")
+    assert painted_uvs() == turned
+
+
 def disable_the_add_on():
     """With a picker open. After that, no handler, timer or panel calls any of its code."""
     yield from driver.press_in_view("C")
@@ -179,6 +191,7 @@ def script():
     yield from draw_a_house()
     yield from change_undo_and_export()
     yield from paint_a_roof_and_a_post()
+    yield from paint_selected_faces_with_the_turned_tile()
     yield from disable_the_add_on()
 
 
