@@ -126,9 +126,9 @@ def _storage(kind: Kind) -> _Storage:
 
 def _properties(name: str, option: Option, is_followed: bool) -> dict[str, object]:
     storage = _storage(option.kind)
-    shared: dict[str, object] = {"name": option.label, "description": option.description} | (
-        {"update": telling(name)} if is_followed else {}
-    )
+    shared: dict[str, object] = {"name": option.label, "description": option.description}
+    if is_followed:
+        shared["update"] = telling(name)
     made = {name: storage.make(default=storage.save(option.default), **shared, **storage.keywords)}
     return made | {f"use_{name}": _storage(SWITCH).make(**shared)} if option.kind is COLOR else made
 

@@ -53,9 +53,8 @@ def strips_in_sheet(path: Path) -> dict[str, Strip]:
             timed += timed[-2:0:-1] if tag.get("direction", "").startswith("pingpong") else []
             strips[str(tag["name"])] = _evenly(timed, 1000)
     except _WRONG as error:
-        raise refusal(
-            "bad-sheet", path, f"A tag lacks a value, or has a wrong one: {error}.", "Export it again."
-        ) from None
+        cause = f"A tag lacks a value, or has a wrong one: {error}."
+        raise refusal("bad-sheet", path, cause, "Export it again.") from None
     return strips
 
 

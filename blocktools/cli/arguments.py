@@ -1,6 +1,7 @@
 """The command line. Each command's module is imported only when it runs."""
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -10,7 +11,11 @@ from ..files.paths import typed_path
 from ..kit.options import COLOR, FILE, FOLDER, LENGTH, PIXELS, SIZE, SWITCH, Kind, OneOf, SomeOf, options_of
 from ..settings import Settings
 
+_Command = Callable[[str, str, str], ArgumentParser]  # Adds one, by its name, its module and its summary.
 _METAVARS = {FILE: "FILE", FOLDER: "DIR", SIZE: "N|WxH", PIXELS: "N", LENGTH: "N"}
+_SOURCE = "a block set, one .blend, or model files and folders (default: the open .blend, else blocks.toml)"
+_OVERWRITE = "replace other files that are in the way"
+_ATLAS = "a grid image, a sprite sheet's .xml or .json, or a folder of images"
 
 
 def build_parser(with_viewer: bool) -> ArgumentParser:
@@ -25,6 +30,15 @@ def build_parser(with_viewer: bool) -> ArgumentParser:
         subparser.set_defaults(run=run, parser=subparser)
         return subparser
 
+    _add_kit_commands(command)
+    _add_id_commands(command)
+    _add_tile_commands(command)
+    if with_viewer:
+        _add_viewer_commands(command)
+    return parser
+
+
+def _add_kit_commands(command: _Command) -> None:
     export = command("export", "export", "Export a kit with its tag table.")
     export.add_argument("sources", nargs="*", type=typed_path, metavar="SOURCE", help=_SOURCE)
     _add_export_options(export)
@@ -45,6 +59,8 @@ def build_parser(with_viewer: bool) -> ArgumentParser:
     for each in (level, check):
         each.add_argument("--bake", action="store_true", help="merge the pieces into chunks, without hidden faces")
 
+
+def _add_id_commands(command: _Command) -> None:
     diff = command("diff", "locks", "Compare two exports. The status is 1 if an id changed its meaning.")
     for name in ("old", "new"):
         diff.add_argument(name, type=typed_path, metavar=name.upper(), help="a tag table, a lock or a .glb")
@@ -62,6 +78,8 @@ def build_parser(with_viewer: bool) -> ArgumentParser:
     tags.add_argument("--json", action="store_true", help="print JSON, which also serves as a lock")
     tags.add_argument("-o", "--output", type=typed_path, metavar="FILE", help="write that JSON to a new file")
 
+
+def _add_tile_commands(command: _Command) -> None:
     init = command("init", "tiles", "Write a block set or a kit file to start from.")
     init.add_argument(
         "tiles", nargs="?", type=typed_path, metavar="TILES", help=f"{_ATLAS} or models (default: the sample)"
@@ -79,9 +97,9 @@ def build_parser(with_viewer: bool) -> ArgumentParser:
     cut.add_argument("-o", "--output", type=typed_path, required=True, metavar="DIR")
     _add_flags(cut, Grid)
     cut.add_argument("--overwrite", action="store_true", help=_OVERWRITE)
-    if not with_viewer:
-        return parser
 
+
+def _add_viewer_commands(command: _Command) -> None:
     view = command("view", ".viewer.commands", "Look at an exported kit, or walk and ride through a level.")
     view.add_argument(
         "file", type=typed_path, metavar="FILE", help="<kit>.glb or <level>.level.glb, or the JSON beside it"
@@ -99,12 +117,6 @@ def build_parser(with_viewer: bool) -> ArgumentParser:
     sprites.add_argument("--width", type=int, metavar="N", help="cells across the farthest row (default: 5 at depth 3)")
     sprites.add_argument("--overwrite", action="store_true", help=_OVERWRITE)
     _add_picture_options(sprites, (320, 240), "of the game's screen")
-    return parser
-
-
-_SOURCE = "a block set, one .blend, or model files and folders (default: the open .blend, else blocks.toml)"
-_OVERWRITE = "replace other files that are in the way"
-_ATLAS = "a grid image, a sprite sheet's .xml or .json, or a folder of images"
 
 
 def _add_export_options(parser: ArgumentParser) -> None:

@@ -20,12 +20,8 @@ def run_check(arguments: Namespace, host: Host) -> int:
     findings, subjects = [], []
     try:
         sources, levels = part_levels(sources_of(arguments))
-        if (
-            sources
-            and not levels
-            and all(path.suffix.lower() == ".glb" for path in sources)
-            and not selection_of(arguments).is_for_models
-        ):
+        are_glbs = bool(sources) and all(path.suffix.lower() == ".glb" for path in sources)
+        if are_glbs and not levels and not selection_of(arguments).is_for_models:
             for path in sources:
                 actual, found = check_glb(path)
                 subjects.append(f"{path}: {counted(len(actual['pieces']), 'piece')}")

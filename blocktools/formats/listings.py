@@ -43,10 +43,8 @@ def listings_in(folder: Path, suffix: str = ".json") -> list[Listing]:
     """A file that is only named like one is not among them."""
     found = []
     for path in sorted(folder.glob(f"*{suffix}")):
-        if (
-            path.name.endswith((table.SUFFIX, LEVEL_SUFFIX, UNFINISHED_SUFFIX, ".sprites.json"))
-            and not path.is_symlink()
-        ):
+        is_a_listing = path.name.endswith((table.SUFFIX, LEVEL_SUFFIX, UNFINISHED_SUFFIX, ".sprites.json"))
+        if is_a_listing and not path.is_symlink():
             with suppress(InputError):
                 found += [listing] if (listing := _listing(path)) else []
     return found

@@ -77,9 +77,8 @@ def _with_only(material: Material, slots: Collection[str]) -> Material:
 
 
 def _tinted(texture: Texture, factor: tuple[float, ...]) -> Texture:
-    table = np.rint(images.to_srgb(images.to_linear(np.arange(256) / 255)[:, None] * (*factor, 1)) * 255).astype(
-        np.uint8
-    )
+    tinted = images.to_linear(np.arange(256) / 255)[:, None] * (*factor, 1)
+    table = np.rint(images.to_srgb(tinted) * 255).astype(np.uint8)
     return Texture(f"{texture.name}_glow", lambda: np.asarray(table[texture.pixels, np.arange(4)]))
 
 

@@ -45,9 +45,8 @@ def check_glb(path: Path) -> tuple[table.Table, list[Finding]]:
     findings += _around(path.parent, path.with_suffix(table.SUFFIX).name, str(actual["kit"]), lock)
     for language in code_tables.LANGUAGES:
         code = path.with_name(code_tables.file_name(path.stem, language))
-        if code.exists() and read_text(code).encode() != code_tables.encode(
-            actual | {"kit": str(actual["kit"])}, language
-        ):
+        named = actual | {"kit": str(actual["kit"])}
+        if code.exists() and read_text(code).encode() != code_tables.encode(named, language):
             remedy = f"Export again with --table {language}, or delete it."
             findings.append(Finding("stale-table", str(code), f"It does not match {path.name}.", remedy))
     return actual, findings

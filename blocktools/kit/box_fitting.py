@@ -96,18 +96,16 @@ def _solid_cells(corners: Array, owner: Array, count: int) -> tuple[Array, Array
     places = np.arange(_BINS + 1, dtype=np.float32)
     before = np.maximum.accumulate(np.where(is_cut, places, 0), axis=2)
     after = np.minimum.accumulate(np.where(is_cut, places, _BINS)[..., ::-1], axis=2)[..., ::-1]
-    corners = (is_cut.cumsum(axis=2, dtype=np.float32) - 1 + (places - before) / np.maximum(after - before, 1)).take(
-        bins
-    )
+    in_cells = is_cut.cumsum(axis=2, dtype=np.float32) - 1 + (places - before) / np.maximum(after - before, 1)
+    corners = in_cells.take(bins)
     last = (is_cut.sum(axis=2, dtype=np.int32) - 2).T
     steps = np.ceil(1.5 * np.ptp(corners, axis=0).max(axis=0) + 1e-3).astype(int) * (areas > 0)
     facing = (normals[2] > 0.1) + 2 * (normals[2] < -0.1)
     marks = np.zeros((3, count * _SLICES**3), bool)  # By `facing`: sideways, up and down.
     for step in np.flatnonzero(np.bincount(steps)[1:]).tolist():
         own = np.flatnonzero(steps == step + 1)
-        samples = np.einsum("sc,cat->sat", _weights(step + 1), corners.take(own, axis=2)) - 0.02 * normals.take(
-            own, axis=1
-        )
+        samples = np.einsum("sc,cat->sat", _weights(step + 1), corners.take(own, axis=2))
+        samples -= 0.02 * normals.take(own, axis=1)  # Just inside the surface.
         x, y, z = np.minimum(samples.astype(np.int32), last.take(owner[own], axis=1)).transpose(1, 0, 2)
         marks.ravel()[x + _SLICES * (y + _SLICES * z) + (facing[own] * count + owner[own]) * _SLICES**3] = True
     sides, tops, bottoms = marks.reshape(3, count, _SLICES, _SLICES, _SLICES)

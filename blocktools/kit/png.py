@@ -11,6 +11,7 @@ from .images import PNG
 from .threads import in_parallel
 
 _STRIP = 2**21  # Bytes of pixels that are deflated by themselves. It is fixed, so any machine writes the same file.
+_FEED = 2**17  # Bytes that are inflated at a time.
 _UP = 2  # The filter that turns a sheet's extruded rows into zeros.
 # By filter: what a row of opaque pixels stores as the alpha of its first pixel, and of each other.
 _OPAQUE_FIRST_ROW = np.array([(255, 255), (255, 0), (255, 255), (255, 128), (255, 0)], np.uint8)
@@ -28,9 +29,8 @@ def encode_png(pixels: Array) -> bytes:
         filtered[:, 0], filtered[0, 1:] = _UP, rows[0]
         np.subtract(rows[1:], rows[:-1], out=filtered[top == 0 :, 1:])
         stream = zlib.compressobj(1, wbits=-15)
-        data = stream.compress(filtered.data) + stream.flush(
-            zlib.Z_SYNC_FLUSH if top + step < height else zlib.Z_FINISH
-        )
+        ending = zlib.Z_SYNC_FLUSH if top + step < height else zlib.Z_FINISH
+        data = stream.compress(filtered.data) + stream.flush(ending)
         return data, zlib.adler32(filtered.data), filtered.size
 
     strips = in_parallel(deflated, range(0, height, step))
@@ -73,9 +73,9 @@ def is_opaque(file: bytes) -> bool | None:
     size, fed, rest = 1 + 4 * width, 2, b""
     try:
         while done < height and (fed < len(data) or stream.unconsumed_tail):
-            more, fed = (
-                (stream.unconsumed_tail, fed) if stream.unconsumed_tail else (data[fed : fed + 2**17], fed + 2**17)
-            )
+            more: bytes | memoryview = stream.unconsumed_tail
+            if not more:
+                more, fed = data[fed : fed + _FEED], fed + _FEED
             rest += stream.decompress(more, _STRIP)
             rows = np.frombuffer(rest, np.uint8, min(len(rest) // size, height - done) * size).reshape(-1, size)
             wanted = _OPAQUE_LATER_ROW[rows[:, 0]]

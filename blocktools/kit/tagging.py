@@ -44,11 +44,13 @@ def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
     proposer = naming.TagProposer([*names, *given])
     prefix = naming.shared_prefix([piece.name for piece in pieces if not piece.made_for])
     wanted = {index: pieces[index].name.removeprefix(prefix) for index, tag in enumerate(tags) if not tag}
-    # `stone` comes before `sand_tile`, so that the plain names get the plain tags.
-    for index in sorted(
-        wanted,
-        key=lambda i: (bool(pieces[i].made_for), len(re.findall("[_ -]", wanted[i])), naming.natural(pieces[i].source)),
-    ):
+
+    def plainness(index: int) -> tuple[bool, int, tuple[str, str]]:
+        """`stone` comes before `sand_tile`, so that the plain names get the plain tags."""
+        piece = pieces[index]
+        return bool(piece.made_for), len(re.findall("[_ -]", wanted[index])), naming.natural(piece.source)
+
+    for index in sorted(wanted, key=plainness):
         tags[index] = proposer.propose(wanted[index])
     return tags
 

@@ -172,11 +172,15 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
         theirs = leaders[own].astype(np.intp)
         return np.asarray(reduce(np.logical_or, (column[own] != _picked(column, theirs) for column in compared)))
 
-    if not (differs := by_slices(len(points), differ)).any():
-        return leaders
-    differs[leaders[differs]] = True
-    corners = np.flatnonzero(differs)
+    if (differs := by_slices(len(points), differ)).any():
+        differs[leaders[differs]] = True
+        corners, their_leaders = _sorted_leaders(geometry, np.flatnonzero(differs), columns)
+        leaders[corners] = their_leaders
+    return leaders
 
+
+def _sorted_leaders(geometry: Geometry, corners: Array, columns: list[Array]) -> tuple[Array, Array]:
+    """Those corners in another order, and each one's leader. `columns` are the UVs, then what else must be equal."""
     normals = geometry.normals.take(geometry.corner_normals.take(corners), axis=0)
     steps = np.zeros((len(corners), 4), np.int16)
     steps[:, :3] = np.rint(np.nan_to_num(normals, copy=False) * 1e4)
@@ -189,7 +193,7 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     digest = np.zeros(len(corners), np.uint64)
     for column in columns:
         digest = (digest ^ digest >> np.uint64(29) ^ column.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
-    keys = points.take(corners).astype(np.uint64) << np.uint64(32) | digest >> np.uint64(32)
+    keys = geometry.corner_points.take(corners).astype(np.uint64) << np.uint64(32) | digest >> np.uint64(32)
     order = np.argsort(keys, kind="stable")
 
     # The digest only brings equal corners together. Their values decide.
@@ -199,8 +203,7 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
         ordered = column.take(order)
         is_new[1:] |= ordered[1:] != ordered[:-1]
     corners = corners.take(order)
-    leaders[corners] = corners[is_new].take(np.cumsum(is_new) - 1)
-    return leaders
+    return corners, corners[is_new].take(np.cumsum(is_new) - 1)
 
 
 def _picked(values: Array, indices: Array) -> Array:

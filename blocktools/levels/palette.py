@@ -23,9 +23,8 @@ class Palette(Names, Collection[str]):
     def of(cls, kit: Kit, lock: Lock) -> "Palette":
         """The kit must have been reviewed."""
         low, high = kit.geometry.bounds
-        fills = (np.abs(high - low - kit.unit) < 1e-3 * kit.unit).all(axis=1) & (
-            np.diff(kit.geometry.triangle_starts) == 12
-        )
+        fills = (np.abs(high - low - kit.unit) < 1e-3 * kit.unit).all(axis=1)
+        fills &= np.diff(kit.geometry.triangle_starts) == 12
         set_up = [(piece.tag, piece.settings) for piece in kit.pieces if piece.settings]
         open_ = {tag for tag, settings in set_up if settings.collides_by == "none"}
         return cls(

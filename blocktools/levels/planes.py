@@ -87,9 +87,8 @@ class Planes:
 
 def _scattered(cells: Array, salt: int) -> Array:
     """A number that looks random, and follows from a cell's place alone."""
-    keys = (cells.astype(np.uint64) * np.array([0x9E3779B1, 0x85EBCA6B << 16], np.uint64)).sum(axis=1) + np.uint64(
-        salt % 2**32
-    )
+    keys = (cells.astype(np.uint64) * np.array([0x9E3779B1, 0x85EBCA6B << 16], np.uint64)).sum(axis=1)
+    keys += np.uint64(salt % 2**32)
     for _ in range(2):
         keys = (keys ^ keys >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)
     return np.asarray((keys >> np.uint64(33)).astype(np.int64))

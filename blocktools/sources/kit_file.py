@@ -103,10 +103,8 @@ def read_kit_file(path: Path) -> KitFile:
         saved=read_saved(export, path, table.findings),
     )
     stop_on_errors(table.findings)
-    if missing := next(
-        (each for each in kit.models if not each.exists()), None if kit.models else "Its list of models"
-    ):
-        raise refusal(
-            "missing-file", path, f"{missing} is missing.", "Check the path, which is relative to the kit file."
-        )
+    missing = [str(each) for each in kit.models if not each.exists()] if kit.models else ["Its list of models"]
+    if missing:
+        remedy = "Check the path, which is relative to the kit file."
+        raise refusal("missing-file", path, f"{missing[0]} is missing.", remedy)
     return kit

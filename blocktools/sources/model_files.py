@@ -86,15 +86,11 @@ def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
     best: dict[str, Path] = {}
     for path in sorted(readable, key=lambda path: SUFFIXES.index(path.suffix.lower())):
         check_spelling(keys[path], path)
-        if (
-            (twin := best.setdefault(keys[path], path)) != path
-            and keys[path].startswith("../")
-            and twin.suffix == path.suffix
-            and found[twin] == found[path]
-        ):
-            raise refusal(
-                "repeated-kit", path, f"It would be the same piece as {twin}.", "Rename one of their folders."
-            )
+        twin = best.setdefault(keys[path], path)
+        is_indistinct = keys[path].startswith("../") and twin.suffix == path.suffix and found[twin] == found[path]
+        if twin != path and is_indistinct:
+            cause = f"It would be the same piece as {twin}."
+            raise refusal("repeated-kit", path, cause, "Rename one of their folders.")
     old_keys = keys_of_version_1({path: _stem(inside.as_posix()) for path, inside in readable.items()}, SUFFIXES)
     models = []
     for key in sorted(best, key=naming.natural):

@@ -49,9 +49,8 @@ def pieces_of(
         else:
             piece = whole
         members = [index] if is_split else [each for each in range(len(objects)) if each not in sockets]
-        properties = {key: value for each in members for key, value in objects[each].properties.items()} | (
-            own.properties or {}
-        )
+        properties = {key: value for each in members for key, value in objects[each].properties.items()}
+        properties |= own.properties or {}
         pieces[index] = replace(piece, tag=own.tag, settings=own, properties=properties or None)
         origins[index] = (objects[index].pose[:3, 3] if is_split else 0) - axes.from_gltf(np.array(own.offset, float))
     for index, (each, owner) in enumerate(zip(objects, owners)):
@@ -69,21 +68,7 @@ def pieces_of(
     groups = [(pieces[index], index, [index] if is_split else shown) for index in heads]
     for index in heads:
         if colliding := [each for each in unseen if owners[each] == index and each not in shown]:
-            source = pieces[index].source
-            groups.append(
-                (
-                    Piece(
-                        f"{source}:collider",
-                        "Collider",
-                        "",
-                        whole.place,
-                        collider_of=source,
-                        made_for=(source, "collider"),
-                    ),
-                    index,
-                    colliding,
-                )
-            )
+            groups.append((_collider(pieces[index].source, whole.place), index, colliding))
     return [piece for piece, _, _ in groups], _geometry(file, groups, origins, materials), notes
 
 
@@ -104,6 +89,10 @@ def _part(whole: Piece, part: str) -> Piece:
     name = GODOT_SUFFIX.sub("", part if part.startswith(whole.name) else f"{whole.name}_{part}")
     old_keys = (*(f"{key}/{part}" for key in whole.old_keys), *(whole.old_keys if part == whole.name else ()))
     return Piece(f"{whole.source}:{part}", name, "", f"{whole.place}: {part}", old_keys)
+
+
+def _collider(source: str, place: str) -> Piece:
+    return Piece(f"{source}:collider", "Collider", "", place, collider_of=source, made_for=(source, "collider"))
 
 
 def _bulk(file: ModelFile, index: int) -> float:

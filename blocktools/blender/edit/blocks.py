@@ -72,9 +72,8 @@ def apply(kit: Holder, plan: ScenePlan, old_objects: Sequence[Object | None], it
 
     # Blender keeps its data in name order, and is quadratic if it is made in any other.
     order = sorted(fresh, key=lambda index: steps[index].label.lower())
-    for index, mesh in zip(
-        order, _copies([(fresh[index][0], materials[_look(steps[index].block)]) for index in order])
-    ):
+    meshes = _copies([(fresh[index][0], materials[_look(steps[index].block)]) for index in order])
+    for index, mesh in zip(order, meshes):
         mesh.name = steps[index].label
         set_uvs(mesh, "UVMap", fresh[index][1])
         objects[index] = bpy.data.objects.new(steps[index].label, mesh)

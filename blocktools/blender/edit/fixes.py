@@ -34,9 +34,8 @@ def apply_fixes(kit: Holder, chosen: Sequence[tuple[Finding, Fix]]) -> None:
             continue
         match fix.kind:
             case "rename":
-                family.head.name = names.claim(fix.name, fix.tag, family.head.name) + (
-                    "-colonly" if family.is_unseen else ""
-                )
+                suffix = "-colonly" if family.is_unseen else ""
+                family.head.name = names.claim(fix.name, fix.tag, family.head.name) + suffix
             case "apply_rotation":
                 reshaper.reshape(family, Matrix.Identity(4))
             case "clear_rotation":

@@ -44,10 +44,8 @@ class Painter:
             (face, normal / length) for face in faces if (length := np.linalg.norm(normal := face.normal[:] @ back))
         ]
         for face, normal in facing:
-            if (
-                not stretch
-                and np.prod(np.ptp(_points(face) @ linear.T @ tile_axes(normal).T, axis=0) + 1) > _MOST_TILES
-            ):
+            spans = np.ptp(_points(face) @ linear.T @ tile_axes(normal).T, axis=0)
+            if not stretch and np.prod(spans + 1) > _MOST_TILES:
                 cause = f"A face would be cut into over {_MOST_TILES:,} tiles."
                 raise refusal("too-large", obj.name, cause, "Check the kit's unit, and the object's scale.")
         layer, slot = _rendered_uvs(obj, mesh), _slot_for(obj, self.material, len(faces) < len(mesh.faces))

@@ -31,9 +31,8 @@ def mark_frames(mesh: Mesh, tiles: Tiles) -> None:
 
 def add_playing(tree: Any, image: Image) -> None:
     def add(kind: str, *inputs: Any, **fields: Any) -> Any:
-        return add_node(
-            tree, f"ShaderNode{kind}", (-3600 + 170 * len(tree.nodes), 400), dict(enumerate(inputs)), **fields
-        ).outputs
+        place = -3600 + 170 * len(tree.nodes), 400
+        return add_node(tree, f"ShaderNode{kind}", place, dict(enumerate(inputs)), **fields).outputs
 
     readers = [node for node in tree.nodes if getattr(node, "image", None) == image and not node.inputs[0].is_linked]
     count, rate, step = add("SeparateXYZ", add("Attribute", attribute_name=FRAMES)["Vector"])

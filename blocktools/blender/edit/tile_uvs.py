@@ -20,9 +20,8 @@ def set_uvs(mesh: Mesh, layer: str, uvs: Array) -> None:
 
 def has_moved(old: Tiles, new: Tiles) -> bool:
     """Another grid on the same image moves no pixel."""
-    is_alike = (old.is_grid and old.drawn == old.names and new.drawn == new.names) or (
-        old.names == new.names and np.array_equal(old.rects, new.rects)
-    )
+    are_plain_grids = old.is_grid and old.drawn == old.names and new.drawn == new.names
+    is_alike = are_plain_grids or (old.names == new.names and np.array_equal(old.rects, new.rects))
     return old.size != new.size or not is_alike
 
 

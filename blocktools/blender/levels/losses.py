@@ -21,9 +21,8 @@ def losses(objects: Sequence[Object], placed: Sequence[Placed], pieces: Mapping[
 
 def _differences(placed: Sequence[Placed], pieces: Mapping[str, Family]) -> Iterator[Finding]:
     own = OwnProperties()
-    for name, copy, head in dict.fromkeys(
-        (each.name, each.copy, pieces[each.tag].head) for each in placed if each.copy
-    ):
+    copies = dict.fromkeys((each.name, each.copy, pieces[each.tag].head) for each in placed if each.copy)
+    for name, copy, head in copies:
         shares_its_form = copy.data == head.data and not (copy.modifiers or head.modifiers)
         differs = {
             "shape": not shares_its_form and _form(copy) != _form(head),

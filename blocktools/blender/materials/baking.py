@@ -105,9 +105,8 @@ class _Copier:
         if term.kind == GREY:
             return self.add("RGBToBW", result).outputs[0]
         for operand in rest:
-            result = self.add("VectorMath", result, operand, operation=term.kind).outputs[
-                int(term.kind == "DOT_PRODUCT")
-            ]
+            outputs = self.add("VectorMath", result, operand, operation=term.kind).outputs
+            result = outputs["Value" if term.kind == "DOT_PRODUCT" else "Vector"]
         return result
 
     def _output(self, plug: Plug) -> Any:

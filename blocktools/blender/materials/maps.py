@@ -145,9 +145,8 @@ class MapMaker:
         texture = Texture(f"{self.name}_{slot}", pixels.view)
         if is_an_atlas:
             texture.tiles, texture.animations = sources[0].tiles, sources[0].animations
-        return TextureMap(self.images.shared.shared(texture), canvas.nearest, (canvas.wrap, canvas.wrap)).moved(
-            canvas.frame
-        )
+        baked = TextureMap(self.images.shared.shared(texture), canvas.nearest, (canvas.wrap, canvas.wrap))
+        return baked.moved(canvas.frame)
 
 
 def _darkened(image: Any) -> Finding:

@@ -39,9 +39,8 @@ def _is_own(copy: Object, key: str) -> bool:
 def _has_a_fixed_type(owner: Any, key: str) -> bool:
     """Blender fixes the type of what an add-on has declared, and shows that only by refusing another."""
     value = owner[key]
-    if isinstance(value, list) and any(
-        _has_a_fixed_type(e, k) for e in value if hasattr(e, "keys") for k in list(e.keys())
-    ):
+    groups = [each for each in value if hasattr(each, "keys")] if isinstance(value, list) else []
+    if any(_has_a_fixed_type(group, name) for group in groups for name in list(group.keys())):
         return True
     try:
         owner[key] = 0 if isinstance(value, str) else ""

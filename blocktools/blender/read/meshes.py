@@ -4,7 +4,8 @@
 numbers are `intc` and `uintc`: on Windows, NumPy 1 makes `int32` a C long, which Blender does not take for an int.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from mathutils import Matrix
 
 from ...kit.arrays import Array, ranks, spread, starts_of
 from ...kit.geometry import SECOND_UVS, Geometry
-from ..materials.library import Library
+from ..materials.library import Library, Use
 from ..stubs import items_of
 
 # The property and the width of each type of attribute.
@@ -32,6 +33,26 @@ class Part(NamedTuple):
 
 def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
     """Each part as a piece."""
+    geometry, with_several_maps = _copied(parts)
+    second_uvs = cache(lambda: np.zeros_like(geometry.uvs))  # Few kits have a second UV map.
+    for index in with_several_maps:
+        mesh, (own, corner_points) = parts[index].mesh, _corners_of(geometry, index)
+        for target, name in zip((geometry.uvs, second_uvs()), _uv_names(mesh)):
+            target[own] = _attribute(mesh, name, corner_points)[:, :2]
+    special = {index for index, use in enumerate(library.uses) if use.is_special}
+    for index, (mesh, _, slots) in enumerate(parts):
+        if len(slots) > 1:
+            _read_materials(mesh, slots, geometry.materials[slice(*geometry.triangle_starts[index : index + 2])])
+        for material in special.intersection(slots) if special else ():
+            _read_for(library.uses[material], material, mesh, index, geometry, second_uvs)
+    has_colors = any(use.attributes for use in library.uses)
+    colors = np.ones((len(geometry.uvs), 4), np.float32) if has_colors else None
+    layers = {SECOND_UVS: second_uvs()} if second_uvs.cache_info().currsize else {}
+    return _moved(replace(geometry, colors=colors, layers=layers), parts)
+
+
+def _copied(parts: Sequence[Part]) -> tuple[Geometry, list[int]]:
+    """What every mesh has, with its first material. The parts with several UV maps are listed, and get none yet."""
     meshes = [part.mesh for part in parts]
     triangulations = [mesh.loop_triangles for mesh in meshes]
     sizes = [
@@ -44,20 +65,16 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
 
     points, normals = np.zeros((point_starts[-1], 3), np.float32), np.zeros((normal_starts[-1], 3), np.float32)
     corner_points, uvs = np.empty(corner_starts[-1], np.intc), np.zeros((corner_starts[-1], 2), np.float32)
-    triangles = np.empty((triangle_starts[-1], 3), np.intc)
-    materials = spread(np.array([part.slots[0] for part in parts], np.int32), triangle_starts)
-    special = {index for index, use in enumerate(library.uses) if use.is_special}
-    colors = np.ones((len(uvs), 4), np.float32) if any(use.attributes for use in library.uses) else None
-    second = cache(lambda: np.zeros_like(uvs))  # Few kits have a second UV map.
+    triangles, with_several_maps = np.empty((triangle_starts[-1], 3), np.intc), []
     flat = points.ravel(), normals.ravel(), corner_points, uvs.ravel(), triangles.view(np.uintc).ravel()
     at_points, at_normals, at_corners, at_uvs, at_triangles = (array.data for array in flat)
     starts = zip(*(each.tolist() for each in (point_starts, normal_starts, corner_starts, triangle_starts)))
-    for (mesh, _, slots), triangulation, (ps, cs, ts, is_smooth), (p, n, c, t) in zip(
-        parts, triangulations, sizes, starts
-    ):
+    # p, n, c and t are a part's first point, normal, corner and triangle. ps, cs and ts are how many it has.
+    rows = enumerate(zip(meshes, triangulations, sizes, starts))
+    for index, (mesh, triangulation, (ps, cs, ts, is_smooth), (p, n, c, t)) in rows:
         if not ts:
             continue
-        attributes, layers = mesh.attributes, mesh.uv_layers
+        attributes, maps = mesh.attributes, mesh.uv_layers
         # `vertices` would hand over its `co` one at a time, in twenty times as long.
         items_of(attributes["position"]).foreach_get("vector", at_points[3 * p : 3 * (p + ps)])
         items_of(attributes[".corner_vert"]).foreach_get("value", at_corners[c : c + cs])
@@ -66,25 +83,10 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
             mesh.vertex_normals.foreach_get("vector", at_normals[3 * n : 3 * (n + ps)])
         else:
             mesh.corner_normals.foreach_get("vector", at_normals[3 * n : 3 * (n + cs)])
-        if len(layers) == 1:
-            layers[0].uv.foreach_get("vector", at_uvs[2 * c : 2 * (c + cs)])
-        elif layers:
-            for target, name in zip((uvs, second()), _uv_names(mesh)):
-                target[c : c + cs] = _attribute(mesh, name, corner_points[c : c + cs])[:, :2]
-        if len(slots) > 1 and (indices := attributes.get("material_index")):
-            faces = values_of(mesh.loop_triangle_polygons, "value", np.intc)
-            of_faces = values_of(items_of(indices), "value", np.intc)[faces]
-            materials[t : t + ts] = np.take(slots, of_faces, mode="clip")
-        for index in special.intersection(slots) if special else ():
-            corners = np.zeros(cs, bool)
-            corners[triangles[t : t + ts][materials[t : t + ts] == index]] = True
-            use, own_points = library.uses[index], corner_points[c : c + cs]
-            use.values.append(
-                [_attribute(mesh, name or _default_colors(mesh), own_points)[corners] for name in use.attributes]
-            )
-            names = _uv_names(mesh, use.uv_maps) if any(use.uv_maps) else []
-            for target, name in zip((uvs, second() if names[1:] else uvs), names):
-                target[c : c + cs][corners] = _attribute(mesh, name, own_points)[corners, :2]
+        if len(maps) == 1:
+            maps[0].uv.foreach_get("vector", at_uvs[2 * c : 2 * (c + cs)])
+        elif maps:
+            with_several_maps.append(index)
 
     corner_normals = _normal_indices(corner_points, smooth.astype(bool), corner_starts, normal_starts)
     if len(parts) > 1:
@@ -96,15 +98,46 @@ def read_parts(parts: Sequence[Part], library: Library) -> Geometry:
         corner_points=corner_points,
         corner_normals=corner_points if corner_normals is None else corner_normals,
         uvs=uvs,
-        colors=colors,
+        colors=None,
         triangles=triangles,
-        materials=materials,
+        materials=spread(np.array([part.slots[0] for part in parts], np.int32), triangle_starts),
         point_starts=point_starts,
         normal_starts=normal_starts,
         corner_starts=corner_starts,
         triangle_starts=triangle_starts,
-        layers={SECOND_UVS: second()} if second.cache_info().currsize else {},
     )
+    return geometry, with_several_maps
+
+
+def _corners_of(geometry: Geometry, piece: int) -> tuple[slice, Array]:
+    """With their points, as the piece's own mesh numbers them."""
+    own = slice(*geometry.corner_starts[piece : piece + 2])
+    return own, geometry.corner_points[own] - geometry.point_starts[piece]
+
+
+def _read_materials(mesh: Mesh, slots: list[int], of_triangles: Array) -> None:
+    if len(of_triangles) and (indices := mesh.attributes.get("material_index")):
+        faces = values_of(mesh.loop_triangle_polygons, "value", np.intc)
+        of_triangles[:] = np.take(slots, values_of(items_of(indices), "value", np.intc)[faces], mode="clip")
+
+
+def _read_for(
+    use: Use, material: int, mesh: Mesh, piece: int, geometry: Geometry, second_uvs: Callable[[], Array]
+) -> None:
+    """The attributes and UV maps that a material names, at its own corners."""
+    (own, corner_points), triangles = _corners_of(geometry, piece), slice(*geometry.triangle_starts[piece : piece + 2])
+    if not len(corner_points):
+        return
+    corners = np.zeros(len(corner_points), bool)
+    corners[geometry.triangles[triangles][geometry.materials[triangles] == material] - own.start] = True
+    names = [name or _default_colors(mesh) for name in use.attributes]
+    use.values.append([_attribute(mesh, name, corner_points)[corners] for name in names])
+    for number, name in enumerate(_uv_names(mesh, use.uv_maps) if any(use.uv_maps) else ()):
+        target = second_uvs() if number else geometry.uvs
+        target[own][corners] = _attribute(mesh, name, corner_points)[corners, :2]
+
+
+def _moved(geometry: Geometry, parts: Sequence[Part]) -> Geometry:
     moved = {index: part.matrix for index, part in enumerate(parts) if part.matrix is not None}
     if not moved:
         return geometry

@@ -77,10 +77,10 @@ def _is_plain(family: Family) -> bool:
             return False
         if kind == "MESH" and ((mesh := mesh_of(obj)).shape_keys or mesh.is_editmode):
             return False
-        if parent is not None and (
-            obj.parent_type != "OBJECT" or not (parent in family.members or (family.parent and obj is family.head))
-        ):
-            return False
+        if parent is not None:
+            hangs_within = parent in family.members or (family.parent and obj is family.head)
+            if obj.parent_type != "OBJECT" or not hangs_within:
+                return False
     return True
 
 

@@ -88,12 +88,8 @@ class MeshReader:
 
 def _triangles(primitive: dict[str, Any], indices: Array, vertices: int) -> Array:
     mode = primitive.get("mode", _TRIANGLES)
-    if (
-        indices.dtype.kind == "f"
-        or indices.min() < 0
-        or indices.max() >= vertices
-        or (mode == _TRIANGLES and len(indices) % 3)
-    ):
+    are_in_range = indices.dtype.kind != "f" and indices.min() >= 0 and indices.max() < vertices
+    if not are_in_range or (mode == _TRIANGLES and len(indices) % 3):
         raise ValueError("a triangle lacks a vertex")
     indices = indices.astype(np.int32)
     if mode == _TRIANGLES:

@@ -144,9 +144,8 @@ def _shape(node: dict[str, Any], world: Array, worlds: dict[int, Array], meshes:
         skin = document.item("skins", node["skin"])
         joints = np.array([worlds[joint] for joint in skin["joints"]])
         if "inverseBindMatrices" in skin:
-            joints = joints @ document.values(skin["inverseBindMatrices"])[: len(joints)].reshape(-1, 4, 4).transpose(
-                0, 2, 1
-            )
+            unbinding = document.values(skin["inverseBindMatrices"])[: len(joints)]
+            joints = joints @ unbinding.reshape(-1, 4, 4).transpose(0, 2, 1)
         return meshes.mesh(node["mesh"], node.get("weights"), joints), np.eye(4)[None]
     given = {
         key: document.values(index)

@@ -95,10 +95,6 @@ def node_extras(entry: Entry) -> str:
 def _placed(nodes: list[str], placements: Placements) -> list[str]:
     turned = (placements.rotations != np.eye(3)).any(axis=(1, 2))
     rotations = iter(axes.gltf_quaternions(placements.rotations[turned]).tolist())
-    return [
-        f'{nodes[i]},"translation":[{x},{y},{z}]'
-        + (f',"rotation":{compact_json(next(rotations))}}}' if is_turned else "}")
-        for i, (x, y, z), is_turned in zip(
-            placements.ids.tolist(), axes.to_gltf(placements.positions).tolist(), turned.tolist()
-        )
-    ]
+    endings = (f',"rotation":{compact_json(next(rotations))}}}' if each else "}" for each in turned.tolist())
+    rows = zip(placements.ids.tolist(), axes.to_gltf(placements.positions).tolist(), endings)
+    return [f'{nodes[i]},"translation":[{x},{y},{z}]{ending}' for i, (x, y, z), ending in rows]
