@@ -14,6 +14,7 @@ from ..kit.arrays import Array
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit
 from ..kit.model_file import ModelFile
+from ..sources.stray_images import StrayImages
 from . import properties
 from .read.images import decode_bytes
 from .read.kits import find_kits, read_kit
@@ -51,9 +52,9 @@ class BlenderHost(Host):
 
         return track_named
 
-    def read_model(self, path: Path, materials: MaterialSet) -> ModelFile:
+    def read_model(self, path: Path, materials: MaterialSet, strays: StrayImages) -> ModelFile:
         self._opened = None
-        model = read_model(path, materials)
+        model = read_model(path, materials, strays)
         self.followed |= _external_files()
         return model
 

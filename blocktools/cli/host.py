@@ -9,6 +9,7 @@ from ..kit.arrays import Array
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit
 from ..kit.model_file import ModelFile
+from ..sources.stray_images import StrayImages
 
 if TYPE_CHECKING:
     from ..levels.level_reader import CurveReader
@@ -58,5 +59,5 @@ class Host:
         """What reads the curves of the open .blend as tracks."""
         return None
 
-    def read_model(self, path: Path, materials: MaterialSet) -> ModelFile:
+    def read_model(self, path: Path, materials: MaterialSet, strays: StrayImages) -> ModelFile:
         raise NeedsBlender(path)

@@ -19,6 +19,7 @@ from .kit_file import ModelSettings, Rules, read_kit_file
 from .model_files import GLTF, find_models
 from .model_pieces import pieces_of
 from .selection import Reader, Selection
+from .stray_images import StrayImages
 
 _BATCH = 16
 
@@ -41,12 +42,12 @@ def read_kit_of_models(path: Path, selection: Selection, reader: Reader) -> Kit:
 def read_models(sources: list[Path], selection: Selection, reader: Reader, rules: Rules | None = None) -> Kit:
     pack, materials, rules = find_models(sources, selection), MaterialSet(many_files=True), rules or Rules()
     pieces: list[Piece] = []
-    geometries, joined, findings = [], 0, pack.findings
+    geometries, joined, findings, strays = [], 0, pack.findings, StrayImages(pack.root)
     reader.need_blender_for([model.path for model in pack.models if model.path.suffix.lower() not in GLTF])
     for model in counting(pack.models, len(pack.models), "Reading models"):
         whole = Piece(model.key, model.name, "", shown_path(model.path), model.old_keys)
         try:
-            file = _read_file(Path(whole.place), materials, reader)
+            file = _read_file(Path(whole.place), materials, strays, reader)
         except InputError as error:
             findings += error.findings
             continue
@@ -78,11 +79,11 @@ def read_models(sources: list[Path], selection: Selection, reader: Reader, rules
     )
 
 
-def _read_file(path: Path, materials: MaterialSet, reader: Reader) -> ModelFile:
+def _read_file(path: Path, materials: MaterialSet, strays: StrayImages, reader: Reader) -> ModelFile:
     if path.suffix.lower() in GLTF:
         with opened(path) as document:
             if not document.is_compressed:
                 file = read_scene(document, MeshReader(MaterialReader(document, materials, reader.decode_bytes)))
                 materials.inputs |= document.inputs
                 return file
-    return reader.read_model(path, materials)
+    return reader.read_model(path, materials, strays)

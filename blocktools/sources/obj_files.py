@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from ..files.reading import read_bytes
 from ..kit.findings import refusal
 
-_LIBRARY = re.compile(rb"(?m)^mtllib[ \t]+(.*?)[ \t\r]*$")
+_LIBRARY = re.compile(rb"(?m)mtllib(?<![^\n]mtllib)[ \t]+(.*?)[ \t\r]*$")  # With `^`, each byte would be tried.
 _MAP = re.compile(rb"(?mi)^([ \t]*(?:map_\w+|bump|norm|refl)[ \t]+)(.*?)[ \t\r]*$")
 
 
@@ -31,10 +31,8 @@ def fit_to_import(path: Path, inputs: set[Path]) -> Iterator[Path]:
         yield path
         return
     with TemporaryDirectory() as folder:
-        copy, materials = (
-            Path(folder, path.name),
-            (_with_whole_paths(each, file.parent) for file, each in libraries.items()),
-        )
+        copy = Path(folder, path.name)
+        materials = (_with_whole_paths(each, file.parent) for file, each in libraries.items())
         copy.with_name("materials.mtl").write_bytes(b"\n".join(materials))
         copy.write_bytes(b"mtllib materials.mtl\n" + _LIBRARY.sub(b"", text.removeprefix(BOM_UTF8)))
         yield copy

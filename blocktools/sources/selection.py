@@ -9,6 +9,7 @@ from ..kit.arrays import Array
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit
 from ..kit.model_file import ModelFile
+from .stray_images import StrayImages
 
 
 class Reader(Protocol):
@@ -22,7 +23,7 @@ class Reader(Protocol):
 
     def read_blend(self, path: Path | None, kit_name: str | None) -> list[Kit]: ...
 
-    def read_model(self, path: Path, materials: MaterialSet) -> ModelFile: ...
+    def read_model(self, path: Path, materials: MaterialSet, strays: StrayImages) -> ModelFile: ...
 
 
 @dataclass(frozen=True)

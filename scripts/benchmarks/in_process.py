@@ -170,6 +170,21 @@ def building_levels(bench: Bench) -> Iterator[Row]:
     yield Row("a level in Blender: 100,000 placements over 10,000", build(100_000), build(10_000), most=12)
 
 
+def write_packs(bench: Bench) -> None:
+    """200 objects of mixed sizes, a file each, as a bought pack has them."""
+    operators.wm.open_mainfile(filepath=str(bench.blend("mixed sizes")))
+    for kind in ("obj", "fbx"):
+        (bench.folder / kind).mkdir()
+    for obj in [each for each in bpy.data.objects if not each.parent][:200]:
+        obj.location, obj.scale = (0, 0, 0), (1, 1, 1)
+        obj.select_set(True)
+        operators.wm.obj_export(filepath=str(bench.folder / "obj" / f"{obj.name}.obj"), export_selected_objects=True)
+        operators.export_scene.fbx(
+            filepath=str(bench.folder / "fbx" / f"{obj.name}.fbx"), use_selection=True, path_mode="RELATIVE"
+        )
+        obj.select_set(False)
+
+
 def main() -> None:
     """Arguments: the working folder, the number of runs, and the parts to run."""
     folder, runs, *parts = sys.argv[sys.argv.index("--") + 1 :]
@@ -182,6 +197,7 @@ def main() -> None:
         rows = [row for part in parts if part in known for row in known[part](bench)]
         if "command" in parts:
             bench.theirs("1,000 cubes"), bench.theirs("5,000 cubes")
+            write_packs(bench)
         for scene in SCENES if {"command", "memory", "window"} & set(parts) else ():
             bench.blend(scene)
     Path(folder, "results.json").write_text(json.dumps({"rows": rows, "theirs": bench.their_seconds}))

@@ -17,7 +17,13 @@ from .rows import Row
 
 ROOT = Path(__file__).resolve().parents[2]
 _THEIRS = "import bpy, sys; bpy.ops.export_scene.gltf(filepath=sys.argv[-1])"
-
+_THEIR_PACK = """
+import bpy, pathlib, sys
+bpy.ops.wm.read_homefile(use_empty=True)
+folder = pathlib.Path(sys.argv[-2])
+for path in folder.glob(f"*.{folder.name}"):
+    (bpy.ops.wm.obj_import if folder.name == "obj" else bpy.ops.import_scene.fbx)(filepath=str(path))
+"""
 
 # A process starts with the peak memory of the one that made it, so a small one makes it.
 _MEASURE = """
@@ -125,6 +131,12 @@ def commands(runner: Runner, their_seconds: dict[str, float]) -> Iterator[Row]:
             yield Row(f"{label} a round of --watch", theirs.seconds, runner.round(scene), least=6)
         if scene == "80 PBR images":
             yield Row(f"{scene}: our memory over Blender's", script.megabytes, theirs.megabytes, most=1, unit="MB")
+    for pack in (folder / "obj", folder / "fbx"):
+        theirs = runner.cost(
+            runner.blender, "-b", "--python-expr", _THEIR_PACK + _THEIRS, "--", pack, runner.out / "kit.glb"
+        )
+        label = f"200 .{pack.name} files, whole process: Blender's importer and exporter over the command"
+        yield Row(label, theirs.seconds, runner.export(pack, "--format", "glb").seconds, least=2)
 
     costs: dict[str, list[Cost]] = {}
     for count in (5000, 500):

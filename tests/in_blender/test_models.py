@@ -79,3 +79,24 @@ def test_every_file_that_cannot_be_opened_is_named(run):
         Path("pack", name).write_text("not a model")
     text = run("export", "pack", status=1)
     assert text.count("[unreadable]") == 2 and "[bad-glb] pack" in text and not Path("build").exists()
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".fbx", ".blend"])
+def test_an_image_whose_path_is_gone_is_found_in_the_pack(run, suffix):
+    model(f"Models/wall{suffix}")
+    Path("pack/Textures").rename("pack/Art")
+    Path("pack/Art/map.png").rename("pack/Art/MAP.png")
+    art.save("pack/Far/Off/map.png", art.grid(3, 3))
+    run("export", "pack")
+    assert exported("pack").image({"index": 0}) == Path("pack/Art/MAP.png").read_bytes()
+    art.save("pack/Other/map.png", art.grid(4, 4))
+    assert "missing-image" in run("export", "pack", status=1)
+
+
+def test_nothing_of_one_imported_file_reaches_the_next(run):
+    for name in ("v.fbx", "w.obj", "x.blend", "y.obj", "z.fbx"):
+        model(name, lid=True)
+    run("export", "pack", "--split")
+    rows = table("pack")["pieces"]
+    assert sorted(row["name"] for row in rows) == [f"{name}_{part}" for name in "vwxyz" for part in ("body", "lid")]
+    assert {row["triangles"] for row in rows} == {12}

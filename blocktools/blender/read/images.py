@@ -122,7 +122,7 @@ def udim_size(image: Image) -> tuple[int, int]:
 
 
 def _missing(image: Image, path: Path) -> InputError:
-    remedy = "Use File > External Data > Find Missing Files."
+    remedy = "Use File > External Data > Find Missing Files. For a model file, put the image beside it."
     return refusal("missing-image", f'image "{image.name}"', f"Its file {path} is missing.", remedy)
 
 

@@ -1,5 +1,6 @@
 """Model files that need Blender. Each is opened in this Blender, in place of what was open."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from io import StringIO
@@ -15,21 +16,30 @@ from ...kit.material_set import MaterialSet
 from ...kit.model_file import ModelFile, ModelObject
 from ...sources.model_files import MODEL_FORMATS
 from ...sources.obj_files import fit_to_import
+from ...sources.stray_images import StrayImages
 from ..materials.library import Library
-from ..stubs import current, marks
+from ..stubs import current, custom, marks
 from .custom_properties import OwnProperties
 from .families import Family
+from .images import file_of
 from .parts import read_shown
 from .pieces import losses
 from .surroundings import cutters, missing_links
 
+_IS_FOR_IMPORTS = "blocktools_imports"  # A custom property of the scene.
+_IMPORTED = "objects collections meshes curves armatures actions cameras lights materials node_groups images"
 
-def read_model(path: Path, materials: MaterialSet) -> ModelFile:
+
+def read_model(path: Path, materials: MaterialSet, strays: StrayImages) -> ModelFile:
     if path.suffix.lower() == ".obj":
         with fit_to_import(path, materials.inputs) as fit:
             open_file(fit, path)
     else:
         open_file(path)
+    for image in bpy.data.images:
+        is_missing = image.source == "FILE" and (file := file_of(image)) is not None and not os.path.isfile(file)  # noqa: PTH113
+        if is_missing and not image.library and (found := strays.find(image.filepath_raw, path)):
+            image.filepath = str(found)
     scene, library, own = current().scene, Library(), OwnProperties()
     helpers = cutters(scene.objects)
     visible = (
@@ -52,6 +62,15 @@ def read_model(path: Path, materials: MaterialSet) -> ModelFile:
     return ModelFile(objects, library.finish(shown.geometry, materials), lost)
 
 
+def _start_empty() -> None:
+    """Removing what the last import made takes a tenth as long as a new file."""
+    if _IS_FOR_IMPORTS in custom(current().scene) and len(bpy.data.scenes) == 1:
+        bpy.data.batch_remove([each for kind in _IMPORTED.split() for each in getattr(bpy.data, kind)])
+    else:
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
+        current().scene[_IS_FOR_IMPORTS] = True
+
+
 @contextmanager
 def _silently() -> Iterator[None]:
     """Blender and its importers log every step, which would end up in our JSON."""
@@ -66,7 +85,7 @@ def open_file(path: Path, place: Path | None = None) -> None:
         operator = "wm.fbx_import"  # Only this one reads an FBX that is text.
     try:
         if operator != "wm.open_mainfile":
-            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
+            _start_empty()
         attrgetter(operator)(bpy.ops)(filepath=str(path.absolute()), **keywords)
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
