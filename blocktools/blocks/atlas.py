@@ -154,7 +154,7 @@ def _composed(tiles: dict[str, Array], place: Path, inputs: tuple[Path, ...]) ->
 
 def _shelves(sizes: list[tuple[int, int]], place: Path) -> tuple[tuple[int, int], Array]:
     """The size of an image that holds the tiles, and their rectangles in it."""
-    rects = on_shelves(np.array(sizes, np.int64))
+    rects = on_shelves(np.array(sizes, np.int64).clip(1))  # A damaged file states none, and decoding it names it.
     width, height = (rects[:, :2] + rects[:, 2:]).max(axis=0).tolist()
     images.check_size(width, height, place)
     return (width, height), rects

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ..files.toml import toml_key, toml_lines
+from ..kit import images
 from ..kit.block import Block, Face
 from ..kit.options import changed_options
 from .block_set import BlockSet
@@ -14,6 +15,8 @@ _ALWAYS_SHOWN = ("tile", "unit", "origin", "filter")  # Also at their defaults, 
 def encode_block_set(block_set: BlockSet) -> str:
     document = document_of(block_set)
     blocks, export = document.pop("blocks"), document.pop("export", None)
+    if not block_set.atlas.lower().endswith(images.SUFFIXES) and "tile" not in changed_options(block_set.grid):
+        del document["tile"]  # A folder or a sheet gives each tile its size.
     width = max(map(len, map(toml_key, blocks)), default=0)
     sections = [
         toml_lines(document),

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import time
+import traceback
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from ..kit import images
 from ..kit.findings import Finding, InputError, UsageError, refusal
 from ..pipeline import Plan
 from ..sources.model_files import SUFFIXES
-from .host import Host
+from .host import Host, NeedsBlender
 from .reporting import print_failure, print_report
 
 _IN_FOLDERS = (*images.SUFFIXES, *SUFFIXES, MCMETA)
@@ -98,6 +99,10 @@ def _reported(export: Callable[[], list[Plan]], arguments: Namespace, is_first: 
         raise refusal("unknown-source", "blocktools", f"{error}.", "") from None
     except OSError as error:  # A file has gone while it was read, as in a checkout.
         raise refusal("unreadable", error.filename, f"It cannot be read: {reason_for(error)}.", "") from None
+    except (InputError, NeedsBlender):
+        raise
+    except Exception as error:  # A fault of ours ends the round, and the next save may avoid it.
+        raise refusal("internal", "blocktools", traceback.format_exc().strip(), "Please report this.") from error
     arguments.new_lock = arguments.moved = arguments.ids_from = None  # They answer a question once.
     for plan in plans:
         print_report(plan)

@@ -15,7 +15,7 @@ from ..kit.findings import Finding, InputError, listing
 from .listings import LEVEL_SUFFIX, Listing, listings_in
 from .output import Output, checksum_of
 
-REPLACE = "Move them away, or choose another output folder. --overwrite replaces them."
+REPLACE = "Move what is in the way, or choose another output folder. --overwrite replaces it."
 
 
 @dataclass

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..files.names import LEVEL
 from ..files.reading import read_json, read_text
 from ..files.writing import PARTLY_WRITTEN
 from ..kit.findings import Finding, InputError, refusal
@@ -20,6 +21,9 @@ _EXACT = ("id", "name", "mesh", "first_primitive", "primitives", "triangles", *t
 
 def check_table(path: Path) -> tuple[table.Table, list[Finding]]:
     """The table that the .glb should have, and what is wrong with the one that it has."""
+    if path.stem.endswith(LEVEL):
+        remedy = "Check the kit's .glb beside it, which checks its levels too."
+        raise refusal("not-a-kit", path, "This is a level.", remedy)
     actual = table_reader.read_table(path)
     table_path = path.with_suffix(table.SUFFIX)
     if not table_path.exists():

@@ -232,3 +232,13 @@ def test_wrong_usage_is_status_2(run, arguments):
 def test_hundreds_of_findings_of_a_kind_stay_readable(run):
     text = run("export", art.block_set("\n".join(f'b{n} = "9-9"' for n in range(400))), status=1)
     assert len(text.splitlines()) == 12 and "390 more" in text and "400 errors" in text
+
+
+@pytest.mark.parametrize("size", [0, 1, 20, 60])
+def test_a_tile_that_is_cut_short_is_named(run, size):
+    for name in ("stone", "dirt"):
+        art.save(f"tiles/{name}.png", art.grid(1, 1))
+    run("init", "tiles")
+    assert "tile =" not in Path("blocks.toml").read_text()
+    Path("tiles/stone.png").write_bytes(Path("tiles/stone.png").read_bytes()[:size])
+    assert f"[bad-image] {Path('tiles/stone.png')}" in run("export", status=1)

@@ -87,3 +87,8 @@ def test_a_cut_or_damaged_glb_gives_a_finding(run, data):
         assert codes(run)
     finally:
         GLB.write_bytes(whole)
+
+
+def test_a_level_is_not_taken_for_a_kit_without_a_table(run):
+    Path("hall.level.glb").touch()
+    assert "This is a level" in run("check", "hall.level.glb", status=1)

@@ -40,3 +40,14 @@ def test_a_model_in_a_new_subfolder_and_a_deleted_export_start_rounds(run):
     run("export", "pack", "--watch", status=130)
     assert reached == [True] * 3 and ids("pack") == {"ST": 0, "SO": 1}
     assert len(expanded(Path("pack/**/*.glb"))) == 2
+
+
+def test_an_unforeseen_error_ends_only_its_round(run, monkeypatch):
+    errors = [KeyboardInterrupt(), ZeroDivisionError("unforeseen")]
+
+    def fail(*_):
+        raise errors.pop()
+
+    monkeypatch.setattr("blocktools.pipeline.export", fail)
+    assert "ZeroDivisionError: unforeseen" in run("export", art.block_set('stone = "0-0"'), "--watch", status=130)
+    assert errors == []

@@ -90,6 +90,7 @@ def open_file(path: Path, place: Path | None = None) -> None:
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
         reason = lines[-1].removeprefix("Error: ").rstrip(".")
-        remedy = "Save it again, or use a Blender as new as the one that saved it."
+        is_blend = operator == "wm.open_mainfile"
+        remedy = "Save it again, or use a Blender as new as the one that saved it." if is_blend else "Export it again."
         cause = f"Blender {bpy.app.version_string} cannot open it: {reason}."
         raise refusal("unreadable", place or path, cause, remedy) from None
