@@ -25,12 +25,15 @@ def run() -> None:
 def _status(argv: Sequence[str]) -> int:
     blends = [Path(each) for each in argv if each.lower().endswith(".blend") and os.path.isfile(each)]  # noqa: PTH113
     if blends and argv[0] in ("export", "level", "check") and {"-h", "--help"}.isdisjoint(argv):
+        from ..standalone.connection import Blender
+
+        blender = Blender()
         from ..kit.findings import InputError
         from ..standalone.launching import run_in_blender
 
         try:
             print_in_utf_8()
-            return run_in_blender(argv, blends[0])
+            return run_in_blender(argv, blends[0], blender)
         except InputError as error:
             from .reporting import print_failure
 

@@ -46,9 +46,10 @@ class Host:
             raise NeedsBlender(paths[0])
 
     def run_in_blender(self, argv: Sequence[str], source: Path) -> int:
+        from ..standalone.connection import Blender
         from ..standalone.launching import run_in_blender
 
-        return run_in_blender(argv, source)
+        return run_in_blender(argv, source, Blender())
 
     def read_blend(self, path: Path | None, kit_name: str | None) -> list[Kit]:
         """The kits of a .blend, or of the open one."""

@@ -111,4 +111,5 @@ def _narrowed(meshes: Meshes) -> Meshes:
 
 
 # On Windows, Irrlicht reads the names of images in the system's code page.
-WRITER = TextFormat(".x", _Encoder, has_instances=False, ascii_images=True, slots=("color_map",))
+FORMAT = TextFormat(".x", _Encoder, has_instances=False, ascii_images=True, slots=("color_map",))
+kit_output, level_output = FORMAT.kit_output, FORMAT.level_output

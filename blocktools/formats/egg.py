@@ -196,4 +196,5 @@ def _attributes(number: str, material: Material) -> bytes:
     return text.encode()
 
 
-WRITER = TextFormat(".egg", _Encoder, has_instances=True, ascii_images=False, slots=tuple(_STAGES))
+FORMAT = TextFormat(".egg", _Encoder, has_instances=True, ascii_images=False, slots=tuple(_STAGES))
+kit_output, level_output = FORMAT.kit_output, FORMAT.level_output

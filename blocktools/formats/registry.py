@@ -2,22 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Protocol
+from importlib import import_module
+from typing import Protocol, cast
 
 from ..files.names import distinct_stems
 from ..kit.options import Item
 from ..kit.scene import Scene
 from ..kit.welded_kit import WeldedKit
-from . import code_tables, directx, egg, table
-from .gltf import each_piece
-from .gltf import writer as glb
-from .godot import writer as godot
-from .luanti import writer as luanti
+from . import code_tables, table
 from .output import Output
 
 
 class Writer(Protocol):
-    """The module of a format, or an object in it."""
+    """The module of a format."""
 
     def kit_output(self, kit: WeldedKit) -> Output: ...
 
@@ -26,24 +23,30 @@ class Writer(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Format(Item):
-    writer: Writer
+    module: str  # It is imported when it is needed, since all together take as long as a small export.
     has_a_node_for_each: bool = False  # Piece that a level places, unless it is baked.
     level_needs_kit: bool = False  # A level is of no use without the kit's own files in this format.
     may_take_the_kit_s_file: bool = False  # With a piece that has the kit's name.
 
+    @property
+    def writer(self) -> Writer:
+        return cast(Writer, import_module(self.module, __package__))
+
 
 # A .blend stores several at once, so their numbers are powers of two.
 FORMATS = {
-    "glb": Format(1, "One glTF file with every piece", ".glb", writer=glb, has_a_node_for_each=True),
-    "egg": Format(2, "A file for each piece, for Panda3D", ".egg", writer=egg.WRITER, has_a_node_for_each=True),
-    "x": Format(4, "A file for each piece, for Irrlicht", ".x", writer=directx.WRITER),
-    "godot": Format(8, "A MeshLibrary for a GridMap, with collision", "Godot", writer=godot, level_needs_kit=True),
-    "luanti": Format(16, "A mod with a node for each piece", "Luanti", writer=luanti, level_needs_kit=True),
+    "glb": Format(1, "One glTF file with every piece", ".glb", module=".gltf.writer", has_a_node_for_each=True),
+    "egg": Format(2, "A file for each piece, for Panda3D", ".egg", module=".egg", has_a_node_for_each=True),
+    "x": Format(4, "A file for each piece, for Irrlicht", ".x", module=".directx"),
+    "godot": Format(
+        8, "A MeshLibrary for a GridMap, with collision", "Godot", module=".godot.writer", level_needs_kit=True
+    ),
+    "luanti": Format(16, "A mod with a node for each piece", "Luanti", module=".luanti.writer", level_needs_kit=True),
     "glb-each": Format(
         32,
         "A .glb for each piece",
         "Unity, Unreal",
-        writer=each_piece,
+        module=".gltf.each_piece",
         level_needs_kit=True,
         may_take_the_kit_s_file=True,
     ),

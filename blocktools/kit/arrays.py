@@ -1,5 +1,6 @@
 """Helpers for arrays that hold many runs end to end. `starts` has each run's first index, then the total."""
 
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 # Shapes and dtypes are stated on the dataclass that holds the array.
 Array: TypeAlias = NDArray[Any]
 BOX_CORNERS = (np.arange(8)[:, None] >> np.arange(3)) & 1  # Of the box from 0 to 1. X changes fastest.
+_LONG_RUN = 1000
 
 
 def starts_of(counts: ArrayLike) -> Array:
@@ -17,6 +19,15 @@ def starts_of(counts: ArrayLike) -> Array:
 def spread(values: Array, starts: Array) -> Array:
     """Each run's value, once for each of its items."""
     return np.repeat(values, np.diff(starts), axis=0)
+
+
+def shift_runs(values: Array, shifts: Array, starts: Array) -> None:
+    """Adds each run's shift to its items, in place. Long runs are worth a call each, which takes no memory."""
+    if len(values) < _LONG_RUN * len(shifts):
+        values += spread(shifts.astype(values.dtype), starts)
+        return
+    for shift, (start, end) in zip(shifts.tolist(), pairwise(starts.tolist())):
+        values[start:end] += shift
 
 
 def distinct(values: Array) -> Array:
@@ -47,8 +58,7 @@ def in_batches(items: Array, work: Array, limit: int) -> list[Array]:
 
 def scattered(steps: Array) -> Array:
     """Places from 0 to 1 for a sample. Steps of the golden ratio never fall in with the rows of a regular mesh."""
-    places = steps * 0.6180339887
-    return np.asarray(places - np.floor(places))
+    return np.multiply(steps.astype(np.uint32) * np.uint32(0x9E3779B9) >> np.uint32(8), 2.0**-24, dtype=np.float32)
 
 
 def run_bounds(values: Array, starts: Array) -> tuple[Array, Array]:

@@ -9,6 +9,7 @@ from .threads import by_slices
 from .welding import Meshes
 
 _SLANT = np.array([0.7, 0.58, 0.41], np.float32)
+_MOST_LOTS = 832_040  # They repeat in a larger mesh, and after a Fibonacci number they go on evenly.
 _LARGE = 1 / 12  # Of a mesh's diagonal. Such a triangle is always taken.
 
 
@@ -24,20 +25,21 @@ class Sampler:
         """
         starts = self.meshes.triangle_starts[self.meshes.primitive_starts]
         firsts, counts = starts[wanted], np.diff(starts)[wanted]
-        lots = scattered(np.arange(1, counts.max() + 1)).astype(np.float32)
+        lots = scattered(np.arange(1, min(counts.max(), _MOST_LOTS) + 1))
         large = np.linalg.norm(np.subtract(*self.meshes.bounds)[wanted], axis=1) * _LARGE
         triangles, weights = [], []
         for first, count, least in zip(firsts.tolist(), counts.tolist(), large.tolist()):
             if count <= 2 * budget:
-                triangles.append(np.arange(first, first + count))
+                triangles.append(np.arange(first, first + count, dtype=np.int32))
                 weights.append(np.ones(count, np.float32))
                 continue
             sizes = self._sizes[first : first + count]
             step = sizes.sum() / budget
-            chosen = np.flatnonzero(sizes >= np.minimum(lots[:count] * step, least))
+            bars = np.minimum(lots[:count] * step, least)
+            chosen = np.flatnonzero(sizes >= (bars if len(bars) == count else np.resize(bars, count)))
             sizes = sizes.take(chosen)
-            triangles.append(chosen + first)
-            weights.append(np.where(sizes < min(least, step), step / sizes, 1))
+            triangles.append((chosen + first).astype(np.int32))
+            weights.append(np.where(sizes < min(least, step), step / sizes, np.float32(1)))
         return np.concatenate(triangles), np.concatenate(weights), starts_of(list(map(len, triangles)))
 
     def corners(self, triangles: Array) -> Array:

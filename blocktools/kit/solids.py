@@ -11,7 +11,7 @@ from .geometry import Geometry, concatenate, indexed_geometry
 from .threads import Task
 from .welding import Meshes
 
-_WORTH_A_THREAD = 200  # Triangles in a piece, on average. With fewer, writing holds the interpreter's lock.
+_WORTH_A_THREAD = 500_000  # Triangles. With fewer, writing mostly holds the interpreter's lock.
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Solids:
 
     def start_fitting(self) -> None:
         """In another thread, while the files are made."""
-        if len(self.meshes.indices) > _WORTH_A_THREAD * len(self.forms):
+        if len(self.meshes.indices) > _WORTH_A_THREAD:
             self._tasks.append(Task(self._fit))
 
     def _fit(self) -> dict[int, Array]:

@@ -1,22 +1,25 @@
-"""The kinds of source. The command, the panel, `check` and levels all go by this table."""
+"""The kinds of source. The command, the panel, `check` and levels all go by this table.
+
+Each reader is imported when it is needed, so that exporting a .blend waits for none.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from ..blocks import sprite_sheets
-from ..blocks.source import read_kit
 from ..kit import images
 from ..kit.findings import UsageError, refusal
 from ..kit.model import Kit
-from .exported import is_exported, read_exported
-from .kit_file import is_kit_file
 from .model_files import MODEL_FORMATS
-from .models import read_kit_of_models, read_models
 from .selection import Reader, Selection
 
 
 def _block_sets(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
+    from ..blocks.source import read_kit
+    from .kit_file import is_kit_file
+    from .models import read_kit_of_models
+
     if selection.is_for_models:
         raise UsageError("--name, --split and --exclude are for model files, not for a .toml")
     kits = [
@@ -36,6 +39,9 @@ def _blend(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]
 
 
 def _models(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
+    from .exported import is_exported, read_exported
+    from .models import read_models
+
     if selection.kit:
         raise UsageError("--kit picks a kit in one .blend; a kit of model files is named with --name")
     if selection.is_for_levels and len(paths) == 1 and is_exported(paths[0]):

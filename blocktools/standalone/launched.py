@@ -1,4 +1,4 @@
-"""The script that launching.py has Blender run. It calls back for the command, and passes on what that prints."""
+"""The script that connection.py has Blender run. It calls back for the command, and passes on what that prints."""
 
 import gc
 import importlib

@@ -66,7 +66,8 @@ def rows(runner: Runner) -> Iterator[Row]:
         ours.seconds,
         least=1.3,
     )
-    own = runner.cost(sys.executable, "-c", "import blocktools.cli.export").megabytes
+    modules = "blocktools.cli.export, blocktools.sources.models, blocktools.formats.gltf.writer"
+    own = runner.cost(sys.executable, "-c", f"import {modules}").megabytes
     yield Row(
         "those files: our memory, less Python's own, over their size",
         ours.megabytes - own,

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -108,6 +108,16 @@ def scaling(label: str, large: Cost, small: Cost) -> Iterator[Row]:
     yield Row(f"{label}, memory", large.megabytes, small.megabytes, most=12, unit="MB")
 
 
+def _in_turns(runner: Runner, scene: str) -> Iterator[Cost]:
+    """Blender's exporter, our script and our command. They take turns, since a machine's speed drifts."""
+    once = replace(runner, runs=1)
+    turns = [
+        (once.their_script(scene), once.script(scene), once.export(runner.blend(scene), "--format", "glb"))
+        for _ in range(runner.runs)
+    ]
+    return (Cost(*map(median, zip(*costs))) for costs in zip(*turns))
+
+
 def commands(runner: Runner, their_seconds: dict[str, float]) -> Iterator[Row]:
     folder = runner.folder
     write_atlas(folder / "terrain.png", 24 * 24)
@@ -120,11 +130,8 @@ def commands(runner: Runner, their_seconds: dict[str, float]) -> Iterator[Row]:
         most=0.5,
     )
     for scene, least in (("1,000 cubes", 2), ("300 props", 1.7), ("80 PBR images", 2)):
-        theirs, script = runner.their_script(scene), runner.script(scene)
-        label, ours = (
-            f"{scene}, whole process: Blender's exporter over",
-            runner.export(runner.blend(scene), "--format", "glb"),
-        )
+        theirs, script, ours = _in_turns(runner, scene)
+        label = f"{scene}, whole process: Blender's exporter over"
         yield Row(f"{label} scripts/export.py", theirs.seconds, script.seconds)
         yield Row(f"{label} the command", theirs.seconds, ours.seconds, least=least)
         if scene == "1,000 cubes":

@@ -3,6 +3,7 @@
 import ast
 import graphlib
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -107,7 +108,8 @@ class ShapeNames:
 
 @pytest.mark.usefixtures("folder")
 def test_a_new_format_is_one_row(run, monkeypatch):
-    monkeypatch.setitem(formats.FORMATS, "names", formats.Format(1024, "", writer=ShapeNames()))
+    monkeypatch.setitem(sys.modules, "shape_names", ShapeNames())
+    monkeypatch.setitem(formats.FORMATS, "names", formats.Format(1024, "", module="shape_names"))
     art.block_set('step = { all = "0-0", shape = "stairs", tag = "ST" }', '[export]\nformat = ["names"]')
     Path("hall.txt").write_text("ST..ST")
     run("check", "kit.toml")

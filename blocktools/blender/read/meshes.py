@@ -13,7 +13,7 @@ import numpy as np
 from bpy.types import Mesh
 from mathutils import Matrix
 
-from ...kit.arrays import Array, ranks, spread, starts_of
+from ...kit.arrays import Array, ranks, shift_runs, spread, starts_of
 from ...kit.geometry import SECOND_UVS, Geometry
 from ..materials.library import Library, Use
 from ..stubs import items_of
@@ -90,8 +90,8 @@ def _copied(parts: Sequence[Part]) -> tuple[Geometry, list[int]]:
 
     corner_normals = _normal_indices(corner_points, smooth.astype(bool), corner_starts, normal_starts)
     if len(parts) > 1:
-        corner_points += spread(point_starts[:-1].astype(np.int32), corner_starts)
-        triangles.ravel()[:] += spread(corner_starts[:-1].astype(np.int32), 3 * triangle_starts)
+        shift_runs(corner_points, point_starts[:-1], corner_starts)
+        shift_runs(triangles.ravel(), corner_starts[:-1], 3 * triangle_starts)
     geometry = Geometry(
         points=points,
         normals=normals,

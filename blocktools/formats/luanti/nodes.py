@@ -145,7 +145,7 @@ class Nodes:
         meshes = with_plain_uvs(self.kit.meshes, self.kit.materials)
         meshes = replace(meshes, positions=(meshes.positions - self.kit.to_center) / self.kit.unit)
         bare = [Material(material.name) for material in self.kit.materials]
-        return directx.WRITER.encoder(Textured(replace(self.kit, meshes=meshes, materials=bare), {}))
+        return directx.FORMAT.encoder(Textured(replace(self.kit, meshes=meshes, materials=bare), {}))
 
 
 def _node_boxes(boxes: tuple[Box, ...]) -> list[list[float]]:
