@@ -7,6 +7,8 @@ import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import cycle, islice, permutations
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -109,13 +111,21 @@ def scaling(label: str, large: Cost, small: Cost) -> Iterator[Row]:
 
 
 def _in_turns(runner: Runner, scene: str) -> Iterator[Cost]:
-    """Blender's exporter, our script and our command. They take turns, since a machine's speed drifts."""
+    """Blender's exporter, our script and our command, in each order in turn.
+
+    A machine's speed drifts, and what one process leaves of its memory changes the next one's time by a tenth.
+    """
     once = replace(runner, runs=1)
-    turns = [
-        (once.their_script(scene), once.script(scene), once.export(runner.blend(scene), "--format", "glb"))
-        for _ in range(runner.runs)
+    ways = [
+        partial(once.their_script, scene),
+        partial(once.script, scene),
+        partial(once.export, runner.blend(scene), "--format", "glb"),
     ]
-    return (Cost(*map(median, zip(*costs))) for costs in zip(*turns))
+    costs: list[list[Cost]] = [[] for _ in ways]
+    for order in islice(cycle(permutations(range(len(ways)))), runner.runs):
+        for index in order:
+            costs[index].append(ways[index]())
+    return (Cost(*map(median, zip(*each))) for each in costs)
 
 
 def commands(runner: Runner, their_seconds: dict[str, float]) -> Iterator[Row]:

@@ -19,7 +19,7 @@ from blocktools.cli.host import Host
 @pytest.fixture(autouse=True)
 def nothing_but_files(folder, monkeypatch):
     monkeypatch.setenv("BLENDER", "none")
-    monkeypatch.setattr(socket, "socket", None)
+    monkeypatch.setattr(socket.socket, "__init__", None)
 
 
 def shape(run):

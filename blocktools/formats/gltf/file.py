@@ -112,7 +112,7 @@ class File:
     def indices(self, meshes: Meshes, vertex_counts: list[int]) -> list[int]:
         """An accessor for each primitive. Equal ones are shared."""
         accessors, starts = self.lists["accessors"], meshes.triangle_starts.tolist()
-        narrow = meshes.indices.astype(np.uint16).tobytes() if min(vertex_counts) <= 65535 else b""
+        narrow = meshes.indices.astype(np.uint16) if min(vertex_counts) <= 65535 else np.empty(0, np.uint16)
         shared: dict[bytes, int] = {}
         result: list[int] = []
         parts, wide, offset, view = [], [], 0, len(self.lists["bufferViews"])
@@ -121,7 +121,7 @@ class File:
                 wide.append((len(result), meshes.indices[first:end]))
                 result.append(0)
                 continue
-            data = narrow[first * 6 : end * 6]
+            data = narrow[first:end].tobytes()
             if data not in shared:
                 shared[data] = len(accessors)
                 accessors.append(index_accessor(view, offset, len(data) // 2, UINT16))
@@ -129,7 +129,7 @@ class File:
                 offset += len(data)
             result.append(shared[data])
         if parts:
-            self.view(narrow if offset == len(narrow) else b"".join(parts), target=INDICES)
+            self.view(narrow if offset == narrow.nbytes else b"".join(parts), target=INDICES)
         for primitive, values in wide:
             result[primitive] = len(accessors)
             accessors.append(index_accessor(self.view(values, target=INDICES), 0, values.size, UINT32))
