@@ -6,6 +6,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from io import StringIO
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -40,6 +41,8 @@ def read_model(path: Path, materials: MaterialSet, strays: StrayImages) -> Model
         is_missing = image.source == "FILE" and (file := file_of(image)) is not None and not os.path.isfile(file)  # noqa: PTH113
         if is_missing and not image.library and (found := strays.find(image.filepath_raw, path)):
             image.filepath = str(found)
+            space: Any = image.colorspace_settings
+            space.name = space.name or "sRGB"  # In Blender 5.3, an image that was missing has none.
     scene, library, own = current().scene, Library(), OwnProperties()
     helpers = cutters(scene.objects)
     visible = (
