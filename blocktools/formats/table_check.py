@@ -47,9 +47,9 @@ def check_glb(path: Path) -> tuple[table.Table, list[Finding]]:
     actual, findings = check_table(path)
     lock = lockfile.parse(actual, path)
     findings += _around(path.parent, path.with_suffix(table.SUFFIX).name, str(actual["kit"]), lock)
+    named = actual | {"kit": str(actual["kit"])}
     for language in code_tables.LANGUAGES:
         code = path.with_name(code_tables.file_name(path.stem, language))
-        named = actual | {"kit": str(actual["kit"])}
         if code.exists() and read_text(code).encode() != code_tables.encode(named, language):
             remedy = f"Export again with --table {language}, or delete it."
             findings.append(Finding("stale-table", str(code), f"It does not match {path.name}.", remedy))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, pick_runs, run_bounds, spread, starts_of
+from .arrays import Array, pick_runs, run_bounds, shift_runs, spread, starts_of
 
 SECOND_UVS, TANGENTS = "second_uvs", "tangents"
 
@@ -160,10 +160,9 @@ def concatenate(parts: Sequence[Geometry]) -> Geometry:
         return np.concatenate([getattr(part, name) for part in parts])
 
     def indices(name: str, target: str) -> Array:
-        whole, offset, start = joined(name), 0, 0
-        for part in parts:  # In place, since this is where the memory of many model files peaks.
-            whole[start : (start := start + len(getattr(part, name)))] += offset
-            offset += len(getattr(part, target))
+        whole = np.ascontiguousarray(joined(name))  # Shifted in place, since here the memory of many model files peaks.
+        shifts = starts_of([len(getattr(part, target)) for part in parts])[:-1]
+        shift_runs(whole.ravel(), shifts, starts_of([getattr(part, name).size for part in parts]))
         return whole
 
     def starts(name: str) -> Array:

@@ -21,7 +21,8 @@ class StrayImages:
             shared = set(path.parents) & set(model.absolute().parents)
             by_nearness[-len(shared), len(path.parents)].append(path)
         nearest = by_nearness[min(by_nearness)] if by_nearness else []
-        return nearest[0] if len({read_bytes(path) for path in nearest}) == 1 else None
+        is_clear = len(nearest) == 1 or len({read_bytes(path) for path in nearest}) == 1
+        return nearest[0] if is_clear else None
 
     @cached_property
     def _files(self) -> dict[str, list[Path]]:

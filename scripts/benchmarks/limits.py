@@ -24,7 +24,7 @@ from blocktools.levels import Layer, Level, Map, Notation, Track, level_text
 
 from . import levels
 from .inputs import write_block_set
-from .processes import Runner, scaling
+from .processes import Cost, Runner, scaling
 from .rows import Row
 
 Arguments = list[object]
@@ -176,11 +176,19 @@ def _cases(runner: Runner) -> dict[str, tuple[int, Callable[[Path, int], Argumen
     }
 
 
+def at_limit(runner: Runner, label: str, most: int, cost: Callable[[Path, int], Cost]) -> Iterator[Row]:
+    """`cost` gets an empty folder and a size."""
+    costs = []
+    for count in (most, most // 10):
+        (folder := runner.folder / "limit").mkdir()
+        costs.append(cost(folder, count))
+        shutil.rmtree(folder)
+    return scaling(f"{label}, over a tenth", *costs)
+
+
 def rows(runner: Runner) -> Iterator[Row]:
+    def cost(write: Callable[[Path, int], Arguments], folder: Path, count: int) -> Cost:
+        return runner.command(*write(folder, count))
+
     for label, (most, write) in _cases(runner).items():
-        costs = []
-        for count in (most, most // 10):
-            (folder := runner.folder / "limit").mkdir()
-            costs.append(runner.command(*write(folder, count)))
-            shutil.rmtree(folder)
-        yield from scaling(f"{most:,} {label}, over a tenth", *costs)
+        yield from at_limit(runner, f"{most:,} {label}", most, partial(cost, write))

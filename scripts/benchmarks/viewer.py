@@ -1,9 +1,9 @@
 """The viewer's limits: opening a level as its window does, and drawing it on foot and from outside."""
 
 import json
-import shutil
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from blocktools import pipeline
@@ -13,7 +13,8 @@ from blocktools.kit import limits
 from blocktools.settings import Settings
 
 from . import levels
-from .processes import Runner, scaling
+from .limits import at_limit
+from .processes import Cost, Runner
 from .rows import Row
 
 _OPEN = """
@@ -71,10 +72,8 @@ _CASES: dict[str, tuple[int, Callable[[Runner, Path, int], Path]]] = {
 
 
 def rows(runner: Runner) -> Iterator[Row]:
+    def cost(build: Callable[[Runner, Path, int], Path], folder: Path, count: int) -> Cost:
+        return runner.cost(sys.executable, "-c", _OPEN, build(runner, folder, count))
+
     for label, (most, build) in _CASES.items():
-        costs = []
-        for count in (most, most // 10):
-            (folder := runner.folder / "limit").mkdir()
-            costs.append(runner.cost(sys.executable, "-c", _OPEN, build(runner, folder, count)))
-            shutil.rmtree(folder)
-        yield from scaling(f"the viewer with {most:,} {label}, over a tenth", *costs)
+        yield from at_limit(runner, f"the viewer with {most:,} {label}", most, partial(cost, build))
