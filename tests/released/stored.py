@@ -5,7 +5,8 @@ import bpy
 
 def stored_values():
     owners = {"collections": bpy.data.collections, "scenes": bpy.data.scenes, "objects": bpy.data.objects}
-    return {kind: {owner.name: _values(owner, "blocktools") for owner in each} for kind, each in owners.items()}
+    values = {kind: {owner.name: _values(owner, "blocktools") for owner in each} for kind, each in owners.items()}
+    return values | {"texts": {text.name: text.as_string() for text in bpy.data.texts}}
 
 
 def _values(owner, prefix=""):

@@ -1,6 +1,6 @@
-"""Saves a project that uses everything a release stores. Run it in an empty folder, in the oldest Blender, then the newest:
+"""Saves a project that uses everything 0.1.0 stores. Run it in an empty folder, in the oldest Blender, then the newest:
 
-    blender -b --factory-startup -P save.py -- CHECKOUT_OF_THE_RELEASE
+    blender -b --factory-startup -P save_0_1_0.py -- CHECKOUT_OF_0.1.0
 
 A .blend records where it was saved, so use a folder whose path says nothing of you.
 """
