@@ -1,7 +1,7 @@
 """The one way from kits to their files, for the panel, the script and the command: plan, then write."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from .formats.ownership import Folder, clashes
 from .kit.alpha import settle_alpha
 from .kit.checks import check_shapes
 from .kit.findings import Finding, InputError, counted, has_errors, stop_on_errors
-from .kit.fixes import apply_fixes
+from .kit.fixes import apply_fixes, to_be_fixed
 from .kit.ids import Changes, Lock
 from .kit.model import Kit
 from .kit.packing import pack_tiles
@@ -67,14 +67,16 @@ Job: TypeAlias = tuple[Kit, Settings]
 Planner: TypeAlias = Callable[[Kit, Settings], Plan]
 
 
-def review(kit: Kit, known: Known, fix: bool = False) -> Review:
-    """Every finding on a kit. With `fix`, those that have a fix are applied to the kit instead."""
+def review(kit: Kit, known: Known, fix: bool = False, fix_warnings: Collection[str] = ()) -> Review:
+    """Every finding on a kit. With `fix`, errors that have a fix are mended instead, as are warnings of those codes."""
     shapes = check_shapes(kit)
     kit, names = check_names(kit, known.lock)
     findings = [*kit.findings, *known.findings, *names, *shapes]
-    fixed = [finding for finding in findings if fix and finding.fixes]
+    fixed = [each for each in to_be_fixed(findings, fix_warnings) if fix or each.severity != "error"]
     if fixed:
-        kit, findings = apply_fixes(kit, fixed), [finding for finding in findings if not finding.fixes]
+        mended = set(fixed)
+        kit = apply_fixes(kit, fixed)
+        findings = [finding for finding in findings if finding not in mended]
     if not has_errors(findings):
         kit, unjoined = settle_joins(kit)
         findings += unjoined
@@ -84,7 +86,7 @@ def review(kit: Kit, known: Known, fix: bool = False) -> Review:
 
 
 def review_with_lock(kit: Kit, settings: Settings) -> Review:
-    return review(kit, find_ids(kit, settings), settings.fix)
+    return review(kit, find_ids(kit, settings), settings.fix, settings.fix_warnings)
 
 
 def plan_files(reviewed: Review, settings: Settings) -> Plan:

@@ -16,6 +16,12 @@ from .kit.model import Kit
 from .kit.options import FILE, FOLDER, SWITCH, Item, OneOf, SomeOf, option, options_of
 
 _FILE_NAMES = {"full": Item(0, "stoneST.egg", "Name and Tag"), "name": Item(1, "stone.egg")}
+_WARNINGS = {
+    "off-grid-size": Item(1, "Scale the pieces that are nearly a whole number of cells long", "Size"),
+    "off-grid-origin": Item(2, "Move the pieces that lie just off the grid", "Origin"),
+    "inward-faces": Item(4, "Turn faces outwards", "Inward Faces"),
+    "name-cut": Item(8, "Shorten the names that fill Blender's limit", "Long Names"),
+}
 _DECIDERS = {"lock": Item(0, "The lock"), "blend": Item(1, "What the .blend remembers")}
 
 
@@ -33,7 +39,10 @@ class Settings:
     )
     file_names: str = option(OneOf(_FILE_NAMES), "full", "File Names", "What a piece's files are named after")
     unlit: bool = option(SWITCH, False, "Unlit", "Tell engines to draw the colors as they are, without lights")
-    fix: bool = option(SWITCH, False, "Fix on Export", "Apply every fix to the export, and leave the source as it is")
+    fix: bool = option(SWITCH, False, "Fix on Export", "Fix each error in the export, and leave the source as it is")
+    fix_warnings: tuple[str, ...] = option(
+        SomeOf(_WARNINGS, may_be_empty=True), (), "Fix Warnings on Export", "Fix these warnings in the export"
+    )
     locked: bool = option(SWITCH, False, "Locked", "Fail instead of changing the lock")
     new_lock: bool = option(SWITCH, False, "New Lock", "Start the ids afresh", is_saved=False)
     moved: bool = option(SWITCH, False, "Moved", "Take over the lock: this is the same kit, moved", is_saved=False)

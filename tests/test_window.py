@@ -1,5 +1,6 @@
 """The installed extension, in Blender's real window."""
 
+import os
 import re
 from pathlib import Path
 
@@ -8,19 +9,31 @@ import pytest
 import toolchain
 from support.programs import engine, needs
 
+# For a longer run of the monkey: MONKEY=12x250 is 12 seeds of 250 steps each.
+SEEDS, STEPS = map(int, os.environ.get("MONKEY", "1x80").split("x"))
 
-@pytest.mark.parametrize("script", ["first_kit.py", "chosen_tiles.py", "first_house.py"])
-def test_an_artists_first_minutes(blender, folder, script):
+
+def play(blender, folder, script, size, **variables):
     needs("xvfb", "libgl1")
-    textures = engine("engines") / "usr/share/luanti/games/minetest_game/mods/default/textures"
     blender("-c", "extension", "install-file", "-r", "user_default", "-e", build_extension.build(folder))
-    # The height of a window on a screen of 1080 pixels.
-    with toolchain.virtual_screen("1500x1000", folder) as display:
-        blender.variables = {"DISPLAY": display, "SCREEN_FILE": str(folder / "Xvfb_screen0"), "TEXTURES": str(textures)}
-        console = blender(
-            "--enable-event-simulate", "-p", 0, 0, 1500, 1000, "-P", Path(__file__).with_name("window") / script
-        )
+    with toolchain.virtual_screen("{}x{}".format(*size), folder) as display:
+        blender.variables = {"DISPLAY": display, "SCREEN_FILE": str(folder / "Xvfb_screen0"), **variables}
+        path = Path(__file__).with_name("window") / script
+        console = blender("--enable-event-simulate", "-p", 0, 0, *size, "-P", path)
     assert "The script has finished" in console
     # Blender says this in any sandbox.
-    console = re.sub(r"(?i).*list of mounted file-systems", "", console)
+    return re.sub(r"(?i).*list of mounted file-systems", "", console)
+
+
+@pytest.mark.parametrize("script", ["first_kit.py", "chosen_tiles.py", "first_house.py", "levels_and_undo.py"])
+def test_an_artists_first_minutes(blender, folder, script):
+    textures = engine("engines") / "usr/share/luanti/games/minetest_game/mods/default/textures"
+    console = play(blender, folder, script, (1500, 1000), TEXTURES=str(textures))  # As on a screen of 1080 pixels.
     assert not re.search(r"Traceback|Error|ERROR|Warning|WARN|rna_|RNA_", console), console
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_the_viewport_is_the_export_whatever_a_monkey_does(blender, folder, seed):
+    console = play(blender, folder, "monkey.py", (800, 600), SEED=str(seed), STEPS=str(STEPS))
+    assert not re.search(r"Traceback|rna_|RNA_", console), console
+    print(re.search("The monkey.*", console)[0])

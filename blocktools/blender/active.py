@@ -4,13 +4,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import bpy
+
 from ..formats import lockfile
 from ..kit import naming
 from ..kit.findings import InputError
 from ..kit.ids import Lock
 from ..locking import ids_so_far
 from ..settings import Settings
-from .paths import blend_folder
+from .paths import absolute, blend_folder
 from .properties import BlockItem, Holder, KitSettings, has_settings, is_kit, settings_of
 from .read.families import COLLIDER
 from .read.kits import find_kits, kit_name, saved_in
@@ -68,6 +70,14 @@ def lock_for(name: str, saved: dict[str, Any], remembered: str) -> Lock:
 def _settings(name: str, saved: dict[str, Any]) -> Settings | None:
     folder = blend_folder() or (saved["lock"].parent if "lock" in saved else None)
     return Settings.beside(folder, name, saved) if folder else None
+
+
+def original_of(settings: KitSettings) -> Path | None:
+    """Return the other .blend in which Export on Save was switched on, if this one is a copy of it."""
+    original = absolute(settings.exporting_file)
+    is_there = settings.export_on_save and settings.exporting_file and original.is_file()
+    is_this_file = is_there and Path(bpy.data.filepath).is_file() and original.samefile(bpy.data.filepath)
+    return original if is_there and not is_this_file else None
 
 
 def ids_of(kit: Holder) -> dict[str, int]:

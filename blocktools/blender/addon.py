@@ -10,16 +10,30 @@ from functools import partial
 import bpy
 from bpy.types import SpaceView3D
 
-from . import hooks, properties, state
+from . import catching_up, export_on_save, hooks, properties, state
 from .brushes import ghost, level_brush, palette, tile_brush, tools
 from .edit import following
-from .levels import canvas, grid_overlay, grids, operators, panels, watching
+from .levels import grid_overlay, grids, operators, panels, reading, sources, stock
 from .operators import block_list, export, findings, generate, kits, paint, pieces, selected_blocks
+from .operators import catching_up as catch_up_step
 from .picker import level_pieces, new_blocks, screen, tiles
 from .ui import blocks_panel, export_panel, findings_panel, kit_panel, overlay, pictures, pieces_panel
 
-_DATA = (properties, state, following, pictures, canvas, palette)
-_OPERATORS = (kits, generate, block_list, selected_blocks, paint, pieces, findings, export, operators, grids)
+_DATA = (properties, state, pictures, sources, reading, stock, palette)
+_LISTENERS = (following, export_on_save, catching_up)  # In the order in which they hear of an edited field.
+_OPERATORS = (
+    kits,
+    generate,
+    block_list,
+    selected_blocks,
+    paint,
+    pieces,
+    findings,
+    export,
+    operators,
+    grids,
+    catch_up_step,
+)
 _BRUSHES = (level_brush, tile_brush, tools, ghost)
 _PICKERS = (tiles, level_pieces, new_blocks)
 _PANELS = (kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, panels)
@@ -27,7 +41,18 @@ _undoing: list[Callable[[], object]] = []
 
 
 def register() -> None:
-    for module in (*_DATA, *_OPERATORS, *_BRUSHES, *_PICKERS, *_PANELS, overlay, grid_overlay, screen, watching, hooks):
+    for module in (
+        *_DATA,
+        *_LISTENERS,
+        *_OPERATORS,
+        *_BRUSHES,
+        *_PICKERS,
+        *_PANELS,
+        overlay,
+        grid_overlay,
+        screen,
+        hooks,
+    ):
         for each in vars(module).values():
             is_own = isinstance(each, type) and each.__module__ == module.__name__ and each.__name__[0] != "_"
             if is_own and issubclass(each, bpy.types.bpy_struct):

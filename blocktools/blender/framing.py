@@ -14,13 +14,21 @@ _FROM_THE_FRONT_AND_ABOVE = Euler((0.75, 0, 0.1)).to_quaternion()
 _MARGIN = 0.95  # Of the view, the part that framed things may fill.
 
 
+def view_rectangle(area: Area) -> Array:
+    """Left, bottom, width and height of a 3D view in its window. In Quad View, that of all four together."""
+    views = np.array([(each.x, each.y, each.width, each.height) for each in area.regions if each.type == "WINDOW"])
+    low, high = views[:, :2].min(axis=0), (views[:, :2] + views[:, 2:]).max(axis=0)
+    return np.concatenate([low, high - low])
+
+
 def room_in(area: Area) -> Array:
     """Left, top, width and height of the part of a 3D view that no toolbar, header or sidebar covers."""
     is_overlapped = current().preferences.system.use_region_overlap
     sizes = {region.type: (region.width, region.height) for region in area.regions}
     left, right = (sizes[kind][0] * is_overlapped + 8 for kind in ("TOOLS", "UI"))
     top = (sizes["HEADER"][1] + sizes["TOOL_HEADER"][1]) * is_overlapped + 8
-    return np.array([left, top, sizes["WINDOW"][0] - left - right, sizes["WINDOW"][1] - top - 8]).clip(1)
+    width, height = view_rectangle(area)[2:]
+    return np.array([left, top, width - left - right, height - top - 8]).clip(1)
 
 
 def show_textures(context: Context) -> None:
@@ -40,11 +48,11 @@ def frame(context: Context, low: Array, high: Array, anew: bool = False) -> None
     """A view that shows that box already stays as it is, unless it is to look at it `anew`."""
     corners = low + BOX_CORNERS * (high - low)
     for area, space in _views(context):
-        view, window = space.region_3d, next(region for region in area.regions if region.type == "WINDOW")
+        view = space.region_3d
         if view.view_perspective == "CAMERA":
             continue
         view.view_rotation = _FROM_THE_FRONT_AND_ABOVE if anew else view.view_rotation
-        room, size = room_in(area), (window.width, window.height)
+        room, size = room_in(area), view_rectangle(area)[2:]
         # What the room's middle and half its size are, for each unit of distance from the eye.
         slope = 72 / space.lens / max(size)
         middle, half = (room[:2] + room[2:] / 2 - np.divide(size, 2)) * (slope, -slope), room[2:] / 2 * slope

@@ -1,63 +1,61 @@
-"""What Blender calls on its own: handlers, and `blender -c blocktools`."""
+"""What Blender calls on its own: handlers, and `blender -c blocktools`.
 
-from contextlib import suppress
+No handler makes or removes a data-block. catching_up.py says why, and what is done instead.
+"""
+
 from typing import Any
 
 import bpy
+from bpy.types import Depsgraph, Scene
 
-from ..kit.findings import InputError
-from . import export_on_save, remembering, saving, state
-from .edit import color_key, duplicates
-from .edit.atlas import is_out_of_step, reload_atlas
-from .edit.blocks import refresh
+from . import catching_up, changes, export_on_save, remembering, saving, state
+from .edit import duplicates
+from .edit.atlas import drop_undone_pixels
 from .host import run_command
-from .levels import canvas
-from .properties import has_settings, settings_of
-from .read.kits import find_kits
+from .levels import reading, sources, stock
 from .stubs import current
 from .ui import pictures
 
 
 def _after_loading(*_: object) -> None:
-    pictures.forget()
-    canvas.forget_strokes()
+    for module in (pictures, sources, reading, stock):
+        module.forget()
+    changes.note_everything()
     duplicates.count_again()
     state.forget(current())
 
 
 def _after_undo(*_: object) -> None:
-    """The atlas stays as the export will read it, and undoing a fix brings its finding back."""
-    context = current()
-    canvas.forget()
+    _after_undo_or_redo(is_redo=False)
+
+
+def _after_redo(*_: object) -> None:
+    _after_undo_or_redo(is_redo=True)
+
+
+def _after_undo_or_redo(is_redo: bool) -> None:
     duplicates.count_again()
-    for kit in filter(has_settings, find_kits()):
-        with suppress(InputError):
-            canvas.follow_undo(settings_of(kit))
-    for kit in filter(is_out_of_step, find_kits() if context.mode == "OBJECT" else ()):
-        with suppress(InputError):  # Export names the cause.
-            reload_atlas(kit)
-            refresh(kit)
-            pictures.forget()
-    has_passed = state.state_of(context).summary and not state.findings  # After a clean export, undo stays instant.
-    if context.mode == "OBJECT" and state.is_checked(context) and not has_passed:
-        state.check(context)
+    drop_undone_pixels()
+    state.recall_findings(current())
+    catching_up.after_undo(is_redo)
 
 
-def _after_a_change(*_: object) -> None:
-    duplicates.adopt_duplicates()
-    if current().mode == "PAINT_TEXTURE":
-        color_key.show_the_atlas_itself(current().object)
+def _after_a_change(_: Scene, depsgraph: Depsgraph) -> None:
+    changes.note_update(depsgraph)
+    duplicates.note_new_objects()
 
 
 def _before_saving(target: str, *_: object) -> None:
-    remembering.before_saving(target)
-    saving.before_saving(target)
-    export_on_save.before_saving(target)
+    if target:  # The startup file has no path, no lock and no export.
+        remembering.before_saving(target)
+        export_on_save.before_saving(target)
+        saving.before_saving(target)
 
 
 def _after_saving(target: str, *_: object) -> None:
-    saving.after_saving(target)
-    export_on_save.after_saving()
+    if target:
+        saving.after_saving(target)
+        export_on_save.after_saving()
 
 
 _HANDLERS = {
@@ -67,7 +65,7 @@ _HANDLERS = {
     "load_post": _after_loading,
     "depsgraph_update_post": _after_a_change,
     "undo_post": _after_undo,
-    "redo_post": _after_undo,
+    "redo_post": _after_redo,
 }
 _commands: list[object] = []
 

@@ -16,11 +16,14 @@ from ..kit.model import Kit
 from ..kit.model_file import ModelFile
 from ..sources.stray_images import StrayImages
 from . import properties
+from .levels.listed import all_levels
+from .properties import Holder
 from .read.images import decode_bytes
 from .read.kits import find_kits, read_kit
 from .read.models import open_file, read_model
 
 if TYPE_CHECKING:
+    from ..levels.exporting import LevelJob
     from ..levels.level_reader import CurveReader
 
 
@@ -30,6 +33,7 @@ class BlenderHost(Host):
     def __init__(self, opened: Path | None = None) -> None:
         super().__init__()
         self._opened = opened  # A .blend that was opened ahead for the first read.
+        self._kits: dict[str, Holder] = {}  # Those that were read from the open .blend, by name.
 
     def open_blend(self) -> Path | None:
         return Path(bpy.data.filepath) if bpy.data.filepath else None
@@ -45,7 +49,17 @@ class BlenderHost(Host):
             open_file(path)
         self._opened = None
         self.followed |= _external_files()
-        return [read_kit(holder) for holder in find_kits(kit_name)]
+        holders = find_kits(kit_name)
+        kits = [read_kit(holder) for holder in holders]
+        self._kits = {kit.name: holder for kit, holder in zip(kits, holders)}
+        return kits
+
+    def listed_levels(self, kit: Kit, every: bool) -> "list[LevelJob]":
+        if kit.name not in self._kits or not (every or all_levels()):
+            return []
+        from .levels.exporting import jobs_for_a_build
+
+        return jobs_for_a_build(self._kits[kit.name], every)
 
     def curve_reader(self) -> "CurveReader":
         from .levels.curves import track_named

@@ -3,9 +3,12 @@
 from pathlib import Path
 
 import bpy
+from bpy.types import PropertyGroup
 
+from .levels.listed import all_levels
+from .options import quietly
 from .paths import absolute, resolved, stored
-from .properties import PATHS, Holder, has_settings, settings_of
+from .properties import PATHS, Holder, has_settings, level_settings, settings_of
 
 _base_while_saving: list[str] = []
 
@@ -35,10 +38,12 @@ def _holders() -> list[Holder]:
     return [holder for holder in holders if has_settings(holder) and not holder.library]
 
 
+@quietly()
 def _rebase(old_blend: str, new_blend: str) -> None:
-    for settings in map(settings_of, _holders()):
-        for key in PATHS:
-            path = getattr(settings, key)
-            is_of_posix = path.startswith("/") and not Path(path).is_absolute() and not path.startswith("//")
-            if path and not is_of_posix:  # It stays whole for the colleague whose it is.
-                setattr(settings, key, stored(resolved(path, old_blend), new_blend))
+    owners: list[tuple[PropertyGroup, str]] = [(settings_of(holder), key) for holder in _holders() for key in PATHS]
+    owners += ((level_settings(level), "path") for level in all_levels())
+    for owner, key in owners:
+        path = getattr(owner, key)
+        is_of_posix = path.startswith("/") and not Path(path).is_absolute() and not path.startswith("//")
+        if path and not is_of_posix:  # It stays whole for the colleague whose it is.
+            setattr(owner, key, stored(resolved(path, old_blend), new_blend))

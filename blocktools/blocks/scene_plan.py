@@ -21,7 +21,9 @@ class Listed(NamedTuple):
     stamp: str = ""  # Of the mesh as it was generated.
     label: str = ""  # The object's name. Empty if there is no object.
     stamp_now: str = ""
-    is_in_edit_mode: bool = False
+    is_out_of_reach: bool = (
+        False  # Its mesh cannot be replaced: it is in Edit Mode, or a fix has put it under an empty.
+    )
     is_parent: bool = False
     has_extras: bool = False  # Modifiers or custom properties.
 
@@ -63,7 +65,7 @@ def plan_scene(
             stamp = checksum(batch.points, batch.surface.corner_points, uvs)
             if old.stamp_now == stamp:
                 steps[index] = Step(block, heir_to, label, stamp, None)
-            elif old.is_in_edit_mode or (old.is_edited and not overwrite):
+            elif old.is_out_of_reach or (old.is_edited and not overwrite):
                 steps[index] = Step(block, heir_to, label, old.stamp, None)
                 kept.append(block.name)
             else:

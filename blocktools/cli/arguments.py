@@ -15,6 +15,7 @@ _Command = Callable[[str, str, str], ArgumentParser]  # Adds one, by its name, i
 _METAVARS = {FILE: "FILE", FOLDER: "DIR", SIZE: "N|WxH", PIXELS: "N", LENGTH: "N"}
 _SOURCE = "a block set, one .blend, or model files and folders (default: the open .blend, else blocks.toml)"
 _OVERWRITE = "replace other files that are in the way"
+_LEVELS = "take all levels that a .blend lists, or none (default: those that are ticked)"
 _ATLAS = "a grid image, a sprite sheet's .xml or .json, or a folder of images"
 
 
@@ -58,6 +59,8 @@ def _add_kit_commands(command: _Command) -> None:
     _add_export_options(check)
     for each in (level, check):
         each.add_argument("--bake", action="store_true", help="merge the pieces into chunks, without hidden faces")
+    for each in (export, check):
+        each.add_argument("--levels", action=BooleanOptionalAction, help=_LEVELS)
 
 
 def _add_id_commands(command: _Command) -> None:

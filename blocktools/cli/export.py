@@ -12,7 +12,11 @@ from .reporting import print_report
 
 
 def run_export(arguments: Namespace, host: Host) -> int:
-    return _run(lambda: pipeline.export(load_jobs(sources_of(arguments), arguments, host)), arguments, host)
+    def export() -> list[Plan]:
+        jobs = load_jobs(sources_of(arguments), arguments, host)
+        return pipeline.export(jobs, planner_for(jobs, [], arguments, host))
+
+    return _run(export, arguments, host)
 
 
 def run_level(arguments: Namespace, host: Host) -> int:

@@ -12,6 +12,7 @@ from ..kit.model_file import ModelFile
 from ..sources.stray_images import StrayImages
 
 if TYPE_CHECKING:
+    from ..levels.exporting import LevelJob
     from ..levels.level_reader import CurveReader
 
 
@@ -55,6 +56,10 @@ class Host:
         """The kits of a .blend, or of the open one."""
         assert path is not None
         raise NeedsBlender(path)
+
+    def listed_levels(self, kit: Kit, every: bool) -> "list[LevelJob]":
+        """The levels that the kit's .blend lists. Without `every`, only those that are ticked."""
+        return []
 
     def curve_reader(self) -> "CurveReader | None":
         """What reads the curves of the open .blend as tracks."""

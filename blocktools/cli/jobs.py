@@ -11,7 +11,7 @@ from ..formats import lockfile
 from ..kit.findings import UsageError, listing, refusal
 from ..kit.model import Kit
 from ..kit.options import options_of
-from ..pipeline import Job, Planner, plan_kit
+from ..pipeline import Job, Plan, Planner, plan_kit
 from ..settings import Settings
 from ..sources.registry import kind_of, read_kits
 from ..sources.selection import Selection
@@ -42,15 +42,26 @@ def _is_level(path: Path) -> bool:
 
 
 def planner_for(jobs: list[Job], levels: list[Path], arguments: Namespace, host: Host) -> Planner:
+    """Plan each kit with the levels that the command names, or else with those that its .blend lists."""
     if not levels:
-        return plan_kit
+        return partial(_plan_with_listed_levels, host, arguments.levels)
     if len(jobs) > 1:
         raise UsageError(f"a level is built from one kit; pick it with --kit: {listing([kit.name for kit, _ in jobs])}")
     from ..levels import read_level
+    from ..levels.exporting import LevelJob, plan_with_levels
+
+    readers = (partial(read_level, path, curves=host.curve_reader()) for path in dict.fromkeys(levels))
+    return partial(plan_with_levels, jobs=[LevelJob(read, arguments.bake) for read in readers])
+
+
+def _plan_with_listed_levels(host: Host, every: bool | None, kit: Kit, settings: Settings) -> Plan:
+    """`every` is True for --levels, False for --no-levels, and None for those that are ticked."""
+    listed = [] if every is False else host.listed_levels(kit, every=bool(every))
+    if not listed:
+        return plan_kit(kit, settings)
     from ..levels.exporting import plan_with_levels
 
-    readers = [partial(read_level, path, curves=host.curve_reader()) for path in dict.fromkeys(levels)]
-    return partial(plan_with_levels, readers=readers, bake=arguments.bake)
+    return plan_with_levels(kit, settings, listed)
 
 
 def load_jobs(sources: list[Path], arguments: Namespace, host: Host, for_levels: bool = False) -> list[Job]:

@@ -9,6 +9,7 @@ from typing import TextIO
 
 from ..files.writing import PARTLY_WRITTEN
 from ..kit.findings import Finding, has_errors, listing, tally
+from ..kit.fixes import to_be_fixed
 from ..pipeline import Plan
 
 _SHOWN = 10  # Findings of one kind that are printed in full.
@@ -29,7 +30,7 @@ def print_findings(findings: Sequence[Finding], stream: TextIO) -> None:
 
 
 def summary(findings: Sequence[Finding]) -> str:
-    fixable = sum(bool(finding.fixes) for finding in findings)
+    fixable = len(to_be_fixed(findings))
     return f"{tally(findings)}; --fix mends {fixable:,}" if fixable else tally(findings)
 
 

@@ -6,7 +6,9 @@ from typing import Literal, TypeVar
 
 _Item = TypeVar("_Item")
 Severity = Literal["error", "warning", "note"]
-FixKind = Literal["rename", "apply_rotation", "clear_rotation", "snap", "flip_faces", "leave_out"]
+FixKind = Literal[
+    "rename", "apply_rotation", "clear_rotation", "snap", "flip_faces", "leave_out", "follow_pieces", "straighten_level"
+]
 
 
 @dataclass(frozen=True)

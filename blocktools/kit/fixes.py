@@ -1,6 +1,6 @@
 """Applying fixes to a kit in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,11 @@ from .findings import Finding
 from .geometry import Geometry
 from .model import Kit
 from .winding import inward_triangles
+
+
+def to_be_fixed(findings: Sequence[Finding], warnings: Collection[str] = ()) -> list[Finding]:
+    """Return the errors that have a fix. A warning may be about something that is meant, so its code must be given."""
+    return [each for each in findings if each.fixes and (each.severity == "error" or each.code in warnings)]
 
 
 def apply_fixes(kit: Kit, findings: Sequence[Finding]) -> Kit:

@@ -3,17 +3,13 @@
 A cell is (x, y, z) in whole cells along Blender's axes, from the first cell as it was when the drawing began.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..kit.arrays import Array, distinct
 from ..kit.findings import refusal
-from ..kit.grids import FILLER
 from ..kit.origins import ORIGINS
 from .forms import Forms, Placed
 from .layout import layer_shifts
-from .legend import Entry
 from .level import Layer, Level
 from .maps import Map
 from .notation import HELD, Notation, check_size
@@ -107,8 +103,7 @@ class Drawing:
                 takes = (old_tags == b"") | (not number and tag in self.forms.palette.joins)
                 where = lines[takes], columns[takes]
                 map_.tags[where], map_.turns[where] = tags[takes], turns[takes]
-                if map_.notation.cell_chars[0] <= (longest := int(np.char.str_len(tags[takes]).max(initial=0))):
-                    map_.notation = _widened(map_.notation, longest + 1)
+                map_.notation = map_.notation.with_room_for(int(np.char.str_len(tags[takes]).max(initial=0)))
                 tags, turns, rest = np.where(takes, old_tags, tags), np.where(takes, old_turns, turns), old_tags != b""
                 tags, turns, lines, columns, number = tags[rest], turns[rest], lines[rest], columns[rest], number + 1
 
@@ -157,10 +152,3 @@ class Drawing:
                 self.level.properties["start"] = np.add(before, (column, line)).tolist()
         self._grown += before
         self._survey()
-
-
-def _widened(notation: Notation, width: int) -> Notation:
-    """Tags are then written as they are. The rest of the legend keeps its order, by which maps hold it."""
-    entries = [(word, each) for word, each in notation.legend.items() if isinstance(each, Entry)]
-    legend = {f"e{n}" if set(word) & set(FILLER) else word: each for n, (word, each) in enumerate(entries)}
-    return replace(notation, cell_chars=(max(width, 5), 1), legend=legend)

@@ -1,10 +1,9 @@
 """From a kit and levels to their files."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -28,8 +27,14 @@ from .level import Level
 from .notation import unknown_tag
 from .palette import Palette
 
-# Reads a level, given the tags that it may use.
-LevelReader: TypeAlias = Callable[[Collection[str]], Level]
+
+@dataclass(frozen=True)
+class LevelJob:
+    """A level to export beside its kit."""
+
+    read: Callable[[Palette], Level | None]  # It is given the pieces that the level may use. None leaves it out.
+    bake: bool = False
+    findings: Sequence[Finding] = ()  # What its source has noticed already.
 
 
 @dataclass(frozen=True)
@@ -42,27 +47,38 @@ class LevelReport:
 
 def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake: bool = False) -> LevelReport:
     """Exports the kit with the level beside it. Raises InputError, having changed nothing, if there is any error."""
-    planner = partial(plan_with_levels, readers=[lambda _: level], bake=bake)
+    planner = partial(plan_with_levels, jobs=[LevelJob(lambda _: level, bake)])
     return LevelReport(*pipeline.export([(kit, settings or Settings.for_kit(kit))], planner))
 
 
-def plan_with_levels(kit: Kit, settings: Settings, readers: Sequence[LevelReader], bake: bool) -> pipeline.Plan:
-    """Raises InputError with the kit's errors and those of all levels."""
-    reviewed, layouts = pipeline.review_with_lock(kit, settings), []
-    palette = Palette.of(reviewed.kit, reviewed.known.lock)
-    for read in readers:
+def lay_out_levels(reviewed: pipeline.Review, jobs: Sequence[LevelJob]) -> list[tuple[Layout, bool]]:
+    """Return each level that can be laid out, and whether to bake it. All findings are added to the review."""
+    kit = reviewed.kit
+    palette = Palette.of(kit, reviewed.known.lock)
+    laid_out = []
+    for job in jobs:
+        reviewed.findings.extend(job.findings)
         try:
-            layouts.append(lay_out(read(palette), palette, kit.unit, kit.origin))
+            if level := job.read(palette):
+                layout = lay_out(level, palette, kit.unit, kit.origin)
+                laid_out.append((layout, job.bake or layout.bent))
         except InputError as error:
             reviewed.findings.extend(error.findings)
-    for stem, count in Counter(folded(safe_name(layout.level.name)) for layout in layouts).items():
+    for stem, count in Counter(folded(safe_name(layout.level.name)) for layout, _ in laid_out).items():
         if count > 1:
             remedy = "Give each a `name` of its own, or another file name."
             reviewed.findings.append(Finding("would-overwrite", stem, f"{count} levels have this name.", remedy))
+    return laid_out
+
+
+def plan_with_levels(kit: Kit, settings: Settings, jobs: Sequence[LevelJob]) -> pipeline.Plan:
+    """Raises InputError with the kit's errors and those of all levels."""
+    reviewed = pipeline.review_with_lock(kit, settings)
+    laid_out = lay_out_levels(reviewed, jobs)
     plan = pipeline.plan_files(reviewed, settings)
     _check_kit_files(plan)
-    for layout in layouts:
-        _add_level(plan, layout, bake or layout.bent)
+    for layout, bake in laid_out:
+        _add_level(plan, layout, bake)
     if (table_name := table.file_name(kit.name)) in plan.output.files:
         plan.output.files[table_name] = plan.output.files.pop(table_name)  # It stays last.
     return plan

@@ -111,18 +111,6 @@ class Layout:
             for (plane, mark), pose in zip(self.marks, poses)
         ]
 
-    def tags_changed_since(self, earlier: "Layout") -> set[str]:
-        """Those whose placements may differ."""
-        own, other = (
-            np.append(each.tags.view(np.uint32).astype(np.int64) << 8 | each.orientations, 0)
-            for each in (self, earlier)
-        )
-        if self.grid.shape == earlier.grid.shape and np.array_equal(self.shifts, earlier.shifts):
-            moved = self.grid != earlier.grid if np.array_equal(own, other) else slice(None)
-            own, other = own.take(self.grid[moved]), other.take(earlier.grid[moved])
-            own, other = own[differs := own != other], other[differs]
-        return set((np.concatenate([own, other]) >> 8).astype(np.uint32).view("S4").astype(str).tolist())
-
     def with_only(self, variants: Array, planes: Array) -> "Layout":
         """With the placements for which both switches are on."""
         numbers = np.append(np.where(variants, np.cumsum(variants) - 1, -1), -1).astype(np.int32)

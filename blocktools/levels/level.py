@@ -1,6 +1,7 @@
 """A level as its file gives it. Lengths are the kit's, and axes are the .glb's: right, up, and down the map."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,3 +28,19 @@ class Level:
     chunk: int = 16  # The cells along each side of a baked chunk.
     properties: dict[str, Any] = field(default_factory=dict)
     inputs: frozenset[Path] = field(default=frozenset(), compare=False)  # The files that it was read from.
+
+    @property
+    def is_empty(self) -> bool:
+        return not any((layer.map.tags != b"").any() for layer in self.layers)
+
+    def moved(self, shift: Vector) -> "Level":
+        """Return the level with every piece that far from where it was. The two share their maps."""
+        if self.track:
+            points = [(*_added(point, shift), *point[3:]) for point in self.track.points]
+            return replace(self, track=replace(self.track, points=points))
+        return replace(self, layers=[replace(layer, offset=_added(layer.offset, shift)) for layer in self.layers])
+
+
+def _added(point: Sequence[float], shift: Vector) -> Vector:
+    x, y, z = (round(part + step, 6) for part, step in zip(point, shift))
+    return x, y, z

@@ -9,6 +9,12 @@ from .level import Layer, Level
 from .notation import Notation
 from .tracks import Track
 
+_STRING = r"""(?s:'{3}(?:[^']++|'(?!''))*+'{3}|"{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')"""
+_NAME_KEY = rf"""^[ \t]*["']?name["']?[ \t]*=[ \t]*{_STRING}"""
+_TABLE = r"""^[ \t]*\[+[ \t]*["']?[a-z]"""
+# Comments and strings are matched only to step over what they hold.
+_TOP_LEVEL = re.compile(f"(?m)(?P<name>{_NAME_KEY})|(?P<table>{_TABLE})|#.*|{_STRING}")
+
 
 def level_text(level: Level) -> str:
     """A level file, with its maps in it."""
@@ -33,5 +39,16 @@ def level_text(level: Level) -> str:
 
 def survives_rewriting(text: str, level: Level) -> bool:
     """Whether `level_text` says all that this level file does: it has no comments, and its maps are in it."""
-    bare = re.sub(r"""(?s)'{3}(?:[^']++|'(?!''))*+'{3}|"{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'""", "", text)
+    bare = re.sub(_STRING, "", text)
     return "#" not in bare and not level.inputs and bool(re.search(r"\bmap\s*=", bare))
+
+
+def with_name(text: str, name: str) -> str:
+    """Return a level file with its `name` set. Its comments and its other lines stay as they are."""
+    line = f"name = {toml_value(name)}"
+    for found in _TOP_LEVEL.finditer(text):
+        if found["table"]:
+            break
+        if found["name"]:
+            return text[: found.start()] + line + text[found.end() :]
+    return f"{line}\n{text}"

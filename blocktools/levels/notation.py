@@ -36,6 +36,17 @@ class Notation:
         words = (word for word, meaning in self.legend.items() if isinstance(meaning, Entry))
         return {word: ENTRY + np.base_repr(number, 36) for number, word in enumerate(words)}
 
+    def with_room_for(self, letters: int) -> "Notation":
+        """Return a notation whose cells hold a tag of that length with its turn.
+
+        In wider cells, tags are written as they are. The rest of the legend keeps its order, by which maps hold it.
+        """
+        if letters < self.cell_chars[0]:
+            return self
+        entries = [(word, each) for word, each in self.legend.items() if isinstance(each, Entry)]
+        legend = {f"e{n}" if set(word) & set(FILLER) else word: each for n, (word, each) in enumerate(entries)}
+        return replace(self, cell_chars=(max(letters + 1, 5), 1), legend=legend)
+
     def decode(self, text: str, name: str, known: Collection[str] | None, first_line: int) -> tuple[Array, Array]:
         """The tags and turns of a Map."""
         lines = [line.rstrip(" \t") for line in re.split("\r\n?|\n", text.removeprefix("\ufeff").rstrip(" \t\r\n"))]

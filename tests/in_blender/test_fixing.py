@@ -63,6 +63,8 @@ def test_a_name_cut_short():
     cut, nearly = cube("x" * 300 + "A1").name, cube("y" * (NAME_LIMIT - 2) + "TR1").name
     assert findings() == [(cut, "name-cut"), (nearly, "name-cut")]
     ops.fix_all()
+    assert findings() == [(nearly, "name-cut")]
+    ops.fix_all(code="name-cut")
     assert findings() == []
 
 
@@ -90,6 +92,59 @@ def test_free_form_ends_the_warnings():
     assert findings() == []
 
 
+def test_a_warning_is_fixed_only_when_it_is_chosen(run):
+    cube("barrel", size=1.018)
+    cube("dome", size=0.7).data.flip_normals()
+    assert "--fix mends 2" in run("check", status=1)
+    run("export", "--fix")
+    as_bought = shapes()
+    assert as_bought["barrelBA"][0][3] == 0.509
+    ops.fix_all()
+    assert findings() == [("barrelBA", "off-grid-size"), ("domeDO", "inward-faces")]
+    run("export")
+    assert shapes() == as_bought
+    assert "fixed [inward-faces]" in run("export", "--fix-warnings", "inward-faces")
+    assert shapes()["barrelBA"] == as_bought["barrelBA"]
+    ops.fix_all(code="off-grid-size")
+    assert findings() == [("domeDO", "inward-faces")]
+
+
+def turn_with(fix, obj):
+    obj.modifiers.new("Mirror", "MIRROR")
+    obj.rotation_euler.z = pi / 2
+    select(obj)
+    ops.fix_all() if fix == "fix_all" else ops.set_front(side="LEFT")
+
+
+@pytest.mark.parametrize("fix", ["fix_all", "set_front"])
+def test_a_mirrored_piece_keeps_its_settings_when_it_is_turned(run, fix):
+    cube("railR1", size=0.5)
+    post = cube("postP1", size=0.5)
+    post.blocktools.collision, post.blocktools.inner_faces = "none", "keep"
+    post.blocktools.joins, post["health"] = 'straight = "rail"', 3
+    turn_with(fix, post)
+    run("export")
+    row = table()["pieces"][0]
+    assert bpy.data.objects["postP1"].type == "EMPTY"
+    assert bpy.data.objects["postP1"].blocktools.inner_faces == "keep"
+    assert (row["boxes"], row["joins"], row["properties"]) == ([], {"straight": "R1"}, {"health": 3})
+
+
+@pytest.mark.parametrize("fix", ["fix_all", "set_front"])
+def test_a_mirrored_block_stays_a_block_when_it_is_turned(run, fix):
+    ops.generate()
+    blocks = bpy.data.collections["meadow"].blocktools.blocks
+    blocks["oak_fence"].collision = "none"
+    run("export")
+    before = ids("meadow")
+    turn_with(fix, blocks["oak_fence"].object)
+    ops.generate(overwrite=True)
+    blocks["oak_fence"].name = "rails"
+    run("export")
+    assert ids("meadow") == before
+    assert next(row for row in table("meadow")["pieces"] if row["name"] == "rails")["boxes"] == []
+
+
 def messy_file():
     chance, scrap = random.Random(4), collection("scrap")
     bpy.context.view_layer.layer_collection.children["scrap"].exclude = True
@@ -112,13 +167,16 @@ def test_a_messy_file_exports_with_fix_alone_and_fix_all_agrees(run):
     messy_file()
     assert "Nothing was written" in run("export", status=1)
     names = bpy.data.objects.keys()
-    assert "fixed [no-tag]" in run("export", "--fix")
+    warnings = ["off-grid-size", "off-grid-origin", "inward-faces"]
+    flags = "--fix", "--fix-warnings", ",".join(warnings)
+    assert "fixed [no-tag]" in run("export", *flags)
     assert bpy.data.objects.keys() == names
     first, fixed_ids, fixed_shapes = files_in("build"), ids(), shapes()
     assert len(fixed_ids) > 120
-    run("export", "--fix", "--locked")
+    run("export", *flags, "--locked")
     assert files_in("build") == first
-    ops.fix_all()
+    for code in ["", *warnings]:
+        ops.fix_all(code=code)
     assert [code for _, code in findings()] == ["skipped"]
     run("export", "--locked")
     assert ids() == fixed_ids

@@ -343,7 +343,16 @@ def test_file_export_and_the_collection_exporter_save_the_place(run, folder):
 
 
 def test_every_operator_has_a_tooltip_and_undo_and_says_why_it_is_off():
-    reading_only = {"check", "export", "export_level", "aim_brush", "adjust_brush", "pick_piece", "adjust_tile"}
+    reading_only = {
+        "check",
+        "export",
+        "export_level",
+        "export_levels",
+        "aim_brush",
+        "adjust_brush",
+        "pick_piece",
+        "adjust_tile",
+    }
     for name in dir(ops):
         operator = getattr(ops, name)
         assert len(operator.get_rna_type().description) > 10, name

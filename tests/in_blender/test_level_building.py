@@ -6,13 +6,14 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from support import scenes
+from support import scenes, viewport
+from support.drawing import add_level, assert_shown_as_exported, panel_level, settings, stroke, text, wait
 from support.gltf import ids
-from support.levels import level_file, level_json, matrix, track, world_triangles
+from support.levels import level_file, level_json, matrix, track
 
 from blocktools.blender import state
 from blocktools.blender.brushes.palette import offer
-from blocktools.blender.levels.canvas import canvas_of, follow_undo
+from blocktools.blender.levels.canvas import canvas_of
 from blocktools.blender.levels.curves import track_of
 from blocktools.levels import Map
 
@@ -27,30 +28,8 @@ def kit():
     gate = scenes.cube("GateB1", collection=kit, location=(8, 5, 1), scale=(-1, 0.5, 1))
     scenes.cube("knob", 0.2, collection=kit, parent=gate, location=(0.3, -0.6, 0))
     scenes.cube("ColliderCB", collection=kit, parent=gate)
-    kit.blocktools.level_source, kit.blocktools.level_text = "TEXT", text("test.txt", MAP)
+    add_level("test.txt", MAP)
     return kit
-
-
-def text(name, content):
-    made = bpy.data.texts.new(name)
-    made.from_string(content)
-    return made
-
-
-def shown():
-    """The corners of all instances from the level's origin, in the .glb's axes."""
-    depsgraph, points = bpy.context.evaluated_depsgraph_get(), []
-    for instance in depsgraph.object_instances:
-        if instance.is_instance and instance.object.type == "MESH":
-            pose = instance.parent.matrix_world.inverted() @ instance.matrix_world
-            points += [(pose @ vertex.co)[:] for vertex in instance.object.data.vertices]
-    return np.array(points)[:, [0, 2, 1]] * (1, 1, -1)
-
-
-def assert_shown_as_exported():
-    bpy.ops.blocktools.export_level()
-    distances = np.abs(shown()[:, None] - world_triangles().reshape(-1, 3)).max(axis=2)
-    assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 1e-4
 
 
 def select(*objects):
@@ -79,46 +58,46 @@ def test_the_scene_shows_what_is_exported_and_follows_edits(kit):
 
 
 def test_a_rebuild_replaces_the_level_where_it_stands_and_leaves_nothing_behind(kit):
-    bpy.ops.blocktools.build_level()
     level, sizes = bpy.data.collections["test level"], (len(bpy.data.meshes), len(bpy.data.node_groups))
-    level.name, level.objects["test: origin"].location.x = "mine", 40
+    level.name, level.objects["test: pieces"].location.x = "mine", 40
     scenes.add("lamp", collection=level)
-    kit.blocktools.level_text.from_string(":\nB1..A1..A1")
+    settings().text.from_string(":\nB1..A1..A1")
     bpy.ops.blocktools.build_level()
     assert_shown_as_exported()
-    assert (len(bpy.data.meshes), len(bpy.data.node_groups)) == sizes and len(bpy.data.collections) == 2
-    assert "lamp" in level.objects and level.objects["test: a1"].matrix_world.translation.x == 40
+    assert (len(bpy.data.meshes), len(bpy.data.node_groups)) == sizes
+    assert bpy.data.collections.keys() == ["kit", "mine"]
+    assert sorted(level.objects.keys()) == ["lamp", "test: pieces"]
+    assert level.objects["test: pieces"].location.x == 40
 
 
 def test_a_built_level_is_no_part_of_a_kit_that_is_the_whole_scene(run):
     scenes.cube("WallA1")
     Path("test.txt").write_text("A1..A1")
-    bpy.context.scene.blocktools.level = "//test.txt"
-    bpy.ops.blocktools.build_level()
+    bpy.ops.blocktools.open_level(filepath="//test.txt")
     run("export")
     assert ids() == {"A1": 0}
 
 
 def test_a_mistake_names_the_text_and_keeps_the_built_level(kit):
     bpy.ops.blocktools.build_level()
-    before = shown()
-    kit.blocktools.level_text.from_string(":\nA1..CB")
-    with pytest.raises(RuntimeError, match=r"test\.txt:2:5.*CB"):
+    before = viewport.shown(panel_level())
+    settings().text.from_string(":\nA1..B?")
+    with pytest.raises(RuntimeError, match=r"test\.txt:2:5.*B\?"):
         bpy.ops.blocktools.build_level()
-    assert np.array_equal(shown(), before)
+    assert viewport.differences(viewport.shown(panel_level()), before) == []
 
 
 def test_a_level_in_a_text_names_texts_and_files(kit):
     Path("roof.txt").write_text("A1")
-    kit.blocktools.level_text = text("Text", '[[layer]]\nmap = "test.txt"\n[[layer]]\nmap = "roof.txt"')
-    kit.blocktools.bake = True
+    settings().text = text("Text", '[[layer]]\nmap = "test.txt"\n[[layer]]\nmap = "roof.txt"')
+    settings().bake = True
     bpy.ops.blocktools.export_level()
     assert len(level_json("Text")["placements"]) == 5 and level_json("Text")["baked"]
 
 
 def test_the_path_of_a_level_survives_save_as(kit, folder):
     Path("test.txt").write_text("A1")
-    kit.blocktools.level_source, kit.blocktools.level = "FILE", "//test.txt"
+    settings().source, settings().path = "FILE", "//test.txt"
     (folder / "deeper").mkdir()
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "deeper" / "kit.blend"))
     assert bpy.ops.blocktools.build_level() == {"FINISHED"}
@@ -140,17 +119,18 @@ def test_pieces_placed_by_hand_become_a_map(kit):
     renamed.name = "first"
     select(renamed, instance, copy("GateB1", (1, 0, 0), pi / 2), copy("GateB1", (1, -1, 0), -pi / 2), *kit.objects)
     bpy.ops.blocktools.write_map()
-    assert (kit.blocktools.level_text.name, kit.blocktools.level_text.as_string()) == ("map1.txt", MAP)
+    assert (settings().text.name, settings().text.as_string()) == ("map1.txt", MAP)
+    assert_shown_as_exported()
 
 
 @pytest.mark.parametrize("origin", ["bottom", "corner"])
 def test_a_built_level_and_additions_come_back_as_layers(kit, origin):
     kit.blocktools.origin, kit.blocktools.unit = origin, 2
     bpy.data.objects["WallA1"].name = "Wall_WALL"
-    kit.blocktools.level_text.from_string("cell_chars = [5, 1]\nmap = '''\nWALL>B1^\n'''")
+    settings().text.from_string("cell_chars = [5, 1]\nmap = '''\nWALL>B1^\n'''")
     bpy.ops.blocktools.build_level()
     level = bpy.data.collections["test.txt level"]
-    y = level.objects["test.txt: origin"].location.y
+    y = level.instance_offset.y = level.objects["test.txt: pieces"].location.y = -4
     bpy.ops.blocktools.export_level()
     before = [(row["tag"], row["position"]) for row in level_json("test_txt")["placements"]]
     added = [(-4, y + 2, 0), (0, y, 0), (0, y, 2), (2, y, 2.5)]
@@ -183,10 +163,10 @@ def test_a_piece_off_the_grid_is_named(kit):
 def test_100000_placements_are_a_few_objects(kit):
     floor = Map.empty(250, 400)
     floor.fill((0, 0), floor.size, "A1")
-    kit.blocktools.level_text.from_string(floor.text())
+    settings().text.from_string(floor.text())
     bpy.ops.blocktools.build_level()
     instances = bpy.context.evaluated_depsgraph_get().object_instances
-    assert sum(each.is_instance for each in instances) == 100_000 and len(bpy.data.objects) == 6
+    assert sum(each.is_instance for each in instances) == 100_000 and len(bpy.data.objects) == 5
 
 
 @pytest.mark.parametrize("kind", ["bezier_circle", "nurbs_circle", "bezier_curve", "nurbs_path"])
@@ -212,7 +192,7 @@ def test_the_panels_curve_carries_the_map_with_its_tilt(kit):
     spline.points.add(1)
     for point, x in zip(spline.points, (0, 6)):
         point.co, point.tilt = (x, 0, 0, 1), radians(30)
-    kit.blocktools.level_curve, kit.blocktools.level_bend = curve, False
+    settings().curve, settings().bend = curve, False
     bpy.ops.blocktools.build_level()
     bpy.ops.blocktools.export_level()
     ribbon = curve.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh().vertices
@@ -225,8 +205,8 @@ def test_the_panels_curve_carries_the_map_with_its_tilt(kit):
 
 
 def test_a_level_on_a_track_is_shown_as_it_is_exported_rigid(kit):
-    kit.blocktools.level_source = "FILE"
-    kit.blocktools.level = level_file("A1..B1>", tail=track([[0, 0, 0], [3, 2, 4], [9, 0, 5]], repeat=True, bend=False))
+    settings().source = "FILE"
+    settings().path = level_file("A1..B1>", tail=track([[0, 0, 0], [3, 2, 4], [9, 0, 5]], repeat=True, bend=False))
     bpy.ops.blocktools.build_level()
     assert_shown_as_exported()
 
@@ -235,63 +215,32 @@ def test_a_level_on_a_track_is_shown_as_it_is_exported_rigid(kit):
 def test_a_stroke_goes_into_the_level_s_file_unless_that_would_lose_a_comment(kit, comment):
     scenes.add("EmptyE1", bpy.data.meshes.new("empty"), collection=kit)
     before = Path(level_file("A1..B1>.", head=comment)).read_text(encoding="utf-8")
-    kit.blocktools.level_source, kit.blocktools.level = "FILE", str(Path("test.toml").resolve())
-    canvas = canvas_of(bpy.context)
-    offer(bpy.context, canvas.stock)
+    bpy.ops.blocktools.open_level(filepath=str(Path("test.toml").resolve()))
+    offer(bpy.context, canvas_of(bpy.context).stock)
     assert bpy.context.window_manager.blocktools_brush.tag == "B1"
-    canvas.drawing.put(np.array([[-1, 1, 2]]), "B1", 2)
-    canvas.show()
-    canvas.finish_stroke()
+    stroke("B1", (-1, 1, 2), turn=2)
     assert (Path("test.toml").read_text(encoding="utf-8") == before) == bool(comment)
-    if not comment:
-        drawn, kit.blocktools.level_stroke = kit.blocktools.level_stroke, 0  # As undo leaves it.
-        follow_undo(kit.blocktools)
-        assert Path("test.toml").read_text(encoding="utf-8") == before
-        kit.blocktools.level_stroke = drawn
-        follow_undo(kit.blocktools)
     bpy.data.objects.remove(bpy.data.objects["EmptyE1"])
     assert_shown_as_exported()
     assert [each["position"] for each in level_json()["placements"]] == [[0, 0, 0], [1, 0, 0], [-1, 2, -1]]
 
 
-def test_export_on_save_takes_the_level_along_and_outlives_an_error(kit, folder):
-    kit.blocktools.export_on_save = True
-    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "copy.blend"), copy=True)
-    assert not (folder / "build").exists()
-    bpy.ops.wm.save_mainfile()
-    placed = len(level_json("test")["placements"])
-    kit.blocktools.level_text.from_string("ZZ")
-    scenes.cube("ArchC1", collection=kit)
-    assert bpy.ops.wm.save_mainfile() == {"FINISHED"} and (folder / "build/kit/ArchC1.egg").exists()
-    assert [finding.code for finding in state.findings] == ["unknown-tag"]
-    assert len(level_json("test")["placements"]) == placed > 0
-
-
-def draw(column, tag="A1"):
-    canvas = canvas_of(bpy.context)
-    canvas.drawing.put(np.array([[column, 0, 0]]), tag)
-    canvas.show()
-    canvas.finish_stroke()
-    return canvas
-
-
-def test_undo_stops_at_an_edit_from_outside(kit, folder):
-    settings, path = kit.blocktools, folder / "yard.toml"
-    path.write_text("map = '''\n:\nA1..A1\n'''")
-    settings.level_source, settings.level, strokes = "FILE", str(path), [settings.level_stroke]
-    draw(3)
-    strokes.append(settings.level_stroke)
-    path.write_text(edited := path.read_text().replace("A1", "B1", 1))
-    draw(4)
-    for settings.level_stroke in reversed(strokes):
-        follow_undo(settings)
-        assert path.read_text() == edited
-
-
 def test_the_brush_draws_over_a_piece_that_the_kit_has_lost(kit):
-    kit.blocktools.level_text.from_string("A1..ZZ..ZZ")
-    assert draw(1).stock.missing == {"ZZ"}
+    settings().text.from_string("A1..ZZ..ZZ")
+    wait()
+    assert viewport.shown(panel_level()).keys() == {"A1", ""}
+    stroke("A1", (1, 0, 0))
     with pytest.raises(RuntimeError, match="ZZ"):
         bpy.ops.blocktools.export_level()
-    draw(2)
-    assert bpy.ops.blocktools.export_level() == {"FINISHED"}
+    stroke("A1", (2, 0, 0))
+    assert_shown_as_exported()
+
+
+def test_a_marker_is_shown_where_it_stands_and_is_no_object(kit):
+    settings().text.from_string("legend = { M = { marker = 'spawn' } }\nmap = '''\n:\nA1..M>\n'''")
+    wait()
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    (pose,) = (each.matrix_world.copy() for each in instances if each.is_instance and not each.object.data.polygons)
+    assert pose.translation[:] == (1, 0, 0)
+    assert pose.to_euler().z == pytest.approx(pi / 2)
+    assert len(panel_level().objects) == 1

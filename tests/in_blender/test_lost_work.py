@@ -91,18 +91,26 @@ def test_painting_that_was_saved_into_the_blend_goes_only_when_asked():
     assert shown("stoneST") == art.tile(1, 0)[0, 0].tolist()
 
 
-def test_after_undoing_a_reload_the_viewport_and_the_export_agree():
+def test_undoing_a_reload_brings_back_the_pixels_that_the_uvs_belong_to():
+    def in_the_viewport():
+        pixels = pixels_of(bpy.context.scene.blocktools_kit.blocktools.image)[::-1]
+        u, v = np.mean([each.vector for each in bpy.data.objects["stoneST"].data.uv_layers[0].uv], axis=0)
+        return pixels[int(v * len(pixels)), int(u * pixels.shape[1])].tolist()
+
     folder_kit()
     bpy.ops.ed.undo_push()
+    before = in_the_viewport()
     art.save("kit/stone.png", RED)
     art.save("kit/ash.png", art.tile(7, 7))
     ops.reload_atlas()
     bpy.ops.ed.undo_push()
+    assert in_the_viewport() == [255, 0, 0, 255]
     bpy.ops.ed.undo()
+    assert in_the_viewport() == before
     ops.export()
-    pixels = pixels_of(bpy.context.scene.blocktools_kit.blocktools.image)[::-1]
-    u, v = np.mean([each.vector for each in bpy.data.objects["stoneST"].data.uv_layers[0].uv], axis=0)
-    assert pixels[int(v * len(pixels)), int(u * pixels.shape[1])].tolist() == shown("stoneST") == [255, 0, 0, 255]
+    assert shown("stoneST") == [255, 0, 0, 255]  # An export reads the tiles on disk, with or without a reload.
+    bpy.ops.ed.redo()
+    assert in_the_viewport() == [255, 0, 0, 255]
 
 
 def test_the_list_follows_the_object_that_was_clicked():

@@ -5,6 +5,7 @@ import bpy
 import numpy as np
 import pytest
 from support import art
+from support.drawing import wait
 from support.gltf import exported, ids
 
 ops = bpy.ops.blocktools
@@ -87,5 +88,6 @@ def test_the_keyed_copy_for_solid_shading_is_neither_exported_nor_painted_on(blo
     ops.export()
     assert len(exported("meadow").json["images"]) == 1
     bpy.ops.object.mode_set(mode="TEXTURE_PAINT")
+    wait()
     assert obj.active_material.texture_paint_images[:] == [settings.image]
     assert obj.active_material.node_tree.nodes.active.image == settings.image

@@ -93,6 +93,7 @@ def duplicate_blocks():
     for keys in ({"shift": True}, {"shift": True}, {"alt": True}):
         yield from press("D", x, y, **keys)
         yield from press("LEFTMOUSE", x, y := y + 60)
+        yield from driver.rest()
     blocks = settings().blocks
     assert len({blocks[name].tag for name in ("cobble", "cobble_2", "cobble_3")}) == 3 and len(blocks) == 42
     copy = bpy.context.object.name

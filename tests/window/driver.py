@@ -41,6 +41,13 @@ def pause(turns=4):
     yield from [None] * turns
 
 
+def rest(seconds=0.6):
+    """Long enough for the add-on's timer to look at the scene."""
+    end = time.monotonic() + seconds
+    yield from until(lambda: time.monotonic() > end)
+    yield from pause()
+
+
 def until(condition):
     deadline = time.monotonic() + 300
     while not condition():

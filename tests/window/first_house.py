@@ -1,7 +1,6 @@
 """A house is drawn with the level brush alone, and a roof and a post are painted. This runs inside Blender's window."""
 
 import itertools
-import json
 import sys
 import time
 from math import cos, pi, sin
@@ -12,9 +11,10 @@ import bmesh
 import bpy
 from mathutils import Euler, Vector
 
-sys.path.append(str(Path(__file__).parent))
+sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parent.parent)]
 import driver
 from driver import pause, press, screenshot
+from support import viewport
 
 frames = itertools.count()
 
@@ -23,8 +23,16 @@ def settings():
     return bpy.data.collections["meadow"].blocktools
 
 
-def on_screen(point, origin=None):
-    return driver.on_screen(Vector(point) + (bpy.data.objects["level1: origin"].location if origin is None else origin))
+def level():
+    return bpy.data.collections["level1 level"]
+
+
+def level_text():
+    return level().blocktools_level_settings.text
+
+
+def on_screen(point, origin=(0, 0, 0)):
+    return driver.on_screen(Vector(point) + Vector(origin))
 
 
 def look(at, distance, tilt=0.55, heading=0.2):
@@ -33,7 +41,7 @@ def look(at, distance, tilt=0.55, heading=0.2):
     yield from pause()
 
 
-def stroke(*points, piece=None, wheel=0, origin=None, **keys):
+def stroke(*points, piece=None, wheel=0, origin=(0, 0, 0), **keys):
     if piece:
         yield from driver.press_in_view("C")
         yield from driver.move(*driver.in_picker(piece))
@@ -50,8 +58,14 @@ def stroke(*points, piece=None, wheel=0, origin=None, **keys):
 
 
 def shown():
-    clouds = (obj for obj in bpy.data.collections["level1 level"].objects if "blocktools_tag" in obj)
-    return {(tuple(round(part) for part in v.co), obj["blocktools_tag"]) for obj in clouds for v in obj.data.vertices}
+    """Each piece's cell, with its tag. A fence's corner has none."""
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    pieces = (
+        each for each in instances if each.is_instance and each.object.type == "MESH" and each.object.data.polygons
+    )
+    return {
+        (tuple(map(round, each.matrix_world.translation)), viewport.tag_of(each.object.original)) for each in pieces
+    }
 
 
 def count(tag):
@@ -74,30 +88,29 @@ def draw_a_house():
     yield from stroke((-1, 0.45, 3.6), (3, 0.45, 3.6), piece="BR")
     assert (count("RA"), count("BR")) == (10, 5)
     yield from stroke((-2, -3, 1), (-2, -4, 1), (4, -4, 1), piece="FE")
-    assert len({tag for (_, y, z), tag in shown() if y < -2 and z == 1}) == 3  # Ends, a corner and straight pieces.
+    assert (count(""), count("FE")) == (8, 0)  # Ends, a corner and straight pieces.
     yield from press("E", *on_screen((4, -2, 1)))
     assert bpy.context.window_manager.blocktools_brush.tag == "GB"
     screenshot("house")
 
 
 def change_undo_and_export():
-    house, text = shown(), settings().level_text.as_string()
+    house, text = shown(), level_text().as_string()
     yield from stroke((4, -2, 1), ctrl=True)
     changed = shown()
     assert house - changed == {((4, -2, 0), "GB")}
     yield from driver.press_in_view("Z", ctrl=True)
-    assert shown() == house and settings().level_text.as_string() == text
+    assert shown() == house and level_text().as_string() == text
     yield from driver.press_in_view("Z", ctrl=True, shift=True)
-    assert shown() == changed and settings().level_text.as_string() != text
+    assert shown() == changed and level_text().as_string() != text
     bpy.ops.wm.save_as_mainfile(filepath=str(driver.OUTPUT / "house.blend"))
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
     yield from pause()
     with driver.in_view():
         bpy.ops.blocktools.export_level()
-    level = json.loads((driver.OUTPUT / "build/meadow/level1.level.json").read_text(encoding="utf-8"))
-    placed = ((*map(round, each["position"]), each["tag"]) for each in level["placements"])
-    assert {((x, -z, y), tag) for x, y, z, tag in placed} == changed
-    settings().level_text.from_string(settings().level_text.as_string().replace("ST..", "CO.."))
+    assert viewport.differences(viewport.shown(level()), viewport.exported("build/meadow/level1.level.glb")) == []
+    assert shown() == changed
+    level_text().from_string(level_text().as_string().replace("ST..", "CO.."))
     yield from driver.until(lambda: count("CO") == 22)
 
 
@@ -187,7 +200,7 @@ def script():
     yield from driver.turn_to("LEVEL")
     yield from driver.click("blocktools.start_drawing")
     screenshot("new-level")
-    yield from look(bpy.data.objects["level1: origin"].location + Vector((2, -1, 1)), 15)
+    yield from look(Vector((2, -1, 1)), 15)
     yield from draw_a_house()
     yield from change_undo_and_export()
     yield from paint_a_roof_and_a_post()

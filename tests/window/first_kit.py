@@ -117,12 +117,14 @@ def look_at_the_rest():
 
 
 def build_a_level_and_remove_its_block():
-    settings = kit().blocktools
-    settings.level_source, settings.level_text = "TEXT", bpy.data.texts.new("hall.txt")
-    settings.level_text.write("GB..ST..GB\n")
     yield from turn_to("LEVEL")
+    yield from click("blocktools.new_level", across=0.84)
+    text = bpy.data.texts.new("hall.txt")
+    text.write("GB..ST..GB\n")
+    bpy.context.scene.blocktools_active_level.blocktools_level_settings.text = text
     yield from click("blocktools.build_level")
-    assert len(bpy.data.collections["hall level"].objects) == 3
+    assert len(bpy.data.objects["hall: pieces"].data.vertices) == 3
+    screenshot("level")
     yield from turn_to("BLOCKS")
     yield from click("blocktools.remove_block", across=0.84)
     assert "stoneST" not in bpy.data.objects

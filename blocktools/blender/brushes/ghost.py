@@ -33,7 +33,7 @@ def show(canvas: Canvas, first: Array, last: Array, tag: str, turn: int) -> None
     low, high = np.minimum(first, last), np.maximum(first, last) + 1
     color = _PLACING if tag else _ERASING
     shapes = [("LINES", _GRID, last + _LINES), ("LINES", (*color, 1.0), low + _EDGES * (high - low))]
-    if (index := next((n for n, piece in enumerate(kit.pieces) if tag and piece.tag == tag), None)) is not None:
+    if (index := canvas.stock.indices.get(tag)) is not None:
         geometry, middle = kit.geometry, drawing.size * ORIGINS[drawing.level.origin or kit.origin].to_center
         triangles = geometry.triangles[slice(*geometry.triangle_starts[index : index + 2])]
         points = (geometry.points[geometry.corner_points[triangles.ravel()]] - middle) @ ORIENTATIONS[turn].T

@@ -10,45 +10,53 @@ from ...kit.arrays import Array, usual_size
 from ...kit.findings import InputError, listing
 from ...levels.aiming import Aim, aim_at, cell_beside, cells_between, cells_in_box
 from ...levels.checks import TOO_WIDE
-from .. import fields
-from ..active import active_settings
-from ..levels import canvas as canvases
-from ..levels.canvas import Canvas, canvas_of
-from ..levels.showing import frame_level
-from ..levels.sources import version_of
-from ..levels.stock import Stock
-from ..mouse import mouse_of
-from ..operators.base import Action, ListingAction, needs_object_mode
+from .. import changes, fields
+from ..active import active_kit
+from ..levels.canvas import (
+    Canvas,
+    begin_stroke,
+    canvas_of,
+    finish_stroke,
+    give_up_stroke,
+    level_to_draw_on,
+    show_stroke,
+)
+from ..levels.framing import frame_level
+from ..levels.list_editing import switch_to
+from ..levels.stock import stock_of
+from ..mouse import gesture_of, mouse_of
+from ..operators.base import Action, ListingAction, cancelled, needs_object_mode
 from ..stubs import Context, Result
 from . import ghost
-from .palette import brush_of, offer, offered
+from .palette import brush_of, held_tag, offer
 from .pointing import LEVEL_TOOL, ray
 
-# The versions of levels that could not be opened, so that each mouse move does not try again.
-_refused: set[str] = set()
+_RAISING = ("WHEELUPMOUSE", "PAGE_UP", "UP_ARROW", "NUMPAD_PLUS")
+_LOWERING = ("WHEELDOWNMOUSE", "PAGE_DOWN", "DOWN_ARROW", "NUMPAD_MINUS")
+_PIXELS_FOR_A_CELL = 40  # Of two fingers on a trackpad.
 
 
-def _aim(context: Context, event: Event) -> tuple[Canvas, Aim | None]:
-    canvas = canvas_of(context)
-    offer(context, canvas.stock)
-    _refused.clear()
-    brush = brush_of(context)
-    return canvas, aim_at(canvas.drawing, *ray(context, mouse_of(event), canvas.world), brush.storey, brush.tag)
+def _aim(context: Context, event: Event, canvas: Canvas) -> Aim | None:
+    start, direction = ray(context, mouse_of(event), canvas.world)
+    return aim_at(canvas.drawing, start, direction, brush_of(context).storey, held_tag(context, canvas.stock))
 
 
 def _hover(context: Context, event: Event) -> None:
     ghost.hide()
     context.area.tag_redraw()
-    if _refused and version_of(active_settings(context)) in _refused:
-        return
-    try:
-        (canvas, aim), brush = _aim(context, event), brush_of(context)
-    except InputError:  # A click names the cause.
-        _refused.add(version_of(active_settings(context)))
-        return
-    if aim:
-        cell = aim.cell if event.ctrl else aim.free
-        ghost.show(canvas, cell, cell, "" if event.ctrl else brush.tag, brush.turn)
+    with suppress(InputError):  # A click names the cause.
+        canvas = canvas_of(context)
+        if aim := _aim(context, event, canvas):
+            cell = aim.cell if event.ctrl else aim.free
+            tag = "" if event.ctrl else held_tag(context, canvas.stock)
+            ghost.show(canvas, cell, cell, tag, brush_of(context).turn)
+
+
+def _rise(event: Event) -> float:
+    """Return the cells by which an event raises a box."""
+    if event.type == "TRACKPADPAN":
+        return float(gesture_of(event)[1]) / _PIXELS_FOR_A_CELL
+    return (event.type in _RAISING) - (event.type in _LOWERING) if event.value == "PRESS" else 0
 
 
 class _InObjectMode(Action):
@@ -62,19 +70,20 @@ class StartDrawing(_InObjectMode, ListingAction):
     bl_label = "Draw Level"
 
     def run(self, context: Context) -> str | None:
-        canvases.forget()
-        _refused.clear()
+        changes.note_everything()
+        offer(context, stock_of(active_kit(context)), anew=True)
+        level = level_to_draw_on(context)
+        switch_to(context, level)
         canvas = canvas_of(context)
-        assert canvas.collection
-        offer(context, canvas.stock, anew=True)
-        frame_level(context, canvas.collection, canvas.layout)
+        frame_level(context, level)
         bpy.ops.wm.tool_set_by_id(name=LEVEL_TOOL, space_type="VIEW_3D")
-        return _advice(canvas.stock)
+        return _advice(canvas)
 
 
-def _advice(stock: Stock) -> str | None:
-    if stock.missing:
-        return f"The kit lacks {listing(sorted(stock.missing))}. Erase or draw over the small cubes."
+def _advice(canvas: Canvas) -> str | None:
+    stock = canvas.stock
+    if missing := set(canvas.reading.palette) - set(stock.palette):
+        return f"The kit lacks {listing(sorted(missing))}. Erase or draw over the small cubes."
     size = usual_size(np.ptp(stock.kit.geometry.bounds, axis=0)[:, :2].max(axis=1))
     return f"The pieces are {size:g} wide: set Unit on the Settings page." if size > TOO_WIDE * stock.kit.unit else None
 
@@ -106,38 +115,47 @@ class AdjustBrush(_InObjectMode):
         brush.storey += {"UP": 1, "DOWN": -1}.get(self.how, 0)
         if self.how == "PICK":
             with suppress(InputError):
-                aim = _aim(context, event)[1]
-                if aim and aim.piece and aim.piece[0] in offered:
+                canvas = canvas_of(context)
+                aim = _aim(context, event, canvas)
+                if aim and aim.piece and aim.piece[0] in canvas.stock.offered:
                     brush.tag, brush.turn = aim.piece
         _hover(context, event)
         return {"FINISHED"}
 
 
 class DrawLevel(_InObjectMode):
-    """Place pieces. Hold Ctrl to erase, and Shift for a box, whose height the wheel sets"""
+    """Place pieces. Hold Ctrl to erase, and Shift for a box, whose height the wheel or the arrow keys set"""
 
     bl_idname = "blocktools.draw_level"
     bl_label = "Draw Level"
     bl_options = {"UNDO", "INTERNAL"}
 
     def invoke(self, context: Context, event: Event) -> Result:
+        self.data_blocks = changes.data_blocks()
         try:
-            self.canvas, aim = _aim(context, event)
+            canvas = canvas_of(context)
+            offer(context, canvas.stock)
+            if (aim := _aim(context, event, canvas)) is None:
+                return cancelled(self.data_blocks)
+            self.canvas = begin_stroke(context)
         except InputError as error:
             self.failed(context, error)
-            return {"CANCELLED"}
-        if aim is None:
-            return {"CANCELLED"}
-        brush, self.aim, self.is_a_box, self.height = brush_of(context), aim, event.shift, 0
-        self.tag, self.turn = "" if event.ctrl else brush.tag, brush.turn
+            return cancelled(self.data_blocks)
+        self.aim = aim
+        self.is_a_box = event.shift
+        self.height = 0.0
+        self.tag = "" if event.ctrl else held_tag(context, canvas.stock)
+        self.turn = brush_of(context).turn
         self.first = self.last = aim.cell if event.ctrl else aim.free
-        context.window_manager.modal_handler_add(self)
-        return self._step(context, event, is_first=True)
+        result = self._step(context, event, is_first=True)
+        if result == {"RUNNING_MODAL"}:
+            context.window_manager.modal_handler_add(self)
+        return result
 
     def modal(self, context: Context, event: Event) -> Result:
         if event.type in ("ESC", "RIGHTMOUSE"):
             return self._give_up(context)
-        self.height = max(0, self.height + {"WHEELUPMOUSE": 1, "WHEELDOWNMOUSE": -1}.get(event.type, 0))
+        self.height = max(0, self.height + _rise(event))
         return self._step(context, event)
 
     def _step(self, context: Context, event: Event, is_first: bool = False) -> Result:
@@ -145,35 +163,32 @@ class DrawLevel(_InObjectMode):
         cell = cell_beside(canvas.drawing, *ray(context, mouse_of(event), canvas.world), self.aim)
         if cell is not None and not is_first:
             self.last = cell + self.first - self.aim.free
-        far = self.last + self.aim.normal * self.height * self.is_a_box * (1 if self.tag else -1)
+        far = self.last + self.aim.normal * round(self.height) * self.is_a_box * (1 if self.tag else -1)
         ghost.show(canvas, self.first if self.is_a_box else far, far, self.tag, self.turn)
         context.area.tag_redraw()
         try:
             if not self.is_a_box and (is_first or (before != self.last).any()):
-                self._put(cells_between(before, self.last))
+                self._put(context, cells_between(before, self.last))
             if (event.type, event.value) != ("LEFTMOUSE", "RELEASE"):
                 return {"RUNNING_MODAL"}
             if self.is_a_box:
-                self._put(cells_in_box(self.first, far, canvas.drawing.level.name))
-            if message := canvas.finish_stroke():
+                self._put(context, cells_in_box(self.first, far, canvas.drawing.level.name))
+            if message := finish_stroke(context, canvas):
                 self.report({"INFO"}, message)
         except InputError as error:
             self.failed(context, error)
             return self._give_up(context)
         return {"FINISHED"}
 
-    def _put(self, cells: Array) -> None:
+    def _put(self, context: Context, cells: Array) -> None:
         """A stroke erases what is like the piece that it began on, and a box erases all."""
         if self.tag:
             self.canvas.drawing.put(cells, self.tag, self.turn)
         else:
             self.canvas.drawing.erase(cells, None if self.is_a_box else self.aim.piece)
-        self.canvas.show()
+        show_stroke(context, self.canvas)
 
     def _give_up(self, context: Context) -> Result:
-        """The text is as it was, so the scene is built from that again."""
-        canvases.forget()
         ghost.hide()
-        with suppress(InputError):
-            canvas_of(context)
-        return {"CANCELLED"}
+        give_up_stroke(context)
+        return cancelled(self.data_blocks)

@@ -1,5 +1,6 @@
 """What the brushes hold: a tile, and a piece out of those that are offered with a picture each."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import bpy.utils.previews
@@ -14,7 +15,7 @@ from ...kit.ids import Lock
 from ...kit.previews import previews
 from ...kit.welded_kit import weld_kit
 from .. import fields
-from ..active import active_block
+from ..active import active_block, active_kit
 from ..levels.stock import Stock
 from ..options import Declared
 from ..read.kits import read_kit
@@ -55,14 +56,22 @@ def brush_face(context: Context, tiles: Tiles) -> Face:
     return Face(state_of(context).paint_tile or tiles.names[0], 90 * brush.tile_turn, "x" * brush.tile_mirror)
 
 
+def held_tag(context: Context, stock: Stock) -> str:
+    """Return the tag of the piece that the level brush places. Until one is chosen, it is the active block's."""
+    if (tag := brush_of(context).tag) in stock.offered:
+        return tag
+    item = active_block(context)
+    return item.tag if item and item.tag in stock.offered else next(iter(stock.offered), "")
+
+
 def offer(context: Context, stock: Stock, anew: bool = False) -> None:
     """Draws the pictures if the pieces are others than before. Raises InputError."""
-    sizes = np.diff(stock.kit.geometry.triangle_starts).tolist()
-    shown = (piece for piece, size in zip(stock.kit.pieces, sizes) if size and not piece.collider_of)
-    names = {piece.tag: piece.name for piece in shown if piece.tag in stock.families}
+    names = stock.offered
     if anew or names != {tag: each.name for tag, each in offered.items()}:
-        kit = read_kit(stock.holder)
-        kit = kit.without({piece.source for piece in kit.pieces} - {stock.families[tag].source for tag in names})
+        kit = read_kit(active_kit(context))
+        tags = {stock.kit.pieces[stock.indices[tag]].source: tag for tag in names}
+        kit = kit.without({piece.source for piece in kit.pieces} - tags.keys())
+        kit = replace(kit, pieces=[replace(piece, tag=tags[piece.source]) for piece in kit.pieces])
         welded = weld_kit(settle_alpha(kit), Lock().updated(kit.pieces), {"unlit": False})
         entries = sorted(welded.placeable.values(), key=lambda entry: entry.name.lower())
         unregister()
@@ -72,9 +81,7 @@ def offer(context: Context, stock: Stock, anew: bool = False) -> None:
             icon.image_size = _SIDE, _SIDE
             icon.image_pixels.foreach_set(np.ascontiguousarray(picture[::-1]).view(np.intc).ravel())
             offered[entry.tag] = Offered(names[entry.tag], picture, icon.icon_id)
-    if (brush := brush_of(context)).tag not in names and offered:
-        item = active_block(context)
-        brush.tag = item.tag if item and item.tag in offered else next(iter(offered))
+    brush_of(context).tag = held_tag(context, stock)
 
 
 def unregister() -> None:

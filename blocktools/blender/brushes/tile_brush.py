@@ -1,13 +1,12 @@
 """The tile brush's operators."""
 
-from functools import partial
 from typing import Any
 
 import bmesh
 import bpy
 import numpy as np
 from bmesh.types import BMFace
-from bpy.types import Event, Object, Window
+from bpy.types import Event, Object
 from mathutils.bvhtree import BVHTree
 
 from ...kit.arrays import Array
@@ -19,7 +18,7 @@ from ..edit.painting import Painter, tile_on
 from ..mouse import mouse_of, spots_between
 from ..operators.base import Action
 from ..state import state_of
-from ..stubs import Context, Result, current
+from ..stubs import Context, Result
 from .palette import brush_face, brush_of
 from .pointing import ray
 
@@ -27,18 +26,19 @@ _STEP = 8  # Pixels between the places that a stroke tries.
 
 
 class _Surfaces:
-    """The faces of the meshes in Edit Mode, as they are now."""
+    """The faces of the meshes in Edit Mode, as they are now. It knows their objects only by name."""
 
     def __init__(self, context: Context) -> None:
-        self.meshes = {obj: bmesh.from_edit_mesh(obj.data) for obj in context.objects_in_mode_unique_data}
+        self.meshes = {obj.name: bmesh.from_edit_mesh(obj.data) for obj in context.objects_in_mode_unique_data}
         trees: Any = BVHTree
-        self.trees = {obj: trees.FromBMesh(mesh) for obj, mesh in self.meshes.items()}
+        self.trees = {name: trees.FromBMesh(mesh) for name, mesh in self.meshes.items()}
 
     def under(self, context: Context, spot: Array) -> tuple[Object, BMFace] | None:
         hits = []
-        for obj, mesh in self.meshes.items():
+        for obj in context.objects_in_mode_unique_data:
+            mesh = self.meshes[obj.name]
             start, direction = ray(context, spot, np.array(obj.matrix_world))
-            _, _, index, distance = self.trees[obj].ray_cast(start.tolist(), direction.tolist())
+            _, _, index, distance = self.trees[obj.name].ray_cast(start.tolist(), direction.tolist())
             mesh.faces.ensure_lookup_table()
             if index is not None and not mesh.faces[index].hide:
                 hits.append((distance / np.linalg.norm(direction), obj, mesh.faces[index]))
@@ -87,7 +87,7 @@ class PaintStroke(_OnFaces):
 
     def modal(self, context: Context, event: Event) -> Result:
         if event.type in ("ESC", "RIGHTMOUSE") and self.painted:
-            bpy.app.timers.register(partial(_undo, context.window))  # Once this stroke is an undo step.
+            bpy.app.timers.register(_undo)  # Once this stroke is an undo step.
         if (event.type, event.value) == ("LEFTMOUSE", "RELEASE") or event.type in ("ESC", "RIGHTMOUSE"):
             return {"FINISHED" if self.painted else "CANCELLED"}
         before, self.spot = self.spot, mouse_of(event)
@@ -107,6 +107,5 @@ class PaintStroke(_OnFaces):
             self.surfaces = _Surfaces(context) if len(parts) > 1 else self.surfaces
 
 
-def _undo(window: Window) -> None:
-    with current().temp_override(window=window):
-        bpy.ops.ed.undo()
+def _undo() -> None:
+    bpy.ops.ed.undo()

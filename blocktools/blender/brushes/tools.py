@@ -11,7 +11,7 @@ from .palette import brush_of, offered
 from .pointing import LEVEL_TOOL, TILE_TOOL, active_tool
 
 _KEYS = {
-    LEVEL_TOOL: "Drag: place    Ctrl: erase    Shift: box (wheel: height)    "
+    LEVEL_TOOL: "Drag: place    Ctrl: erase    Shift: box (wheel, arrows: height)    "
     "C: choose    E: pick    R: turn    PgUp, PgDn: plane",
     TILE_TOOL: "Drag: paint    C: choose    E: pick    R: turn    F: mirror",
 }

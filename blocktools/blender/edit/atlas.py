@@ -14,16 +14,17 @@ from ...kit.block import Block
 from ...kit.findings import Finding, refusal
 from ...kit.png import encode_png
 from ..paths import absolute, stored
-from ..properties import Holder, has_settings, settings_of
+from ..properties import Holder, settings_of
 from ..read.atlases import READ_FROM, SHOWN, atlas_of, checksum, checksum_of_tiles, is_painted
 from ..read.images import NAMES, SIZE, TILES, file_of, tiles_of
 from ..read.kits import kit_name
 from ..read.stamps import is_edited
 from ..stubs import custom, mesh_of, pack
+from .color_key import keyed_copies
 from .materials import materials_showing
 from .tile_uvs import follow_tiles, has_moved
 
-# By image: the checksum of the tiles that its pixels in memory come from. Undo brings back all but those pixels.
+# By image: the checksum of the file that its pixels in memory come from. Undo brings back all but those pixels.
 _in_memory: dict[int, str] = {}
 
 
@@ -61,15 +62,19 @@ def show_atlas(kit: Holder, atlas: Atlas, path: Path, discard_painting: bool = F
         if was_packed:
             image.pack()
         image[SHOWN], image[READ_FROM] = checksum([data]), checksum_of_tiles(path)
-        _in_memory[image.session_uid] = image[READ_FROM]
+        _in_memory[image.session_uid] = image[SHOWN]
     _mark_tiles(kit, image, atlas.tiles)
 
 
-def is_out_of_step(kit: Holder) -> bool:
-    """Whether Undo has gone back past a Reload Atlas, which leaves the newer pixels under the older UVs."""
-    image = settings_of(kit).image if has_settings(kit) else None
-    known = _in_memory.get(image.session_uid) if image else None
-    return bool(image and known and known != custom(image).get(READ_FROM) and not is_painted(image))
+def drop_undone_pixels() -> None:
+    """After Undo has gone back past a change of an atlas, have Blender read the image that the older UVs belong to."""
+    for image in bpy.data.images:
+        shown = custom(image).get(SHOWN, "")
+        if _in_memory.get(image.session_uid, shown) != shown and not image.is_dirty:
+            _in_memory[image.session_uid] = shown
+            image.buffers_free()
+    for copy in keyed_copies():
+        copy.buffers_free()
 
 
 def reload_atlas(kit: Holder, discard_painting: bool = False) -> Sequence[Finding]:

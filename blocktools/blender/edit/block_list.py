@@ -25,7 +25,11 @@ def read_listed(kit: Holder, items: Sequence[BlockItem]) -> list[Listed]:
     """Their blocks, under the names that the artist has given their objects. Raises InputError."""
     parents, own, listed = {obj.parent for obj in bpy.data.objects}, OwnProperties(), []
     for item in items:
-        if (obj := item.object) is None or obj.type != "MESH":
+        obj = item.object
+        if obj and obj.type == "EMPTY":
+            listed.append(Listed(item.read(), item.stamp, obj.name, is_out_of_reach=True, is_parent=obj in parents))
+            continue
+        if obj is None or obj.type != "MESH":
             listed.append(Listed(item.read()))
             continue
         shown = Listed(
@@ -33,7 +37,7 @@ def read_listed(kit: Holder, items: Sequence[BlockItem]) -> list[Listed]:
             stamp=item.stamp,
             label=obj.name,
             stamp_now=stamp_of(obj),
-            is_in_edit_mode=mesh_of(obj).is_editmode,
+            is_out_of_reach=mesh_of(obj).is_editmode,
             is_parent=obj in parents,
             has_extras=bool(obj.modifiers or own.of(obj)),
         )

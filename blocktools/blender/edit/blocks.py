@@ -11,7 +11,8 @@ import numpy as np
 from bpy.types import Collection, Material, Mesh, Object
 
 from ...blocks.meshing import Batch
-from ...blocks.scene_plan import Listed, ScenePlan, plan_scene
+from ...blocks.scene_plan import Listed, ScenePlan, Step, plan_scene
+from ...blocks.tiles import Tiles
 from ...kit.block import Block
 from ..materials.recipes import ALPHA
 from ..options import quietly
@@ -60,13 +61,8 @@ def apply(kit: Holder, plan: ScenePlan, old_objects: Sequence[Object | None], it
     objects, fresh = {}, {}
     for index, step in enumerate(steps):
         if step.heir_to is not None and (obj := old_objects[step.heir_to]):
-            objects[index], mesh = obj, mesh_of(obj)
-            if obj.name != step.label:
-                obj.name = mesh.name = step.label
-            if step.mesh:
-                _shape(mesh, step.mesh[0])
-                set_uvs(mesh, "UVMap", step.mesh[1])
-            _dress(mesh, materials[_look(step.block)])
+            objects[index] = obj
+            _follow(obj, step, materials[_look(step.block)])
         elif step.mesh:
             fresh[index] = step.mesh
 
@@ -85,12 +81,33 @@ def apply(kit: Holder, plan: ScenePlan, old_objects: Sequence[Object | None], it
     for index, (item, step) in enumerate(zip(items, steps)):
         item.write(step.block)
         item.object, item.stamp = objects[index], step.stamp
-        plays = tiles.animations and any(tiles.shown_on(face) in tiles.animations for face in step.block.faces.values())
-        if plays or (step.heir_to is not None and FRAMES in mesh_of(objects[index]).attributes):
-            mark_frames(mesh_of(objects[index]), tiles)
+        if objects[index].type == "MESH":
+            _mark_animated_faces(mesh_of(objects[index]), step, tiles)
         if objects[index] not in present:
             kit.objects.link(objects[index])
     remove([obj for index in plan.removed if (obj := old_objects[index])])
+
+
+def _follow(obj: Object, step: Step, material: Material) -> None:
+    """Bring the object that a block has already up to date. An empty has only its name to change."""
+    is_renamed = obj.name != step.label
+    if is_renamed:
+        obj.name = step.label
+    if obj.type != "MESH":
+        return
+    mesh = mesh_of(obj)
+    if is_renamed:
+        mesh.name = step.label
+    if step.mesh:
+        _shape(mesh, step.mesh[0])
+        set_uvs(mesh, "UVMap", step.mesh[1])
+    _dress(mesh, material)
+
+
+def _mark_animated_faces(mesh: Mesh, step: Step, tiles: Tiles) -> None:
+    plays = tiles.animations and any(tiles.shown_on(face) in tiles.animations for face in step.block.faces.values())
+    if plays or (step.heir_to is not None and FRAMES in mesh.attributes):
+        mark_frames(mesh, tiles)
 
 
 def remove_blocks(kit: Holder, indices: Sequence[int]) -> None:
@@ -156,7 +173,7 @@ def _copies(wanted: list[tuple[Batch, Material]]) -> list[Mesh]:
 
 
 def _free_places(total: int, unit: float) -> Iterator[tuple[float, float, float]]:
-    """Rows to the right of the origin, clear of Blender's default cube and of every other object."""
+    """Rows to the right of the origin and behind it, clear of every other object and of the levels to come."""
     pitch, objects = _PITCH * unit, current().scene.objects
     locations = np.empty(3 * len(objects), np.float32)
     objects.foreach_get("location", locations)
@@ -164,6 +181,6 @@ def _free_places(total: int, unit: float) -> Iterator[tuple[float, float, float]
     taken = set(map(tuple, np.rint(on_floor / pitch).tolist()))
     first, columns = ceil(3 / pitch[0]), ceil(sqrt(1.7 * total))
     for number in count():
-        x, y = first + number % columns, ceil(total / columns) - 1 - number // columns
+        x, y = first + number % columns, ceil(total / columns) - number // columns
         if (x, y) not in taken:
             yield x * pitch[0], y * pitch[1], 0

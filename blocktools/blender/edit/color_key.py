@@ -9,7 +9,7 @@ from ...kit import images
 from ...kit.png import encode_png
 from ..read.atlases import SHOWN
 from ..read.images import pixels_of
-from ..stubs import custom, pack
+from ..stubs import Context, custom, pack
 from .node_trees import add_node
 
 _NODE, _MADE_FROM = "Solid View", "blocktools_made_from"
@@ -38,9 +38,23 @@ def show_holes(materials: list[Material], atlas: Image, key: str, nearest: bool)
             node.image, tree.nodes.active = copy, node
 
 
+def keyed_copies() -> list[Image]:
+    return [image for image in bpy.data.images if _MADE_FROM in custom(image)]
+
+
+def is_in_the_way(context: Context) -> bool:
+    """Whether the object that is being painted shows the keyed copy, on which no stroke would appear."""
+    return context.mode == "PAINT_TEXTURE" and any(_NODE in tree.nodes for tree in _trees_of(context.object))
+
+
+def _trees_of(obj: Any) -> list[Any]:
+    materials = (slot.material for slot in obj.material_slots)
+    return [each.node_tree for each in materials if each and each.node_tree and not each.library]
+
+
 def show_the_atlas_itself(obj: Any) -> None:
     """While it is painted. Reload Atlas and Generate bring the holes back."""
-    for tree in (slot.material.node_tree for slot in obj.material_slots if slot.material and slot.material.node_tree):
+    for tree in _trees_of(obj):
         if node := tree.nodes.get(_NODE):
             tree.nodes.remove(node)
             tree.nodes.active = next((each for each in tree.nodes if each.type == "TEX_IMAGE"), None)

@@ -1,7 +1,6 @@
 """Making a block of the object that Shift+D has made of one."""
 
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from math import inf
 
 import bpy
@@ -10,45 +9,67 @@ from bpy.types import Collection, Object
 from ...kit import naming
 from ...kit.findings import InputError
 from ..options import quietly
-from ..properties import settings_of
+from ..properties import BlockItem, settings_of
 from ..read.kits import marked_kits
 from ..stubs import current
 from . import block_list, blocks
 
-_known = [inf]  # How many objects the file had when it last changed.
+
+@dataclass
+class _Memory:
+    objects: float = inf  # How many the file had when it last changed.
+    copies: set[int] = field(default_factory=set)  # The `session_uid` of each that was seen to appear.
 
 
-def adopt_duplicates() -> None:
+_memory = _Memory()
+
+
+def note_new_objects() -> None:
     """Runs after every change of the scene. A duplicate is selected when it appears."""
-    before, _known[0] = _known[0], len(bpy.data.objects)
-    if _known[0] > before and current().mode == "OBJECT":
-        copies = [obj for obj in current().view_layer.objects.selected if naming.COPY_SUFFIX.search(obj.name)]
-        for kit in marked_kits() if copies else ():
-            with suppress(InputError):  # Check names the cause, and the copy.
-                _adopt(kit, copies)
-
-
-def _adopt(kit: Collection, copies: list[Object]) -> None:
-    """A linked copy (Alt+D) is meant for a level."""
-    settings, inside = settings_of(kit), set(kit.all_objects)
-    listed = {item.object.name: item for item in settings.blocks if item.object}
-    pairs = ((obj, listed.get(naming.COPY_SUFFIX.sub("", obj.name))) for obj in copies if obj in inside)
-    found = [
-        (obj, item.read(), item.stamp)
-        for obj, item in pairs
-        if item and obj.name not in listed and obj.data != item.object.data
-    ]
-    if not found:
-        return
-    proposer = block_list.tag_proposer(kit)
-    with quietly():
-        for obj, block, stamp in found:
-            name, item = block_list.copy_name(settings, block.name), settings.blocks.add()
-            item.write(replace(block, name=name, tag=proposer.propose(name)))
-            item.object, item.stamp = obj, stamp
-    blocks.build(kit, settings.blocks[-len(found) :])
+    before, _memory.objects = _memory.objects, len(bpy.data.objects)
+    if _memory.objects > before:
+        selected = current().view_layer.objects.selected
+        _memory.copies.update(obj.session_uid for obj in selected if naming.COPY_SUFFIX.search(obj.name))
 
 
 def count_again() -> None:
     """After loading and undoing, which bring objects that are not new."""
-    _known[0] = len(bpy.data.objects)
+    _memory.objects = len(bpy.data.objects)
+
+
+def are_waiting() -> bool:
+    return any(_copies_in(kit) for kit in marked_kits())
+
+
+def adopt() -> None:
+    for kit in marked_kits():
+        if copies := _copies_in(kit):
+            try:
+                _adopt(kit, copies)
+            except InputError:  # Check names the cause, and the copy.
+                _memory.copies -= {obj.session_uid for obj, _ in copies}
+
+
+def _copies_in(kit: Collection) -> list[tuple[Object, BlockItem]]:
+    """Each with the block that it was made from. A linked copy (Alt+D) is meant for a level."""
+    if not _memory.copies or current().mode != "OBJECT":
+        return []
+    noted = (obj for obj in kit.all_objects if obj.session_uid in _memory.copies)
+    if not (copies := [obj for obj in noted if naming.COPY_SUFFIX.search(obj.name)]):
+        return []
+    listed = {item.object.name: item for item in settings_of(kit).blocks if item.object}
+    pairs = ((obj, listed.get(naming.COPY_SUFFIX.sub("", obj.name))) for obj in copies if obj.name not in listed)
+    return [(obj, item) for obj, item in pairs if item and obj.data and obj.data != item.object.data]
+
+
+def _adopt(kit: Collection, copies: list[tuple[Object, BlockItem]]) -> None:
+    settings, proposer = settings_of(kit), block_list.tag_proposer(kit)
+    originals = [(obj, item.read(), item.stamp) for obj, item in copies]  # Adding an item moves the others in memory.
+    with quietly():
+        for obj, block, stamp in originals:
+            name = block_list.copy_name(settings, block.name)
+            item = settings.blocks.add()
+            item.write(replace(block, name=name, tag=proposer.propose(name)))
+            item.object = obj
+            item.stamp = stamp
+    blocks.build(kit, settings.blocks[-len(copies) :])

@@ -10,6 +10,7 @@ from mathutils import Matrix
 from ...kit.findings import Finding, Fix, refusal
 from ...kit.winding import inward_triangles
 from ..materials.library import Library
+from ..options import quietly
 from ..properties import Holder
 from ..read.kits import families_of, labels
 from ..read.meshes import Part, read_parts
@@ -20,6 +21,7 @@ from .reshaping import Reshaper
 _ORDER = ("flip_faces", "apply_rotation", "clear_rotation", "snap", "leave_out", "rename")
 
 
+@quietly()
 def apply_fixes(kit: Holder, chosen: Sequence[tuple[Finding, Fix]]) -> None:
     families = {family.source: family for family in families_of(kit)}
     for finding, _ in chosen:

@@ -6,8 +6,13 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...kit.options import options_of
+from ...kit.piece_settings import PieceSettings
+from ..options import quietly
+from ..properties import settings_of
 from ..read.custom_properties import OwnProperties
 from ..read.families import Family
+from ..read.kits import marked_kits
 from ..stubs import marks, mesh_of
 
 # Modifiers that give the same result however their mesh is turned.
@@ -70,11 +75,7 @@ class Reshaper:
             head.parent, head.matrix_parent_inverse = obj.parent, world_of(obj.parent).inverted_safe()
             self.children[obj.parent].remove(obj)
             self.children[obj.parent].append(head)
-        for key in OwnProperties().of(obj):
-            head[key] = obj[key]
-            del obj[key]
-        marks(head).blocktools_freeform = marks(obj).blocktools_freeform
-        marks(head).blocktools_grid = marks(obj).blocktools_grid
+        _hand_over(obj, head)
         obj.parent, obj.matrix_parent_inverse = head, origin.inverted() @ world @ obj.matrix_basis.inverted_safe()
         for child in self.children[obj]:
             if child in self.other_pieces:
@@ -82,6 +83,22 @@ class Reshaper:
         self.children[head] = [obj]
         self.other_pieces = self.other_pieces - {obj} | {head}
         family.members.insert(0, head)
+
+
+@quietly()
+def _hand_over(obj: Object, head: Object) -> None:
+    """Give the piece's new head all that says what the piece is."""
+    for key in OwnProperties().of(obj):
+        head[key] = obj[key]
+        del obj[key]
+    marks(head).blocktools_freeform = marks(obj).blocktools_freeform
+    marks(head).blocktools_grid = marks(obj).blocktools_grid
+    if obj.is_property_set("blocktools"):
+        for name in options_of(PieceSettings):
+            setattr(marks(head).blocktools, name, getattr(marks(obj).blocktools, name))
+        obj.property_unset("blocktools")
+    for item in (item for kit in marked_kits() for item in settings_of(kit).blocks if item.object == obj):
+        item.object = head
 
 
 def _can_hold(obj: Object) -> bool:

@@ -25,8 +25,6 @@ def track_named(name: str) -> Track:
 
 def track_of(obj: Any) -> Track:
     """Where the curve lies in the world. Its tilt is the bank."""
-    if obj.data.is_editmode:
-        obj.update_from_editmode()
     if len(obj.data.splines) != 1:
         cause = f"It has {counted(len(obj.data.splines), 'spline')}, and a track is one."
         raise refusal("bad-curve", obj.name, cause, "Join them, or separate the one that you mean.")
@@ -35,7 +33,7 @@ def track_of(obj: Any) -> Track:
     if spline.type == "BEZIER" and len(controls) > 1:
         points = _bezier_points(controls, closed)
     elif spline.type == "NURBS":
-        points = _shown_points(obj.data)
+        points = _nurbs_points(spline)
     else:
         points = np.array([control.co[:3] for control in controls])
     tilts = np.degrees([control.tilt for control in (*controls, *controls[:closed])])
@@ -50,14 +48,18 @@ def _bezier_points(controls: Any, closed: bool) -> Array:
     return Curve(spans, closed).at(np.arange(len(spans) * _SAMPLES + (not closed)) / _SAMPLES)
 
 
-def _shown_points(curve: Any) -> Array:
-    """Of a copy that has no thickness."""
-    bare = curve.copy()
-    bare.dimensions, bare.bevel_mode = "3D", "ROUND"
-    bare.bevel_depth = bare.extrude = bare.offset = 0
-    bare.splines[0].resolution_u = _SAMPLES
-    holder: Any = bpy.data.objects.new("blocktools", bare)
-    try:
-        return np.array([vertex.co[:] for vertex in holder.to_mesh().vertices]).reshape(-1, 3)
-    finally:
-        bpy.data.batch_remove([holder, bare])
+def _nurbs_points(spline: Any) -> Array:
+    """Blender evaluates a copy that has no thickness. It is made outside the file, since a timer may ask."""
+    data: Any = bpy.data
+    with data.temp_data() as scratch:
+        curve = scratch.curves.new("track", "CURVE")
+        curve.dimensions = "3D"
+        copy = curve.splines.new("NURBS")
+        copy.points.add(len(spline.points) - 1)
+        for point, original in zip(copy.points, spline.points):
+            point.co = original.co
+        for key in ("use_cyclic_u", "use_endpoint_u", "use_bezier_u", "order_u"):
+            setattr(copy, key, getattr(spline, key))
+        copy.resolution_u = _SAMPLES
+        mesh = scratch.objects.new("track", curve).to_mesh()
+        return np.array([vertex.co[:] for vertex in mesh.vertices]).reshape(-1, 3)

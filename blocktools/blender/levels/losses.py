@@ -10,9 +10,9 @@ from ...kit.findings import Finding, listing
 from ..read.custom_properties import OwnProperties
 from ..read.families import COLLIDER, Family
 from ..read.meshes import values_of
-from ..stubs import current, custom, mesh_of
-from .building import MARKER, ROOT
-from .placed import Placed
+from ..stubs import current, mesh_of
+from .placed import Placed, selected_levels
+from .reading import reading_of
 
 
 def losses(objects: Sequence[Object], placed: Sequence[Placed], pieces: Mapping[str, Family]) -> list[Finding]:
@@ -37,12 +37,13 @@ def _differences(placed: Sequence[Placed], pieces: Mapping[str, Family]) -> Iter
 def _left_out(objects: Sequence[Object], placed: Sequence[Placed], pieces: Mapping[str, Family]) -> Iterator[Finding]:
     originals, names = {obj for family in pieces.values() for obj in family.members}, {each.name for each in placed}
     parts = {naming.COPY_SUFFIX.sub("", obj.name) for family in pieces.values() for obj in family.members[1:]}
-    others = [obj for obj in objects if obj.name not in names and ROOT not in custom(obj)]
+    others = [obj for obj in objects if obj.name not in names]
+    layouts = {obj: reading_of(level).layout for obj, level in selected_levels(objects).items()}
     groups = {
         "The kit's own pieces are not placed": [obj for obj in others if obj in originals],
-        "Markers are left out": [obj for obj in others if MARKER in custom(obj)],
+        "The markers of these are left out": [obj for obj, layout in layouts.items() if layout and layout.marks],
         "These are no copies of pieces, and are left out": [
-            obj for obj in others if not (obj in originals or MARKER in custom(obj) or _is_a_part(obj, parts))
+            obj for obj in others if not (obj in originals or obj in layouts or _is_a_part(obj, parts))
         ],
     }
     remedies = "Place copies (Alt+D).", "Add them to the level file's legend.", "Make each a piece, and place a copy."

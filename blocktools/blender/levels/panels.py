@@ -1,16 +1,40 @@
 """The panels for levels and collision grids."""
 
-from bpy.types import UILayout
+from typing import Any
 
+import bpy
+from bpy.types import Collection, Scene, UILayout
+
+from ...kit.findings import InputError
 from ...kit.grids import parse_grid
-from ..active import active_settings
+from .. import fields
+from ..active import active_kit, active_settings
 from ..brushes.pointing import LEVEL_TOOL, active_tool
 from ..brushes.tools import draw_level_brush
-from ..stubs import Context, marks
-from ..ui.sidebar import SidebarPanel, labelled
+from ..options import telling
+from ..properties import level_settings
+from ..state import state_of
+from ..stubs import Context, current, marks
+from ..ui.sidebar import List, SidebarPanel, labelled
 from ..ui.text import paragraph
 from .grids import GenerateGrid, active_piece
-from .operators import BuildLevel, ExportLevel, WriteMap
+from .list_editing import rename_level, switch_to
+from .listed import active_level, levels_of, name_of, was_deleted
+from .operators import BuildLevel, DuplicateLevel, ExportLevel, ExportLevels, NewLevel, OpenLevel, RemoveLevel, WriteMap
+from .reading import kept_problem
+
+
+class BLOCKTOOLS_UL_levels(List):
+    def fill(self, layout: UILayout, owner: object, item: Collection, icon: int, index: int) -> None:
+        has_trouble = was_deleted(item) or kept_problem(item)
+        layout.prop(item, "blocktools_level_name", text="", emboss=False, icon="ERROR" if has_trouble else "MOD_BUILD")
+        layout.prop(level_settings(item), "is_ticked", text="")
+
+    def filter_items(self, context: Context, data: Any, property: str) -> tuple[list[int], list[int]]:
+        """Blender lists all collections of the file, and this leaves the kit's levels."""
+        search = self.filter_name.casefold()
+        found = {level for level in levels_of(active_kit(context)) if search in name_of(level).casefold()}
+        return [self.bitflag_filter_item * (each in found) for each in bpy.data.collections], []
 
 
 class BLOCKTOOLS_PT_level(SidebarPanel):
@@ -19,26 +43,64 @@ class BLOCKTOOLS_PT_level(SidebarPanel):
     pages = ("LEVEL",)
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        settings = active_settings(context)
+        _draw_list(layout.row(), context)
         layout.operator("blocktools.start_drawing", icon="BRUSH_DATA", depress=active_tool(context) == LEVEL_TOOL)
-        draw_level_brush(layout, context, 4)
+        draw_level_brush(layout, context, 3)
         layout.separator()
-        layout.row(align=True).prop(settings, "level_source", expand=True)
-        if settings.level_source == "FILE":
-            layout.prop(settings, "level", text="", placeholder="A map or a level file")
+        if level := active_level(context, active_kit(context)):
+            _draw_level(layout, level)
         else:
-            layout.prop(settings, "level_text", text="", placeholder="A map or a level file")
-        column = labelled(layout)
-        column.prop(settings, "level_curve")
+            layout.operator(WriteMap.bl_idname, icon="TEXT")
+
+
+def _draw_list(row: UILayout, context: Context) -> None:
+    row.template_list(
+        "BLOCKTOOLS_UL_levels", "", bpy.data, "collections", context.scene, "blocktools_level_index", rows=3
+    )
+    buttons = row.column(align=True)
+    buttons.operator(NewLevel.bl_idname, text="", icon="ADD")
+    buttons.operator(RemoveLevel.bl_idname, text="", icon="REMOVE")
+    buttons.operator(DuplicateLevel.bl_idname, text="", icon="DUPLICATE")
+    buttons.operator(OpenLevel.bl_idname, text="", icon="FILE_FOLDER")
+
+
+def _draw_level(layout: UILayout, level: Collection) -> None:
+    settings = level_settings(level)
+    layout.row(align=True).prop(settings, "source", expand=True)
+    layout.prop(settings, "path" if settings.source == "FILE" else "text", text="", placeholder="A map or a level file")
+    labelled(layout).prop(settings, "curve")
+    if settings.curve:
         row = layout.row()
-        row.enabled = settings.level_curve is not None
-        row.prop(settings, "level_repeat")
-        row.prop(settings, "level_bend")
-        layout.operator(BuildLevel.bl_idname, icon="MOD_BUILD")
-        layout.operator(WriteMap.bl_idname, icon="TEXT")
-        layout.separator()
-        layout.prop(settings, "bake")
-        layout.operator(ExportLevel.bl_idname, icon="EXPORT")
+        row.prop(settings, "repeat")
+        row.prop(settings, "bend")
+    layout.prop(settings, "bake")
+    row = layout.row(align=True)
+    row.operator(ExportLevel.bl_idname)
+    row.operator(ExportLevels.bl_idname)
+    layout.operator(BuildLevel.bl_idname, icon="MOD_BUILD")
+    layout.operator(WriteMap.bl_idname, icon="TEXT")
+    if was_deleted(level):
+        paragraph(layout.box(), "Its object was deleted. Build Level brings it back.", icon="ERROR")
+    elif problem := kept_problem(level):
+        paragraph(layout.box(), str(problem[0]), icon="ERROR")
+
+
+def _active_index(_: Scene) -> int:
+    level = active_level(current(), active_kit(current()))
+    return bpy.data.collections[:].index(level) if level else -1
+
+
+def _switch(_: Scene, index: int) -> None:
+    switch_to(current(), bpy.data.collections[index])
+
+
+def _rename(level: Collection, name: str) -> None:
+    state_of(current()).status = ""
+    try:
+        if name != name_of(level):
+            rename_level(level, name)
+    except InputError as error:
+        state_of(current()).status = f"{error.findings[0].cause} {error.findings[0].remedy}"
 
 
 class BLOCKTOOLS_PT_grid(SidebarPanel):
@@ -62,3 +124,8 @@ class BLOCKTOOLS_PT_grid(SidebarPanel):
         column.prop(settings, "grid_cell")
         layout.operator(GenerateGrid.bl_idname, icon="MESH_GRID")
         layout.prop(context.window_manager, "blocktools_show_grid")
+
+
+_NAME = fields.text("Name", "Also that of its files", get=name_of, set=_rename, update=telling("level_name"))
+_INDEX = fields.integer("Level", "Click to show it, and twice to rename it", get=_active_index, set=_switch)
+ATTACHED = {(Collection, "blocktools_level_name"): _NAME, (Scene, "blocktools_level_index"): _INDEX}

@@ -3,30 +3,41 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from bpy.types import Object
+import numpy as np
+from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ...kit import naming
+from ...kit.arrays import Array, moves
 from ..edit.reshaping import world_of
+from ..properties import Holder
 from ..read.families import Family
-from ..stubs import custom
-from .building import ROOT, TAG, poses_in
+from ..read.kits import families_of
+from .listed import all_levels, object_of
+from .reading import reading_of
 
 
 class Placed(NamedTuple):
     name: str
     tag: str
-    pose: Matrix
-    copy: Object | None = None  # None in a built level.
+    pose: Array  # (4, 4), from the origin of the level to come.
+    copy: Object | None = None  # None in a level.
 
 
-def placed_pieces(objects: Sequence[Object], pieces: Mapping[str, Family]) -> Iterator[Placed]:
-    """Copies of pieces, instances of collections that hold some, and built levels. The kit's own do not count.
+def pieces_by_tag(kit: Holder) -> dict[str, Family]:
+    families = (family for family in families_of(kit) if not family.parent)
+    return {tag: family for family in families if (tag := family.name_and_tag[1])}
 
-    Where a built level is among them, poses are from its origin.
-    """
-    roots = [obj.parent for obj in objects if TAG in custom(obj) and obj.parent and ROOT in custom(obj.parent)]
-    back = world_of(roots[0]).inverted_safe() if roots else Matrix.Identity(4)
+
+def selected_levels(objects: Sequence[Object]) -> dict[Object, Collection]:
+    """By their objects."""
+    return {obj: level for level in all_levels() if (obj := object_of(level)) and obj in objects}
+
+
+def placed_pieces(objects: Sequence[Object], pieces: Mapping[str, Family], origin: Array) -> Iterator[Placed]:
+    """Copies of pieces, instances of collections that hold some, and levels. The kit's own pieces do not count."""
+    back = Matrix.Translation((-origin).tolist())
+    levels = selected_levels(objects)
     originals = {obj for family in pieces.values() for obj in family.members}
     by_name = {family.head.name: tag for tag, family in pieces.items()}
     by_data: dict[object, str] = {family.head.data: tag for tag, family in pieces.items() if family.head.data}
@@ -34,14 +45,22 @@ def placed_pieces(objects: Sequence[Object], pieces: Mapping[str, Family]) -> It
     def copies(obj: Object, world: Matrix) -> Iterator[Placed]:
         # A copy has the piece's scale, which is part of the piece and not of its pose.
         if tag := by_name.get(naming.COPY_SUFFIX.sub("", obj.name)) or by_data.get(obj.data):
-            yield Placed(obj.name, tag, world @ world_of(pieces[tag].head).to_3x3().inverted_safe().to_4x4(), obj)
+            pose = world @ world_of(pieces[tag].head).to_3x3().inverted_safe().to_4x4()
+            yield Placed(obj.name, tag, np.array(pose), obj)
         elif obj.instance_type == "COLLECTION" and (group := obj.instance_collection):
             inside = world @ Matrix.Translation(-group.instance_offset)
             for member in group.all_objects:
                 yield from (each._replace(name=obj.name) for each in copies(member, inside @ world_of(member)))
 
     for obj in objects:
-        if TAG in custom(obj):
-            yield from (Placed(obj.name, obj[TAG], back @ pose) for pose in poses_in(obj))
+        if obj in levels:
+            yield from _placements(levels[obj], obj.name, np.array(back @ world_of(obj)))
         elif obj not in originals:
             yield from copies(obj, back @ world_of(obj))
+
+
+def _placements(level: Collection, name: str, world: Array) -> Iterator[Placed]:
+    if layout := reading_of(level).layout:
+        tags = layout.tags.astype(str)[layout.variants].tolist()
+        for tag, pose in zip(tags, world @ moves(*layout.poses())):
+            yield Placed(name, tag, pose)

@@ -1,91 +1,206 @@
-"""The level that the panel names, and the pieces that it may use."""
+"""A level's one home: its text in the .blend, or its file.
 
+Undo reaches a text by itself. It reaches a file through the copy that each undo step holds of it.
+"""
+
+import json
 import re
 import zlib
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Text
 
+from ...files.changes import Stamps, stamps_of
 from ...files.reading import read_text
 from ...files.writing import write_file
 from ...kit import naming
-from ...levels import Level, read_level
+from ...levels import Level, Track
 from ...levels.level_reader import parse_level
+from ...levels.level_writer import survives_rewriting
+from ..changes import counts
+from ..options import quietly
 from ..paths import absolute, blend_folder
-from ..properties import Holder, KitSettings
-from ..read.families import Family
-from ..read.kits import families_of
+from ..properties import LevelSettings
 from .curves import track_named, track_of
 
-SHOWN = "blocktools_shown"  # A custom property of a built level's collection: the version of the level that it shows.
+
+class _Written(NamedTuple):
+    edition: str
+    checksum: str
 
 
-def pieces_by_tag(kit: Holder) -> dict[str, Family]:
-    families = (family for family in families_of(kit) if not family.parent)
-    return {tag: family for family in families if (tag := family.name_and_tag[1])}
+# What we last wrote to each file. Undo replaces nothing else, so an edit from outside Blender is never lost.
+_written: dict[Path, _Written] = {}
 
 
-def written(settings: KitSettings) -> str | None:
-    """The text of the panel's level, if it has one. Raises InputError."""
-    if settings.level_source == "FILE":
-        return read_text(absolute(settings.level)) if settings.level else None
-    return settings.level_text.as_string() if settings.level_text else None
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
 
 
-def rewrite(settings: KitSettings, text: str) -> None:
-    """Raises InputError."""
-    if settings.level_source == "FILE":
-        write_file(absolute(settings.level), text.encode())
-    elif settings.level_text:
-        settings.level_text.from_string(text)
+def file_of(settings: LevelSettings) -> Path | None:
+    return absolute(settings.path) if settings.source == "FILE" and settings.path else None
 
 
-def name_of(settings: KitSettings) -> str:
-    """Which level the panel names."""
-    text = settings.level_text
-    return settings.level if settings.level_source == "FILE" else text.name if text else ""
+def text_of(settings: LevelSettings) -> Text | None:
+    return settings.text if settings.source == "TEXT" else None
 
 
-def version_of(settings: KitSettings) -> str:
-    """Its name, then after a line break what changes with its text and with the kit's cells."""
-    style = settings.style
-    cells = style.unit, style.origin
-    if settings.level_source == "FILE":
-        status = path.stat() if settings.level and (path := absolute(settings.level)).is_file() else None
-        return f"{settings.level}\n{status and (status.st_mtime_ns, status.st_size)} {cells}"
-    text = settings.level_text
-    return f"{text.name}\n{zlib.crc32(text.as_string().encode())} {cells}" if text else ""
+def content_of(settings: LevelSettings) -> str | None:
+    """Return None if the level's field is empty. Raises InputError."""
+    if file := file_of(settings):
+        return read_text(file)
+    text = text_of(settings)
+    return text.as_string().removeprefix("\ufeff") if text else None
 
 
-def mark_shown(collection: bpy.types.Collection, settings: KitSettings) -> str:
-    collection[SHOWN] = version = version_of(settings)
-    return version
-
-
-def chosen_level(settings: KitSettings, known: Collection[str] | None) -> Level:
-    if settings.level_source == "FILE":
-        level = read_level(absolute(settings.level), known, track_named)
-    else:
-        assert settings.level_text is not None
-        level = _level_in(settings.level_text, known)
-    if curve := settings.level_curve:
-        level.track = replace(track_of(curve), bend=settings.level_bend, repeat=settings.level_repeat)
-    return level
-
-
-def _level_in(text: Text, known: Collection[str] | None) -> Level:
-    """The maps that it names are other texts or, failing that, files beside it."""
-    folder = absolute(text.filepath).parent if text.filepath else blend_folder() or Path()
-
-    def read(path: Path) -> str:
-        other = bpy.data.texts.get(path.as_posix())
-        return other.as_string() if other else read_text(folder / path)
-
-    content = text.as_string().removeprefix("\ufeff")
-    name = naming.COPY_SUFFIX.sub("", text.name).replace("/", "_").strip(".") or "level"
-    if re.search(r"\bmap\s*=", content) and not name.lower().endswith(".toml"):  # Few people name a text.
+def path_of(settings: LevelSettings, content: str) -> Path:
+    """Return the level's file, or the name that its text would have as a file. The ending says what kind it is."""
+    if file := file_of(settings):
+        return file
+    assert settings.text is not None
+    name = naming.COPY_SUFFIX.sub("", settings.text.name).replace("/", "_").strip(".") or "level"
+    is_a_level_file = re.search(r"\bmap\s*=", content)
+    if is_a_level_file and not name.lower().endswith(".toml"):  # Few people name a text.
         name += ".toml"
-    return parse_level(content, Path(name), known, track_named, read)
+    return Path(name)
+
+
+def is_plain_map(settings: LevelSettings, content: str) -> bool:
+    return path_of(settings, content).suffix.lower() != ".toml"
+
+
+@dataclass
+class Reader:
+    """Reads one level, and notes all that it was read from."""
+
+    files: dict[str, str] = field(default_factory=dict)  # The checksum of each, by the name that the level has for it.
+    paths: set[Path] = field(default_factory=set)
+    has_curve: bool = False
+    _texts: dict[str, str | None] = field(default_factory=dict)  # The same for other texts. None where there is none.
+    _stamps: Stamps = field(default_factory=dict)
+    _changes: int = field(default_factory=lambda: counts.of_pieces)
+
+    @classmethod
+    def after_writing(cls, settings: LevelSettings) -> "Reader":
+        """Return what reading a level that holds all its maps would note. Raises InputError."""
+        reader = cls()
+        if file := file_of(settings):
+            reader._file(file, "")
+        return reader
+
+    def is_current(self) -> bool:
+        """Whether all that the level names is as it was read. Its own text is the caller's to compare."""
+        if self.has_curve and self._changes != counts.of_pieces:
+            return False
+        if any(_checksum_of_text(name) != known for name, known in self._texts.items()):
+            return False
+        return not self.paths or stamps_of(self.paths, bool) == self._stamps
+
+    def level(self, settings: LevelSettings, known: Collection[str] | None) -> Level | None:
+        """Return the level as it is written, or None if its field is empty. Raises InputError."""
+        file = file_of(settings)
+        content = self._file(file, "") if file else content_of(settings)
+        if content is None:
+            return None
+
+        def read_map(path: Path) -> str:
+            if file:
+                return self._file(path, path.name)
+            return self._map_for(settings.text, path)
+
+        return parse_level(content, path_of(settings, content), known, self._curve, read_map)
+
+    def on_its_track(self, settings: LevelSettings, level: Level) -> Level:
+        """The panel's curve takes the place of a track in the text. Raises InputError."""
+        if settings.curve is None:
+            return level
+        self.has_curve = True
+        return replace(level, track=replace(track_of(settings.curve), bend=settings.bend, repeat=settings.repeat))
+
+    def _map_for(self, text: Text | None, path: Path) -> str:
+        """A level in a text looks for its maps among the other texts first, and then on disk."""
+        name = path.as_posix()
+        self._texts[name] = _checksum_of_text(name)
+        if other := bpy.data.texts.get(name):
+            return other.as_string()
+        folder = absolute(text.filepath).parent if text and text.filepath else blend_folder() or Path()
+        return self._file(folder / path, name)
+
+    def _file(self, path: Path, name: str) -> str:
+        self.paths.add(path)
+        self._stamps |= stamps_of([path], bool)
+        content = read_text(path)
+        self.files[name] = checksum(content)
+        return content
+
+    def _curve(self, name: str) -> Track:
+        self.has_curve = True
+        return track_named(name)
+
+
+def _checksum_of_text(name: str) -> str | None:
+    text = bpy.data.texts.get(name)
+    return checksum(text.as_string()) if text else None
+
+
+def noted_files(settings: LevelSettings) -> dict[str, str]:
+    """Return `Reader.files` as they were when the level was last shown."""
+    return dict(json.loads(settings.noted_files or "{}"))
+
+
+def note_files(settings: LevelSettings, reader: Reader) -> None:
+    """Take the files as they are now into this undo step. Raises InputError."""
+    if noted_files(settings) == reader.files:
+        return
+    settings.noted_files = json.dumps(reader.files)
+    file = file_of(settings)
+    content = read_text(file) if file else ""
+    if content != settings.file_copy:
+        settings.file_copy = content
+        settings.file_edition = checksum(content)
+
+
+def can_rewrite(settings: LevelSettings, level: Level) -> bool:
+    """Whether writing the level anew would lose nothing that was typed. Raises InputError."""
+    content = content_of(settings)
+    return content is not None and not is_plain_map(settings, content) and survives_rewriting(content, level)
+
+
+def rewrite(settings: LevelSettings, content: str) -> None:
+    """Raises InputError."""
+    if file := file_of(settings):
+        _write(file, content, settings.file_edition)
+        settings.file_copy = content
+    else:
+        assert settings.text is not None
+        settings.text.from_string(content)
+
+
+@quietly()
+def move_to_new_text(settings: LevelSettings, name: str, content: str) -> None:
+    """The text or file that the level had stays as it is."""
+    settings.source = "TEXT"
+    settings.text = bpy.data.texts.new(name)
+    settings.text.from_string(content)
+
+
+def restore_file(settings: LevelSettings) -> None:
+    """After Undo or Redo, give the level's file what it held at that step. Raises InputError."""
+    file = file_of(settings)
+    last = _written.get(file) if file else None
+    if not (file and last) or last.edition != settings.file_edition or last.checksum == checksum(settings.file_copy):
+        return
+    if checksum(read_text(file)) == last.checksum:
+        _write(file, settings.file_copy, settings.file_edition)
+
+
+def _write(file: Path, content: str, edition: str) -> None:
+    write_file(file, content.encode())
+    _written[file] = _Written(edition, checksum(content))
+
+
+forget = unregister = _written.clear

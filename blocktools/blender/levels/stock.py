@@ -1,83 +1,106 @@
-"""The pieces that a level in the scene can show."""
+"""What a kit gives its levels to place. It is plain data, so it can be kept from one event to the next."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 
-import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Collection
 
-from ...kit import naming
-from ...kit.box_fitting import box_triangles
-from ...kit.findings import refusal, stop_on_errors
-from ...kit.model import Kit
-from ...kit.origins import ORIGINS
+from ...kit.arrays import Array
+from ...kit.findings import Finding, InputError, refusal, stop_on_errors
+from ...kit.fixes import apply_fixes, to_be_fixed
+from ...kit.geometry import Geometry
+from ...kit.model import Kit, Piece
 from ...kit.references import settle_joins
 from ...kit.tagging import check_names
+from ...levels.forms import Forms
 from ...levels.palette import Palette
 from ..active import lock_of
-from ..edit.playing import mark_frames
-from ..edit.tile_uvs import set_uvs
-from ..properties import Holder, settings_of
-from ..read.families import Family
-from ..read.images import tiles_of
+from ..changes import counts
+from ..properties import Holder
 from ..read.kits import kit_name, read_kit
-from ..stubs import mesh_of
-from .sources import pieces_by_tag
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stock:
-    holder: Holder
-    kit: Kit
+    kit: Kit  # Only its names, its shapes and its cells.
     palette: Palette
-    families: dict[str, Family]  # By tag.
-    missing: frozenset[str] = frozenset()  # Tags that the level has and the kit has not.
+    _forms: dict[tuple[bytes, str], Forms] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, holder: Holder) -> "Stock":
-        families, lock = pieces_by_tag(holder), lock_of(holder)
-        if not families:
-            raise refusal(
-                "empty-kit", kit_name(holder), "The kit has no pieces with tags.", "Check it, and apply the fixes."
-            )
-        kit, unjoined = settle_joins(check_names(read_kit(holder, with_materials=False), lock)[0])
-        stop_on_errors(unjoined)
-        return cls(holder, kit, Palette.of(kit, lock), families)
+    @cached_property
+    def indices(self) -> dict[str, int]:
+        """The place in the kit of each piece that a level can have, by its tag."""
+        pieces = enumerate(self.kit.pieces)
+        return {piece.tag: index for index, piece in pieces if piece.tag and not piece.collider_of}
 
-    def with_stand_ins(self, tags: set[str]) -> "Stock":
-        missing = frozenset(filter(naming.TAG.fullmatch, tags - set(self.palette)))
-        names = {**self.palette.names, **dict.fromkeys(missing, "")}
-        return replace(self, palette=replace(self.palette, names=names), missing=missing)
+    @cached_property
+    def rules(self) -> object:
+        """All that decides where a level's pieces stand. Most changes of a kit leave it equal."""
+        palette = self.palette
+        made = [(piece.tag, piece.source) for piece in self.kit.pieces if piece.made_for]
+        return self.kit.unit, self.kit.origin, palette.names, palette.joins, palette.cubes, made
 
-    def _stand_in(self) -> Object:
-        obj = _hidden_object(f".{kit_name(self.holder)[:40]} missing")
-        middle = self.kit.unit * ORIGINS[self.kit.origin].to_center[None]
-        points, triangles = box_triangles(middle - 0.3 * self.kit.unit, middle + 0.3 * self.kit.unit)
-        mesh_of(obj).from_pydata(points.tolist(), [], triangles.tolist())
-        return obj
+    @cached_property
+    def offered(self) -> dict[str, str]:
+        """The name of each piece that the brush can hold, by its tag, in the order of the names."""
+        has_faces = np.diff(self.kit.geometry.triangle_starts) > 0
+        pieces = [self.kit.pieces[index] for index in self.indices.values() if has_faces[index]]
+        own = (piece for piece in pieces if not piece.made_for)
+        return {piece.tag: piece.name for piece in sorted(own, key=lambda piece: piece.name.lower())}
 
-    def objects(self, tag: str) -> list[Object]:
-        """The first gives the origin. A fence's corner has no object in the kit, so it gets one outside the scene."""
-        if tag in self.families:
-            return self.families[tag].members
-        if tag in self.missing:
-            return [self._stand_in()]
-        index, piece = next((index, piece) for index, piece in enumerate(self.kit.pieces) if piece.tag == tag)
-        assert piece.made_for
-        post = next(family.head for family in self.families.values() if family.source == piece.made_for[0])
-        obj = _hidden_object(f".{kit_name(self.holder)[:40]} {tag.lower()}")
-        shape, mesh = self.kit.geometry.take(np.array([index])), mesh_of(obj)
-        mesh.from_pydata(shape.points.tolist(), [], shape.corner_points[shape.triangles].tolist())
-        set_uvs(mesh, mesh.uv_layers.new(name="UVMap").name, shape.uvs[shape.triangles])
-        mesh.materials.clear()
-        mesh.materials.append(post.active_material)
-        if image := settings_of(self.holder).image:
-            mark_frames(mesh, tiles_of(image))
-        return [obj]
+    def piece(self, tag: str) -> Piece | None:
+        return self.kit.pieces[self.indices[tag]] if tag in self.indices else None
+
+    def shape(self, tag: str) -> Geometry:
+        return self.kit.geometry.take(np.array([self.indices[tag]]))
+
+    def forms(self, cell_size: Array, origin: str) -> Forms:
+        key = cell_size.tobytes(), origin
+        if key not in self._forms:
+            self._forms[key] = Forms.of(self.kit, self.palette, cell_size, origin)
+        return self._forms[key]
 
 
-def _hidden_object(name: str) -> Object:
-    """Outside the scene, with an empty mesh."""
-    obj = bpy.data.objects.get(name) or bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    mesh_of(obj).clear_geometry()
-    return obj
+# By the kit's `session_uid`: what it was read at, and the outcome.
+_kept: dict[int, tuple[object, Stock | list[Finding]]] = {}
+
+
+def stock_of(holder: Holder) -> Stock:
+    """The kit is read again only after it has changed. Raises InputError."""
+    names = holder.all_objects.keys() if isinstance(holder, Collection) else ()  # A script's changes come unannounced.
+    version = counts.of_pieces, names
+    if holder.session_uid not in _kept or _kept[holder.session_uid][0] != version:
+        try:
+            outcome: Stock | list[Finding] = _read(holder)
+        except InputError as error:
+            outcome = error.findings
+        _kept[holder.session_uid] = (counts.of_pieces, names), outcome
+    kept = _kept[holder.session_uid][1]
+    if isinstance(kept, list):
+        raise InputError(kept)
+    return kept
+
+
+def _read(holder: Holder) -> Stock:
+    lock = lock_of(holder)
+    kit, findings = check_names(read_kit(holder, shapes_only=True), lock)
+    if kit.saved.get("fix"):  # Fix on Export gives tags that the level may use.
+        kit = apply_fixes(kit, to_be_fixed(findings))
+    if not any(piece.tag for piece in kit.pieces):
+        remedy = "Check it, and apply the fixes."
+        raise refusal("empty-kit", kit_name(holder), "The kit has no pieces with tags.", remedy)
+    kit, unjoined = settle_joins(kit)
+    stop_on_errors(unjoined)
+    return Stock(_without_blender(kit), Palette.of(kit, lock))
+
+
+def _without_blender(kit: Kit) -> Kit:
+    """A kit that was just read can still reach into the file, for its blocks and its tiles."""
+    pieces = [
+        Piece(piece.source, piece.name, piece.tag, collider_of=piece.collider_of, made_for=piece.made_for)
+        for piece in kit.pieces
+    ]
+    return Kit(kit.name, pieces, kit.geometry, [], None, unit=kit.unit, origin=kit.origin)
+
+
+forget = unregister = _kept.clear

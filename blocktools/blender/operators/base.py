@@ -8,7 +8,7 @@ from typing import cast
 from bpy.types import Event, Operator
 
 from ...kit.findings import Finding, InputError, tally
-from .. import state
+from .. import catching_up, changes, state
 from ..active import active_kit
 from ..options import Declared
 from ..properties import Holder
@@ -59,30 +59,48 @@ class Action(Declared, Operator):
         return not reason
 
     def execute(self, context: Context) -> Result:
+        """The scene catches up first. An operator that is an undo step also leaves it up to date."""
+        if "UNDO" not in self.bl_options:
+            catching_up.take_step()
+            return {"FINISHED" if self._has_run(context) else "CANCELLED"}
+        before = changes.data_blocks()
+        catching_up.catch_up(context)
+        has_run = self._has_run(context)
+        changes.note_everything()
+        catching_up.catch_up(context)
+        return {"FINISHED"} if has_run else cancelled(before)
+
+    def _has_run(self, context: Context) -> bool:
         try:
             with _without_collecting():
                 message = self.run(context)
-            if message:
-                self.report({"INFO"}, message)
-                state.state_of(context).status = message
         except InputError as error:
             state.state_of(context).status = error.findings[0].cause
             self.failed(context, error)
-            return {"CANCELLED"}
-        return {"FINISHED"}
+            return False
+        if message:
+            self.report({"INFO"}, message)
+            state.state_of(context).status = message
+        return True
 
 
 class ListingAction(Action):
     """One whose errors go into the panel's list of findings. Where that is in sight, no popup covers it."""
 
-    listed_kit: Holder | None = None  # In place of the active one.
+    def listed_kit(self, context: Context) -> Holder:
+        return active_kit(context)
 
     def failed(self, context: Context, error: InputError) -> None:
-        state.show_findings(context, self.listed_kit or active_kit(context), error.findings)
+        state.show_findings(context, self.listed_kit(context), error.findings)
         if self.is_by_hand and state.turn_to_findings(context):
             self.report({"WARNING"}, f"{self.bl_label}: {tally(error.findings)}")
         else:
             super().failed(context, error)
+
+
+def cancelled(data_blocks_before: set[int]) -> Result:
+    """An operator that gives up is an undo step all the same if it has made or removed a data-block."""
+    return {"CANCELLED" if changes.data_blocks() == data_blocks_before else "FINISHED"}
 
 
 def needs_object_mode(context: Context) -> str | None:

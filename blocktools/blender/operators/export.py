@@ -12,9 +12,10 @@ from .. import fields, state
 from ..active import active_kit, export_settings
 from ..paths import absolute, blend_folder, stored
 from ..properties import Holder, settings_of
-from ..read.kits import kit_name
+from ..read.kits import find_kits, kit_name
 from ..stubs import Context, Result, layout_of
 from ..ui.export_panel import draw_export_options
+from .base import Action
 from .exporting import Exporting, save_first
 
 
@@ -54,8 +55,11 @@ class ExportAs(Exporting):
         if not is_exporter:
             layout_of(self).prop(self, "overwrite")
 
+    def holder(self, context: Context) -> Holder:
+        return bpy.data.collections[self.collection] if self.collection else active_kit(context)
+
     def run(self, context: Context) -> str:
-        holder = bpy.data.collections[self.collection] if self.collection else active_kit(context)
+        holder = self.holder(context)
         settings, path = settings_of(holder), absolute(self.filepath)
         before = settings.name, settings.lock, settings.output, settings.is_kit
         name = path.stem if path.suffix.lower() == ".glb" else path.name
@@ -70,6 +74,21 @@ class ExportAs(Exporting):
         except InputError:
             settings.name, settings.lock, settings.output, settings.is_kit = before
             raise
+
+
+class SettleCopy(Action):
+    """Say whether this copy of a file exports when it is saved, as its original does"""
+
+    bl_idname = "blocktools.settle_copy"
+    bl_label = "Export on Save"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    kit = fields.text("Kit", "")
+    exports = fields.switch("Exports", "")
+
+    def run(self, context: Context) -> str:
+        settings_of(find_kits(self.kit)[0]).export_on_save = self.exports  # That makes this file the exporting one.
+        return "The next save exports" if self.exports else "Export on Save is off"
 
 
 class CollectionExporter(FileHandler):

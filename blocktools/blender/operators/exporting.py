@@ -26,16 +26,22 @@ class Exporting(ListingAction):
     overwrite = fields.switch("Overwrite", "Replace other files that are in the way", options=_ONCE)
     kit = fields.text("Kit", "The kit or collection, in place of the panel's", options=_ONCE)
     may_ask = False
+    again = "blocktools.export"  # The operator that the answers to its findings run.
 
     def holder(self, context: Context) -> Holder:
         return find_kits(self.kit)[0] if self.kit else active_kit(context)
+
+    def listed_kit(self, context: Context) -> Holder:
+        try:
+            return self.holder(context)
+        except InputError:  # The finding says that there is no such kit.
+            return active_kit(context)
 
     def export(self, context: Context, holder: Holder, planner: pipeline.Planner = pipeline.plan_kit) -> pipeline.Plan:
         """The findings go into the panel's list, also if they stop the export."""
         shown = state.state_of(context)
         shown.summary = ""
         flags = {name: getattr(self, name) for name in ("new_lock", "moved", "ids_from", "overwrite")}
-        self.listed_kit = holder
         with progress(context) as advance:
             kit = read_kit(holder)
             advance(0.5)
@@ -60,9 +66,9 @@ class Exporting(ListingAction):
         return self.confirm(context, event, title="Replace these files?", message=message, confirm_text="Replace")
 
     def failed(self, context: Context, error: InputError) -> None:
-        state.state_of(context).last_export_is_a_level = self.bl_idname.endswith("level")
+        state.state_of(context).last_export = self.again
         if self.may_ask and _replaceable(error.findings):
-            state.show_findings(context, self.listed_kit or active_kit(context), error.findings)
+            state.show_findings(context, self.listed_kit(context), error.findings)
         else:
             super().failed(context, error)
 

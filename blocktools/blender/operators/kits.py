@@ -5,6 +5,8 @@ import bpy
 from .. import fields
 from ..active import choose_kit
 from ..edit.generating import new_kit
+from ..levels.list_editing import switch_to
+from ..levels.listed import active_level
 from ..properties import is_kit, settings_of
 from ..selection import activate
 from ..stubs import Context
@@ -21,7 +23,10 @@ class ChooseKit(Action):
     collection = fields.text("Collection", "")
 
     def run(self, context: Context) -> None:
-        choose_kit(context, bpy.data.collections[self.collection])
+        kit = bpy.data.collections[self.collection]
+        choose_kit(context, kit)
+        if level := active_level(context, kit):
+            switch_to(context, level)
 
 
 class NewKit(Action):

@@ -3,9 +3,10 @@
 import bpy
 
 from ...kit.findings import refusal, suggestion
+from ..active import active_kit
 from ..brushes import palette
 from ..brushes.pointing import LEVEL_TOOL
-from ..levels.canvas import canvas_of
+from ..levels.stock import stock_of
 from ..operators.base import needs_object_mode
 from ..stubs import Context
 from .board import Board
@@ -22,7 +23,7 @@ class PickPiece(Picking):
     obstacle = staticmethod(needs_object_mode)
 
     def board(self, context: Context) -> Board:
-        palette.offer(context, canvas_of(context).stock)
+        palette.offer(context, stock_of(active_kit(context)))
         labels = [f"{each.name}   {tag}" for tag, each in palette.offered.items()]
         return Board.in_rows([each.picture for each in palette.offered.values()], list(palette.offered), labels)
 

@@ -6,14 +6,17 @@ from bpy.types import Event
 from ...kit.arrays import Array
 from ...kit.findings import InputError
 from .. import fields
-from ..framing import room_in
+from ..framing import room_in, view_rectangle
+from ..mouse import gesture_of
 from ..operators.base import Action
 from ..stubs import Context, Result
 from .board import Board
 from .screen import Shown, shown
 from .view import View, holds
 
-_ZOOMS = {"WHEELUPMOUSE": 1.25, "WHEELDOWNMOUSE": 0.8}
+_ZOOMS = {"WHEELUPMOUSE": 1.25, "WHEELDOWNMOUSE": 0.8, "PAGE_UP": 1.25, "PAGE_DOWN": 0.8}
+_PANS = {"LEFT_ARROW": (1, 0), "RIGHT_ARROW": (-1, 0), "UP_ARROW": (0, 1), "DOWN_ARROW": (0, -1)}
+_PIXELS_TO_DOUBLE = 150  # Of a pinch on a trackpad.
 
 
 class Picking(Action):
@@ -54,10 +57,9 @@ class Picking(Action):
         view.room = room_in(context.area)
         if event.type in ("LEFTMOUSE", "MIDDLEMOUSE"):
             self.held = event.type if is_press and holds(view.pane, spot) else ""
-        if event.type == "MOUSEMOVE" and self.held == "MIDDLEMOUSE":
-            view.pan(spot - self.spot)
-        elif event.type in _ZOOMS and holds(view.frame, spot):
-            view.zoom_about(spot, _ZOOMS[event.type])
+        if event.type.startswith("TRACKPAD") and not holds(view.frame, spot):
+            return self.outside(context, is_click=False)
+        self._move_the_board(event, spot)
         before, self.spot = self.spot if event.type == "MOUSEMOVE" else spot, spot
         view.point_at(spot)
 
@@ -78,6 +80,23 @@ class Picking(Action):
             for name in (name for name, rect in view.button_rects().items() if holds(rect, spot)):
                 return self.pressed(context, name)
         return {"RUNNING_MODAL"}
+
+    def _move_the_board(self, event: Event, spot: Array) -> None:
+        view, is_inside = self.view, holds(self.view.frame, spot)
+        if event.type == "MOUSEMOVE" and self.held == "MIDDLEMOUSE":
+            view.pan(spot - self.spot)
+        elif event.type == "TRACKPADZOOM" or (event.type == "TRACKPADPAN" and event.ctrl):
+            view.zoom_about(spot, 2 ** (gesture_of(event).sum() / _PIXELS_TO_DOUBLE))
+        elif event.type == "TRACKPADPAN":
+            view.pan(gesture_of(event) * (1, -1))
+        elif event.value != "PRESS":
+            return
+        elif event.type in _ZOOMS and (is_inside or "MOUSE" not in event.type):
+            view.zoom_about(spot if is_inside else view.pane[:2] + view.pane[2:] / 2, _ZOOMS[event.type])
+        elif event.type in _PANS:
+            view.pan(np.multiply(_PANS[event.type], view.pane[2:] / 4))
+        elif event.type == "HOME":
+            view.zoom_about(spot, 0)
 
     def touched(self, context: Context, keys: list[str], is_first: bool) -> Result:
         """The mouse has come over those cells, with its button down."""
@@ -113,5 +132,5 @@ class Picking(Action):
 
 def _spot(context: Context, event: Event) -> Array:
     """From the top left of the 3D view, although the picker may have been opened from the sidebar."""
-    region = next(each for each in context.area.regions if each.type == "WINDOW")
-    return np.array([event.mouse_x - region.x, region.y + region.height - 1 - event.mouse_y])
+    left, bottom, _, height = view_rectangle(context.area).tolist()
+    return np.array([event.mouse_x - left, bottom + height - 1 - event.mouse_y])

@@ -4,15 +4,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import blf
+import gpu
 import numpy as np
 
 from ...kit.arrays import Array
+from ..framing import view_rectangle
 from ..shading import SQUARE, draw_colored, draw_texture, texture_of
 from ..stubs import current
 from .view import View
 
 _BACK, _FIELD, _BUTTON = (0.11, 0.11, 0.11, 1), (0.06, 0.06, 0.06, 1), (0.33, 0.33, 0.33, 1)
 _CHOSEN, _HOVERED = (1, 0.65, 0.1, 1), (1, 1, 1, 1)
+_HINT = "Type to search. The wheel or Page Up zooms, and the middle button or an arrow key pans."
 _CAPTIONED = 72  # Pixels across a picture, from which its name stands on it.
 
 
@@ -30,7 +33,15 @@ shown: list[Shown] = []  # One at most.
 def draw() -> None:
     if not shown or shown[0].area != current().area.as_pointer():
         return
-    view = shown[0].view
+    # In Quad View, each of the four draws its own part of the one picker.
+    region, (left, bottom, _, height) = current().region, view_rectangle(current().area).tolist()
+    matrices: Any = gpu.matrix
+    with matrices.push_pop():
+        matrices.translate((left - region.x, bottom + height - region.y))
+        _draw_from_the_top(shown[0].view)
+
+
+def _draw_from_the_top(view: View) -> None:
     (left, top, width, height), bar, board = view.frame, view.bar, view.board
     buttons, pad = view.button_rects(), round(4 * view.scale)
     _fill([view.frame], _BACK)
@@ -44,9 +55,7 @@ def draw() -> None:
     if board.has_captions and view.cell_width >= _CAPTIONED * view.scale:
         _draw_captions(view)
     verdict = "" if not view.search or board.matching(view.search) else "    Nothing has this name."
-    words = (
-        f"{view.search}|{verdict}" if view.search else "Type to search. The wheel zooms, and the middle button pans."
-    )
+    words = f"{view.search}|{verdict}" if view.search else _HINT
     _write(words, (left, top, width, bar), 1 if view.search else 0.55)
     label = "    ".join(filter(None, ["" if view.hovered is None else board.labels[view.hovered], view.note]))
     _write(label, (left, top + height - bar, min(rect[0] for rect in buttons.values()) - left, bar), 1)
@@ -66,7 +75,7 @@ def _draw_captions(view: View) -> None:
 
 def _corners(rects: Any) -> Array:
     rects = np.reshape(rects, (-1, 1, 4))
-    points = (rects[..., :2] + SQUARE * rects[..., 2:]) * (1, -1) + (0, current().region.height)
+    points = (rects[..., :2] + SQUARE * rects[..., 2:]) * (1, -1)
     return np.asarray(points.reshape(-1, 2))
 
 
@@ -99,7 +108,7 @@ def _write(text: str, rect: Any, brightness: float, is_centered: bool = False, p
         text = f"{whole[: kept // 3]}…{whole[len(whole) - (kept - kept // 3) :]}"  # Like names differ at their ends.
     indent = (width - measure(0, text)[0]) / 2 if is_centered else size
     blf.color(0, brightness, brightness, brightness, 1)
-    blf.position(0, round(left + indent), round(current().region.height - top - height / 2 - 0.35 * size), 0)
+    blf.position(0, round(left + indent), round(-top - height / 2 - 0.35 * size), 0)
     blf.draw(0, text)
 
 

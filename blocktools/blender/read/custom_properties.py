@@ -28,6 +28,13 @@ class OwnProperties:
         return {key: _plain(value) for key, value in values.items() if self._is_own[key, type(value)]}
 
 
+class NoProperties(OwnProperties):
+    """For a reader that needs none, and so need not copy an object to tell whose they are."""
+
+    def of(self, obj: Object) -> dict[str, Any]:
+        return {}
+
+
 def _is_own(copy: Object, key: str) -> bool:
     declared = Object.bl_rna.properties.get(key)
     if declared is not None and declared.is_runtime:

@@ -19,7 +19,7 @@ from ..paths import absolute, blend_folder
 from ..properties import Holder, has_settings, is_kit, settings_of
 from ..stubs import current, custom
 from .blocks import tile_images, with_blocks
-from .custom_properties import OwnProperties
+from .custom_properties import NoProperties, OwnProperties
 from .families import Family, find_families
 from .parts import read_shown
 from .pieces import losses, mark_twins, piece_of, sockets_of
@@ -87,12 +87,14 @@ def families_of(holder: Holder) -> list[Family]:
     return find_families(contents_of(holder).objects)
 
 
-def read_kit(holder: Holder, with_materials: bool = True) -> Kit:
+def read_kit(holder: Holder, shapes_only: bool = False) -> Kit:
+    """With `shapes_only`, materials and custom properties are left out, and no scratch data-block is made."""
     name, library, contents = kit_name(holder), Library(), contents_of(holder)
     families = find_families(contents.objects)
-    shown = read_shown(families, library)
-    materials, own = MaterialSet(), OwnProperties()
-    geometry = library.finish(shown.geometry, materials) if with_materials else shown.geometry
+    shown = read_shown(families, library, evaluates_hidden=not shapes_only)
+    materials = MaterialSet()
+    own = NoProperties() if shapes_only else OwnProperties()
+    geometry = shown.geometry if shapes_only else library.finish(shown.geometry, materials)
     pieces = [piece_of(family, frame, own) for family, frame in zip(families, shown.frames)]
     mark_twins(families, pieces)
     for piece, family in zip(pieces, families) if shown.poses else ():

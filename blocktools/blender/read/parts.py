@@ -32,14 +32,19 @@ class Shown:
     poses: dict[Object, Matrix]  # Of empties that are no heads, and with `in_place` of all objects, in their piece.
 
 
-def read_shown(families: Sequence[Family], library: Library, in_place: bool = False) -> Shown:
-    """With `in_place`, the origin is the world's and not each piece's own."""
+def read_shown(
+    families: Sequence[Family], library: Library, in_place: bool = False, evaluates_hidden: bool = True
+) -> Shown:
+    """With `in_place`, the origin is the world's and not each piece's own.
+
+    Without `evaluates_hidden`, an object that the scene does not evaluate is read without its modifiers.
+    """
     evaluated = [index for index, family in enumerate(families) if in_place or not _is_plain(family)]
     needed = {obj for index in evaluated for obj in (*families[index].members, families[index].anchor)}
     parts: list[Part] = []
     poses: dict[Object, Matrix] = {}
     counts, frames, slow = [], [], set(evaluated)
-    with _evaluation(needed) as shown:
+    with _evaluation(needed, evaluates_hidden) as shown:
         for index, family in enumerate(families):
             before = len(parts)
             if index in slow:
@@ -104,12 +109,12 @@ class _Object:
 
 
 @contextmanager
-def _evaluation(objects: set[Object]) -> Iterator[dict[Object, _Object]]:
+def _evaluation(objects: set[Object], evaluates_hidden: bool) -> Iterator[dict[Object, _Object]]:
     """What each object shows. The meshes are valid inside the block."""
     if not objects:
         yield {}
         return
-    with _depsgraph(objects) as (depsgraph, stand_ins):
+    with _depsgraph(objects if evaluates_hidden else set()) as (depsgraph, stand_ins):
         shown, instancers, converted = {}, {}, []
         for obj in objects:
             result = stand_ins.get(obj, obj).evaluated_get(depsgraph)

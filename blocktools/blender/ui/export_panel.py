@@ -4,11 +4,12 @@ from bpy.types import Panel, UILayout
 
 from ...kit.options import FILE, FOLDER, OneOf, options_of
 from ...settings import Settings
-from ..active import active_kit
+from ..active import active_kit, original_of
 from ..properties import KitSettings, settings_of
 from ..read.kits import kit_name
 from ..stubs import Context, layout_of
-from .sidebar import SidebarPanel, labelled
+from .sidebar import SidebarPanel, labelled, set_arguments
+from .text import paragraph
 
 
 def draw_export_options(layout: UILayout, settings: KitSettings) -> None:
@@ -21,6 +22,11 @@ def draw_export_options(layout: UILayout, settings: KitSettings) -> None:
             buttons.prop(settings, name, expand=True)
         elif option.kind not in (FILE, FOLDER):
             layout.prop(settings, name)
+
+
+def draw_copy_question(layout: UILayout, kit_name: str) -> None:
+    for text, exports in (("Export from This File Too", True), ("Switch Export on Save Off", False)):
+        set_arguments(layout.operator("blocktools.settle_copy", text=text), kit=kit_name, exports=exports)
 
 
 class BLOCKTOOLS_PT_export(SidebarPanel):
@@ -38,6 +44,10 @@ class BLOCKTOOLS_PT_export(SidebarPanel):
             column.prop(settings, key, text="", placeholder=default)
         draw_export_options(layout, settings)
         layout.prop(settings, "export_on_save")
+        if original := original_of(settings):
+            box = layout.box()
+            paragraph(box, f"This is a copy of {original.name}.", icon="QUESTION")
+            draw_copy_question(box, name)
 
 
 class BLOCKTOOLS_PT_collection(Panel):

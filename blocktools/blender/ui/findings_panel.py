@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import UILayout
 
 from ...kit.findings import Finding
+from ...kit.fixes import to_be_fixed
 from .. import state
 from ..stubs import Context, Icon
 from .sidebar import List, SidebarPanel, set_arguments
@@ -53,16 +54,20 @@ class BLOCKTOOLS_PT_findings(SidebarPanel):
 
     def list_findings(self, layout: UILayout, shown: state.State) -> None:
         row = layout.row()
-        row.enabled = any(finding.fixes for finding in state.findings)
-        row.operator("blocktools.fix_all", icon="MODIFIER")
+        row.enabled = bool(to_be_fixed(state.findings))
+        row.operator("blocktools.fix_all", text="Fix All Errors", icon="MODIFIER")
         layout.template_list("BLOCKTOOLS_UL_findings", "", shown, "rows", shown, "active_finding", rows=7, maxrows=7)
         finding = state.findings[min(shown.active_finding, len(state.findings) - 1)]
         buttons = layout.column(align=True)
         for choice, fix in enumerate(finding.fixes):
             _fix_button(buttons, finding, choice, text=fix.label)
-        again = "blocktools.export_level" if shown.last_export_is_a_level else "blocktools.export"
+        alike = [each for each in state.findings if each.code == finding.code and each.fixes]
+        if finding.fixes and finding.severity != "error" and len(alike) > 1:
+            set_arguments(
+                buttons.operator("blocktools.fix_all", text=f"Fix All {len(alike):,} Like This"), code=finding.code
+            )
         for flag, (label, arguments) in _ANSWERS.items():
             if flag in finding.remedy and finding.severity == "error" and finding.code != "bad-lock":
-                set_arguments(buttons.operator(again, text=label), **arguments)
+                set_arguments(buttons.operator(shown.last_export, text=label), **arguments)
         text = f"{finding.cause} {finding.remedy}" if finding.place == finding.piece else str(finding)
         paragraph(layout.box(), text)

@@ -1,63 +1,23 @@
-"""What a release has saved opens whole, and exports to the same pieces and ids."""
+"""What 0.1.0 has saved opens whole, and exports to the same pieces and ids."""
 
-import json
 import shutil
 from pathlib import Path
 
 import bpy
-import numpy as np
 import pytest
+from released.comparing import BLENDS, assert_exported_as_saved, assert_holds, open_blend, read
 from released.stored import stored_values
-from support.gltf import Glb
 from support.programs import ROOT
 
 from blocktools.blender.read.stamps import is_edited
 
 SAVED = ROOT / "tests" / "released" / "0.1.0"
-# Blender 4 cannot open a file of Blender 5.
-BLENDS = ["project-4.3"] + ["project-5.2"] * (bpy.app.version >= (5, 2))
 
 
 @pytest.fixture(autouse=True)
 def project(empty_file, folder):
     """Without its output, which would stand in for a lock that was misread."""
     shutil.copytree(SAVED, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("out"))
-
-
-def read(path):
-    return json.loads(Path(path).read_text(encoding="utf-8"))
-
-
-def open_blend(name):
-    bpy.ops.wm.open_mainfile(filepath=str(Path(f"{name}.blend").resolve()))
-
-
-def assert_holds(found, saved, place=""):
-    """A later version may add keys."""
-    if isinstance(saved, dict):
-        for key, value in saved.items():
-            assert_holds(found[key], value, f"{place}.{key}")
-    elif isinstance(saved, list):
-        assert len(found) == len(saved), place
-        for index, value in enumerate(saved):
-            assert_holds(found[index], value, f"{place}[{index}]")
-    else:
-        assert found == saved, place
-
-
-def assert_exported_as_saved(stem):
-    found, saved = read(f"{stem}.tags.json"), read(SAVED / f"{stem}.tags.json")
-    for row in saved["pieces"]:
-        row.pop("auto", None)  # A model file is now known by its whole path.
-    assert_holds(found, {key: saved[key] for key in ("kit", "unit", "formats", "pieces")})
-    assert [(row["id"], row["tag"]) for row in found["retired"]] == [
-        (row["id"], row["tag"]) for row in saved["retired"]
-    ]
-    ours, theirs = Glb(f"{stem}.glb"), Glb(SAVED / f"{stem}.glb")
-    assert ours.names == theirs.names and ours.json["materials"] == theirs.json["materials"]
-    for name in theirs.names:
-        for attribute in ("POSITION", "NORMAL", "TEXCOORD_0"):
-            assert np.allclose(ours.corners(name, attribute), theirs.corners(name, attribute), atol=1e-4), name
 
 
 @pytest.mark.parametrize("blend", BLENDS)
@@ -71,8 +31,9 @@ def test_a_blend_exports_as_it_did(blend, run):
     open_blend(blend)
     run("export", "--locked")
     for stem in ("out/from blend/depot", "out/props/props", "out/tiles/tiles"):
-        assert_exported_as_saved(stem)
+        assert_exported_as_saved(SAVED, stem)
     bpy.ops.blocktools.export_level()
+    assert bpy.data.collections["road level"].objects.keys() == ["road: pieces"]
     assert_holds(read("out/props/road.level.json"), read(SAVED / "out/props/road.level.json"))
 
 
@@ -86,7 +47,7 @@ def test_generate_keeps_the_work_in_a_blend(blend, run):
     assert [item.name for item in depot.blocks if is_edited(item)] == ["slab"]
     assert tiles.blocks["stone"].shape == "stairs"
     run("export", "--locked")
-    assert_exported_as_saved("out/from blend/depot")
+    assert_exported_as_saved(SAVED, "out/from blend/depot")
 
 
 @pytest.mark.parametrize("blend", BLENDS)
@@ -102,7 +63,7 @@ def test_generate_knows_which_side_has_changed_since_a_blend_was_saved(blend):
 
 def test_a_block_set_and_its_level_export_as_they_did(run):
     run("level", "depot.toml", "hall.toml", "--locked")
-    assert_exported_as_saved("out/depot/depot")
+    assert_exported_as_saved(SAVED, "out/depot/depot")
     saved = read(SAVED / "out/depot/hall.level.json")
     del saved["boxes"]  # Those of 0.1.0 were the pieces' bounds.
     assert_holds(read("out/depot/hall.level.json"), saved)
@@ -112,7 +73,7 @@ def test_a_block_set_and_its_level_export_as_they_did(run):
 @pytest.mark.parametrize(("kit", "flags"), [("pack", ["--split"]), ("whole", ["--name", "whole"])])
 def test_a_folder_of_models_keeps_its_ids(run, kit, flags):
     run("export", "pack", *flags, "--format", "glb", "-o", f"out/{kit}", "--locked")
-    assert_exported_as_saved(f"out/{kit}/{kit}")
+    assert_exported_as_saved(SAVED, f"out/{kit}/{kit}")
 
 
 @pytest.mark.parametrize(("kit", "flags"), [("pack", ["--split"]), ("whole", ["--name", "whole"])])

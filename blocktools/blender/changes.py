@@ -1,0 +1,45 @@
+"""Counting the changes of the file, so that what was read from it can be kept until it is out of date."""
+
+from dataclasses import dataclass
+
+import bpy
+from bpy.types import Depsgraph
+
+from .stubs import custom
+
+VIEW = "blocktools_view"  # A custom property of the objects and meshes that only show a level.
+_PARTS_OF_PIECES = ("OBJECT", "MESH", "CURVE", "COLLECTION")
+
+
+@dataclass
+class _Counts:
+    of_anything: int = 0
+    of_pieces: int = 0  # Also of tracks, and of a kit's settings.
+
+
+counts = _Counts()
+
+
+def note_update(depsgraph: Depsgraph) -> None:
+    """A stroke or a selection changes no piece, and must not make the brush read the kit again."""
+    counts.of_anything += 1
+    updated = (update.id.original for update in depsgraph.updates if update.id)
+    if any(each and each.id_type in _PARTS_OF_PIECES and VIEW not in custom(each) for each in updated):
+        counts.of_pieces += 1
+
+
+def note_everything() -> None:
+    counts.of_anything += 1
+    counts.of_pieces += 1
+
+
+def data_blocks() -> set[int]:
+    """Return a number for each data-block of the kinds that the add-on makes. No two ever have the same."""
+    data = bpy.data
+    kinds = (data.objects, data.meshes, data.materials, data.images, data.node_groups, data.texts, data.collections)
+    numbers: set[int] = set()
+    for kind in kinds:
+        own = [0] * len(kind)
+        kind.foreach_get("session_uid", own)
+        numbers.update(own)
+    return numbers

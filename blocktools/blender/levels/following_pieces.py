@@ -1,0 +1,123 @@
+"""A level follows its pieces to their new tags and names.
+
+Each level notes which object stood behind each word of its text. A word that the kit has lost, and whose object is
+still a piece, was changed and not removed.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from bpy.types import Collection, Object
+
+from ...kit import naming
+from ...kit.findings import Finding, Fix, listing
+from ...levels import Level, level_text
+from ...levels.palette import Palette
+from ...levels.renaming import rename_pieces, without_turn, words_in
+from ..properties import LevelSettings, level_settings
+from ..read.families import Family
+from .listed import name_of
+from .sources import Reader, can_rewrite, move_to_new_text, rewrite
+from .stock import Stock
+
+
+def words_of(level: Level | None, palette: Palette) -> set[str]:
+    """Return the tags and names that the level has for pieces, without their turns."""
+    names = set(palette.names.values())  # A name may itself end in a "v".
+    return {word if word in names else without_turn(word) for word in (words_in(level) if level else ())}
+
+
+def used_pieces(
+    settings: LevelSettings, words: set[str], stock: Stock, families: Mapping[str, Family]
+) -> dict[str, Object | None]:
+    """Return the object behind each word. One that has lost its tag stays noted, since it may soon get another."""
+    noted = noted_pieces(settings)
+    used = {}
+    for word in sorted(words):
+        try:
+            piece = stock.piece(stock.palette.find(word)[0])
+            family = families.get(piece.source) if piece else None
+        except LookupError:
+            obj = noted.get(word)
+            family = families.get(obj.name_full) if obj else None
+        used[word] = family.head if family else None
+    return used
+
+
+def noted_pieces(settings: LevelSettings) -> dict[str, Object | None]:
+    return {item.name: item.object for item in settings.used_pieces}
+
+
+def note_pieces(settings: LevelSettings, used: Mapping[str, Object | None]) -> None:
+    if noted_pieces(settings) == used:
+        return
+    settings.used_pieces.clear()
+    for word, obj in used.items():
+        item = settings.used_pieces.add()
+        item.name = word
+        item.object = obj
+
+
+def pending_renames(settings: LevelSettings, stock: Stock) -> dict[str, str]:
+    """Return the new word for each old one that the level's text still has. Raises InputError."""
+    tags = _present_tags(settings, stock)
+    if not tags:
+        return {}
+    old_palette = _as_it_was(stock.palette, tags)
+    words = words_of(Reader().level(settings, old_palette), old_palette)
+    return {word: _new_word(word, tag, stock.palette) for word, tag in tags.items() if word in words}
+
+
+def can_follow_by_itself(settings: LevelSettings, stock: Stock) -> bool:
+    """Whether the text can take its pieces' new words with nothing lost. Raises InputError."""
+    reader = Reader()
+    level = reader.level(settings, _as_it_was(stock.palette, _present_tags(settings, stock)))
+    return level is not None and not reader.has_curve and can_rewrite(settings, level)
+
+
+def follow_pieces(collection: Collection, stock: Stock) -> None:
+    """A level that the brush would not rewrite is copied to a text, as a stroke would do. Raises InputError."""
+    settings = level_settings(collection)
+    level = Reader().level(settings, _as_it_was(stock.palette, _present_tags(settings, stock)))
+    assert level is not None
+    rename_pieces(level, pending_renames(settings, stock))
+    if can_follow_by_itself(settings, stock):
+        rewrite(settings, level_text(level))
+    else:
+        move_to_new_text(settings, f"{level.name}.toml", level_text(level))
+
+
+def renames_finding(level: Collection, renames: Mapping[str, str]) -> Finding:
+    changes = listing([f"{old} is now {new}" for old, new in renames.items()])
+    cause = f"Its pieces have changed their tags or names: {changes}."
+    remedy = "Replace them in the level's text, or let the panel's fix do so."
+    fix = Fix("follow_pieces", "Follow the pieces, in a copy of the text")
+    return Finding("renamed-piece", name_of(level), cause, remedy, piece=level.name, fixes=(fix,))
+
+
+def _present_tags(settings: LevelSettings, stock: Stock) -> dict[str, str]:
+    """Return the tag that the object of each lost word has now."""
+    known = {*stock.palette, *stock.palette.names.values()}
+    tag_of_source = {stock.kit.pieces[index].source: tag for tag, index in stock.indices.items()}
+    lost = ((word, obj) for word, obj in noted_pieces(settings).items() if obj and word not in known)
+    return {word: tag_of_source[obj.name_full] for word, obj in lost if obj.name_full in tag_of_source}
+
+
+def _as_it_was(palette: Palette, present_tags: Mapping[str, str]) -> Palette:
+    """Return a palette that reads the old words too."""
+    names, joins = dict(palette.names), dict(palette.joins)
+    for word, tag in present_tags.items():
+        if not naming.TAG.fullmatch(word):
+            names[tag] = word
+            continue
+        names[word] = ""
+        if tag in joins:
+            joins[word] = joins[tag]
+    return replace(palette, names=names, joins=joins)
+
+
+def _new_word(old: str, tag: str, palette: Palette) -> str:
+    """A name stays a name, where it means one piece."""
+    name = palette.names[tag]
+    is_unique = list(palette.names.values()).count(name) == 1 and name not in palette
+    return name if is_unique and not naming.TAG.fullmatch(old) else tag

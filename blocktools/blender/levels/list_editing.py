@@ -1,0 +1,126 @@
+"""Adding, renaming, duplicating, removing and switching levels. Call these inside an undo step."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import bpy
+from bpy.types import Collection, LayerCollection, Text
+
+from ...files.names import check_spelling
+from ...kit.findings import refusal
+from ...levels import level_text
+from ...levels.level_writer import with_name
+from ..edit.reshaping import world_of
+from ..options import quietly
+from ..properties import Holder, level_settings
+from ..stubs import Context
+from . import view
+from .listed import all_levels, kit_of, levels_of, name_of, object_of
+from .new_levels import empty_level, list_as_level, name_for_a_copy, new_collection, numbered_name
+from .reading import reading_of
+from .sources import Reader, content_of, file_of, is_plain_map, rewrite, text_of
+from .updating import set_name, update
+from .version_2 import remove_old_objects
+
+
+def add_level(
+    context: Context, kit: Holder, name: str, source: Text | str, origin: Sequence[float] | None = None
+) -> Collection:
+    """`source` is a text, or the path of a file. The new level becomes the panel's."""
+    level = new_collection(context, kit, name)
+    if origin is not None:
+        level.instance_offset = origin
+    list_as_level(level, kit, source)
+    update(level)
+    switch_to(context, level)
+    return level
+
+
+def add_empty_level(context: Context, kit: Holder) -> Collection:
+    name = numbered_name("level")
+    return add_level(context, kit, name, new_text(f"{name}.toml", level_text(empty_level(name))))
+
+
+def new_text(name: str, content: str) -> Text:
+    text = bpy.data.texts.new(name)
+    text.from_string(content)
+    return text
+
+
+def switch_to(context: Context, level: Collection) -> None:
+    """Make it the panel's level. The others are hidden, since they would lie in each other."""
+    context.scene.blocktools_active_level = level  # type: ignore[attr-defined]
+    levels = set(all_levels())
+    layers: list[LayerCollection] = [context.view_layer.layer_collection]
+    for layer in layers:
+        layers += layer.children
+        if layer.collection in levels and layer.hide_viewport != (is_other := layer.collection != level):
+            layer.hide_viewport = is_other
+
+
+def rename_level(level: Collection, name: str) -> None:
+    """The name is written where the level has it: in its `name` key, or in that of its text. Raises InputError."""
+    settings, old, name = level_settings(level), name_of(level), name.strip()
+    _check_name(level, name)
+    content, text = content_of(settings), text_of(settings)
+    is_plain = content is not None and is_plain_map(settings, content)
+    if is_plain and text is None:
+        remedy = "Rename the file, and choose it again."
+        raise refusal("bad-value", old, "A plain map is named after its file.", remedy)
+    if text and (is_plain or Path(text.name).stem == old):
+        text.name = name + (".txt" if is_plain else ".toml")
+    if content is not None and not is_plain:
+        rewrite(settings, with_name(content, name))
+    set_name(level, name)
+
+
+def _check_name(level: Collection, name: str) -> None:
+    if not name:
+        raise refusal("bad-value", name_of(level), "A level needs a name.", "Type one.")
+    check_spelling(name, name_of(level))
+    others = (other for other in levels_of(kit_of(level)) if other != level)
+    if any(name_of(other).casefold() == name.casefold() for other in others):
+        raise refusal("name-taken", name_of(level), f'Another level is named "{name}".', "Choose another name.")
+
+
+def duplicate_level(context: Context, level: Collection) -> Collection:
+    """The copy is in a text of its own, with all its maps, so that drawing on it changes nothing else."""
+    name = name_for_a_copy(name_of(level))
+    copy = add_level(context, kit_of(level), name, _copy_of_text(level, name), level.instance_offset[:])
+    with quietly():
+        for key in ("curve", "repeat", "bend", "bake", "is_ticked"):
+            setattr(level_settings(copy), key, getattr(level_settings(level), key))
+    original, obj = object_of(level), object_of(copy)
+    if original and obj:
+        obj.matrix_basis = world_of(original)
+    return copy
+
+
+def _copy_of_text(level: Collection, name: str) -> Text:
+    """Raises InputError."""
+    settings = level_settings(level)
+    content = content_of(settings) or level_text(empty_level(name))
+    if (file_of(settings) or text_of(settings)) and is_plain_map(settings, content):
+        return new_text(f"{name}.txt", content)
+    reading = reading_of(level)
+    if reading.level is None or reading.level.inputs:
+        written = Reader().level(settings, reading.palette)
+        content = level_text(written) if written else content
+    return new_text(f"{name}.toml", with_name(content, name))
+
+
+def remove_level(context: Context, level: Collection) -> None:
+    """Its text or file stays, and so does all that the artist has put into its collection."""
+    kit = kit_of(level)
+    remove_old_objects(level)
+    view.remove_object(level)
+    scene = context.scene.collection
+    for obj in level.objects:
+        if len(obj.users_collection) == 1:
+            scene.objects.link(obj)
+    for child in level.children:
+        if child.name not in scene.children:
+            scene.children.link(child)
+    bpy.data.collections.remove(level)
+    if others := levels_of(kit):
+        switch_to(context, others[0])

@@ -1,0 +1,128 @@
+"""What a level's text and its kit give together. Nothing here changes the file, and nothing holds a data-block."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from bpy.types import Collection
+
+from ...kit import naming
+from ...kit.findings import Finding, InputError
+from ...levels import Level
+from ...levels.checks import check_instances
+from ...levels.drawing import Drawing
+from ...levels.layout import Layout, lay_out
+from ...levels.palette import Palette
+from ..properties import LevelSettings, level_settings
+from .following_pieces import pending_renames, renames_finding
+from .listed import kit_of
+from .points import NO_POINTS, Points, points_of
+from .sources import Reader, checksum, file_of, text_of
+from .stock import Stock, stock_of
+
+
+@dataclass(eq=False)
+class Reading:
+    """With a problem and no points, as while a line is half typed, the viewport keeps what it shows."""
+
+    reader: Reader = field(default_factory=Reader)
+    level: Level | None = None  # None also if the level's field is empty.
+    palette: Palette = field(default_factory=lambda: Palette({}))  # With the tags that the kit lacks.
+    layout: Layout | None = None  # None also if the level places nothing.
+    points: Points | None = None
+    problem: list[Finding] = field(default_factory=list)
+    renames: dict[str, str] = field(default_factory=dict)  # The new tags and names that the text has yet to take.
+    drawing: Drawing | None = None  # The brush makes it when it first aims at the level.
+
+    def lay_out(self, stock: Stock) -> None:
+        """Bring the layout and the points up to date with `level`. Raises InputError."""
+        self.layout = _layout(self.level, self.palette, stock) if self.level else None
+        self.points = NO_POINTS  # Also for one that is too large to show, and can still be exported baked.
+        if self.layout is None:
+            return
+        check_instances(self.layout)
+        self.points = points_of(self.layout, stock)
+
+
+# By the level's `session_uid`, each with the version of what it was read from.
+_kept: dict[int, tuple[object, Reading]] = {}
+
+
+def reading_of(level: Collection) -> Reading:
+    """The level is read again only after it or its kit has changed."""
+    version, kept = _kept.get(level.session_uid, (None, None))
+    try:
+        stock = stock_of(kit_of(level))
+    except InputError as error:
+        if version != error.findings:
+            _kept[level.session_uid] = error.findings, Reading(problem=error.findings)
+        return _kept[level.session_uid][1]
+    if kept is None or version != _version(level, stock) or not kept.reader.is_current():
+        kept = _read(level, stock)
+        keep(level, kept, stock)
+    return kept
+
+
+def kept_problem(level: Collection) -> list[Finding]:
+    """Return what was wrong with the level when it was last read. A panel must not wait for it to be read again."""
+    kept = _kept.get(level.session_uid)
+    return kept[1].problem if kept else []
+
+
+def keep(level: Collection, reading: Reading, stock: Stock) -> None:
+    """The reading must be what the level's text now gives."""
+    _kept[level.session_uid] = _version(level, stock), reading
+
+
+def drop(level: Collection) -> None:
+    _kept.pop(level.session_uid, None)
+
+
+def _version(level: Collection, stock: Stock) -> object:
+    settings = level_settings(level)
+    text = text_of(settings)
+    source = (text.name, text.filepath, checksum(text.as_string())) if text else file_of(settings)
+    track = settings.curve.session_uid if settings.curve else None
+    return source, track, settings.repeat, stock.rules
+
+
+def _read(level: Collection, stock: Stock) -> Reading:
+    settings = level_settings(level)
+    reading = Reading(palette=stock.palette)
+    try:
+        try:
+            written = reading.reader.level(settings, stock.palette)
+        except InputError as error:
+            reading.renames = pending_renames(settings, stock)
+            if reading.renames:
+                raise InputError([renames_finding(level, reading.renames)]) from None
+            if any(finding.code not in ("retired-tag", "unknown-tag") for finding in error.findings):
+                raise
+            reading.problem = error.findings
+            reading.palette = _with_missing_tags(settings, stock.palette)
+            written = reading.reader.level(settings, reading.palette)
+        reading.level = written and reading.reader.on_its_track(settings, written)
+        reading.lay_out(stock)
+    except InputError as error:
+        reading.problem = error.findings
+    return reading
+
+
+def _layout(level: Level, palette: Palette, stock: Stock) -> Layout | None:
+    try:
+        return lay_out(level, palette, stock.kit.unit, stock.kit.origin)
+    except InputError as error:
+        if error.findings[0].code != "empty-level":
+            raise
+        return None
+
+
+def _with_missing_tags(settings: LevelSettings, palette: Palette) -> Palette:
+    """They show as small cubes, which the brush can erase or draw over. An export still names them."""
+    level = Reader().level(settings, None)
+    assert level is not None
+    tags = {tag for layer in level.layers for tag in np.unique(layer.map.tags).astype(str).tolist()}
+    missing = filter(naming.TAG.fullmatch, tags - set(palette))
+    return replace(palette, names={**palette.names, **dict.fromkeys(missing, "")})
+
+
+forget = unregister = _kept.clear

@@ -1,0 +1,114 @@
+"""Telling whether the viewport shows a level as it is written, and making it so."""
+
+from contextlib import suppress
+from enum import Enum, auto
+
+from bpy.types import Collection
+
+from ...kit.findings import InputError
+from ..properties import Holder, level_settings
+from ..read.families import Family
+from ..read.kits import NOT_A_KIT, families_of
+from ..stubs import mesh_of
+from . import view
+from .following_pieces import can_follow_by_itself, follow_pieces, note_pieces, noted_pieces, used_pieces, words_of
+from .listed import kit_of, name_of, object_of, was_deleted
+from .reading import Reading, reading_of
+from .sources import note_files, noted_files
+from .stock import stock_of
+from .version_2 import remove_old_objects
+
+
+class Lag(Enum):
+    NONE = auto()  # The viewport shows all that it can.
+    BEHIND_THE_BLEND = auto()  # A text or a piece has changed.
+    BEHIND_A_FILE = auto()  # A file on disk has changed, which Undo does not take back.
+
+
+def lag_of(level: Collection) -> Lag:
+    """This only reads."""
+    if was_deleted(level) or is_being_edited(level):
+        return Lag.NONE
+    settings, reading = level_settings(level), reading_of(level)
+    if not _is_behind(level, reading):
+        return Lag.NONE
+    files = reading.reader.files
+    has_changed_on_disk = any(files.get(name, known) != known for name, known in noted_files(settings).items())
+    return Lag.BEHIND_A_FILE if has_changed_on_disk else Lag.BEHIND_THE_BLEND
+
+
+def is_being_edited(level: Collection) -> bool:
+    obj = object_of(level)
+    return obj is not None and obj.mode != "OBJECT"
+
+
+def update(level: Collection) -> Reading:
+    """Show the level as far as it can be shown. The reading has what stands in the way."""
+    reading = reading_of(level)
+    with suppress(InputError):  # The file may have gone meanwhile, or be read-only. The reading's problem then stays.
+        if reading.renames and can_follow_by_itself(level_settings(level), stock := stock_of(kit_of(level))):
+            follow_pieces(level, stock)
+            reading = reading_of(level)
+        if reading.points is not None:
+            show(level, reading)
+    return reading
+
+
+def show(level: Collection, reading: Reading) -> None:
+    """The reading must have points. Raises InputError."""
+    assert reading.points is not None
+    settings, kit = level_settings(level), kit_of(level)
+    stock, families = stock_of(kit), _families_by_source(kit)
+    if reading.level:
+        set_name(level, reading.level.name)
+    if not settings.was_built:
+        remove_old_objects(level)
+    view.show(level, reading.points, stock, families)
+    if _is_off_its_track(level, reading):
+        _move_to_the_worlds_origin(level)
+    note_pieces(settings, used_pieces(settings, words_of(reading.level, reading.palette), stock, families))
+    note_files(settings, reading.reader)
+
+
+def set_name(level: Collection, name: str) -> None:
+    """The collection and the object follow, unless the artist has named them."""
+    old, obj = name_of(level), object_of(level)
+    if old == name:
+        return
+    level[NOT_A_KIT] = name
+    if level.name.startswith(f"{old} level"):
+        level.name = f"{name} level"
+    if obj and obj.name.startswith(f"{old}: "):
+        obj.name = mesh_of(obj).name = f"{name[:50]}: pieces"
+
+
+def _is_behind(level: Collection, reading: Reading) -> bool:
+    settings, kit = level_settings(level), kit_of(level)
+    if reading.points is None:
+        with suppress(InputError):
+            return bool(reading.renames) and can_follow_by_itself(settings, stock_of(kit))
+        return False
+    if reading.level and reading.level.name != name_of(level):
+        return True
+    if noted_files(settings) != reading.reader.files or _is_off_its_track(level, reading):
+        return True
+    stock, families = stock_of(kit), _families_by_source(kit)
+    if noted_pieces(settings) != used_pieces(settings, words_of(reading.level, reading.palette), stock, families):
+        return True
+    return not view.shows(level, reading.points, stock, families)
+
+
+def _families_by_source(kit: Holder) -> dict[str, Family]:
+    return {family.source: family for family in families_of(kit)}
+
+
+def _is_off_its_track(level: Collection, reading: Reading) -> bool:
+    """A track counts where it lies in the world, so its level cannot stand aside."""
+    return bool(reading.level and reading.level.track) and any(level.instance_offset[:])
+
+
+def _move_to_the_worlds_origin(level: Collection) -> None:
+    obj = object_of(level)
+    assert obj is not None
+    obj.location -= level.instance_offset
+    level.instance_offset = 0, 0, 0

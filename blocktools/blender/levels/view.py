@@ -1,0 +1,170 @@
+"""The object that shows a level: a mesh of points, with nodes that put the pieces on them.
+
+It holds nothing that the level's text does not say, but for its own place. Call what changes it inside an undo step.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Mesh, Object
+
+from ..changes import VIEW
+from ..properties import level_settings, settings_of
+from ..read.families import Family
+from ..read.images import tiles_of
+from ..read.meshes import values_of
+from ..stubs import current, items_of, mesh_of
+from .instancing import CODE, ROTATION, Tree, add_kinds, groups_in, is_whole, new_tree, objects_in
+from .listed import all_levels, kit_of, name_of, object_of
+from .points import Points
+from .stand_ins import StandIn, is_stand_in
+from .stock import Stock
+
+MODIFIER = "Pieces"
+_Shown: TypeAlias = list[Object] | StandIn  # What stands on the points of one kind.
+
+
+def shows(level: Collection, points: Points, stock: Stock, families: Mapping[str, Family]) -> bool:
+    obj = object_of(level)
+    if obj is None or not _has_points(mesh_of(obj), points) or not is_whole(tree := _tree_of(obj)):
+        return False
+    wanted, groups = _wanted(points, stock, families), groups_in(tree)
+    return wanted.keys() == groups.keys() and all(_is_right(groups[kind], shown) for kind, shown in wanted.items())
+
+
+def show(level: Collection, points: Points, stock: Stock, families: Mapping[str, Family]) -> None:
+    obj = object_of(level) or _new_object(level)
+    # Outside Object Mode, an undo step takes in the rest of the file only if a data-block was made.
+    if mesh_of(obj).users > 1 or current().mode != "OBJECT":
+        _replace_mesh(obj)
+    _set_points(mesh_of(obj), points)
+    _set_pieces(level, obj, _wanted(points, stock, families))
+
+
+def move_points(level: Collection, points: Points) -> bool:
+    """Show the points if they are of the kinds that are shown already, which is quick. Returns whether they were."""
+    obj = object_of(level)
+    tree = obj and _tree_of(obj)
+    if not (obj and tree and mesh_of(obj).users == 1 and groups_in(tree).keys() == points.tags.keys()):
+        return False
+    _set_points(mesh_of(obj), points)
+    return True
+
+
+def remove_object(level: Collection) -> None:
+    """With all that only it uses."""
+    settings = level_settings(level)
+    obj, settings.object = settings.object, None
+    if obj is None or obj.type != "MESH" or mesh_of(obj).polygons:  # One with faces holds the artist's work.
+        return
+    if any(object_of(other) == obj for other in all_levels()):  # A copy of a collection may point at the original's.
+        return
+    tree, mesh = _tree_of(obj), mesh_of(obj)
+    bpy.data.batch_remove([obj, mesh] if mesh.users == 1 else [obj])
+    _remove_unused([tree])
+
+
+def _new_object(level: Collection) -> Object:
+    remove_object(level)
+    name = f"{name_of(level)[:50]}: pieces"  # It ends in no tag, so that it is never taken for a piece.
+    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    obj[VIEW] = mesh_of(obj)[VIEW] = True
+    obj.location = level.instance_offset
+    level.objects.link(obj)
+    settings = level_settings(level)
+    settings.object = obj
+    settings.was_built = True
+    return obj
+
+
+def _replace_mesh(obj: Object) -> None:
+    old = mesh_of(obj)
+    obj.data = bpy.data.meshes.new(obj.name)
+    mesh_of(obj)[VIEW] = True
+    if not old.users:
+        bpy.data.meshes.remove(old)
+
+
+def _has_points(mesh: Mesh, points: Points) -> bool:
+    if len(mesh.vertices) != len(points.codes) or mesh.edges:
+        return False
+    if not len(points.codes):
+        return True
+    if ROTATION not in mesh.attributes or CODE not in mesh.attributes:
+        return False
+    positions = values_of(items_of(mesh.attributes["position"]), "vector", np.float32, 3)
+    rotations = values_of(items_of(mesh.attributes[ROTATION]), "value", np.float32, 4)
+    codes = values_of(items_of(mesh.attributes[CODE]), "value", np.intc)
+    # Another machine, or the text as it was written, may differ in the last digit.
+    are_near = np.allclose(positions, points.positions, atol=1e-5) and np.allclose(
+        rotations, points.rotations, atol=1e-5
+    )
+    return are_near and np.array_equal(codes, points.codes)
+
+
+def _set_points(mesh: Mesh, points: Points) -> None:
+    mesh.clear_geometry()
+    mesh.vertices.add(len(points.codes))
+    if len(points.codes):
+        items_of(mesh.attributes["position"]).foreach_set("vector", points.positions.ravel())
+        items_of(mesh.attributes.new(ROTATION, "QUATERNION", "POINT")).foreach_set("value", points.rotations.ravel())
+        items_of(mesh.attributes.new(CODE, "INT", "POINT")).foreach_set("value", points.codes)
+    mesh.update()
+
+
+def _tree_of(obj: Object) -> Tree:
+    return getattr(obj.modifiers.get(MODIFIER), "node_group", None)
+
+
+def _wanted(points: Points, stock: Stock, families: Mapping[str, Family]) -> dict[str, _Shown]:
+    wanted: dict[str, _Shown] = {}
+    for kind, tag in points.tags.items():
+        piece = stock.piece(tag)
+        family = families.get(piece.source) if piece else None
+        wanted[kind] = family.members if family else StandIn.for_tag(tag, stock, families)
+    return wanted
+
+
+def _is_right(group: Tree, wanted: _Shown) -> bool:
+    objects = objects_in(group)
+    if isinstance(wanted, StandIn):
+        return len(objects) == 1 and wanted.is_shown_by(objects[0])
+    return objects[:1] == wanted[:1] and set(objects) == set(wanted)
+
+
+def _set_pieces(level: Collection, obj: Object, wanted: Mapping[str, _Shown]) -> None:
+    modifier: Any = obj.modifiers.get(MODIFIER) or obj.modifiers.new(MODIFIER, "NODES")
+    tree = modifier.node_group
+    if not is_whole(tree) or tree.users > 1:  # A copy of the object must go on showing what it did.
+        old, tree = tree, new_tree(name_of(level))
+        modifier.node_group = tree
+        _remove_unused([old])
+    outdated = {
+        kind: group
+        for kind, group in groups_in(tree).items()
+        if kind not in wanted or not _is_right(group, wanted[kind])
+    }
+    for kind in outdated:
+        tree.nodes.remove(tree.nodes[kind])
+    _remove_unused(outdated.values())
+    present = groups_in(tree)
+    add_kinds(tree, {kind: _objects(level, kind, shown) for kind, shown in wanted.items() if kind not in present})
+
+
+def _objects(level: Collection, kind: str, shown: _Shown) -> list[Object]:
+    if not isinstance(shown, StandIn):
+        return shown
+    image = settings_of(kit_of(level)).image
+    return [shown.make(f".{name_of(level)[:40]} {kind.lower()}", tiles_of(image) if image else None)]
+
+
+def _remove_unused(trees: Iterable[Tree]) -> None:
+    """Remove those of the node groups that nothing uses, with the groups and the stand-ins inside them."""
+    for tree in [each for each in trees if each and not each.users]:
+        inner = list(groups_in(tree).values())
+        stand_ins = [obj for obj in objects_in(tree) if obj and is_stand_in(obj)]
+        bpy.data.node_groups.remove(tree)
+        bpy.data.batch_remove([each for obj in stand_ins for each in (obj, mesh_of(obj))])
+        _remove_unused(inner)
