@@ -34,6 +34,6 @@ def test_an_artists_first_minutes(blender, folder, script):
 
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_the_viewport_is_the_export_whatever_a_monkey_does(blender, folder, seed):
-    console = play(blender, folder, "monkey.py", (800, 600), SEED=str(seed), STEPS=str(STEPS))
+    console = play(blender, folder, "monkey.py", (640, 480), SEED=str(seed), STEPS=str(STEPS))
     assert not re.search(r"Traceback|rna_|RNA_", console), console
     print(re.search("The monkey.*", console)[0])

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.gltf import Glb, files_in, ids
-from support.levels import block_kit, level_file, level_json, level_path, matrix, track, world_triangles
+from support.gltf import Glb, files_in, ids, matrix
+from support.levels import block_kit, level_file, level_json, level_path, track, world_triangles
 from support.programs import ROOT, command, memory_cap
 
 from blocktools.blocks.source import read_kit

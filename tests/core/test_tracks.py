@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 import pytest
-from support.levels import block_kit, level_file, level_json, level_path, matrix, track, world_triangles
+from support.gltf import matrix
+from support.levels import block_kit, level_file, level_json, level_path, track, world_triangles
 
 from blocktools.levels.tracks import Track, frames_along
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from support import scenes, viewport
 from support.drawing import add_level, assert_shown_as_exported, panel_level, settings, stroke, text, wait
-from support.gltf import ids
-from support.levels import level_file, level_json, matrix, track
+from support.gltf import ids, matrix
+from support.levels import level_file, level_json, track
 
 from blocktools.blender import state
 from blocktools.blender.brushes.palette import offer

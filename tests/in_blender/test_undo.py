@@ -166,6 +166,17 @@ def test_aiming_and_looking_make_no_data_block_even_for_a_moment():
     assert bpy.ops.ed.redo.poll()
 
 
+@pytest.mark.parametrize("what", ["object", "mesh"])
+def test_a_placed_piece_can_be_removed_from_the_file(what):
+    """Blender would go on drawing instances of the freed object."""
+    draw("ST", 0)
+    draw("DI", 1)
+    viewport.shown(panel_level())
+    obj = blocks()["stone"].object
+    bpy.data.batch_remove([obj if what == "object" else obj.data])
+    assert viewport.shown(panel_level()).keys() == {"DI"}
+
+
 def test_an_operator_that_fails_halfway_is_an_undo_step_all_the_same():
     kit = bpy.data.collections["meadow"]
     for obj in (

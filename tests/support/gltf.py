@@ -50,6 +50,12 @@ class Glb:
         return self.buffer[view.get("byteOffset", 0) :][: view["byteLength"]]
 
 
+def matrix(quaternion):
+    x, y, z, w = np.divide(quaternion, np.linalg.norm(quaternion))
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.eye(3) + 2 * w * cross + 2 * cross @ cross
+
+
 def table(kit="kit"):
     return json.loads(Path(f"build/{kit}/{kit}.tags.json").read_text(encoding="utf-8"))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from . import art
-from .gltf import Glb
+from .gltf import Glb, matrix
 
 BLOCKS = """
 stone  = { all = "0-0", tag = "ST" }
@@ -56,12 +56,6 @@ def level_json(name="test", kit="kit"):
             if kind >= 0:
                 level.setdefault("placements", []).append(level["kinds"][kind] | {"cell": [column, line, layer]})
     return level
-
-
-def matrix(quaternion):
-    x, y, z, w = np.divide(quaternion, np.linalg.norm(quaternion))
-    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
-    return np.eye(3) + 2 * w * cross + 2 * cross @ cross
 
 
 def world_triangles(path=None, attribute="POSITION"):

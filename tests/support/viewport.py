@@ -6,8 +6,7 @@ from collections import defaultdict
 import bpy
 import numpy as np
 
-from .gltf import Glb
-from .levels import matrix
+from .gltf import Glb, matrix
 
 _TAG = re.compile("[A-Z][A-Z0-9]{1,3}$")
 
@@ -19,9 +18,9 @@ def tag_of(obj):
     return found[0] if obj and obj.users_scene else ""
 
 
-def shown(level):
+def shown(level, objects=None):
     """The middle of each triangle in the collection, by its piece's tag, from the collection's origin in glTF's axes."""
-    depsgraph, objects = bpy.context.evaluated_depsgraph_get(), set(level.all_objects)
+    depsgraph, objects = bpy.context.evaluated_depsgraph_get(), set(objects or level.all_objects)
     poses, middles = defaultdict(list), {}
     for instance in depsgraph.object_instances:
         if instance.is_instance and instance.parent.original in objects and instance.object.type == "MESH":

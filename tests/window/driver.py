@@ -79,6 +79,7 @@ def press(key, x, y, **modifiers):
         yield from move(x + step, y)
     for value in ("PRESS", "RELEASE"):
         window().event_simulate(key, value, x=int(x), y=int(y), **modifiers)
+        modifiers.pop("unicode", None)
         yield
     yield from pause()
 
@@ -102,7 +103,8 @@ def in_picker(what):
     """The middle of a button, or of the cell with that key."""
     rect = picker().button_rects().get(what)
     left, top, width, height = picker().on_screen([list(picker().board.keys).index(what)])[0] if rect is None else rect
-    return main_region().x + left + width // 2, main_region().y + main_region().height - top - height // 2
+    x, y, _, whole_height = module("framing").view_rectangle(view())
+    return x + left + width // 2, y + whole_height - top - height // 2
 
 
 def pick(*what):

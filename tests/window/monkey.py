@@ -54,7 +54,11 @@ def export(level, folder, formats=("glb",)):
 
 def compare(level):
     """Return what came of it, and the tags that differ."""
-    seen = viewport.shown(level)
+    own = level.blocktools_level_settings.object
+    for other in (obj for obj in level.objects if obj != own and own and own.name in level.objects):
+        findings = driver.module("levels.exporting").job_for(level, may_be_empty=False).findings
+        assert any(each.code == "not-exported" for each in findings), f"No finding names {other.name}."
+    seen = viewport.shown(level, [own])
     if codes := export(level, "oracle"):
         return ("empty", list(seen)) if codes == {"empty-level"} else (f"finding {min(codes)}", [])
     (path,) = Path("oracle").glob("*.level.glb")
@@ -81,20 +85,13 @@ def all_exports():
 
 
 def rewind_and_replay():
-    while bpy.ops.ed.redo.poll():
-        yield from actions.redo()
-    with driver.in_view():
-        if bpy.context.mode != "OBJECT":
-            bpy.ops.object.mode_set("EXEC_DEFAULT", True)
-    yield from driver.rest()
+    yield from actions.redo_all()
+    yield from actions.object_mode()
+    yield from driver.rest(0.3)
     before = all_exports()
-    for _ in range(1000):  # Where the first step is followed by one that catches up, Undo stops at that one.
-        if not bpy.ops.ed.undo.poll() or (yield from actions.undo()) == "stuck":
-            break
-    yield from driver.rest()
-    while bpy.ops.ed.redo.poll():
-        yield from actions.redo()
-    yield from driver.rest()
+    yield from actions.undo_all()
+    yield from driver.rest(0.3)
+    yield from actions.redo_all()
     assert all_exports() == before, "Undoing and redoing everything has changed the export."
     counts["rewinds"] += 1
 
@@ -102,13 +99,13 @@ def rewind_and_replay():
 def script():
     chance, steps = random.Random(int(os.environ["SEED"])), int(os.environ["STEPS"])
     yield from actions.set_the_stage()
-    findings_in_a_row = 0
+    uncompared = 0  # Steps in a row.
     for step in range(1, steps + 1):
-        action = actions.mend if findings_in_a_row > 2 else actions.choose(chance)
+        action = actions.mend if uncompared > 3 else actions.choose(chance)
         print(f"step {step}: {action.__name__}", flush=True)
         yield from action(chance)
         outcome = yield from check()
-        findings_in_a_row = findings_in_a_row + 1 if outcome.startswith("finding") and action != actions.mend else 0
+        uncompared = 0 if outcome == "equal" or action is actions.mend else uncompared + 1
         if step % STEPS_BETWEEN_REWINDS == 0:
             yield from rewind_and_replay()
             yield from check()

@@ -42,11 +42,15 @@ def choose(chance):
 def set_the_stage():
     """Factory settings with a text editor, a few blocks and an empty level, in a view that is quick to draw."""
     bpy.context.preferences.edit.undo_steps = 256
+    bpy.context.preferences.view.ui_scale = 0.5
     bpy.context.preferences.system.viewport_aa = "OFF"
     bpy.context.preferences.filepaths.file_preview_type = "NONE"
     yield from pause()
     next(area for area in driver.window().screen.areas if area.type == "PROPERTIES").type = "TEXT_EDITOR"
-    driver.view().spaces[0].overlay.show_floor = False
+    bpy.context.preferences.system.use_overlay_smooth_wire = False
+    space = driver.view().spaces[0]
+    space.show_gizmo = space.overlay.show_overlays = space.shading.show_object_outline = False
+    space.shading.light = "FLAT"
     bpy.data.batch_remove(bpy.data.objects[:])
     with driver.in_view():
         ops.generate()
@@ -54,7 +58,6 @@ def set_the_stage():
             item.object.select_set(item.name not in BLOCKS)
         ops.remove_blocks()
         ops.start_drawing()
-    bpy.context.window_manager.blocktools.page = "LEVEL"
     bpy.ops.wm.save_as_mainfile(filepath=str(driver.OUTPUT / "monkey.blend"))
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
     yield from driver.open_tab()
@@ -91,7 +94,7 @@ def new_name(stem):
 
 def spot(chance):
     region = driver.main_region()
-    return region.x + chance.randint(90, 300), region.y + chance.randint(40, 300)
+    return region.x + chance.randint(80, 300), region.y + chance.randint(60, 280)
 
 
 def send(kind, value, at, **more):
@@ -99,7 +102,7 @@ def send(kind, value, at, **more):
 
 
 def key(name, at=None, **more):
-    at = at or (driver.main_region().x + 200, driver.main_region().y + 150)
+    at = at or (driver.main_region().x + 100, driver.main_region().y + 80)
     send("MOUSEMOVE", "NOTHING", at)
     send(name, "PRESS", at, **more)
     send(name, "RELEASE", at)
@@ -161,18 +164,27 @@ def take_the_brush(chance):
     view.update()
 
 
-def undo():
-    """Returns "stuck" if Blender came back to the step that it was at."""
-    could_redo = bpy.ops.ed.redo.poll()
-    yield from key("Z", ctrl=True)
-    yield from pause(2)
-    assert bpy.ops.ed.redo.poll() or not could_redo, "Undo has taken away what there was to redo."
-    return "stuck" if driver.module("catching_up")._memory.is_redoing else None
+def undo_all():
+    for _ in range(100):
+        yield from burst(redo=False)
+        # Where the first step is followed by one that catches up with it, Undo comes back to that one.
+        if not bpy.ops.ed.undo.poll() or driver.module("catching_up")._memory.is_redoing:
+            return
+    raise AssertionError("Undo never reaches the start.")
 
 
-def redo():
-    yield from key("Z", ctrl=True, shift=True)
-    yield from pause(2)
+def redo_all():
+    while bpy.ops.ed.redo.poll():
+        yield from burst(redo=True)
+
+
+def burst(redo):
+    at = driver.main_region().x + 100, driver.main_region().y + 80
+    for _ in range(5):
+        send("MOUSEMOVE", "NOTHING", at)
+        send("Z", "PRESS", at, ctrl=True, shift=redo)
+        send("Z", "RELEASE", at)
+    yield from pause(3)
 
 
 @action(20)
@@ -183,7 +195,7 @@ def stroke(chance):
     send("MOUSEMOVE", "NOTHING", at, **keys)
     send("LEFTMOUSE", "PRESS", at, **keys)
     for _ in range(chance.randint(0, 2)):
-        at = at[0] + chance.randint(-40, 40), at[1] + chance.randint(-30, 30)
+        at = at[0] + chance.randint(-25, 25), at[1] + chance.randint(-20, 20)
         send("MOUSEMOVE", "NOTHING", at, **keys)
         yield
     for name in chance.choice([[]] * 6 + [["WHEELUPMOUSE"], ["UP_ARROW"], ["ESC"], ["Z"]]):
@@ -258,6 +270,12 @@ def edit_the_kit(chance):
     values |= {"use_color_key": not settings.use_color_key, "export_on_save": not settings.export_on_save}
     name = chance.choice(list(values))
     yield from field(settings, name, values[name])
+
+
+@action(3)
+def turn_the_page(chance):
+    driver.view().spaces[0].overlay.show_overlays = chance.random() < 0.2
+    yield from driver.turn_to(chance.choice(["LEVEL", "LEVEL", "BLOCKS", "PIECES", "SETTINGS", "OUTPUT", "FINDINGS"]))
 
 
 @action(6)
@@ -345,6 +363,7 @@ def rename_an_object(chance):
 @action(3)
 def delete_something(chance):
     what = chance.choice(["block", "block", "listed block", "level", "collection", "from the file", "text"])
+    print(what, flush=True)
     yield from object_mode()
     if what == "listed block" and len(kit().blocktools.blocks) > 5 and (yield from select_a_block(chance)):
         yield from button(ops.remove_block)
@@ -354,10 +373,15 @@ def delete_something(chance):
         yield from key("DEL")
     elif what == "from the file" and (yield from select_a_block(chance)):
         yield from button(bpy.ops.object.delete, use_global=True)
-    elif what in ("collection", "text") and (level := panel_level()):
-        if doomed := level if what == "collection" else level.blocktools_level_settings.text:
-            bpy.data.batch_remove([doomed])  # As the Outliner does.
-            yield from button(bpy.ops.ed.undo_push)
+    elif what == "collection" and panel_level():
+        yield from delete_in_the_outliner(panel_level())
+    elif what == "text" and panel_level() and panel_level().blocktools_level_settings.text:
+        yield from delete_in_the_outliner(panel_level().blocktools_level_settings.text)
+
+
+def delete_in_the_outliner(data_block):
+    bpy.data.batch_remove([data_block])
+    return button(bpy.ops.ed.undo_push)
 
 
 @action(4)
@@ -436,4 +460,4 @@ def mend(chance):
         yield from button(operator)
     if (level := panel_level()) and driver.module("levels.reading").reading_of(level).problem:
         yield from button(ops.remove_level)
-        yield from stroke(chance)
+    yield from stroke(chance)

@@ -121,7 +121,7 @@ def remove_blocks(kit: Holder, indices: Sequence[int]) -> None:
 
 
 def remove(objects: Sequence[Object]) -> None:
-    # Blender 5 crashes on its next redraw if a node, such as one of a built level, still points at one of them.
+    # Blender may crash on its next redraw if one of the artist's nodes still points at one of them.
     doomed = set(objects)
     trees: Any = bpy.data.node_groups if objects else ()
     for socket in (socket for tree in trees if not tree.library for node in tree.nodes for socket in node.inputs):

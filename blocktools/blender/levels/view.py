@@ -23,6 +23,7 @@ from .stand_ins import StandIn, is_stand_in
 from .stock import Stock
 
 MODIFIER = "Pieces"
+_PIECES = "_blocktools_pieces"  # A custom property of the object.
 _Shown: TypeAlias = list[Object] | StandIn  # What stands on the points of one kind.
 
 
@@ -151,6 +152,17 @@ def _set_pieces(level: Collection, obj: Object, wanted: Mapping[str, _Shown]) ->
     _remove_unused(outdated.values())
     present = groups_in(tree)
     add_kinds(tree, {kind: _objects(level, kind, shown) for kind, shown in wanted.items() if kind not in present})
+    _depend_on_pieces(obj, tree)
+
+
+def _depend_on_pieces(obj: Object, tree: Tree) -> None:
+    """Have the object itself point at each piece, or deleting a piece from the file would crash Blender.
+
+    Blender evaluates again what points at a removed object, but not an object whose nodes do. Its instances would go on
+    pointing at freed memory.
+    """
+    pieces = (piece for group in groups_in(tree).values() for piece in objects_in(group))
+    obj[_PIECES] = {str(number): piece for number, piece in enumerate(pieces)}
 
 
 def _objects(level: Collection, kind: str, shown: _Shown) -> list[Object]:
