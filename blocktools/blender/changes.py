@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import bpy
-from bpy.types import Depsgraph
+from bpy.types import ID, Collection, Curve, Depsgraph, Mesh, Object
 
+from .properties import is_level
 from .stubs import custom
 
 VIEW = "blocktools_view"  # A custom property of the objects and meshes that only show a level.
-_PARTS_OF_PIECES = ("OBJECT", "MESH", "CURVE", "COLLECTION")
 
 
 @dataclass
@@ -23,9 +23,14 @@ counts = _Counts()
 def note_update(depsgraph: Depsgraph) -> None:
     """A stroke or a selection changes no piece, and must not make the brush read the kit again."""
     counts.of_anything += 1
-    updated = (update.id.original for update in depsgraph.updates if update.id)
-    if any(each and each.id_type in _PARTS_OF_PIECES and VIEW not in custom(each) for each in updated):
+    if any(update.id and _may_shape_a_piece(update.id.original) for update in depsgraph.updates):
         counts.of_pieces += 1
+
+
+def _may_shape_a_piece(changed: ID | None) -> bool:
+    if isinstance(changed, Collection):
+        return not is_level(changed)
+    return isinstance(changed, Object | Mesh | Curve) and VIEW not in custom(changed)
 
 
 def note_everything() -> None:

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Menu, PropertyGroup
 
 from ..kit.findings import Finding, listing
-from . import options, state
+from . import catching_up, options, state
 from .active import original_of
 from .levels.exporting import ticked_levels
 from .levels.listed import name_of
@@ -44,6 +44,7 @@ def _exporting_kits() -> list[Holder]:
 
 def _export(kit: Holder) -> None:
     """After a mistake, the kit and each level go by themselves, so that it holds back nothing else."""
+    catching_up.take_step()
     name, levels = kit_name(kit), [name_of(level) for level in ticked_levels(kit)]
     if levels and not _error_of(_operators.blocktools.export_levels, kit=name):
         return

@@ -56,12 +56,10 @@ def build_in_blender(level: Path) -> None:
     """Through the operator, and evaluated as the viewport needs it. The open file holds the kit of `make_kit`."""
     import bpy
 
-    from blocktools.blender.active import active_settings
     from blocktools.blender.stubs import current
 
-    active_settings(current()).level = str(level)
     operators: Any = bpy.ops
-    operators.blocktools.build_level()
+    operators.blocktools.open_level(filepath=str(level))
     current().evaluated_depsgraph_get()
 
 

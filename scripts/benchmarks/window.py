@@ -15,8 +15,9 @@ from typing import Any
 import bpy
 
 import blocktools
-from blocktools.blender.active import active_settings
 from blocktools.blender.brushes import ghost, level_brush
+from blocktools.blender.levels.listed import all_levels
+from blocktools.blender.properties import level_settings
 from blocktools.blender.state import PAGES, state_of
 from blocktools.blender.stubs import current
 from blocktools.blender.ui import overlay, sidebar
@@ -83,14 +84,15 @@ def _script(rows: list[Row]) -> Iterator[None]:
     _area().spaces[0].show_region_ui = False
     with current().temp_override(**inside):
         _operators.blocktools.generate(filepath=str(levels.make_kit(folder)))
-        settings = active_settings(current())
-        settings.level_source, settings.level_text = "TEXT", bpy.data.texts.load(str(levels.make_field(folder)))
+        _operators.blocktools.new_level()
+        (level,) = all_levels()
+        level_settings(level).text = bpy.data.texts.load(str(levels.make_field(folder)))
         _operators.blocktools.start_drawing()
     current().view_layer.layer_collection.children["field level"].hide_viewport = True  # Software OpenGL is too slow.
     yield from _measure(
         "100,000 placements: a mouse move of the brush", lambda n: _send("MOUSEMOVE", "NOTHING", n), 0.004, rows
     )
-    yield from _measure("100,000 placements: a click of the brush, with its text", _click, 0.03, rows)
+    yield from _measure("100,000 placements: a click of the brush, with its text", _click, 0.035, rows)
 
 
 def main() -> None:

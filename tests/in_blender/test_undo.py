@@ -127,6 +127,17 @@ def test_undo_reaches_a_levels_file_but_takes_back_no_edit_from_outside():
     assert_shown_as_exported("meadow")
 
 
+def test_undo_keeps_an_edit_from_outside_that_a_stroke_was_the_first_to_meet():
+    path = Path("yard.toml")
+    path.write_text("map = '''\n:\nST..ST\n'''")
+    ops.open_level(filepath="//yard.toml")
+    step()
+    path.write_text(path.read_text().replace("ST", "SA", 1))
+    draw("DI", 3)
+    go(bpy.ops.ed.undo)
+    assert "SA" in path.read_text()
+
+
 def test_a_file_that_changes_after_an_undo_is_followed():
     Path("yard.txt").write_text("ST")
     ops.open_level(filepath="//yard.txt")
@@ -164,6 +175,13 @@ def test_aiming_and_looking_make_no_data_block_even_for_a_moment():
     bpy.ops.ed.undo()
     assert_aiming_and_looking_make_nothing()
     assert bpy.ops.ed.redo.poll()
+
+
+def test_a_stroke_does_not_make_the_brush_read_the_kit_again():
+    draw("ST", 0)
+    stock = canvas_of(bpy.context).stock
+    draw("ST", 1)
+    assert canvas_of(bpy.context).stock is stock
 
 
 @pytest.mark.parametrize("what", ["object", "mesh"])

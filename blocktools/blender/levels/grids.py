@@ -52,7 +52,7 @@ class GenerateGrid(Action):
         shape = read_shown([piece], Library()).geometry
         triangles = shape.points[shape.corner_points[shape.triangles]]
         rows = slice_grid(triangles, settings.grid_height, settings.grid_cell, piece.source)
-        # A new text each time: undo would not bring an old one's lines back, and other pieces may share it.
+        # A new text each time, since other pieces may share the old one.
         old, name = marks(piece.head).blocktools_grid, f"{piece.head.name}.grid"
         marks(piece.head).blocktools_grid = text = bpy.data.texts.new(name)
         text.from_string("\n".join(rows) + "\n")

@@ -158,7 +158,11 @@ def note_files(settings: LevelSettings, reader: Reader) -> None:
         return
     settings.noted_files = json.dumps(reader.files)
     file = file_of(settings)
-    content = read_text(file) if file else ""
+    _take_in(settings, read_text(file) if file else "")
+
+
+def _take_in(settings: LevelSettings, content: str) -> None:
+    """A file that differs from its copy was edited outside. That starts an edition, which no Undo goes back past."""
     if content != settings.file_copy:
         settings.file_copy = content
         settings.file_edition = checksum(content)
@@ -173,6 +177,7 @@ def can_rewrite(settings: LevelSettings, level: Level) -> bool:
 def rewrite(settings: LevelSettings, content: str) -> None:
     """Raises InputError."""
     if file := file_of(settings):
+        _take_in(settings, read_text(file))
         _write(file, content, settings.file_edition)
         settings.file_copy = content
     else:
