@@ -5,6 +5,7 @@ an undo step, since finding them in the sidebar takes seconds.
 """
 
 import re
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,9 +23,30 @@ ops = bpy.ops.blocktools
 class Memory:
     has_edited_a_file: bool = False
     names: int = 0
+    has_seen_the_last_key: bool = False
 
 
 memory = Memory()
+
+
+class LastKey(bpy.types.Operator):
+    """After an undo, Blender leaves the waiting events for its next turn. This tells when it has come to their end."""
+
+    bl_idname = "wm.last_key"
+    bl_label = "Last Key"
+
+    def execute(self, context):
+        memory.has_seen_the_last_key = True
+        return {"CANCELLED"}
+
+
+def all_keys_are_handled(at):
+    memory.has_seen_the_last_key = False
+    deadline = time.monotonic() + 10  # A message that is open takes the key.
+    send("F19", "PRESS", at)
+    send("F19", "RELEASE", at)
+    yield from driver.until(lambda: memory.has_seen_the_last_key or time.monotonic() > deadline)
+    yield from pause(2)
 
 
 def action(weight):
@@ -45,6 +67,9 @@ def set_the_stage():
     bpy.context.preferences.view.ui_scale = 0.5
     bpy.context.preferences.system.viewport_aa = "OFF"
     bpy.context.preferences.filepaths.file_preview_type = "NONE"
+    bpy.utils.register_class(LastKey)
+    keymap = bpy.context.window_manager.keyconfigs.addon.keymaps.new(name="Window")
+    keymap.keymap_items.new(LastKey.bl_idname, "F19", "PRESS", any=True)
     yield from pause()
     next(area for area in driver.window().screen.areas if area.type == "PROPERTIES").type = "TEXT_EDITOR"
     bpy.context.preferences.system.use_overlay_smooth_wire = False
@@ -184,7 +209,7 @@ def burst(redo):
         send("MOUSEMOVE", "NOTHING", at)
         send("Z", "PRESS", at, ctrl=True, shift=redo)
         send("Z", "RELEASE", at)
-    yield from pause(3)
+    yield from all_keys_are_handled(at)
 
 
 @action(20)
@@ -233,7 +258,7 @@ def undo_and_redo(chance):
         send("Z", "RELEASE", at)
         send("MOUSEMOVE", "NOTHING", spot(chance))
         yield from pause(chance.choice([0, 1, 2]))
-    yield from pause(3)
+    yield from all_keys_are_handled(at)
     if bpy.ops.ed.redo.poll() and chance.random() < 0.4:
         yield from driver.rest(0.3)
         assert bpy.ops.ed.redo.poll(), "Waiting has taken away what there was to redo."
