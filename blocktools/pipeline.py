@@ -7,31 +7,34 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
-from .files.progress import counting
+from .base.progress import counting
 from .files.writing import Content, Transaction, transaction
-from .formats import lockfile, registry, table
-from .formats.leftovers import outgrown_scenes, sort_leftovers, stale_files, stale_levels
-from .formats.listings import encode_unfinished, unfinished_name
-from .formats.output import Output
-from .formats.ownership import Folder, clashes
+from .formats import registry
+from .formats.common.output import Output
+from .formats.common.welded_kit import WeldedKit, weld_kit
+from .formats.tables import tag_table
+from .ids import lockfile
+from .ids.lock import Changes, Lock
+from .ids.name_checks import check_names
+from .ids.resolving import KnownIds, change_findings, find_ids, is_to_be_written
 from .kit.alpha import settle_alpha
 from .kit.checks import check_shapes
 from .kit.findings import Finding, InputError, counted, has_errors, stop_on_errors
 from .kit.fixes import apply_fixes, to_be_fixed
-from .kit.ids import Changes, Lock
 from .kit.model import Kit
 from .kit.packing import pack_tiles
-from .kit.references import settle_joins
-from .kit.tagging import check_names
-from .kit.welded_kit import WeldedKit, weld_kit
-from .locking import Known, change_findings, find_ids, is_to_be_written
+from .kit.piece_references import settle_joins
+from .output.last_export import read_last_export
+from .output.leftovers import outgrown_scenes, sort_leftovers, stale_files, stale_levels
+from .output.listings import encode_unfinished, unfinished_name
+from .output.ownership import Folder, clashes
 from .settings import Settings
 
 
 @dataclass(frozen=True)
 class Review:
     kit: Kit  # With its tags settled, and its fixes applied.
-    known: Known
+    known: KnownIds
     findings: list[Finding]
     fixed: list[Finding]
 
@@ -67,7 +70,7 @@ Job: TypeAlias = tuple[Kit, Settings]
 Planner: TypeAlias = Callable[[Kit, Settings], Plan]
 
 
-def review(kit: Kit, known: Known, fix: bool = False, fix_warnings: Collection[str] = ()) -> Review:
+def review(kit: Kit, known: KnownIds, fix: bool = False, fix_warnings: Collection[str] = ()) -> Review:
     """Every finding on a kit. With `fix`, errors that have a fix are mended instead, as are warnings of those codes."""
     shapes = check_shapes(kit)
     kit, names = check_names(kit, known.lock)
@@ -86,7 +89,8 @@ def review(kit: Kit, known: Known, fix: bool = False, fix_warnings: Collection[s
 
 
 def review_with_lock(kit: Kit, settings: Settings) -> Review:
-    return review(kit, find_ids(kit, settings), settings.fix, settings.fix_warnings)
+    known = find_ids(kit, settings.lock_orders, read_last_export(settings.output, kit.name))
+    return review(kit, known, settings.fix, settings.fix_warnings)
 
 
 def plan_files(reviewed: Review, settings: Settings) -> Plan:
@@ -94,7 +98,7 @@ def plan_files(reviewed: Review, settings: Settings) -> Plan:
     kit, known = reviewed.kit, reviewed.known
     stop_on_errors(reviewed.findings)
     changes = Changes.between(known.lock, known.lock.updated(kit.pieces))
-    stop_on_errors(findings := reviewed.findings + change_findings(known, changes, settings))
+    stop_on_errors(findings := reviewed.findings + change_findings(known, changes, settings.lock_orders))
     welded = finished(kit, changes.lock, settings)
     folder = Folder.of(settings.output, kit.name if known.owns_output else None)
     if kit.is_exported and settings.output.resolve() == settings.lock.resolve().parent:  # Its files are there already.
@@ -102,11 +106,11 @@ def plan_files(reviewed: Review, settings: Settings) -> Plan:
     output, tags = registry.kit_output(welded, settings.format, settings.table, settings.file_names == "full")
     left, own_files = sort_leftovers(folder, tags, welded.file_names.values(), output), list(output.files)
 
-    def tag_table() -> Content:
+    def table_file() -> Content:
         files = left.kept | {name: output.checksum(name) for name in own_files}
-        return [table.encode(tags | ({"stale": left.stale} if left.stale else {}) | {"files": files})]
+        return [tag_table.encode(tags | ({"stale": left.stale} if left.stale else {}) | {"files": files})]
 
-    output.files[table.file_name(kit.name)] = tag_table  # Last: a program that watches it finds the others ready.
+    output.files[tag_table.file_name(kit.name)] = table_file  # Last: a program that watches it finds the others ready.
     findings += output.findings + stale_files(left.stale, folder.path, "warning")
     return Plan(reviewed, settings, folder, welded, changes, output, list(left.gone), findings, set(kit.inputs))
 

@@ -8,9 +8,10 @@ from typing import Any
 from .files.names import check_spelling, safe_name
 from .files.paths import is_foreign, path_in
 from .files.toml import Table
-from .formats import lockfile
-from .formats.code_tables import LANGUAGES
 from .formats.registry import FORMATS
+from .formats.tables.code_tables import LANGUAGES
+from .ids import lockfile
+from .ids.resolving import LockOrders
 from .kit.findings import Finding, refusal
 from .kit.model import Kit
 from .kit.options import FILE, FOLDER, SWITCH, Item, OneOf, SomeOf, option, options_of
@@ -48,6 +49,10 @@ class Settings:
     moved: bool = option(SWITCH, False, "Moved", "Take over the lock: this is the same kit, moved", is_saved=False)
     ids_from: str = option(OneOf(_DECIDERS), "", "Ids From", "Which is right, if the two differ", is_saved=False)
     overwrite: bool = option(SWITCH, False, "Overwrite", "Replace other files that are in the way", is_saved=False)
+
+    @property
+    def lock_orders(self) -> LockOrders:
+        return LockOrders(self.lock, self.locked, self.new_lock, self.moved, self.ids_from, self.overwrite)
 
     @classmethod
     def for_kit(cls, kit: Kit, **flags: Any) -> "Settings":

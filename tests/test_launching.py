@@ -12,7 +12,7 @@ import toolchain
 from support.gltf import ids
 from support.programs import ENVIRONMENT, Blender
 
-from blocktools.files.turns import TOKEN, exclusive
+from blocktools.files.folder_lock import TOKEN, exclusive
 from blocktools.standalone.finding_blender import find_blender
 
 pytestmark = pytest.mark.skipif(not toolchain.IS_DEBIAN, reason="They wrap Blender in shell scripts and bubblewrap.")

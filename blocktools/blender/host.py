@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING
 
 import bpy
 
+from ..base.arrays import Array
 from ..cli.command import main
 from ..cli.host import Host
-from ..kit.arrays import Array
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit
 from ..kit.model_file import ModelFile
 from ..sources.stray_images import StrayImages
-from . import properties
+from .data import properties
+from .data.properties import Holder
+from .images.reading import decode_bytes
 from .levels.listed import all_levels
-from .properties import Holder
-from .read.images import decode_bytes
 from .read.kits import find_kits, read_kit
 from .read.models import open_file, read_model
 
 if TYPE_CHECKING:
     from ..levels.exporting import LevelJob
-    from ..levels.level_reader import CurveReader
+    from ..levels.text.level_reader import CurveReader
 
 
 class BlenderHost(Host):

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ..base import limits
+from ..base.arrays import Array
 from ..files.names import check_spelling
 from ..files.reading import read_image_file
-from ..kit import images, limits, naming
-from ..kit.arrays import Array
+from ..image import images
+from ..image.images import Decoder
+from ..kit import image_checks, naming
 from ..kit.findings import Finding, InputError, listing, refusal
-from ..kit.images import Decoder
 from ..kit.packing import on_shelves
 from . import sprite_sheets
 from .block_set import Grid
@@ -156,5 +158,5 @@ def _shelves(sizes: list[tuple[int, int]], place: Path) -> tuple[tuple[int, int]
     """The size of an image that holds the tiles, and their rectangles in it."""
     rects = on_shelves(np.array(sizes, np.int64).clip(1))  # A damaged file states none, and decoding it names it.
     width, height = (rects[:, :2] + rects[:, 2:]).max(axis=0).tolist()
-    images.check_size(width, height, place)
+    image_checks.check_size(width, height, place)
     return (width, height), rects

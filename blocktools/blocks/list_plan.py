@@ -7,8 +7,8 @@ tells which of the two has changed.
 from collections.abc import Set
 from dataclasses import dataclass, replace
 
+from ..ids.lock import Lock
 from ..kit.block import Block
-from ..kit.ids import Lock
 from .block_set import BlockSet
 from .proposing import with_tags
 

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..kit import images, limits
-from ..kit.arrays import Array
+from ..base import limits
+from ..base.arrays import Array
+from ..image import images
+from ..kit import image_checks
 from ..kit.block import Block, Face
 from ..kit.findings import Finding, listing, refusal
 from .atlas import Atlas
@@ -88,7 +90,7 @@ def _extended(atlas: Atlas, made: dict[str, tuple[list[Array], float]]) -> Atlas
             else [name]
         )
         x, bottom = x + across * len(frames), max(bottom, y + down)
-    images.check_size(width, bottom, "the atlas with its tinted and animated tiles")
+    image_checks.check_size(width, bottom, "the atlas with its tinted and animated tiles")
     pixels = np.pad(atlas.pixels, ((0, bottom - atlas.tiles.size[1]), (0, width - atlas.tiles.size[0]), (0, 0)))
     for rect, frame in zip(np.array(rects), (frame for frames, _ in made.values() for frame in frames)):
         crop(pixels, rect)[:] = frame

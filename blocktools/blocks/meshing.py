@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..base.arrays import Array
 from ..kit.block import FALLBACKS, Block, Face
 from ..kit.findings import Finding, listing, stop_on_errors
 from ..kit.origins import ORIGINS

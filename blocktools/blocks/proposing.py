@@ -4,12 +4,14 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from ..kit import images, limits, naming
+from ..base import limits
+from ..ids.lock import Lock
+from ..ids.tagging import settle_tags
+from ..image import images
+from ..kit import naming
 from ..kit.block import Block, Face
 from ..kit.findings import refusal
-from ..kit.ids import Lock
 from ..kit.shapes import FACES
-from ..kit.tagging import settle_tags
 from .atlas import Atlas, visible_tiles
 from .source import block_piece
 

@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ..base.arrays import Array
 from ..kit import naming
-from ..kit.arrays import Array
 from ..kit.block import Block
-from ..kit.labels import Labels
 from .block_set import Style
 from .meshing import Batch, mesh_blocks
+from .object_names import Labels
 from .tiles import Tiles
 
 

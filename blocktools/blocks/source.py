@@ -9,19 +9,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..base.arrays import owners
 from ..files.paths import path_in
-from ..kit import images
-from ..kit.arrays import owners
+from ..ids.name_checks import repeated_tags
+from ..image import images
+from ..image.images import Decoder
+from ..image.textures import Texture
 from ..kit.block import ALPHAS, Block
 from ..kit.findings import Finding, InputError, refusal, stop_on_errors
-from ..kit.geometry import Geometry, concatenate, empty_geometry
-from ..kit.images import Decoder
-from ..kit.materials import Alpha, Material, TextureMap
 from ..kit.model import Kit, Piece
+from ..kit.piece_keys import PieceKey
 from ..kit.piece_settings import ROLES
 from ..kit.shapes import SHAPES, turned_box
-from ..kit.tagging import repeated_tags
-from ..kit.textures import Texture
+from ..mesh.geometry import Geometry, concatenate, empty_geometry
+from ..mesh.materials import Alpha, Material, TextureMap
 from ..settings import read_saved
 from .atlas import Atlas, described_by, load_atlas
 from .block_set import BlockSet, Grid, Style
@@ -100,7 +101,8 @@ def joining_pieces(posts: Sequence[tuple[str, Block, int]], tiles: Tiles, style:
         for role, sides in ROLES.items():
             boxes = (*shape.boxes, *(turned_box(box, side) for side in sides for box in shape.arm))
             blocks.append(replace(post, name=f"{post.name}_{role}", shape="boxes", boxes=boxes, tag="", joins=None))
-            pieces.append(replace(block_piece(blocks[-1]), source=f"{source}:{role}", made_for=(source, role)))
+            key = PieceKey(source, role)
+            pieces.append(replace(block_piece(blocks[-1]), source=str(key), made_for=key))
             materials.append(material)
     return in_name_order(pieces, mesh_blocks(blocks, tiles, style), materials)
 

@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from ..base.arrays import Array
 from ..files.reading import read_json, read_text
-from ..kit import images
-from ..kit.arrays import Array
+from ..image import images
 from ..kit.findings import refusal
 
 SUFFIXES = (".xml", ".json")

@@ -5,8 +5,8 @@ from math import gcd
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..base import limits
 from ..files.reading import read_json
-from ..kit import limits
 from ..kit.findings import refusal
 from .sprite_sheets import tile_name
 

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..base.arrays import Array
 from ..kit.block import Face
 from ..kit.findings import suggestion
-from ..kit.materials import TileImage
+from ..mesh.materials import TileImage
 from . import sprite_sheets
 
 CELL = re.compile(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*")

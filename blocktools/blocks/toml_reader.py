@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..base import limits
 from ..files.reading import read_text
 from ..files.toml import Table, parse_toml
-from ..kit import limits
 from ..kit.block import FACE_KEYS, Block, Face
 from ..kit.findings import Finding, refusal
 from ..kit.options import BOXES, COLOR, FILE, TEXT, Kind, OneOf, is_list, is_number, matching, of_type, options_of

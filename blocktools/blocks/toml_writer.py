@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ..files.toml import toml_key, toml_lines
-from ..kit import images
+from ..image import images
 from ..kit.block import Block, Face
 from ..kit.options import changed_options
 from .block_set import BlockSet

@@ -7,10 +7,10 @@ from argparse import Namespace
 
 from .. import pipeline
 from ..files.writing import write_file
-from ..formats import table
 from ..formats.gltf import table_reader
-from ..formats.table_check import check_glb
+from ..formats.tables import tag_table
 from ..kit.findings import InputError, counted, has_errors, refusal
+from ..output.table_check import check_glb
 from . import reporting
 from .host import Host
 from .jobs import load_jobs, part_levels, planner_for, selection_of, sources_of
@@ -46,11 +46,11 @@ def run_tags(arguments: Namespace, _: Host) -> int:
     if target := arguments.output:
         if target.exists():
             raise refusal("would-overwrite", target, "It exists already.", "Name another file, or delete it first.")
-        write_file(target, table.encode(found))
+        write_file(target, tag_table.encode(found))
         print(f"{counted(len(found['pieces']), 'piece')} in {target}")
         return 0
     if arguments.json:  # In ASCII, since PowerShell reads what a program prints in a code page.
-        print(re.sub("[^\0-\x7f]+", lambda text: json.dumps(text[0])[1:-1], table.encode(found).decode()), end="")
+        print(re.sub("[^\0-\x7f]+", lambda text: json.dumps(text[0])[1:-1], tag_table.encode(found).decode()), end="")
         return 0
     print(f"{'id':>5}  {'tag':<4}  {'primitive':>9}  {'triangles':>9}  name")
     for row in sorted(found["pieces"] + found["retired"], key=lambda row: row["id"]):

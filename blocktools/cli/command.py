@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..files.refusals import spelling
+from ..files.system_errors import spelling
 from ..kit.findings import InputError, UsageError
 from . import reporting
 from .arguments import build_parser

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..base.arrays import Array
 from ..files.reading import read_image_file
-from ..kit.arrays import Array
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit
 from ..kit.model_file import ModelFile
@@ -13,7 +13,7 @@ from ..sources.stray_images import StrayImages
 
 if TYPE_CHECKING:
     from ..levels.exporting import LevelJob
-    from ..levels.level_reader import CurveReader
+    from ..levels.text.level_reader import CurveReader
 
 
 class NeedsBlender(Exception):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..files.names import safe_name
 from ..files.paths import expanded
-from ..formats import lockfile
+from ..ids import lockfile
 from ..kit.findings import UsageError, listing, refusal
 from ..kit.model import Kit
 from ..kit.options import options_of
@@ -36,7 +36,7 @@ def part_levels(paths: list[Path]) -> tuple[list[Path], list[Path]]:
 
 
 def _is_level(path: Path) -> bool:
-    from ..levels.level_reader import is_level_file  # Here, so that a plain export starts sooner.
+    from ..levels.text.level_reader import is_level_file  # Here, so that a plain export starts sooner.
 
     return is_level_file(path) if kind_of(path) == "block set" else not (kind_of(path) or path.is_dir())
 

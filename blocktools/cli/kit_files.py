@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from ..base.arrays import usual_size
 from ..files.paths import written_path
 from ..files.toml import toml_key, toml_lines
 from ..files.writing import write_file
-from ..formats import lockfile
-from ..identity.model_keys import rekeyed
-from ..kit.arrays import usual_size
+from ..ids import lockfile
+from ..ids.lock import Lock
+from ..ids.model_keys import rekeyed
+from ..ids.name_checks import check_names
 from ..kit.findings import counted, stop_on_errors
-from ..kit.ids import Lock
-from ..kit.tagging import check_names
 from ..sources.models import read_models
 from ..sources.selection import Selection
 from .host import Host

@@ -10,10 +10,11 @@ from typing import Any
 
 from ..files.reading import parse_json, read_json, read_with_conflicts, sides_of
 from ..files.writing import write_file
-from ..formats import lockfile, table
 from ..formats.gltf import table_reader
-from ..identity.comparing import compare
-from ..identity.merging import merge
+from ..formats.tables import tag_table
+from ..ids import lockfile
+from ..ids.diff import compare
+from ..ids.merging import merge
 from ..kit.findings import InputError, counted, refusal
 from .host import Host
 
@@ -57,10 +58,10 @@ def run_diff(arguments: Namespace, _: Host) -> int:
     return int(bool(changes["changed_ids"]))
 
 
-def _table(path: Path) -> table.Table:
+def _table(path: Path) -> tag_table.Table:
     if path.suffix.lower() == ".glb":
         return table_reader.read_table(path, with_checksums=True)
-    document: table.Table = read_json(path)
+    document: tag_table.Table = read_json(path)
     lockfile.parse(document, path)
     return document
 

@@ -35,7 +35,8 @@ def summary(findings: Sequence[Finding]) -> str:
 
 
 def print_json(findings: Sequence[Finding]) -> None:
-    print(json.dumps({"ok": not has_errors(findings), "findings": [asdict(finding) for finding in findings]}, indent=1))
+    rows = [{key: value for key, value in asdict(finding).items() if key != "answers"} for finding in findings]
+    print(json.dumps({"ok": not has_errors(findings), "findings": rows}, indent=1))
 
 
 def print_failure(findings: Sequence[Finding], as_json: bool) -> None:

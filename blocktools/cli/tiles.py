@@ -19,13 +19,13 @@ from ..files.names import check_spelling, distinct_stems
 from ..files.paths import written_path
 from ..files.reading import read_image_file
 from ..files.writing import Content, transaction, write_file
-from ..formats.output import Output
-from ..formats.ownership import Folder
-from ..kit import images
+from ..formats.common.output import Output
+from ..image import images
+from ..image.png import encode_png
 from ..kit.findings import Finding, counted, refusal, stop_on_errors
 from ..kit.options import options_of
-from ..kit.png import encode_png
-from ..sources.model_files import holds_models
+from ..output.ownership import Folder
+from ..sources.finding_models import holds_models
 from .host import Host
 from .kit_files import init_models, lock_beside
 from .reporting import print_findings

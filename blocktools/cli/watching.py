@@ -12,12 +12,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..blocks.strips import MCMETA
-from ..files.changes import Stamps, stamps_of, wait_for_change
-from ..files.refusals import reason_for, spelling
-from ..kit import images
+from ..files.system_errors import reason_for, spelling
+from ..files.watching import Stamps, stamps_of, wait_for_change
+from ..image import images
 from ..kit.findings import Finding, InputError, UsageError, refusal
 from ..pipeline import Plan
-from ..sources.model_files import SUFFIXES
+from ..sources.finding_models import SUFFIXES
 from .host import Host, NeedsBlender
 from .reporting import print_failure, print_report
 

@@ -6,9 +6,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..kit import images, limits
+from ..base import limits
+from ..image import images
+from ..kit import image_checks
 from ..kit.findings import refusal
-from .refusals import reason_for
+from .system_errors import reason_for
 
 _CONFLICT = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
 _HUNK = re.compile(
@@ -29,7 +31,7 @@ def read_bytes(path: Path, most: int = -1) -> bytes:
 
 def read_image_file(path: Path) -> bytes:
     data = read_bytes(path)
-    images.check_size(*images.stated_size(data), path)
+    image_checks.check_size(*images.stated_size(data), path)
     return data
 
 

@@ -6,6 +6,7 @@ Paths are text here, since a Path costs more to make than a small file does to w
 import os
 import shutil
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
@@ -13,14 +14,21 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from ..kit.findings import InputError, listing, refusal
-from .refusals import patiently, reason_for, writing_to
-from .turns import exclusive, remove_if_empty
+from .folder_lock import exclusive, remove_if_empty
+from .system_errors import patiently, reason_for, writing_to
 
 # A file's bytes, in parts, so that large arrays are not copied just to join them.
 Content: TypeAlias = Iterable[bytes | memoryview]  # It is read several times, so it is no generator.
 
 STAGING = ".blocktools-staging"
 PARTLY_WRITTEN = "partly-written"
+
+
+def checksum_of(content: Content) -> str:
+    checksum = 0
+    for part in content:
+        checksum = zlib.crc32(part, checksum)
+    return f"{checksum:08x}"
 
 
 def write_file(path: Path, data: bytes) -> None:

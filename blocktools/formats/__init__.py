@@ -1,1 +1,1 @@
-"""One module for each file format."""
+"""The formats of an export. registry.py lists them."""

@@ -7,10 +7,10 @@ from typing import Protocol, cast
 
 from ..files.names import distinct_stems
 from ..kit.options import Item
-from ..kit.scene import Scene
-from ..kit.welded_kit import WeldedKit
-from . import code_tables, table
-from .output import Output
+from .common.output import Output
+from .common.scene import Scene
+from .common.welded_kit import WeldedKit
+from .tables import code_tables, tag_table
 
 
 class Writer(Protocol):
@@ -36,8 +36,8 @@ class Format(Item):
 # A .blend stores several at once, so their numbers are powers of two.
 FORMATS = {
     "glb": Format(1, "One glTF file with every piece", ".glb", module=".gltf.writer", has_a_node_for_each=True),
-    "egg": Format(2, "A file for each piece, for Panda3D", ".egg", module=".egg", has_a_node_for_each=True),
-    "x": Format(4, "A file for each piece, for Irrlicht", ".x", module=".directx"),
+    "egg": Format(2, "A file for each piece, for Panda3D", ".egg", module=".text.egg", has_a_node_for_each=True),
+    "x": Format(4, "A file for each piece, for Irrlicht", ".x", module=".text.directx"),
     "godot": Format(
         8, "A MeshLibrary for a GridMap, with collision", "Godot", module=".godot.writer", level_needs_kit=True
     ),
@@ -59,7 +59,7 @@ def in_order(formats: Collection[str]) -> list[str]:
 
 def kit_output(
     kit: WeldedKit, formats: Collection[str], languages: Collection[str], full_names: bool
-) -> tuple[Output, table.Table]:
+) -> tuple[Output, tag_table.Table]:
     """The files, and the tag table that is to list them."""
     taken = [kit.name] if any(FORMATS[name].may_take_the_kit_s_file for name in formats) else []
     kit.file_names.update(_file_names(kit, full_names, taken))
@@ -67,8 +67,8 @@ def kit_output(
     output = Output(facts={"formats": in_order(formats)})
     for name in in_order(formats):
         output.include(FORMATS[name].writer.kit_output(kit))
-    tags = table.build(kit) | output.facts
-    rows = table.decoded(tags) if languages else {}
+    tags = tag_table.build(kit) | output.facts
+    rows = tag_table.decoded(tags) if languages else {}
     for language in languages:
         output.add(code_tables.file_name(kit.name, language), [code_tables.encode(rows, language)])
     return output, tags

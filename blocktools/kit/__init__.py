@@ -1,1 +1,1 @@
-"""The kit as plain data, and the steps that work on it: naming, checks, ids, packing and welding."""
+"""A kit as its source gives it, with the findings on it, their fixes, and the packing of its tiles."""

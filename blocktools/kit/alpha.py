@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Array, owners
-from .materials import UNMOVED, Alpha
+from ..base.arrays import Array, owners
+from ..image.textures import Texture
+from ..mesh.materials import UNMOVED, Alpha
 from .model import Kit
-from .textures import Texture
 
 MODES: tuple[Alpha, ...] = ("opaque", "mask", "blend")
 # In pixels: UVs that reach less than this over a tile's edge are rounding.

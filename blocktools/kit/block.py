@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array
-from .materials import Alpha
+from ..base.arrays import Array
+from ..mesh.materials import Alpha
 from .options import BOXES, STRENGTH, TAG, Item, OneOf, option
 from .piece_settings import PieceSettings
 from .shapes import FACES, SHAPES, Box

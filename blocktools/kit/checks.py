@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from . import limits
-from .arrays import Array
+from ..base import limits
+from ..base.arrays import Array
+from ..mesh.winding import inward_triangles
+from .collision_grids import check_grids
 from .findings import Finding, Fix, counted
-from .grids import check_grids
 from .model import Kit
-from .winding import inward_triangles
 
 # In units: closer than EXACT is on the grid, and further than NEAR is meant to be off it.
 EXACT = 1e-4

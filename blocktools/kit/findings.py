@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Literal, TypeVar
 
 _Item = TypeVar("_Item")
@@ -23,6 +24,16 @@ class Fix:
     shift: tuple[float, ...] = (0.0, 0.0, 0.0)
 
 
+class Answer(Enum):
+    """A decision with which an export that has stopped can go ahead. Each is a field of Settings and its value."""
+
+    NEW_LOCK = "new_lock", True
+    MOVED = "moved", True
+    IDS_FROM_LOCK = "ids_from", "lock"
+    IDS_FROM_BLEND = "ids_from", "blend"
+    OVERWRITE = "overwrite", True
+
+
 @dataclass(frozen=True)
 class Finding:
     code: str
@@ -32,6 +43,7 @@ class Finding:
     severity: Severity = "error"
     piece: str = ""  # The `source` of the piece concerned.
     fixes: tuple[Fix, ...] = ()  # `--fix` and "Fix all" take the first.
+    answers: tuple[Answer, ...] = ()  # The remedy names their flags, and the panel has a button for each.
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause} {self.remedy}".strip()
@@ -49,8 +61,8 @@ class UsageError(Exception):
     """Arguments of the command that parse, but do not go together."""
 
 
-def refusal(code: str, place: object, cause: str, remedy: str) -> InputError:
-    return InputError([Finding(code, str(place), cause, remedy)])
+def refusal(code: str, place: object, cause: str, remedy: str, *answers: Answer) -> InputError:
+    return InputError([Finding(code, str(place), cause, remedy, answers=answers)])
 
 
 def has_errors(findings: Iterable[Finding]) -> bool:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Array
+from ..base.arrays import Array
+from ..mesh.geometry import Geometry
+from ..mesh.winding import inward_triangles
 from .findings import Finding
-from .geometry import Geometry
 from .model import Kit
-from .winding import inward_triangles
 
 
 def to_be_fixed(findings: Sequence[Finding], warnings: Collection[str] = ()) -> list[Finding]:

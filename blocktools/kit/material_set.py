@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from ..base.arrays import owners
+from ..image.textures import Texture
+from ..mesh.geometry import Geometry
+from ..mesh.materials import Material
 from . import naming
-from .arrays import owners
 from .findings import Finding
-from .geometry import Geometry
-from .materials import Material
 from .model import Piece
-from .textures import Texture
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..base.arrays import Array
+from ..mesh.geometry import Geometry
+from ..mesh.materials import Material, TileImage
 from . import naming
-from .arrays import Array
 from .block import Block, Face
 from .findings import Finding, Fix, Severity
-from .geometry import Geometry
-from .materials import Material, TileImage
+from .piece_keys import PieceKey
 from .piece_settings import PieceSettings
 
 
@@ -27,7 +28,7 @@ class Socket(NamedTuple):
 
 @dataclass(slots=True)
 class Piece:
-    source: str  # What the source calls it: an object, a block or a file. Unique in the kit.
+    source: str  # Its PieceKey as text: what the source calls its object, block or file. Unique in the kit.
     name: str
     tag: str  # Empty where the source gives none.
     place: str = ""  # Where to find it, if `source` does not say.
@@ -41,7 +42,7 @@ class Piece:
     properties: dict[str, Any] | None = None
     settings: PieceSettings | None = field(default=None, compare=False)
     # Of a piece that is made for another, as a fence's corner is: that one's `source`, and what this is to it.
-    made_for: tuple[str, str] | None = None
+    made_for: PieceKey | None = None
     sockets: tuple[Socket, ...] = field(default=(), compare=False)
     # The block that it was made from, if any. It is read on demand, since Blender's list is slow to read.
     block: Callable[[], Block | None] = field(default=lambda: None, compare=False)

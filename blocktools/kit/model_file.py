@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .arrays import Array
+from ..base.arrays import Array
+from ..mesh.geometry import Geometry
 from .findings import Finding
-from .geometry import Geometry
 
 
 class ModelObject(NamedTuple):

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any
 
-from . import limits, naming
+from ..base import limits
+from . import naming
 from .findings import suggestion
 
 

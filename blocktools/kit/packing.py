@@ -10,14 +10,15 @@ from functools import cache, partial
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from . import images, limits
+from ..base import limits
+from ..base.arrays import Array, distinct, power_of_two
+from ..image import images
+from ..image.textures import Texture
+from ..mesh.geometry import Geometry
+from ..mesh.materials import UNMOVED, Animation, Material, TextureMap
 from .alpha import SLACK
-from .arrays import Array, distinct, power_of_two
 from .findings import refusal
-from .geometry import Geometry
-from .materials import UNMOVED, Animation, Material, TextureMap
 from .model import Kit
-from .textures import Texture
 
 
 def pack_tiles(kit: Kit) -> Kit:

@@ -11,7 +11,7 @@ from math import sqrt
 
 import numpy as np
 
-from .arrays import Array, starts_of
+from ..base.arrays import Array, starts_of
 from .options import Item
 
 FACES = ("front", "back", "left", "right", "top", "bottom")

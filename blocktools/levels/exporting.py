@@ -8,24 +8,24 @@ from functools import cache, partial
 import numpy as np
 
 from .. import pipeline
+from ..base.arrays import Array
 from ..files.names import LEVEL, folded, safe_name
 from ..files.writing import Content
-from ..formats import table
-from ..formats.output import Output
+from ..formats.common.output import Output
+from ..formats.common.scene import Cells, Placed, Placements, Scene
+from ..formats.common.welded_kit import WeldedKit
 from ..formats.registry import FORMATS, in_order
-from ..kit.arrays import Array
+from ..formats.tables import tag_table
 from ..kit.findings import Finding, InputError, counted, refusal, stop_on_errors
 from ..kit.model import Kit
-from ..kit.scene import Cells, Placed, Placements, Scene
-from ..kit.welded_kit import WeldedKit
 from ..settings import Settings
-from . import baking, level_json
-from .checks import check_instances, many_nodes, origin_warnings, overlaps, track_warnings
-from .collision import Collision, find_collision
-from .layout import Layout, lay_out
-from .level import Level
-from .notation import unknown_tag
-from .palette import Palette
+from .building import baking, level_json
+from .building.checks import check_instances, many_nodes, origin_warnings, overlaps, track_warnings
+from .building.collision import Collision, find_collision
+from .building.layout import Layout, lay_out
+from .text.level import Level
+from .text.notation import unknown_tag
+from .text.palette import Palette
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,14 @@ def plan_with_levels(kit: Kit, settings: Settings, jobs: Sequence[LevelJob]) -> 
     _check_kit_files(plan)
     for layout, bake in laid_out:
         _add_level(plan, layout, bake)
-    if (table_name := table.file_name(kit.name)) in plan.output.files:
+    if (table_name := tag_table.file_name(kit.name)) in plan.output.files:
         plan.output.files[table_name] = plan.output.files.pop(table_name)  # It stays last.
     return plan
 
 
 def _check_kit_files(plan: pipeline.Plan) -> None:
     """Beside an exported kit that is the source, nothing of the kit is written."""
-    listed = plan.folder.ours.get(table.file_name(plan.welded.name))
+    listed = plan.folder.ours.get(tag_table.file_name(plan.welded.name))
     present = plan.output.facts.get("formats") or (listed.document.get("formats") if listed else None) or ()
     for name in plan.settings.format:
         if FORMATS[name].level_needs_kit and name not in present:

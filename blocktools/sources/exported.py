@@ -6,33 +6,33 @@ from typing import Any
 import numpy as np
 
 from ..files.reading import read_json
-from ..formats import table
 from ..formats.gltf.document import opened
 from ..formats.gltf.material_reader import MaterialReader
 from ..formats.gltf.mesh_reader import MeshReader
 from ..formats.registry import FORMATS
-from ..formats.table_check import check_table
-from ..kit import axes
+from ..formats.tables import tag_table
 from ..kit.findings import stop_on_errors
-from ..kit.geometry import concatenate
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit, Piece, Socket
 from ..kit.origins import ORIGINS
 from ..kit.piece_settings import PieceSettings
+from ..mesh import axes
+from ..mesh.geometry import concatenate
+from ..output.table_check import check_table
 from .selection import Reader
 
 
 def is_exported(path: Path) -> bool:
-    return path.suffix.lower() == ".glb" and path.with_suffix(table.SUFFIX).is_file()
+    return path.suffix.lower() == ".glb" and path.with_suffix(tag_table.SUFFIX).is_file()
 
 
 def read_exported(path: Path, reader: Reader) -> Kit:
     stop_on_errors(check_table(path)[1])
-    tags, materials = read_json(path.with_suffix(table.SUFFIX)), MaterialSet()
+    tags, materials = read_json(path.with_suffix(tag_table.SUFFIX)), MaterialSet()
     with opened(path) as document:
         rows, meshes = tags["pieces"], MeshReader(MaterialReader(document, materials, reader.decode_bytes))
         sources = {row["tag"]: row.get("auto", row["mesh"]) for row in rows}
-        saved = {"output": path.parent, "lock": path.with_suffix(table.SUFFIX), "locked": True}
+        saved = {"output": path.parent, "lock": path.with_suffix(tag_table.SUFFIX), "locked": True}
         saved["format"] = tuple(name for name in tags.get("formats", ["glb"]) if name in FORMATS)
         saved["file_names"] = "full" if all(row.get("file") == row["mesh"] for row in rows) else "name"
         return Kit(

@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..kit import axes
-from ..kit.arrays import Array, moves, spread, starts_of
+from ..base.arrays import Array, moves, spread, starts_of
+from ..kit import piece_keys
 from ..kit.findings import Finding, listing
-from ..kit.geometry import Geometry
 from ..kit.material_set import MaterialSet
-from ..kit.materials import COLLIDER
 from ..kit.model import Piece, Socket
 from ..kit.model_file import ModelFile
+from ..kit.piece_keys import PieceKey
 from ..kit.piece_settings import GODOT_SUFFIX
+from ..mesh import axes
+from ..mesh.geometry import Geometry
+from ..mesh.materials import COLLIDER
 from .kit_file import ModelSettings, Rules
 
 
@@ -88,11 +90,12 @@ def _geometry(
 def _part(whole: Piece, part: str) -> Piece:
     name = GODOT_SUFFIX.sub("", part if part.startswith(whole.name) else f"{whole.name}_{part}")
     old_keys = (*(f"{key}/{part}" for key in whole.old_keys), *(whole.old_keys if part == whole.name else ()))
-    return Piece(f"{whole.source}:{part}", name, "", f"{whole.place}: {part}", old_keys)
+    return Piece(str(PieceKey(whole.source, part)), name, "", f"{whole.place}: {part}", old_keys)
 
 
 def _collider(source: str, place: str) -> Piece:
-    return Piece(f"{source}:collider", "Collider", "", place, collider_of=source, made_for=(source, "collider"))
+    key = PieceKey(source, piece_keys.COLLIDER)
+    return Piece(str(key), "Collider", "", place, collider_of=source, made_for=key)
 
 
 def _bulk(file: ModelFile, index: int) -> float:

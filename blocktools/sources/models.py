@@ -3,20 +3,20 @@
 from dataclasses import replace
 from pathlib import Path
 
+from ..base.progress import counting
 from ..files.paths import shown_path
-from ..files.progress import counting
-from ..formats import lockfile
 from ..formats.gltf.document import opened
 from ..formats.gltf.material_reader import MaterialReader
 from ..formats.gltf.mesh_reader import MeshReader
 from ..formats.gltf.scene_reader import read_scene
+from ..ids import lockfile
 from ..kit.findings import InputError
-from ..kit.geometry import concatenate, empty_geometry
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit, Piece
 from ..kit.model_file import ModelFile
+from ..mesh.geometry import concatenate, empty_geometry
+from .finding_models import GLTF, find_models
 from .kit_file import ModelSettings, Rules, read_kit_file
-from .model_files import GLTF, find_models
 from .model_pieces import pieces_of
 from .selection import Reader, Selection
 from .stray_images import StrayImages

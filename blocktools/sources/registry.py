@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..blocks import sprite_sheets
-from ..kit import images
+from ..image import images
 from ..kit.findings import UsageError, refusal
 from ..kit.model import Kit
-from .model_files import MODEL_FORMATS
+from .finding_models import MODEL_FORMATS
 from .selection import Reader, Selection
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from ..files.changes import stamps_of, wait_for_change
-from ..files.refusals import reason_for
+from ..files.system_errors import reason_for
+from ..files.watching import stamps_of, wait_for_change
 from ..kit.findings import refusal
 from .connection import Blender
 from .finding_blender import named_blender

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..base.arrays import Array
 
 X, Y, Z = range(3)
 _TOUCH = 1e-4  # Boxes that overlap by less only touch. The tables' numbers are rounded.

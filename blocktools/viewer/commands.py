@@ -5,15 +5,15 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from ..base import limits
 from ..files.json_rows import json_file, json_rows
 from ..files.names import LEVEL, safe_name
 from ..files.writing import transaction, write_file
-from ..formats import table
-from ..formats.output import Output
-from ..formats.ownership import Folder
-from ..kit import limits
+from ..formats.common.output import Output
+from ..formats.tables import tag_table
+from ..image.png import encode_png
 from ..kit.findings import UsageError, counted, listing, refusal, stop_on_errors
-from ..kit.png import encode_png
+from ..output.ownership import Folder
 from .models import model_beside
 
 _LEVEL = f"{LEVEL}.glb"
@@ -70,7 +70,7 @@ def _checked_model(arguments: Namespace) -> Path:
     if not find_spec("panda3d"):
         remedy = 'Install it with `pip install panda3d`, or with `pip install ".[view]"` in a clone of blocktools.'
         raise refusal("missing-library", arguments.parser.prog, "This command needs Panda3D.", remedy)
-    if path.name.endswith((table.SUFFIX, f"{LEVEL}.json")):
+    if path.name.endswith((tag_table.SUFFIX, f"{LEVEL}.json")):
         path = model_beside(path)
     if path.is_file() and path.suffix.lower() == ".glb":
         return path

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..base.arrays import Array
 
 
 @dataclass

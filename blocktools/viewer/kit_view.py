@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from panda3d import core
 
-from ..kit.arrays import Array, moves
+from ..base.arrays import Array, moves
 from ..kit.findings import counted
 from . import marks, orbit, poses
 from .collision import X, Y, Z, floor_of, grid_boxes

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from panda3d import core
 
-from ..kit.arrays import Array, moves
+from ..base.arrays import Array, moves
 from ..kit.findings import refusal
 from . import marks, minimap, orbit, poses
 from .controls import Controls

@@ -8,7 +8,7 @@ import numpy as np
 from panda3d import core
 from PIL import ImageFont
 
-from ..kit.arrays import Array
+from ..base.arrays import Array
 from . import poses
 from .scenery import Scenery, geom
 

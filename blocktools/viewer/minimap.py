@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..kit.arrays import Array
-from ..levels.rows import distinct_rows
+from ..base.arrays import Array
+from ..base.distinct_rows import distinct_rows
 from .collision import X, Y, Z
 from .walking import Walker
 

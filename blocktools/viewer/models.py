@@ -5,19 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
+from ..base import limits
+from ..base.arrays import Array, pick_runs, spread
+from ..formats.common.side_textures import with_plain_uvs
 from ..formats.gltf.document import Document, opened
 from ..formats.gltf.material_reader import MaterialReader
 from ..formats.gltf.mesh_reader import MeshReader
 from ..formats.gltf.table_reader import table_of
-from ..formats.side_textures import with_plain_uvs
-from ..formats.table import SUFFIX, Table
-from ..kit import axes, images, limits
-from ..kit.arrays import Array, pick_runs, spread
+from ..formats.tables.tag_table import SUFFIX, Table
+from ..image import images
 from ..kit.findings import refusal
-from ..kit.geometry import concatenate
 from ..kit.material_set import MaterialSet
-from ..kit.materials import Material
-from ..kit.welding import weld
+from ..mesh import axes
+from ..mesh.geometry import concatenate
+from ..mesh.materials import Material
+from ..mesh.welding import weld
 from ..standalone.images import decode_bytes
 from . import poses
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..base.arrays import Array
 from . import marks, poses
 from .kit_view import ROW, rows_by_id
 from .models import read_kit, read_model

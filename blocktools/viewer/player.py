@@ -5,7 +5,7 @@ from math import radians
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..base.arrays import Array
 from . import poses
 from .collision import X, Y, Z, floor_of
 from .controls import Controls

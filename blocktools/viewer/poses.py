@@ -10,7 +10,7 @@ from math import cos, sin
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..kit.arrays import Array, moves
+from ..base.arrays import Array, moves
 
 
 def pose(position: ArrayLike, heading: float = 0.0, pitch: float = 0.0) -> Array:

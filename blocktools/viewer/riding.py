@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..kit import axes
-from ..kit.arrays import Array, moves
+from ..base.arrays import Array, moves
+from ..mesh import axes
 from . import poses
 from .collision import Solids, X, Y, Z, interior
 

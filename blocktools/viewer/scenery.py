@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from panda3d import core
 
-from ..formats.side_textures import display_color
-from ..kit.arrays import Array, in_batches, pick_runs, spread
+from ..base.arrays import Array, in_batches, pick_runs, spread
+from ..formats.common.side_textures import display_color
 from ..kit.findings import refusal
-from ..kit.materials import Material, TextureMap
+from ..mesh.materials import Material, TextureMap
 from . import poses
 from .models import Model
 from .stage import matrix

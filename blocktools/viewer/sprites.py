@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..kit import limits
-from ..kit.arrays import Array
-from ..kit.axes import to_gltf
+from ..base import limits
+from ..base.arrays import Array
 from ..kit.findings import refusal, suggestion
 from ..kit.origins import ORIGINS
 from ..kit.packing import on_shelves
+from ..mesh.axes import to_gltf
 from . import poses
 from .models import read_kit
 from .places import EYE, FACINGS, Sight

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from panda3d import core
 
-from ..kit.arrays import Array
+from ..base.arrays import Array
 from ..kit.findings import refusal
 
 BACKGROUND = (38 / 255, 42 / 255, 51 / 255)

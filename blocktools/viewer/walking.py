@@ -6,7 +6,7 @@ from math import ceil, cos, hypot, pi, sin, sqrt
 
 import numpy as np
 
-from ..kit.arrays import Array
+from ..base.arrays import Array
 from . import poses
 from .collision import Solids, X, Y, Z
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from panda3d import core
 
-from ..files.changes import Stamps, stamps_of
+from ..files.watching import Stamps, stamps_of
 from ..kit.findings import InputError
 from .controls import Controls
 from .hud import Hud

@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from ..base import limits
+from ..base.arrays import Array, moves
 from ..files.reading import read_json
-from ..kit import axes, limits, naming
-from ..kit.arrays import Array, moves
+from ..kit import naming
 from ..kit.findings import InputError, refusal, suggestion
+from ..mesh import axes
 from . import poses
 from .collision import Solids, X, Y, Z, interior
 from .riding import Track

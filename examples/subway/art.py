@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from blocktools.kit.arrays import Array
+from blocktools.base.arrays import Array
 
 Color = tuple[int, int, int]
 

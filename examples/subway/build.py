@@ -15,10 +15,10 @@ import station
 import vehicles
 from shape import Shape
 
-from blocktools.blender import options, properties
-from blocktools.blender.read.images import NAMES, SIZE, TILES
+from blocktools.blender.data import options, properties
+from blocktools.blender.images.reading import NAMES, SIZE, TILES
 from blocktools.blocks.block_set import Style
-from blocktools.kit.png import encode_png
+from blocktools.image.png import encode_png
 
 PIXELS, PLACES = art.atlas()
 

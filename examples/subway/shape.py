@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from blocktools.kit.arrays import Array
+from blocktools.base.arrays import Array
 
 Point = tuple[float, float, float]
 Span = tuple[float, float]

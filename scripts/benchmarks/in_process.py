@@ -16,9 +16,9 @@ from typing import Any
 import bpy
 
 import blocktools
-from blocktools.blender import options
-from blocktools.blender.active import active_settings
-from blocktools.blender.stubs import current
+from blocktools.blender.data import options
+from blocktools.blender.data.stubs import current
+from blocktools.blender.read.active import active_settings
 from blocktools.settings import Settings
 
 from . import levels

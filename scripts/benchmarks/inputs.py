@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from blocktools.kit.png import encode_png
+from blocktools.image.png import encode_png
 
 
 def write_atlas(path: Path, tiles: int, size: int = 16, seed: int = 0) -> Path:

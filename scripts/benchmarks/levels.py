@@ -56,7 +56,7 @@ def build_in_blender(level: Path) -> None:
     """Through the operator, and evaluated as the viewport needs it. The open file holds the kit of `make_kit`."""
     import bpy
 
-    from blocktools.blender.stubs import current
+    from blocktools.blender.data.stubs import current
 
     operators: Any = bpy.ops
     operators.blocktools.open_level(filepath=str(level))

@@ -11,16 +11,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from blocktools.base import limits
+from blocktools.formats.common.welded_kit import Entry, WeldedKit
 from blocktools.formats.gltf import writer
-from blocktools.kit import limits
-from blocktools.kit.geometry import Geometry, indexed_geometry
-from blocktools.kit.materials import DEFAULT, Material, TextureMap
+from blocktools.image.png import encode_png
+from blocktools.image.textures import Texture
 from blocktools.kit.naming import TagProposer
-from blocktools.kit.png import encode_png
-from blocktools.kit.textures import Texture
-from blocktools.kit.welded_kit import Entry, WeldedKit
-from blocktools.kit.welding import weld
 from blocktools.levels import Layer, Level, Map, Notation, Track, level_text
+from blocktools.mesh.geometry import Geometry, indexed_geometry
+from blocktools.mesh.materials import DEFAULT, Material, TextureMap
+from blocktools.mesh.welding import weld
 
 from . import levels
 from .inputs import write_block_set

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import toolchain
 
+from blocktools.formats.common.welded_kit import Entry, WeldedKit
 from blocktools.formats.gltf import writer
-from blocktools.kit.geometry import indexed_geometry, unit_vectors
-from blocktools.kit.materials import Material, TextureMap
-from blocktools.kit.textures import Texture
-from blocktools.kit.welded_kit import Entry, WeldedKit
-from blocktools.kit.welding import weld
+from blocktools.image.textures import Texture
+from blocktools.mesh.geometry import indexed_geometry, unit_vectors
+from blocktools.mesh.materials import Material, TextureMap
+from blocktools.mesh.welding import weld
 
 from .processes import Runner
 from .rows import Row

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from blocktools.kit.arrays import Array
+from blocktools.base.arrays import Array
 
 MATERIALS, SIDE = 20, 2048
 _MODES = {"color": ("RGB", "RGBA"), "roughness": ("L", "RGB"), "metallic": ("L", "RGB"), "normal": ("RGB", "RGB")}

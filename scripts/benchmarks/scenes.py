@@ -9,8 +9,8 @@ import bmesh
 import bpy
 import numpy as np
 
-from blocktools.blender.stubs import current
-from blocktools.kit.arrays import Array
+from blocktools.base.arrays import Array
+from blocktools.blender.data.stubs import current
 from blocktools.kit.naming import TagProposer
 
 from .inputs import write_atlas, write_block_set

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from blocktools import pipeline
+from blocktools.base import limits
 from blocktools.blocks.source import read_kit
 from blocktools.cli.host import Host
-from blocktools.kit import limits
 from blocktools.settings import Settings
 
 from . import levels

@@ -16,11 +16,12 @@ import bpy
 
 import blocktools
 from blocktools.blender.brushes import ghost, level_brush
+from blocktools.blender.data.properties import level_settings
+from blocktools.blender.data.stubs import current
 from blocktools.blender.levels.listed import all_levels
-from blocktools.blender.properties import level_settings
-from blocktools.blender.state import PAGES, state_of
-from blocktools.blender.stubs import current
-from blocktools.blender.ui import overlay, sidebar
+from blocktools.blender.ui import overlay
+from blocktools.blender.widgets import sidebar
+from blocktools.blender.workspace.state import PAGES, state_of
 
 from . import levels
 from .rows import Row

@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from blocktools.kit.box_fitting import fit_boxes
-from blocktools.kit.geometry import concatenate, indexed_geometry
-from blocktools.kit.welding import weld
+from blocktools.collision.box_fitting import fit_boxes
+from blocktools.mesh.geometry import concatenate, indexed_geometry
+from blocktools.mesh.welding import weld
 
 
 def surface(points):

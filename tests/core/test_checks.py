@@ -3,13 +3,13 @@ import pytest
 from support.meshes import box, geometry, kit
 
 from blocktools import pipeline
-from blocktools.kit.ids import Lock
-from blocktools.locking import Known
+from blocktools.ids.lock import Lock
+from blocktools.ids.resolving import KnownIds
 
 
 def codes(*pieces, fix=False):
-    checked = pipeline.review(kit(*pieces), Known(Lock()), fix)
-    return [finding.code for finding in pipeline.review(checked.kit, Known(Lock())).findings]
+    checked = pipeline.review(kit(*pieces), KnownIds(Lock()), fix)
+    return [finding.code for finding in pipeline.review(checked.kit, KnownIds(Lock())).findings]
 
 
 def flipped(count):
@@ -75,5 +75,5 @@ def test_what_is_meant_is_no_finding(mesh):
 def test_numbers_that_are_not_finite_name_their_piece(field, value):
     broken = geometry(*box())
     getattr(broken, field)[0, 0] = value
-    (finding,) = pipeline.review(kit(geometry(*box()), broken, geometry(*box())), Known(Lock())).findings
+    (finding,) = pipeline.review(kit(geometry(*box()), broken, geometry(*box())), KnownIds(Lock())).findings
     assert (finding.code, finding.piece) == ("not-finite", "pieceP1")

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from blocktools.levels import level_text
-from blocktools.levels.aiming import aim_at, cells_between
-from blocktools.levels.drawing import Drawing
-from blocktools.levels.forms import Forms
-from blocktools.levels.layout import lay_out
-from blocktools.levels.level_reader import parse_level
-from blocktools.levels.level_writer import survives_rewriting
-from blocktools.levels.palette import Palette
+from blocktools.levels.building.layout import lay_out
+from blocktools.levels.editing.aiming import aim_at, cells_between
+from blocktools.levels.editing.drawing import Drawing
+from blocktools.levels.editing.forms import Forms
+from blocktools.levels.text.level_reader import parse_level
+from blocktools.levels.text.level_writer import survives_rewriting
+from blocktools.levels.text.palette import Palette
 
 PALETTE = Palette({"ST": "stone", "GL": "glass", "WALL": "wall"})
 TEXT = """cell_chars = [1, 1]

@@ -9,11 +9,11 @@ from support.levels import block_kit, level_file, level_json
 
 from blocktools.blocks.source import read_kit
 from blocktools.cli.host import Host
+from blocktools.kit.collision_grids import check_grids, parse_grid
 from blocktools.kit.findings import InputError
-from blocktools.kit.grids import check_grids, parse_grid
+from blocktools.kit.grid_slicing import slice_grid
 from blocktools.levels import read_level
 from blocktools.levels.exporting import export_level
-from blocktools.levels.slicing import slice_grid
 
 
 @pytest.fixture

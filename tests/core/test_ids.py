@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from support import art
 from support.gltf import exported, files_in, ids, table
 
-from blocktools.formats import lockfile
-from blocktools.kit import limits
-from blocktools.kit.ids import Lock
+from blocktools.base import limits
+from blocktools.ids import lockfile
+from blocktools.ids.lock import Lock
+from blocktools.ids.tagging import settle_tags
 from blocktools.kit.model import Piece
-from blocktools.kit.tagging import settle_tags
 
 
 @pytest.fixture

@@ -9,9 +9,10 @@ from support.levels import area, block_kit, level_file, level_json, level_path, 
 
 from blocktools.blocks.source import read_kit
 from blocktools.cli.host import Host
-from blocktools.levels import baking, read_level
+from blocktools.levels import read_level
+from blocktools.levels.building import baking
+from blocktools.levels.building.triangles import covered
 from blocktools.levels.exporting import export_level
-from blocktools.levels.triangles import covered
 
 pytestmark = pytest.mark.usefixtures("folder")
 

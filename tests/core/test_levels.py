@@ -8,9 +8,9 @@ from support.gltf import Glb, files_in, ids, matrix
 from support.levels import block_kit, level_file, level_json, level_path, track, world_triangles
 from support.programs import ROOT, command, memory_cap
 
+from blocktools.base import limits
 from blocktools.blocks.source import read_kit
 from blocktools.cli.host import Host
-from blocktools.kit import limits
 from blocktools.kit.findings import InputError
 from blocktools.levels import Layer, Level, Map, level_text, read_level
 from blocktools.levels.exporting import export_level

@@ -11,7 +11,7 @@ from support import art
 from support.gltf import ids
 from support.programs import ENVIRONMENT, ROOT
 
-from blocktools.formats import lockfile
+from blocktools.ids import lockfile
 
 pytestmark = pytest.mark.usefixtures("folder")
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="There is no git.")

@@ -17,7 +17,7 @@ from support.programs import IS_WINDOWS, command, memory_cap
 from blocktools.blocks.atlas import load_atlas
 from blocktools.blocks.block_set import Grid
 from blocktools.cli.host import Host
-from blocktools.kit.metadata import without_metadata
+from blocktools.image.metadata import without_metadata
 
 pytestmark = pytest.mark.usefixtures("folder")
 TWO = 'stone = { all = "0-0", tag = "ST" }\nsand = { all = "0-1", tag = "SA" }'
@@ -184,7 +184,7 @@ def test_a_changed_tag_is_named_at_each_of_its_places_with_what_it_is_now(run):
 
 
 def test_check_finds_a_level_too_large_as_level_does(run, monkeypatch):
-    monkeypatch.setattr("blocktools.kit.limits.TEXT_TRIANGLES", 12)
+    monkeypatch.setattr("blocktools.base.limits.TEXT_TRIANGLES", 12)
     Path("a.txt").write_text("ST..SA")
     for each in ("check", "level"):
         assert "[too-large]" in run(each, art.block_set(TWO), "a.txt", "--format", "x", status=1)

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blocktools.formats.numbers import Rows
+from blocktools.formats.common.numbers import Rows
 
 
 @settings(derandomize=True, deadline=None)

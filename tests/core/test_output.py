@@ -12,7 +12,7 @@ from support import art
 from support.gltf import files_in
 from support.programs import ENVIRONMENT, call, command, memory_cap
 
-from blocktools.kit import limits
+from blocktools.base import limits
 
 pytestmark = pytest.mark.usefixtures("folder")
 COMMAND = (sys.executable, "-m", "blocktools")

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from support import art
 
-from blocktools.kit import png
+from blocktools.image import png
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 4), (5, 3, 3), (1500, 1100, 4), (2048, 1024, 3)])

@@ -14,7 +14,7 @@ from support.programs import ROOT
 
 from blocktools.blocks.source import read_kit
 from blocktools.formats import registry as formats
-from blocktools.formats.output import Output
+from blocktools.formats.common.output import Output
 from blocktools.kit.block import ALPHAS
 from blocktools.kit.origins import ORIGINS
 from blocktools.kit.shapes import SHAPES

@@ -7,7 +7,7 @@ import pytest
 from support.gltf import matrix
 from support.levels import block_kit, level_file, level_json, level_path, track, world_triangles
 
-from blocktools.levels.tracks import Track, frames_along
+from blocktools.levels.text.tracks import Track, frames_along
 
 pytestmark = pytest.mark.usefixtures("folder")
 

@@ -5,7 +5,7 @@ import pytest
 from support import levels
 from support.playing import AISLE, hold, press, start
 
-from blocktools.kit.arrays import moves
+from blocktools.base.arrays import moves
 from blocktools.kit.findings import InputError
 from blocktools.viewer.collision import Z
 

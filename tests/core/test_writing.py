@@ -13,8 +13,8 @@ from support import art
 from support.gltf import files_in, ids
 from support.programs import ENVIRONMENT, IS_WINDOWS, call, command
 
-from blocktools.files import turns
-from blocktools.formats import lockfile
+from blocktools.files import folder_lock
+from blocktools.ids import lockfile
 
 COMMAND = (sys.executable, "-m", "blocktools")
 
@@ -168,9 +168,9 @@ sys.addaudithook(lambda event, paths: event == "os.rename" and paths[0] != paths
 
 
 def test_an_export_waits_for_its_turn(before):
-    with turns.exclusive(Path("build/kit")):
+    with folder_lock.exclusive(Path("build/kit")):
         process = subprocess.Popen([*COMMAND, "export", "kit.toml"], env=ENVIRONMENT, stdout=subprocess.DEVNULL)
-        while not Path(turns.TOKEN).exists():  # It has the lock's folder, and wants ours next.
+        while not Path(folder_lock.TOKEN).exists():  # It has the lock's folder, and wants ours next.
             assert process.poll() is None
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(2)
@@ -194,6 +194,6 @@ def test_a_share_that_has_no_locks_is_written_to(before, run, monkeypatch):
     def refuse(_):
         raise OSError(errno.ENOTSUP, "Operation not supported")
 
-    monkeypatch.setattr(turns, "_lock", refuse)
+    monkeypatch.setattr(folder_lock, "_lock", refuse)
     run("export", "kit.toml")
     assert "A1" in ids() and not list(Path().rglob(".blocktools*"))

@@ -6,7 +6,7 @@ import sys
 import pytest
 from support.programs import call, toolchain
 
-from blocktools.formats import code_tables
+from blocktools.formats.tables import code_tables
 
 
 def cpp(table, folder, scope="showcase_tags"):

@@ -10,7 +10,7 @@ from support import panda
 from support.gltf_files import Gltf
 from support.programs import ROOT, validator_messages
 
-from blocktools.kit.png import encode_png
+from blocktools.image.png import encode_png
 
 pytestmark = pytest.mark.usefixtures("folder")
 

@@ -8,8 +8,8 @@ import pytest
 from support.gltf import exported, files_in, ids, table
 from support.scenes import add, collection, cube
 
-from blocktools.blender import state
 from blocktools.blender.read.kits import NAME_LIMIT
+from blocktools.blender.workspace import state
 
 ops = bpy.ops.blocktools
 

@@ -7,7 +7,7 @@ import pytest
 from support import art, scenes
 from support.gltf import Glb, exported, files_in, ids
 
-from blocktools.blender.read.images import decode_file
+from blocktools.blender.images.reading import decode_file
 from blocktools.blocks.toml_reader import read_block_set
 
 ops = bpy.ops.blocktools

@@ -9,7 +9,7 @@ from support import art, scenes
 from support.gltf import exported, table
 from support.graphs import Graph, quarters
 
-from blocktools.blender.edit.node_trees import add_node
+from blocktools.blender.data.node_trees import add_node
 
 HIDDEN = {"display_type": "WIRE", "hide_render": True}
 

@@ -11,10 +11,10 @@ from support.drawing import add_level, assert_shown_as_exported, panel_level, se
 from support.gltf import ids, matrix
 from support.levels import level_file, level_json, track
 
-from blocktools.blender import state
 from blocktools.blender.brushes.palette import offer
 from blocktools.blender.levels.canvas import canvas_of
 from blocktools.blender.levels.curves import track_of
+from blocktools.blender.workspace import state
 from blocktools.levels import Map
 
 MAP = ":...:...:...\nA1..B1>.A1^.\n:...:...:...\n:...B1<.:...\n"

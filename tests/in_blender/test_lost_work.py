@@ -9,9 +9,9 @@ import pytest
 from support import art, scenes
 from support.gltf import exported, files_in, ids, table
 
-from blocktools.blender import state
-from blocktools.blender.read.images import decode_file, pixels_of
+from blocktools.blender.images.reading import decode_file, pixels_of
 from blocktools.blender.read.stamps import is_edited
+from blocktools.blender.workspace import state
 
 ops = bpy.ops.blocktools
 RED = np.full((16, 16, 4), (255, 0, 0, 255), np.uint8)

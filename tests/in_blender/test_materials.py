@@ -7,7 +7,7 @@ from support import art, scenes
 from support.gltf import exported
 from support.scenes import cube, node, principled
 
-from blocktools.blender.read.images import decode_file
+from blocktools.blender.images.reading import decode_file
 
 
 def pixels_of(texture):

@@ -8,7 +8,7 @@ from support import scenes, viewport
 from support.drawing import assert_shown_as_exported, codes, panel_level, settings, stroke, wait
 from support.gltf import files_in
 
-from blocktools.blender import changes
+from blocktools.blender.data import changes
 from blocktools.blender.levels.canvas import canvas_of
 
 ops = bpy.ops.blocktools

@@ -9,7 +9,7 @@ from support import scenes, viewport
 from support.drawing import add_level, assert_shown_as_exported, codes, panel_level, settings, stroke, wait
 from support.levels import level_json
 
-from blocktools.blender import state
+from blocktools.blender.workspace import state
 
 ops = bpy.ops.blocktools
 

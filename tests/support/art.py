@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from blocktools.kit.png import encode_png
+from blocktools.image.png import encode_png
 
 
 def lettered(color, size=16):

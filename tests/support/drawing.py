@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 
-from blocktools.blender import catching_up, state
 from blocktools.blender.levels import canvas
+from blocktools.blender.workspace import catching_up, state
 
 from . import viewport
 from .levels import level_path

@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from blocktools.blender.read.images import decode_file
+from blocktools.blender.images.reading import decode_file
 
 from . import art, scenes
 from .gltf import exported

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from blocktools.kit.geometry import Geometry, concatenate, unit_vectors
-from blocktools.kit.materials import Material
 from blocktools.kit.model import Kit, Piece
+from blocktools.mesh.geometry import Geometry, concatenate, unit_vectors
+from blocktools.mesh.materials import Material
 
 
 def geometry(points, triangles, uvs=None, materials=None):

@@ -42,7 +42,7 @@ OTHERS = [
 
 
 def settings():
-    return driver.module("active").active_settings(bpy.context)
+    return driver.module("read.active").active_settings(bpy.context)
 
 
 def choose_source(path):

@@ -103,7 +103,7 @@ def in_picker(what):
     """The middle of a button, or of the cell with that key."""
     rect = picker().button_rects().get(what)
     left, top, width, height = picker().on_screen([list(picker().board.keys).index(what)])[0] if rect is None else rect
-    x, y, _, whole_height = module("framing").view_rectangle(view())
+    x, y, _, whole_height = module("workspace.framing").view_rectangle(view())
     return x + left + width // 2, y + whole_height - top - height // 2
 
 

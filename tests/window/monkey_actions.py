@@ -193,7 +193,7 @@ def undo_all():
     for _ in range(100):
         yield from burst(redo=False)
         # Where the first step is followed by one that catches up with it, Undo comes back to that one.
-        if not bpy.ops.ed.undo.poll() or driver.module("catching_up")._memory.is_redoing:
+        if not bpy.ops.ed.undo.poll() or driver.module("workspace.catching_up")._memory.is_redoing:
             return
     raise AssertionError("Undo never reaches the start.")
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...kit.arrays import BOX_CORNERS, Array
-from ...kit.orientations import ORIENTATIONS
+from ...base.arrays import BOX_CORNERS, Array
 from ...kit.origins import ORIGINS
+from ...mesh.orientations import ORIENTATIONS
+from ..data.stubs import current
 from ..levels.canvas import Canvas
-from ..shading import draw_colored
-from ..stubs import current
+from ..widgets.shading import draw_colored
 from .pointing import LEVEL_TOOL, active_tool
 
 _PLACING, _ERASING, _GRID = (0.3, 0.7, 1.0), (1.0, 0.25, 0.2), (1.0, 1.0, 1.0, 0.25)

@@ -6,12 +6,12 @@ import bpy
 import numpy as np
 from bpy.types import Event
 
-from ...kit.arrays import Array, usual_size
+from ...base.arrays import Array, usual_size
 from ...kit.findings import InputError, listing
-from ...levels.aiming import Aim, aim_at, cell_beside, cells_between, cells_in_box
-from ...levels.checks import TOO_WIDE
-from .. import changes, fields
-from ..active import active_kit
+from ...levels.building.checks import TOO_WIDE
+from ...levels.editing.aiming import Aim, aim_at, cell_beside, cells_between, cells_in_box
+from ..data import changes, fields
+from ..data.stubs import Context, Result
 from ..levels.canvas import (
     Canvas,
     begin_stroke,
@@ -21,12 +21,12 @@ from ..levels.canvas import (
     level_to_draw_on,
     show_stroke,
 )
-from ..levels.framing import frame_level
 from ..levels.list_editing import switch_to
 from ..levels.stock import stock_of
-from ..mouse import gesture_of, mouse_of
 from ..operators.base import Action, ListingAction, cancelled, needs_object_mode
-from ..stubs import Context, Result
+from ..read.active import active_kit
+from ..workspace.level_framing import frame_level
+from ..workspace.mouse import gesture_of, mouse_of
 from . import ghost
 from .palette import brush_of, held_tag, offer
 from .pointing import LEVEL_TOOL, ray

@@ -7,20 +7,20 @@ import bpy.utils.previews
 import numpy as np
 from bpy.types import PropertyGroup, WindowManager
 
+from ...base.arrays import Array
 from ...blocks.tiles import Tiles
+from ...formats.common.previews import previews
+from ...formats.common.welded_kit import weld_kit
+from ...ids.lock import Lock
 from ...kit.alpha import settle_alpha
-from ...kit.arrays import Array
 from ...kit.block import Face
-from ...kit.ids import Lock
-from ...kit.previews import previews
-from ...kit.welded_kit import weld_kit
-from .. import fields
-from ..active import active_block, active_kit
+from ..data import fields
+from ..data.options import Declared
+from ..data.stubs import Context
 from ..levels.stock import Stock
-from ..options import Declared
+from ..read.active import active_block, active_kit
 from ..read.kits import read_kit
-from ..state import state_of
-from ..stubs import Context
+from ..workspace.state import state_of
 
 _SIDE = 96
 

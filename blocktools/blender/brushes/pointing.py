@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from bpy_extras import view3d_utils
 
-from ...kit.arrays import Array
-from ..stubs import Context
+from ...base.arrays import Array
+from ..data.stubs import Context
 
 LEVEL_TOOL, TILE_TOOL = "blocktools.level_brush", "blocktools.tile_brush"
 

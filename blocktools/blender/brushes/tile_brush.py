@@ -9,16 +9,16 @@ from bmesh.types import BMFace
 from bpy.types import Event, Object
 from mathutils.bvhtree import BVHTree
 
-from ...kit.arrays import Array
+from ...base.arrays import Array
 from ...kit.findings import InputError
-from .. import fields
-from ..active import active_kit, active_settings
-from ..edit.atlas import kit_tiles
-from ..edit.painting import Painter, tile_on
-from ..mouse import mouse_of, spots_between
+from ..blocks.atlas import kit_tiles
+from ..blocks.painting import Painter, tile_on
+from ..data import fields
+from ..data.stubs import Context, Result
 from ..operators.base import Action
-from ..state import state_of
-from ..stubs import Context, Result
+from ..read.active import active_kit, active_settings
+from ..workspace.mouse import mouse_of, spots_between
+from ..workspace.state import state_of
 from .palette import brush_face, brush_of
 from .pointing import ray
 

@@ -1,1 +1,1 @@
-"""Levels and collision grids in Blender."""
+"""The levels of a .blend: their list, their texts, and the objects that show them."""

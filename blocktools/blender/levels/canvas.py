@@ -6,14 +6,14 @@ import numpy as np
 from bpy.types import Collection
 from mathutils import Matrix
 
-from ...kit.arrays import Array
+from ...base.arrays import Array
 from ...kit.findings import InputError
 from ...levels import level_text
-from ...levels.drawing import Drawing
-from ..active import active_kit
-from ..edit.reshaping import world_of
-from ..properties import level_settings
-from ..stubs import Context
+from ...levels.editing.drawing import Drawing
+from ..data.properties import level_settings
+from ..data.stubs import Context
+from ..pieces.reshaping import world_of
+from ..read.active import active_kit
 from . import reading as readings
 from . import view
 from .following_pieces import words_of

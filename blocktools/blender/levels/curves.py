@@ -5,12 +5,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...kit.arrays import Array
-from ...kit.axes import to_gltf
+from ...base.arrays import Array
 from ...kit.findings import counted, refusal, suggestion
 from ...levels import Track
-from ...levels.curves import Curve
-from ..edit.reshaping import world_of
+from ...levels.text.curves import Curve
+from ...mesh.axes import to_gltf
+from ..pieces.reshaping import world_of
 
 _SAMPLES = 32  # For each span. The track runs through all of them.
 

@@ -9,16 +9,16 @@ import numpy as np
 from bpy.types import Collection, Object
 from mathutils import Matrix
 
-from ...kit.axes import to_gltf
 from ...kit.findings import Finding, Fix, InputError, Severity, counted, listing
 from ...levels import Level
 from ...levels.exporting import LevelJob
-from ...levels.palette import Palette
-from ...levels.tracks import Vector
-from ..edit.reshaping import world_of
-from ..options import as_float32
-from ..properties import Holder, level_settings
-from ..stubs import marks
+from ...levels.text.palette import Palette
+from ...levels.text.tracks import Vector
+from ...mesh.axes import to_gltf
+from ..data.options import as_float32
+from ..data.properties import Holder, level_settings
+from ..data.stubs import marks
+from ..pieces.reshaping import world_of
 from . import version_2, view
 from .listed import levels_of, name_of, object_of, was_deleted
 from .reading import reading_of

@@ -12,9 +12,9 @@ from bpy.types import Collection, Object
 from ...kit import naming
 from ...kit.findings import Finding, Fix, listing
 from ...levels import Level, level_text
-from ...levels.palette import Palette
-from ...levels.renaming import rename_pieces, without_turn, words_in
-from ..properties import LevelSettings, level_settings
+from ...levels.editing.renaming import rename_pieces, without_turn, words_in
+from ...levels.text.palette import Palette
+from ..data.properties import LevelSettings, level_settings
 from ..read.families import Family
 from .listed import name_of
 from .sources import Reader, can_rewrite, move_to_new_text, rewrite

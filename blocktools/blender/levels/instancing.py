@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import bpy
 from bpy.types import Object
 
-from ..edit.node_trees import add_node
+from ..data.node_trees import add_node
 from .points import code_of
 
 ROTATION, CODE = "rotation", "piece"  # Attributes of the points.

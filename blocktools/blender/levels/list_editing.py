@@ -9,11 +9,11 @@ from bpy.types import Collection, LayerCollection, Text
 from ...files.names import check_spelling
 from ...kit.findings import refusal
 from ...levels import level_text
-from ...levels.level_writer import with_name
-from ..edit.reshaping import world_of
-from ..options import quietly
-from ..properties import Holder, level_settings
-from ..stubs import Context
+from ...levels.text.level_writer import with_name
+from ..data.options import quietly
+from ..data.properties import Holder, level_settings
+from ..data.stubs import Context
+from ..pieces.reshaping import world_of
 from . import view
 from .listed import all_levels, kit_of, levels_of, name_of, object_of
 from .new_levels import empty_level, list_as_level, name_for_a_copy, new_collection, numbered_name

@@ -3,9 +3,9 @@
 import bpy
 from bpy.types import Collection, Object
 
-from ..properties import Holder, is_kit, is_level, level_settings
+from ..data.properties import Holder, is_kit, is_level, level_settings
+from ..data.stubs import Context, custom, mesh_of
 from ..read.kits import NOT_A_KIT, find_kits
-from ..stubs import Context, custom, mesh_of
 
 
 def all_levels() -> list[Collection]:

@@ -7,10 +7,10 @@ from bpy.types import Object
 
 from ...kit import naming
 from ...kit.findings import Finding, listing
+from ..data.stubs import current, mesh_of
 from ..read.custom_properties import OwnProperties
 from ..read.families import COLLIDER, Family
 from ..read.meshes import values_of
-from ..stubs import current, mesh_of
 from .placed import Placed, selected_levels
 from .reading import reading_of
 

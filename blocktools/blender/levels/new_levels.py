@@ -9,11 +9,11 @@ from mathutils import Vector
 
 from ...kit import naming
 from ...levels import Layer, Level, Map, Notation
-from ..edit.reshaping import world_of
-from ..options import quietly
-from ..properties import Holder, level_settings, settings_of
+from ..data.options import quietly
+from ..data.properties import Holder, level_settings, settings_of
+from ..data.stubs import Context
+from ..pieces.reshaping import world_of
 from ..read.kits import NOT_A_KIT, families_of
-from ..stubs import Context
 from .listed import all_levels, name_of
 
 _CLEARANCE = 3  # Cells between a kit and its levels.

@@ -7,10 +7,10 @@ import numpy as np
 from bpy.types import Collection, Object
 from mathutils import Matrix
 
+from ...base.arrays import Array, moves
 from ...kit import naming
-from ...kit.arrays import Array, moves
-from ..edit.reshaping import world_of
-from ..properties import Holder
+from ..data.properties import Holder
+from ..pieces.reshaping import world_of
 from ..read.families import Family
 from ..read.kits import families_of
 from .listed import all_levels, object_of

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...kit.arrays import Array
-from ...kit.axes import from_gltf, gltf_quaternions
-from ...levels.layout import Layout
+from ...base.arrays import Array
+from ...levels.building.layout import Layout
+from ...mesh.axes import from_gltf, gltf_quaternions
 from .stock import Stock
 
 MARKER = ":marker"

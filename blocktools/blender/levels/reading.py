@@ -8,11 +8,11 @@ from bpy.types import Collection
 from ...kit import naming
 from ...kit.findings import Finding, InputError
 from ...levels import Level
-from ...levels.checks import check_instances
-from ...levels.drawing import Drawing
-from ...levels.layout import Layout, lay_out
-from ...levels.palette import Palette
-from ..properties import LevelSettings, level_settings
+from ...levels.building.checks import check_instances
+from ...levels.building.layout import Layout, lay_out
+from ...levels.editing.drawing import Drawing
+from ...levels.text.palette import Palette
+from ..data.properties import LevelSettings, level_settings
 from .following_pieces import pending_renames, renames_finding
 from .listed import kit_of
 from .points import NO_POINTS, Points, points_of

@@ -14,17 +14,17 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Text
 
-from ...files.changes import Stamps, stamps_of
 from ...files.reading import read_text
+from ...files.watching import Stamps, stamps_of
 from ...files.writing import write_file
 from ...kit import naming
 from ...levels import Level, Track
-from ...levels.level_reader import parse_level
-from ...levels.level_writer import survives_rewriting
-from ..changes import counts
-from ..options import quietly
-from ..paths import absolute, blend_folder
-from ..properties import LevelSettings
+from ...levels.text.level_reader import parse_level
+from ...levels.text.level_writer import survives_rewriting
+from ..data.changes import counts
+from ..data.options import quietly
+from ..data.paths import absolute, blend_folder
+from ..data.properties import LevelSettings
 from .curves import track_named, track_of
 
 

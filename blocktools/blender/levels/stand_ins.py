@@ -10,16 +10,16 @@ import bpy
 import numpy as np
 from bpy.types import Material, Object
 
+from ...base.arrays import Array
 from ...blocks.scene_plan import checksum
 from ...blocks.tiles import Tiles
-from ...kit.arrays import Array
-from ...kit.box_fitting import box_triangles
+from ...collision.box_fitting import box_triangles
 from ...kit.origins import ORIGINS
-from ..changes import VIEW
-from ..edit.playing import mark_frames
-from ..edit.tile_uvs import set_uvs
+from ..blocks.tile_animation import mark_frames
+from ..blocks.tile_uvs import set_uvs
+from ..data.changes import VIEW
+from ..data.stubs import custom, mesh_of
 from ..read.families import Family
-from ..stubs import custom, mesh_of
 from .stock import Stock
 
 # In units: a pole, and on the ground an arrow to the front.
@@ -40,7 +40,7 @@ class StandIn:
         unit, piece = stock.kit.unit, stock.piece(tag)
         if not tag:
             return cls(_ARROW * unit, _ARROW_EDGES)
-        if piece and piece.made_for and (post := families.get(piece.made_for[0])):
+        if piece and piece.made_for and (post := families.get(piece.made_for.whole)):
             shape = stock.shape(tag)
             triangles = shape.corner_points[shape.triangles]
             material = next((obj.active_material for obj in post.members if obj.active_material), None)

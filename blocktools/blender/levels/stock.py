@@ -6,18 +6,18 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Collection
 
-from ...kit.arrays import Array
+from ...base.arrays import Array
+from ...ids.name_checks import check_names
 from ...kit.findings import Finding, InputError, refusal, stop_on_errors
 from ...kit.fixes import apply_fixes, to_be_fixed
-from ...kit.geometry import Geometry
 from ...kit.model import Kit, Piece
-from ...kit.references import settle_joins
-from ...kit.tagging import check_names
-from ...levels.forms import Forms
-from ...levels.palette import Palette
-from ..active import lock_of
-from ..changes import counts
-from ..properties import Holder
+from ...kit.piece_references import settle_joins
+from ...levels.editing.forms import Forms
+from ...levels.text.palette import Palette
+from ...mesh.geometry import Geometry
+from ..data.changes import counts
+from ..data.properties import Holder
+from ..read.active import lock_of
 from ..read.kits import kit_name, read_kit
 
 

@@ -6,10 +6,10 @@ from enum import Enum, auto
 from bpy.types import Collection
 
 from ...kit.findings import InputError
-from ..properties import Holder, level_settings
+from ..data.properties import Holder, level_settings
+from ..data.stubs import mesh_of
 from ..read.families import Family
 from ..read.kits import NOT_A_KIT, families_of
-from ..stubs import mesh_of
 from . import view
 from .following_pieces import can_follow_by_itself, follow_pieces, note_pieces, noted_pieces, used_pieces, words_of
 from .listed import kit_of, name_of, object_of, was_deleted

@@ -10,12 +10,12 @@ import bpy
 from bpy.types import Collection, Object, Text
 
 from ...kit import naming
-from ..edit.reshaping import world_of
-from ..options import quietly
-from ..paths import absolute
-from ..properties import Holder, KitSettings, has_settings, is_level, level_settings, settings_of
+from ..data.options import quietly
+from ..data.paths import absolute
+from ..data.properties import Holder, KitSettings, has_settings, is_level, level_settings, settings_of
+from ..data.stubs import current, custom
+from ..pieces.reshaping import world_of
 from ..read.kits import NOT_A_KIT, contents_of, find_kits
-from ..stubs import current, custom
 from .instancing import objects_in
 from .listed import levels_of
 from .new_levels import list_as_level, new_collection

@@ -10,12 +10,12 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Mesh, Object
 
-from ..changes import VIEW
-from ..properties import level_settings, settings_of
+from ..data.changes import VIEW
+from ..data.properties import level_settings, settings_of
+from ..data.stubs import current, items_of, mesh_of
+from ..images.reading import tiles_of
 from ..read.families import Family
-from ..read.images import tiles_of
 from ..read.meshes import values_of
-from ..stubs import current, items_of, mesh_of
 from .instancing import CODE, ROTATION, Tree, add_kinds, groups_in, is_whole, new_tree, objects_in
 from .listed import all_levels, kit_of, name_of, object_of
 from .points import Points

@@ -9,11 +9,11 @@ import addon_utils
 import bpy
 import numpy as np
 
-from ...kit.arrays import Array
+from ...base.arrays import Array
 from ...kit.findings import refusal
-from ...kit.uv_transforms import applied
-from ..edit.node_trees import add_node
-from ..stubs import current
+from ...mesh.uv_transforms import applied
+from ..data.node_trees import add_node
+from ..data.stubs import current
 from .needs import MeshNames, attribute_of, uses_alpha, uv_map_of
 from .plugs import Plug
 from .terms import GREY, Constant, Operation, Term, term_of

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...kit import limits
-from ...kit.arrays import Array
-from ...kit.materials import Wrap
-from ...kit.uv_transforms import applied
+from ...base import limits
+from ...base.arrays import Array
+from ...mesh.materials import Wrap
+from ...mesh.uv_transforms import applied
 from .needs import Needs
 
 WRAPS: dict[str, Wrap] = {"REPEAT": "repeat", "EXTEND": "clamp", "CLIP": "clamp", "MIRROR": "mirror"}

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 import bpy
 import numpy as np
 
-from ...kit import uv_transforms
-from ...kit.arrays import Array
+from ...base.arrays import Array
 from ...kit.findings import Finding, InputError, listing
-from ...kit.geometry import SECOND_UVS, Geometry
 from ...kit.material_set import MaterialSet
-from ...kit.materials import COLLIDER, DEFAULT, VERTEX_COLORS, Material
-from .cooking import material_of, uv_change, vertex_colors
+from ...mesh import uv_transforms
+from ...mesh.geometry import SECOND_UVS, Geometry
+from ...mesh.materials import COLLIDER, DEFAULT, VERTEX_COLORS, Material
 from .maps import Images
 from .needs import MeshNames, needs_of
 from .recipes import Recipe, recipe_for
+from .to_material import material_of, uv_change, vertex_colors
 
 
 @dataclass

@@ -8,18 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...kit import images, limits, png
-from ...kit.arrays import Array
-from ...kit.channels import BRIGHTNESS, Channel, composed, is_grey, times_alpha, with_plain_greys
+from ...base import limits
+from ...base.arrays import Array
+from ...base.threads import Task
+from ...image import images, png
+from ...image.channels import BRIGHTNESS, Channel, composed, is_grey, times_alpha, with_plain_greys
+from ...image.textures import Texture
 from ...kit.findings import Finding, InputError
 from ...kit.material_set import MaterialSet
-from ...kit.materials import TextureMap
-from ...kit.textures import Texture
-from ...kit.threads import Task
-from ...kit.uv_transforms import is_sheared
-from ..read.atlases import tiles_on_disk
-from ..read.images import file_of, texture_of, udim_size
-from ..stubs import is_data
+from ...mesh.materials import TextureMap
+from ...mesh.uv_transforms import is_sheared
+from ..data.stubs import is_data
+from ..images.atlases import tiles_on_disk
+from ..images.reading import file_of, texture_of, udim_size
 from .baking import bake
 from .canvas import WRAPS, canvas_for, stays_inside
 from .needs import MeshNames, needs_of, uses_alpha

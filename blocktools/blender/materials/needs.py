@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Mesh
 from mathutils import Euler, Matrix
 
-from ...kit.arrays import Array
+from ...base.arrays import Array
 from .plugs import Plug
 from .terms import Constant, Operation, Term, term_of
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from bpy.types import Material
 
-from ..stubs import custom
+from ..data.stubs import custom
 from .needs import MeshNames, needs_of
 from .plugs import Plug
 from .shaders import shading_of

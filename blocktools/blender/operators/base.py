@@ -8,11 +8,12 @@ from typing import cast
 from bpy.types import Event, Operator
 
 from ...kit.findings import Finding, InputError, tally
-from .. import catching_up, changes, state
-from ..active import active_kit
-from ..options import Declared
-from ..properties import Holder
-from ..stubs import Context, Result
+from ..data import changes
+from ..data.options import Declared
+from ..data.properties import Holder
+from ..data.stubs import Context, Result
+from ..read.active import active_kit
+from ..workspace import catching_up, state
 
 _SHOWN = 5
 

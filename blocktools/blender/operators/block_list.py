@@ -7,21 +7,22 @@ from bpy.types import Event
 from ...kit.block import Block, Face
 from ...kit.findings import refusal
 from ...kit.options import COLOR
-from .. import fields
-from ..active import active_block, active_index, active_kit, active_settings
-from ..edit import block_list, blocks, following
-from ..edit.atlas import kit_tiles
-from ..framing import frame_objects
-from ..properties import BlockItem
-from ..stubs import Context, Result
+from ..blocks import block_list, block_objects
+from ..blocks.atlas import kit_tiles
+from ..data import fields
+from ..data.properties import BlockItem
+from ..data.stubs import Context, Result
+from ..read.active import active_block, active_index, active_kit, active_settings
+from ..workspace import on_change
+from ..workspace.framing import frame_objects
 from .base import Action, needs_object_mode
 
 
 def _append(context: Context, block: Block) -> None:
     kit, settings = active_kit(context), active_settings(context)
     name = block_list.copy_name(settings, block.name)
-    plan = blocks.plan_for(kit, [replace(block, name=name, tag=block_list.tag_proposer(kit).propose(name))], [])
-    blocks.apply(kit, plan, [], [settings.blocks.add()])
+    plan = block_objects.plan_for(kit, [replace(block, name=name, tag=block_list.tag_proposer(kit).propose(name))], [])
+    block_objects.apply(kit, plan, [], [settings.blocks.add()])
     settings.active_block = len(settings.blocks) - 1
     frame_objects(context, [settings.blocks[-1].object])
 
@@ -71,7 +72,7 @@ class RemoveBlock(_OnBlock):
     bl_label = "Remove Block"
 
     def run_on(self, context: Context, item: BlockItem) -> None:
-        blocks.remove_blocks(active_kit(context), [active_index(context)])
+        block_objects.remove_blocks(active_kit(context), [active_index(context)])
 
 
 class RebuildBlock(_OnBlock):
@@ -84,7 +85,7 @@ class RebuildBlock(_OnBlock):
         return self.confirm(context, event, title="Throw away the edits?", confirm_text="Rebuild")
 
     def run_on(self, context: Context, item: BlockItem) -> None:
-        blocks.build(active_kit(context), [item], overwrite=True)
+        block_objects.build(active_kit(context), [item], overwrite=True)
 
 
 class TurnFace(_OnBlock):
@@ -103,7 +104,7 @@ class TurnFace(_OnBlock):
 
     def run_on(self, context: Context, item: BlockItem) -> None:
         if face := block_list.shown_face(item, self.face):
-            following.set_face(item, self.face, face.rotated() if self.how == "ROTATE" else face.mirrored())
+            on_change.set_face(item, self.face, face.rotated() if self.how == "ROTATE" else face.mirrored())
 
 
 class DressFace(_OnBlock):
@@ -143,4 +144,4 @@ class DressFace(_OnBlock):
                 tiles.shown_on(face)
             except LookupError as error:
                 raise refusal("unknown-tile", item.name, *error.args) from None
-            following.set_face(item, self.face, face)
+            on_change.set_face(item, self.face, face)

@@ -8,13 +8,14 @@ from bpy.types import Event, FileHandler, Menu
 from ...files.names import safe_name
 from ...formats.registry import FORMATS
 from ...kit.findings import InputError
-from .. import fields, state
-from ..active import active_kit, export_settings
-from ..paths import absolute, blend_folder, stored
-from ..properties import Holder, settings_of
+from ..data import fields
+from ..data.paths import absolute, blend_folder, stored
+from ..data.properties import Holder, settings_of
+from ..data.stubs import Context, Result, layout_of
+from ..read.active import active_kit, export_settings
 from ..read.kits import find_kits, kit_name
-from ..stubs import Context, Result, layout_of
-from ..ui.export_panel import draw_export_options
+from ..widgets.export_options import draw_export_options
+from ..workspace import state
 from .base import Action
 from .exporting import Exporting, save_first
 

@@ -4,14 +4,15 @@ import bpy
 from bpy.types import Event
 
 from ... import pipeline
-from ...kit.findings import Finding, InputError, counted
+from ...kit.findings import Answer, Finding, InputError, counted
 from ...settings import Settings
-from .. import fields, state
-from ..active import active_kit
-from ..paths import blend_folder, stored
-from ..properties import Holder, settings_of
+from ..data import fields
+from ..data.paths import blend_folder, stored
+from ..data.properties import Holder, settings_of
+from ..data.stubs import Context, Result
+from ..read.active import active_kit
 from ..read.kits import find_kits, read_kit
-from ..stubs import Context, Result
+from ..workspace import state
 from .base import Action, ListingAction, progress
 
 _ONCE = {"SKIP_SAVE", "HIDDEN"}
@@ -76,7 +77,7 @@ class Exporting(ListingAction):
 def _replaceable(findings: list[Finding]) -> list[Finding]:
     """The errors, if nothing but files in the way has stopped the export."""
     errors = [finding for finding in findings if finding.severity == "error"]
-    return errors if all("--overwrite" in finding.remedy for finding in errors) else []
+    return errors if all(Answer.OVERWRITE in finding.answers for finding in errors) else []
 
 
 def save_first(operator: Action) -> Result:

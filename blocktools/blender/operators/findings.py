@@ -6,14 +6,15 @@ import bpy
 
 from ...kit.findings import Finding, Fix, counted, refusal, tally
 from ...kit.fixes import to_be_fixed
-from .. import catching_up, changes, fields, state
-from ..active import active_kit
-from ..edit.fixes import apply_fixes
+from ..data import changes, fields
+from ..data.stubs import Context
 from ..levels.exporting import straighten
 from ..levels.following_pieces import follow_pieces
 from ..levels.listed import kit_of
 from ..levels.stock import stock_of
-from ..stubs import Context
+from ..pieces.fixes import apply_fixes
+from ..read.active import active_kit
+from ..workspace import catching_up, state
 from .base import Action, needs_object_mode
 
 

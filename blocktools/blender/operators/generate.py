@@ -9,23 +9,24 @@ from bpy.types import Event
 from ...files.names import safe_name
 from ...kit.findings import counted, listing
 from ...sources.registry import kind_of
-from .. import fields, state
-from ..active import active_kit, active_settings
-from ..edit import blocks
-from ..edit.atlas import reload_atlas
-from ..edit.block_set_file import save_block_set
-from ..edit.block_sources import Choice, is_new_source
-from ..edit.generating import generate
-from ..framing import frame_objects, show_textures
-from ..paths import absolute
-from ..properties import settings_of
-from ..read.atlases import is_painted
+from ..blocks import block_objects
+from ..blocks.atlas import reload_atlas
+from ..blocks.block_set_file import save_block_set
+from ..blocks.block_sources import Choice, is_new_source
+from ..blocks.generating import generate
+from ..data import fields
+from ..data.paths import absolute
+from ..data.properties import settings_of
+from ..data.stubs import Context, Result, layout_of
+from ..images.atlases import is_painted
+from ..read.active import active_kit, active_settings
 from ..read.kits import kit_name
 from ..read.stamps import is_edited
-from ..selection import activate
-from ..stubs import Context, Result, layout_of
-from ..ui import pictures
-from ..ui.text import paragraph
+from ..widgets import pictures
+from ..widgets.text import paragraph
+from ..workspace import state
+from ..workspace.framing import frame_objects, show_textures
+from ..workspace.selection import activate
 from .base import Action, ListingAction, needs_object_mode, progress
 
 
@@ -156,7 +157,7 @@ class ReloadAtlas(Action):
             settings.atlas = settings.source
         self.warn(reload_atlas(kit, self.overwrite))
         pictures.forget()
-        kept = blocks.refresh(kit)
+        kept = block_objects.refresh(kit)
         done = "Kept the painted atlas" if settings.image and is_painted(settings.image) else "Reloaded the atlas"
         return f"{done}{f'; kept as edited: {listing(kept)}' if kept else ''}"
 

@@ -2,14 +2,14 @@
 
 import bpy
 
-from .. import fields
-from ..active import choose_kit
-from ..edit.generating import new_kit
+from ..blocks.generating import new_kit
+from ..data import fields
+from ..data.properties import is_kit, settings_of
+from ..data.stubs import Context
 from ..levels.list_editing import switch_to
 from ..levels.listed import active_level
-from ..properties import is_kit, settings_of
-from ..selection import activate
-from ..stubs import Context
+from ..read.active import choose_kit
+from ..workspace.selection import activate
 from .base import Action
 
 

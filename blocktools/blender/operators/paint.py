@@ -4,12 +4,12 @@ import bmesh
 
 from ...kit.block import Face
 from ...kit.findings import counted
-from .. import fields
-from ..active import active_kit, active_settings
-from ..edit.atlas import kit_tiles
-from ..edit.painting import Painter
-from ..state import state_of
-from ..stubs import Context
+from ..blocks.atlas import kit_tiles
+from ..blocks.painting import Painter
+from ..data import fields
+from ..data.stubs import Context
+from ..read.active import active_kit, active_settings
+from ..workspace.state import state_of
 from .base import Action
 
 

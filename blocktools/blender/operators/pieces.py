@@ -8,18 +8,18 @@ import numpy as np
 from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
 
+from ...base.arrays import Array
 from ...kit import naming
-from ...kit.arrays import Array
 from ...kit.findings import counted, refusal
-from .. import fields
-from ..active import active_kit, active_settings
-from ..edit.colliders import add_collider
-from ..edit.reshaping import Reshaper, world_of
+from ..data import fields
+from ..data.stubs import Context
 from ..materials.library import Library
+from ..pieces.colliders import add_collider
+from ..pieces.reshaping import Reshaper, world_of
+from ..read.active import active_kit, active_settings
 from ..read.families import Family
 from ..read.kits import families_of, kit_name
 from ..read.parts import read_shown
-from ..stubs import Context
 from .base import Action, needs_object_mode
 
 _SIDES = {"BACK": (0, 1, 0), "LEFT": (-1, 0, 0), "RIGHT": (1, 0, 0), "TOP": (0, 0, 1), "BOTTOM": (0, 0, -1)}

@@ -8,12 +8,12 @@ from bpy.types import Event
 from ...kit import naming
 from ...kit.block import Block
 from ...kit.findings import counted, refusal
-from .. import fields
-from ..active import active_block, active_kit, active_settings
-from ..edit import block_list, blocks
-from ..framing import frame_objects
-from ..properties import BlockItem
-from ..stubs import Context, Result
+from ..blocks import block_list, block_objects
+from ..data import fields
+from ..data.properties import BlockItem
+from ..data.stubs import Context, Result
+from ..read.active import active_block, active_kit, active_settings
+from ..workspace.framing import frame_objects
 from .base import Action, needs_object_mode
 
 _VARIANTS = [(shape, shape.title(), "", 2**n) for n, shape in enumerate(("slab", "stairs", "fence", "wall"))]
@@ -27,8 +27,8 @@ def _selected(context: Context) -> list[BlockItem]:
 def _change(context: Context, items: list[BlockItem], changes: list[dict[str, Any]]) -> None:
     kit = active_kit(context)
     listed = block_list.read_listed(kit, items)
-    plan = blocks.plan_for(kit, [replace(each.block, **own) for each, own in zip(listed, changes)], listed)
-    blocks.apply(kit, plan, [item.object for item in items], items)
+    plan = block_objects.plan_for(kit, [replace(each.block, **own) for each, own in zip(listed, changes)], listed)
+    block_objects.apply(kit, plan, [item.object for item in items], items)
 
 
 class ToggleBlock(Action):
@@ -73,11 +73,11 @@ class AddVariants(_Asking):
                 if (name := f"{block.name.removesuffix(f'_{block.shape}')}_{shape}") not in taken:
                     taken.add(name)
                     added.append(replace(block, name=name, shape=shape, tag=proposer.propose(name), joins=None))
-        plan = blocks.plan_for(kit, added, [])
+        plan = block_objects.plan_for(kit, added, [])
         for _ in added:  # Adding one moves the others in memory, so they are looked up afterwards.
             settings.blocks.add()
         items = settings.blocks[len(settings.blocks) - len(added) :]
-        blocks.apply(kit, plan, [], items)
+        block_objects.apply(kit, plan, [], items)
         frame_objects(context, [item.object for item in items])
         return f"Added {counted(len(added), 'block')}" if added else "The kit has those variants already"
 
@@ -128,5 +128,5 @@ class RemoveBlocks(_OnSelected):
 
     def run(self, context: Context) -> str:
         names = [item.name for item in _selected(context)]
-        blocks.remove_blocks(active_kit(context), [active_settings(context).blocks.find(name) for name in names])
+        block_objects.remove_blocks(active_kit(context), [active_settings(context).blocks.find(name) for name in names])
         return f"Removed {counted(len(names), 'block')}"

@@ -8,9 +8,9 @@ from math import ceil, sqrt
 
 import numpy as np
 
+from ...base.arrays import Array
 from ...blocks.tiles import Tiles, crop
-from ...kit import images
-from ...kit.arrays import Array
+from ...image import images
 
 _SIDES = (16, 96)  # The least and the most pixels across one of the loose pictures.
 

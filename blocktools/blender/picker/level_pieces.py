@@ -3,12 +3,12 @@
 import bpy
 
 from ...kit.findings import refusal, suggestion
-from ..active import active_kit
 from ..brushes import palette
 from ..brushes.pointing import LEVEL_TOOL
+from ..data.stubs import Context
 from ..levels.stock import stock_of
 from ..operators.base import needs_object_mode
-from ..stubs import Context
+from ..read.active import active_kit
 from .board import Board
 from .picking import Picking
 from .view import View

@@ -8,18 +8,18 @@ from ...blocks.atlas import Atlas
 from ...blocks.block_set import Grid, Style
 from ...blocks.made_tiles import with_made_tiles
 from ...blocks.tiles import crop
-from ...kit import images
+from ...image import images
 from ...kit.block import Block
 from ...kit.findings import InputError, counted
 from ...sources.registry import kind_of
-from .. import fields, options
-from ..active import active_settings
-from ..edit.block_sources import Choice, offered_blocks
+from ..blocks.block_sources import Choice, offered_blocks
+from ..data import fields, options
+from ..data.paths import absolute
+from ..data.stubs import Context, Result
 from ..operators.base import ListingAction, needs_object_mode
 from ..operators.generate import generate_and_show
-from ..paths import absolute
-from ..state import state_of
-from ..stubs import Context, Result
+from ..read.active import active_settings
+from ..workspace.state import state_of
 from .board import Board
 from .picking import Picking
 from .screen import shown

@@ -3,13 +3,13 @@
 import numpy as np
 from bpy.types import Event
 
-from ...kit.arrays import Array
+from ...base.arrays import Array
 from ...kit.findings import InputError
-from .. import fields
-from ..framing import room_in, view_rectangle
-from ..mouse import gesture_of
+from ..data import fields
+from ..data.stubs import Context, Result
 from ..operators.base import Action
-from ..stubs import Context, Result
+from ..workspace.framing import room_in, view_rectangle
+from ..workspace.mouse import gesture_of
 from .board import Board
 from .screen import Shown, shown
 from .view import View, holds

@@ -7,10 +7,10 @@ import blf
 import gpu
 import numpy as np
 
-from ...kit.arrays import Array
-from ..framing import view_rectangle
-from ..shading import SQUARE, draw_colored, draw_texture, texture_of
-from ..stubs import current
+from ...base.arrays import Array
+from ..data.stubs import current
+from ..widgets.shading import SQUARE, draw_colored, draw_texture, texture_of
+from ..workspace.framing import view_rectangle
 from .view import View
 
 _BACK, _FIELD, _BUTTON = (0.11, 0.11, 0.11, 1), (0.06, 0.06, 0.06, 1), (0.33, 0.33, 0.33, 1)

@@ -4,12 +4,13 @@ from ...blocks.tiles import crop
 from ...kit.block import Face
 from ...kit.findings import refusal
 from ...sources.registry import kind_of
-from .. import fields
-from ..active import active_block, active_settings
-from ..edit import block_list, following
-from ..state import state_of
-from ..stubs import Context
-from ..ui.pictures import Pictures, pictures_of
+from ..blocks import block_list
+from ..data import fields
+from ..data.stubs import Context
+from ..read.active import active_block, active_settings
+from ..widgets.pictures import Pictures, pictures_of
+from ..workspace import on_change
+from ..workspace.state import state_of
 from .board import Board
 from .picking import Picking
 from .view import View
@@ -53,4 +54,4 @@ class PickTile(Picking):
             state_of(context).paint_tile = tile
         elif item := active_block(context):
             face = block_list.shown_face(item, self.face) or Face(tile)
-            following.set_face(item, self.face, face._replace(tile=tile, frames=()))
+            on_change.set_face(item, self.face, face._replace(tile=tile, frames=()))

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...base.arrays import Array
 from ...blocks.tiles import crop
-from ...kit.arrays import Array
-from ..mouse import spots_between
+from ..workspace.mouse import spots_between
 from .board import Board
 
 _LARGEST_CELL, _BAR, _BUTTON, _LEAST_WIDTH = 96, 30, 70, 620  # Pixels at a scale of 1.

@@ -8,17 +8,17 @@ from bpy.types import Image
 
 from ...blocks.source import joining_pieces
 from ...kit.block import Block, Face
-from ...kit.geometry import Geometry, concatenate
-from ...kit.materials import TileImage
 from ...kit.model import Piece
 from ...kit.piece_settings import PieceSettings
 from ...kit.shapes import SHAPES
+from ...mesh.geometry import Geometry, concatenate
+from ...mesh.materials import TileImage
+from ..data.properties import BlockItem, KitSettings
+from ..data.stubs import custom
+from ..images.atlases import tiles_on_disk
+from ..images.reading import texture_of, tiles_of
 from ..materials.recipes import ALPHA
-from ..properties import BlockItem, KitSettings
-from ..stubs import custom
-from .atlases import tiles_on_disk
 from .families import Family
-from .images import texture_of, tiles_of
 from .stamps import is_edited
 
 _WALKED_THROUGH = {name for name, shape in SHAPES.items() if shape.collision == "none"}

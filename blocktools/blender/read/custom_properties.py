@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..stubs import custom
+from ..data.stubs import custom
 
 _CYCLES = ("cycles", "cycles_visibility")
 

@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ...kit import naming
 from ...kit.piece_settings import GODOT_SUFFIX
-from ..stubs import marks
+from ..data.stubs import marks
 
 COLLIDER = "Collider"
 

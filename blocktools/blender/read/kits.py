@@ -9,15 +9,15 @@ import numpy as np
 from bpy.types import Collection, LayerCollection, Object, Scene
 
 from ...blocks.block_set import Style
+from ...blocks.object_names import Labels
 from ...kit.findings import Finding, listing, refusal, suggestion
-from ...kit.labels import Labels
 from ...kit.material_set import MaterialSet
 from ...kit.model import Kit
 from ...sources.registry import kind_of
+from ..data.paths import absolute, blend_folder
+from ..data.properties import Holder, has_settings, is_kit, settings_of
+from ..data.stubs import current, custom
 from ..materials.library import Library
-from ..paths import absolute, blend_folder
-from ..properties import Holder, has_settings, is_kit, settings_of
-from ..stubs import current, custom
 from .blocks import tile_images, with_blocks
 from .custom_properties import NoProperties, OwnProperties
 from .families import Family, find_families

@@ -13,10 +13,10 @@ import numpy as np
 from bpy.types import Mesh
 from mathutils import Matrix
 
-from ...kit.arrays import Array, ranks, shift_runs, spread, starts_of
-from ...kit.geometry import SECOND_UVS, Geometry
+from ...base.arrays import Array, ranks, shift_runs, spread, starts_of
+from ...mesh.geometry import SECOND_UVS, Geometry
+from ..data.stubs import items_of
 from ..materials.library import Library, Use
-from ..stubs import items_of
 
 # The property and the width of each type of attribute.
 _KINDS = {"FLOAT": ("value", 1), "FLOAT2": ("vector", 2), "FLOAT_VECTOR": ("vector", 3)}

@@ -15,14 +15,14 @@ from ...files.reading import read_bytes
 from ...kit.findings import refusal
 from ...kit.material_set import MaterialSet
 from ...kit.model_file import ModelFile, ModelObject
-from ...sources.model_files import MODEL_FORMATS
+from ...sources.finding_models import MODEL_FORMATS
 from ...sources.obj_files import fit_to_import
 from ...sources.stray_images import StrayImages
+from ..data.stubs import current, custom, marks
+from ..images.reading import file_of
 from ..materials.library import Library
-from ..stubs import current, custom, marks
 from .custom_properties import OwnProperties
 from .families import Family
-from .images import file_of
 from .parts import read_shown
 from .pieces import losses
 from .surroundings import cutters, missing_links

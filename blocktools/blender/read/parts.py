@@ -10,10 +10,10 @@ import bpy
 from bpy.types import Depsgraph, Material, Mesh, Object
 from mathutils import Matrix, Vector
 
-from ...kit.arrays import starts_of
-from ...kit.geometry import Geometry
+from ...base.arrays import starts_of
+from ...mesh.geometry import Geometry
+from ..data.stubs import current, marks, mesh_of
 from ..materials.library import Library
-from ..stubs import current, marks, mesh_of
 from .families import Family
 from .meshes import Part, read_parts
 from .surroundings import cutters

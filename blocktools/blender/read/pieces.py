@@ -6,14 +6,14 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...kit import naming
+from ...kit import naming, piece_keys
+from ...kit.collision_grids import parse_grid
 from ...kit.findings import Finding
-from ...kit.grids import parse_grid
 from ...kit.model import Piece, Socket
 from ...kit.model_file import lost
 from ...kit.piece_settings import PieceSettings
-from .. import options
-from ..stubs import custom, marks
+from ..data import options
+from ..data.stubs import custom, marks
 from .custom_properties import OwnProperties
 from .families import COLLIDER, Family
 
@@ -38,7 +38,8 @@ def piece_of(family: Family, frame: Matrix | None, own: OwnProperties) -> Piece:
     if obj.is_property_set("blocktools"):
         piece.settings = PieceSettings(**options.load(marks(obj).blocktools, PieceSettings, family.source))
     if family.is_unseen and family.parent and not piece.tag:
-        piece.name, piece.made_for = COLLIDER, (family.parent.source, "collider")
+        piece.name = COLLIDER
+        piece.made_for = piece_keys.PieceKey(family.parent.source, piece_keys.COLLIDER)
     if obj.is_property_set("blocktools_grid") and (text := marks(obj).blocktools_grid):  # Reading it would add it.
         piece.grid = parse_grid(text.as_string())
     return piece

@@ -5,8 +5,8 @@ import numpy as np
 from bpy.types import Attribute, Mesh, Object
 
 from ...blocks.scene_plan import checksum
-from ..properties import BlockItem
-from ..stubs import items_of, mesh_of
+from ..data.properties import BlockItem
+from ..data.stubs import items_of, mesh_of
 from .meshes import values_of
 
 FRAMES = "blocktools_frames"  # An attribute of the faces of animated blocks.

@@ -8,8 +8,8 @@ from bpy.types import BooleanModifier, Collection, NodesModifier, Object
 
 from ...kit import naming
 from ...kit.findings import Finding, listing
-from ..paths import absolute
-from ..stubs import current, custom, marks
+from ..data.paths import absolute
+from ..data.stubs import current, custom, marks
 
 
 def cutters(objects: Iterable[Object]) -> set[Object]:

@@ -9,22 +9,22 @@ from ...kit.block import Block, Face
 from ...kit.options import options_of
 from ...kit.shapes import FACES
 from ...sources.registry import kind_of
-from .. import fields
-from ..active import active_block, active_index, active_settings
+from ..blocks import block_list
+from ..blocks.block_sources import is_new_source
 from ..brushes.palette import brush_face
 from ..brushes.pointing import TILE_TOOL
-from ..edit import block_list
-from ..edit.block_sources import is_new_source
-from ..paths import absolute
+from ..data import fields
+from ..data.paths import absolute
+from ..data.properties import BlockItem, KitSettings
+from ..data.stubs import Context, Icon, current, layout_of
 from ..picker.new_blocks import cutting_of, is_choosing
-from ..properties import BlockItem, KitSettings
+from ..read.active import active_block, active_index, active_settings
 from ..read.stamps import is_edited
-from ..state import state_of
-from ..stubs import Context, Icon, current, layout_of
+from ..widgets.pictures import pictures_of
+from ..widgets.sidebar import List, SidebarPanel, draw_options, picture_button, set_arguments
+from ..widgets.text import paragraph
+from ..workspace.state import state_of
 from .kit_panel import draw_grid
-from .pictures import pictures_of
-from .sidebar import List, SidebarPanel, draw_options, picture_button, set_arguments
-from .text import paragraph
 
 _FIRST_STEPS = (
     "Choose an atlas, a folder of tiles or a block set above, then Generate. With none, you get a sample. "

@@ -2,26 +2,13 @@
 
 from bpy.types import Panel, UILayout
 
-from ...kit.options import FILE, FOLDER, OneOf, options_of
-from ...settings import Settings
-from ..active import active_kit, original_of
-from ..properties import KitSettings, settings_of
+from ..data.properties import settings_of
+from ..data.stubs import Context, layout_of
+from ..read.active import active_kit, original_of
 from ..read.kits import kit_name
-from ..stubs import Context, layout_of
-from .sidebar import SidebarPanel, labelled, set_arguments
-from .text import paragraph
-
-
-def draw_export_options(layout: UILayout, settings: KitSettings) -> None:
-    """All but the paths."""
-    for name, option in options_of(Settings).items():
-        if isinstance(option.kind, OneOf):
-            layout.label(text=option.label)
-            columns = 2 if len(option.kind.items) > 3 else 3
-            buttons = layout.grid_flow(columns=columns, even_columns=True, row_major=True, align=True)
-            buttons.prop(settings, name, expand=True)
-        elif option.kind not in (FILE, FOLDER):
-            layout.prop(settings, name)
+from ..widgets.export_options import draw_export_options
+from ..widgets.sidebar import SidebarPanel, labelled, set_arguments
+from ..widgets.text import paragraph
 
 
 def draw_copy_question(layout: UILayout, kit_name: str) -> None:

@@ -4,21 +4,20 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ...kit.findings import Finding
+from ...kit.findings import Answer, Finding
 from ...kit.fixes import to_be_fixed
-from .. import state
-from ..stubs import Context, Icon
-from .sidebar import List, SidebarPanel, set_arguments
-from .text import paragraph
+from ..data.stubs import Context, Icon
+from ..widgets.sidebar import List, SidebarPanel, set_arguments
+from ..widgets.text import paragraph
+from ..workspace import state
 
 _ICONS: dict[str, Icon] = {"error": "CANCEL", "warning": "ERROR", "note": "INFO"}
-# The button for each flag that a remedy may name.
-_ANSWERS: dict[str, tuple[str, dict[str, object]]] = {
-    "--new-lock": ("Export with a New Lock", {"new_lock": True}),
-    "--moved": ("It Is the Same Kit: Export", {"moved": True}),
-    "--ids-from lock": ("Export with the Lock's Ids", {"ids_from": "lock"}),
-    "--ids-from blend": ("Export with This File's Ids", {"ids_from": "blend"}),
-    "--overwrite": ("Replace Them and Export", {"overwrite": True}),
+_ANSWERS = {
+    Answer.NEW_LOCK: "Export with a New Lock",
+    Answer.MOVED: "It Is the Same Kit: Export",
+    Answer.IDS_FROM_LOCK: "Export with the Lock's Ids",
+    Answer.IDS_FROM_BLEND: "Export with This File's Ids",
+    Answer.OVERWRITE: "Replace Them and Export",
 }
 
 
@@ -66,8 +65,8 @@ class BLOCKTOOLS_PT_findings(SidebarPanel):
             set_arguments(
                 buttons.operator("blocktools.fix_all", text=f"Fix All {len(alike):,} Like This"), code=finding.code
             )
-        for flag, (label, arguments) in _ANSWERS.items():
-            if flag in finding.remedy and finding.severity == "error" and finding.code != "bad-lock":
-                set_arguments(buttons.operator(shown.last_export, text=label), **arguments)
+        for answer in finding.answers:
+            setting, value = answer.value
+            set_arguments(buttons.operator(shown.last_export, text=_ANSWERS[answer]), **{setting: value})
         text = f"{finding.cause} {finding.remedy}" if finding.place == finding.piece else str(finding)
         paragraph(layout.box(), text)

@@ -4,13 +4,13 @@ from bpy.types import Collection, Menu, PropertyGroup, UILayout
 
 from ...blocks.block_set import Grid, Style
 from ...sources.registry import kind_of
-from .. import state
-from ..active import active_kit, active_settings
-from ..properties import settings_of
+from ..data.properties import settings_of
+from ..data.stubs import Context, layout_of
+from ..read.active import active_kit, active_settings
 from ..read.kits import kit_name, marked_kits
-from ..stubs import Context, layout_of
-from .sidebar import SidebarPanel, draw_options, labelled, set_arguments
-from .text import paragraph
+from ..widgets.sidebar import SidebarPanel, draw_options, labelled, set_arguments
+from ..widgets.text import paragraph
+from ..workspace import state
 
 
 class BLOCKTOOLS_MT_kits(Menu):

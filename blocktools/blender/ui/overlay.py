@@ -5,15 +5,15 @@ import gpu
 import numpy as np
 from bpy.types import Collection, Object, bpy_prop_collection
 
+from ...base.arrays import BOX_CORNERS, Array
 from ...kit import naming
-from ...kit.arrays import BOX_CORNERS, Array
-from ..active import active_kit
 from ..brushes.pointing import LEVEL_TOOL, active_tool
-from ..properties import settings_of
+from ..data.properties import settings_of
+from ..data.stubs import Context, current, marks, shows_our_tab
+from ..read.active import active_kit
 from ..read.families import COLLIDER
-from ..shading import draw_colored
-from ..state import state_of
-from ..stubs import Context, current, marks, shows_our_tab
+from ..widgets.shading import draw_colored
+from ..workspace.state import state_of
 
 _MOST = 100  # Pieces that are labelled: the nearest on screen. More could not be read.
 # In units, on the ground before a piece: the shaft and two barbs.

@@ -4,13 +4,13 @@ from bpy.types import Collection, Object, UILayout, WindowManager
 
 from ...kit import naming
 from ...kit.piece_settings import PieceSettings
-from .. import fields
-from ..active import active_block, active_kit, ids_of
-from ..properties import Holder
-from ..selection import select_only
-from ..state import state_of
-from ..stubs import Context, current, marks
-from .sidebar import List, SidebarPanel, draw_options
+from ..data import fields
+from ..data.properties import Holder
+from ..data.stubs import Context, current, marks
+from ..read.active import active_block, active_kit, ids_of
+from ..widgets.sidebar import List, SidebarPanel, draw_options
+from ..workspace.selection import select_only
+from ..workspace.state import state_of
 
 
 def listed_objects(context: Context) -> tuple[Holder, str]:

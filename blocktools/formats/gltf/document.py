@@ -13,10 +13,10 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from ...base import limits
+from ...base.arrays import Array
 from ...files.paths import path_in
 from ...files.reading import decoded_text, parse_json, read_bytes
-from ...kit import limits
-from ...kit.arrays import Array
 from ...kit.findings import refusal
 
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}

@@ -6,12 +6,12 @@ from json.encoder import encode_basestring
 import numpy as np
 
 from ...files.writing import Content
-from ...kit import axes
-from ...kit.scene import Scene
-from ...kit.textures import Texture, encode_together
-from ...kit.welded_kit import WeldedKit
-from ..output import Output
-from ..side_textures import image_files
+from ...image.textures import Texture, encode_together
+from ...mesh import axes
+from ..common.output import Output
+from ..common.scene import Scene
+from ..common.side_textures import image_files
+from ..common.welded_kit import WeldedKit
 from .file import (
     INDICES,
     UINT16,

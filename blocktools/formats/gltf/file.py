@@ -10,15 +10,15 @@ from urllib.parse import quote
 
 import numpy as np
 
+from ...base.arrays import Array, starts_of
 from ...files.writing import Content
-from ...kit import axes
-from ...kit.arrays import Array, starts_of
+from ...image.textures import Texture
 from ...kit.findings import refusal
-from ...kit.geometry import SECOND_UVS
-from ...kit.materials import Material
-from ...kit.tangents import tangents_of
-from ...kit.textures import Texture
-from ...kit.welding import Meshes
+from ...mesh import axes
+from ...mesh.geometry import SECOND_UVS
+from ...mesh.materials import Material
+from ...mesh.tangents import tangents_of
+from ...mesh.welding import Meshes
 
 _FLOAT, UINT16, UINT32 = 5126, 5123, 5125
 VERTICES, INDICES = 34962, 34963

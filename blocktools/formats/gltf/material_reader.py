@@ -9,12 +9,14 @@ from pathlib import PurePosixPath
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
-from ...kit import images, uv_transforms
-from ...kit.arrays import Array
+from ...base.arrays import Array
+from ...image import images
+from ...image.textures import Texture
+from ...kit import image_checks
 from ...kit.findings import refusal
 from ...kit.material_set import MaterialSet
-from ...kit.materials import Alpha, Animation, Material, TextureMap, Wrap, textures_in
-from ...kit.textures import Texture
+from ...mesh import uv_transforms
+from ...mesh.materials import Alpha, Animation, Material, TextureMap, Wrap, textures_in
 from .document import Document
 
 # From an image file's bytes, and the place to name if they cannot be read.
@@ -101,8 +103,8 @@ class MaterialReader:
         name = PurePosixPath(str(image.get("name") or uri).replace("\\", "/")).name or f"Image_{index}"
         place = f"{self.document.path}: {name}"
         if not all(size := images.stated_size(data)):
-            raise images.unreadable(place)
-        images.check_size(*size, place)
+            raise image_checks.unreadable(place)
+        image_checks.check_size(*size, place)
         return self.shared.shared(Texture(images.without_suffix(name), partial(self.decode, data, place), data))
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...kit.materials import UNMOVED, Material, TextureMap, textures_in
-from ...kit.uv_transforms import as_gltf
+from ...mesh.materials import UNMOVED, Material, TextureMap, textures_in
+from ...mesh.uv_transforms import as_gltf
 from .file import File
 
 _WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...kit import axes
-from ...kit.arrays import Array
-from ...kit.geometry import SECOND_UVS, TANGENTS, Geometry, concatenate, empty_geometry, indexed_geometry, unit_vectors
-from ...kit.materials import DEFAULT, VERTEX_COLORS
+from ...base.arrays import Array
+from ...mesh import axes
+from ...mesh.geometry import SECOND_UVS, TANGENTS, Geometry, concatenate, empty_geometry, indexed_geometry, unit_vectors
+from ...mesh.materials import DEFAULT, VERTEX_COLORS
 from .material_reader import MaterialReader
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6

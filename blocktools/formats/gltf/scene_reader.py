@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ...kit import axes, limits
-from ...kit.arrays import Array, starts_of
+from ...base import limits
+from ...base.arrays import Array, starts_of
 from ...kit.findings import refusal
-from ...kit.geometry import Geometry, concatenate, empty_geometry
 from ...kit.model_file import ModelFile, ModelObject, lost
+from ...mesh import axes
+from ...mesh.geometry import Geometry, concatenate, empty_geometry
 from .document import Document
 from .mesh_reader import MeshReader
 

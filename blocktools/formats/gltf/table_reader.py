@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...kit import naming
-from ..table import Table, header
+from ..tables.tag_table import Table, header
 from .document import Document, opened
 
 FACTS = ("auto", "collider", "collider_of", "grid", "sockets", "collision", "inner_faces", "joins", "animations")

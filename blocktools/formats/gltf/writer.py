@@ -7,14 +7,14 @@ import numpy as np
 
 from ...files.names import safe_name
 from ...files.writing import Content
-from ...kit import axes
+from ...image.textures import encode_together
 from ...kit.findings import Finding
-from ...kit.materials import Material
-from ...kit.scene import Marker, Placements, Scene
-from ...kit.textures import encode_together
-from ...kit.welded_kit import Entry, WeldedKit
-from ...kit.welding import Meshes
-from ..output import Output
+from ...mesh import axes
+from ...mesh.materials import Material
+from ...mesh.welding import Meshes
+from ..common.output import Output
+from ..common.scene import Marker, Placements, Scene
+from ..common.welded_kit import Entry, WeldedKit
 from .file import File, compact_json
 from .material_writer import material_json
 

@@ -6,14 +6,14 @@ from math import ceil, sqrt
 
 import numpy as np
 
+from ...base.arrays import moves
 from ...files.names import safe_name
-from ...kit import axes
-from ...kit.arrays import moves
+from ...image.png import encode_png
 from ...kit.findings import refusal
-from ...kit.png import encode_png
-from ...kit.previews import previews
-from ...kit.welded_kit import Entry, WeldedKit
-from ..output import Output
+from ...mesh import axes
+from ..common.output import Output
+from ..common.previews import previews
+from ..common.welded_kit import Entry, WeldedKit
 from .meshes import MeshWriter, concave_shapes
 from .text import Code, Document, call, fields, literal, transform
 

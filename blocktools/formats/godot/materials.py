@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...image.textures import Texture
 from ...kit.findings import Finding
-from ...kit.materials import Material
-from ...kit.textures import Texture
-from ..side_textures import display_color
+from ...mesh.materials import Material
+from ..common.side_textures import display_color
 from .text import Code, Document, call, fields
 
 

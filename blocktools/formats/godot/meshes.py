@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...kit import axes, images
-from ...kit.arrays import Array
-from ...kit.geometry import Geometry
-from ...kit.tangents import tangents_of
-from ...kit.textures import encode_together
-from ...kit.welded_kit import Entry, WeldedKit
-from ..numbers import Rows
-from ..side_textures import image_files, with_plain_uvs
+from ...base.arrays import Array
+from ...image import images
+from ...image.textures import encode_together
+from ...mesh import axes
+from ...mesh.geometry import Geometry
+from ...mesh.tangents import tangents_of
+from ..common.numbers import Rows
+from ..common.side_textures import image_files, with_plain_uvs
+from ..common.welded_kit import Entry, WeldedKit
 from .materials import add_material
 from .text import Code, Document, fields
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ...base.arrays import Array, moves
 from ...files.names import LEVEL
-from ...kit import axes
-from ...kit.arrays import Array, moves
 from ...kit.findings import refusal
-from ...kit.orientations import index_in, quarter_turns
-from ...kit.scene import Cells, Scene
-from ..output import Output
+from ...mesh import axes
+from ...mesh.orientations import index_in, quarter_turns
+from ..common.output import Output
+from ..common.scene import Cells, Scene
 from . import library
 from .meshes import MeshWriter, concave_shapes
 from .text import Code, Document, call, fields, literal, transform

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ...base.arrays import Array
 from ...files.writing import Content
-from ...kit.arrays import Array
-from ..output import Output
+from ..common.output import Output
 
 # Without these, the editor compresses an image lossily as soon as it sees it in 3D.
 _IMPORT = b"""[remap]

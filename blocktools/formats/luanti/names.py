@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...files.names import ascii_name, safe_name
 from ...kit import naming
 from ...kit.shapes import SHAPES
-from ...kit.welded_kit import WeldedKit
+from ..common.welded_kit import WeldedKit
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _joined_by_luanti(kit: WeldedKit) -> dict[int, str]:
     pieces = [entry.piece for entry in kit.entries if entry.piece]
     by_source, bases = {piece.source: piece for piece in pieces}, {}
     for piece in pieces:
-        base = by_source.get(piece.made_for[0]) if piece.made_for else None
+        base = by_source.get(piece.made_for.whole) if piece.made_for else None
         if base and (block := base.block()) and SHAPES[block.shape].arm:
             bases[piece.tag] = base.tag
     return {index: bases[row.tag] for index, row in enumerate(kit.rows) if row.tag in bases}

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ...kit import axes
+from ...image.png import encode_png
 from ...kit.block import Block, Face
-from ...kit.materials import Material
-from ...kit.png import encode_png
 from ...kit.shapes import SHAPES, Box, turned_box
-from ...kit.welded_kit import Entry, WeldedKit
-from .. import directx
-from ..output import Output
-from ..side_textures import Textured, display_color, image_files, with_plain_uvs
-from ..text_models import Encoder
+from ...mesh import axes
+from ...mesh.materials import Material
+from ..common.output import Output
+from ..common.side_textures import Textured, display_color, image_files, with_plain_uvs
+from ..common.welded_kit import Entry, WeldedKit
+from ..text import directx
+from ..text.model_files import Encoder
 from .names import Names
 
 _FACES = ("top", "bottom", "right", "left", "back", "front")

@@ -5,11 +5,11 @@ import zlib
 
 import numpy as np
 
-from ...kit import limits
+from ...base import limits
 from ...kit.findings import Finding, counted, refusal
-from ...kit.orientations import index_in, quarter_turns
-from ...kit.scene import Cells, Scene
-from ..output import Output
+from ...mesh.orientations import index_in, quarter_turns
+from ..common.output import Output
+from ..common.scene import Cells, Scene
 from .names import Names
 
 _UPS = [quarter_turns(axis, count) for axis, count in ((0, 0), (0, 1), (0, 3), (2, 3), (2, 1), (2, 2))]

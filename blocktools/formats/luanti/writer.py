@@ -1,8 +1,8 @@
 """A kit as a mod."""
 
 from ...kit.findings import Finding, listing, refusal
-from ...kit.welded_kit import WeldedKit
-from ..output import Output
+from ..common.output import Output
+from ..common.welded_kit import WeldedKit
 from .lua import lua
 from .names import Names
 from .nodes import Nodes

@@ -1,0 +1,1 @@
+"""Making and changing a kit's blocks: their list, objects, atlas and materials."""

@@ -1,1 +1,0 @@
-"""Changing the scene: making blocks, and mending pieces."""

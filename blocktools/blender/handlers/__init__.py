@@ -1,0 +1,1 @@
+"""What runs when Blender loads, saves, undoes or changes a file."""

@@ -1,0 +1,1 @@
+"""Reading Blender's images, and atlases among them."""

@@ -1,0 +1,1 @@
+"""Changing pieces that were modelled by hand: fixes, turns and colliders."""

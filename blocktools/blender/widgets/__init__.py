@@ -1,0 +1,1 @@
+"""What panels, dialogs and overlays are drawn with."""

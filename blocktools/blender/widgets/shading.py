@@ -1,0 +1,48 @@
+"""Drawing over the viewport with Blender's own shaders."""
+
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ...base.arrays import Array
+from ..data.stubs import current
+
+SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)], np.float32)  # As two triangles.
+_shaders: Any = gpu.shader
+_batch: Any = batch_for_shader
+
+
+def draw_colored(kind: str, color: tuple[float, ...], points: Array) -> None:
+    """`kind` is "LINES" or "TRIS"."""
+    shader = _shaders.from_builtin("POLYLINE_UNIFORM_COLOR" if kind == "LINES" else "UNIFORM_COLOR")
+    shader.uniform_float("color", color)
+    if kind == "LINES":
+        shader.uniform_float("viewportSize", (current().region.width, current().region.height))
+        shader.uniform_float("lineWidth", 1.5 * current().preferences.system.ui_scale)
+    _draw(shader, kind, pos=points)
+
+
+def texture_of(values: Array) -> object:
+    """Of (height, width, 4) float32 in sRGB."""
+    types: Any = gpu.types
+    data = types.Buffer("FLOAT", values.size, values.ravel())
+    kind = "SRGB8_A8" if bpy.app.version < (5, 0) else "RGBA8"  # From 5.0, the shader converts to linear itself.
+    return types.GPUTexture(values.shape[1::-1], format=kind, data=data)
+
+
+def draw_texture(texture: object, points: Array) -> None:
+    """`points` are in the order of SQUARE."""
+    shader = _shaders.from_builtin("IMAGE")
+    shader.uniform_sampler("image", texture)
+    _draw(shader, "TRIS", pos=points, texCoord=SQUARE)
+
+
+def _draw(shader: Any, kind: str, **attributes: Array) -> None:
+    if len(attributes["pos"]):
+        gpu.state.blend_set("ALPHA")
+        arrays = {name: np.ascontiguousarray(values, np.float32) for name, values in attributes.items()}
+        _batch(shader, kind, arrays).draw(shader)
+        gpu.state.blend_set("NONE")

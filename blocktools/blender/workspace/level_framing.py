@@ -1,0 +1,26 @@
+"""Bringing a level into view."""
+
+import numpy as np
+from bpy.types import Collection
+
+from ..data.properties import settings_of
+from ..data.stubs import Context
+from ..levels.listed import kit_of, object_of
+from ..levels.reading import reading_of
+from ..pieces.reshaping import world_of
+from .framing import frame, show_textures
+
+_ROOM_TO_START = np.array([(-4, -8, 0), (8, 0, 0)])  # In cells: what is shown of an empty level.
+
+
+def frame_level(context: Context, level: Collection) -> None:
+    obj, reading = object_of(level), reading_of(level)
+    if obj is None or reading.points is None:
+        return
+    cell = reading.layout.size.max() if reading.layout else settings_of(kit_of(level)).style.unit
+    is_empty = not len(reading.points.positions)
+    places = cell * _ROOM_TO_START if is_empty else reading.points.positions
+    world = np.array(world_of(obj))
+    places = places @ world[:3, :3].T + world[:3, 3]
+    show_textures(context)
+    frame(context, places.min(axis=0) - cell, places.max(axis=0) + cell, anew=is_empty)

@@ -1,0 +1,1 @@
+"""Fitting boxes to meshes."""

@@ -1,0 +1,1 @@
+"""What every format takes and gives: a welded kit or a scene, and its output."""

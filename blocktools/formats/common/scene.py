@@ -1,0 +1,73 @@
+"""What the writers of a level take: meshes, and where they are placed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array, moves
+from .welded_kit import WeldedKit
+
+
+@dataclass(frozen=True)
+class Placements:
+    """In Blender's axes."""
+
+    ids: Array  # (n,) int
+    positions: Array  # (n, 3) float64
+    rotations: Array  # (n, 3, 3) float64
+
+    @property
+    def matrices(self) -> Array:
+        return moves(self.positions, self.rotations)
+
+
+class Marker(NamedTuple):
+    name: str
+    cell: tuple[int, int, int]  # Column, line and layer.
+    pose: Array  # (4, 4)
+    properties: dict[str, Any]
+
+
+class Placed(NamedTuple):
+    """The pieces of a kit, or the chunks of a baked level."""
+
+    kit: WeldedKit
+    placements: Placements
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A level on its grid, for an engine that has one. A variant is an id with an orientation."""
+
+    size: Array  # (3,) of a cell
+    ids: Array  # (variants,)
+    matrices: Array  # (variants, 4, 4), from where an unturned piece's origin would be.
+    grid: Array  # (planes, lines, columns): the variant, or -1
+    shifts: Array  # (planes, 3)
+    solid: Array  # (planes,)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What is costly is made when a format asks for it."""
+
+    stem: str  # Of its files' names.
+    kit: WeldedKit
+    is_baked: bool
+    markers: Sequence[Marker]
+    cells: Cells | None  # None on a track.
+    instanced: Callable[[], Placed]
+    baked: Callable[[], Placed]
+    solid: Callable[[], Placed | None]  # Chunks of the triangles that block the way.
+
+    @property
+    def model(self) -> Placed:
+        return self.baked() if self.is_baked else self.instanced()
+
+    @property
+    def triangles(self) -> int:
+        kit, placements = self.model
+        sizes = np.diff(kit.meshes.triangle_starts[kit.meshes.primitive_starts])
+        return int(sizes[[entry.mesh or 0 for entry in kit.entries]][placements.ids].sum())

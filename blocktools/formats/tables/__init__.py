@@ -1,0 +1,1 @@
+"""The tag table, as JSON and as code."""

@@ -1,0 +1,200 @@
+"""Panda3D's .egg, declared Z-up, so that it keeps Blender's axes."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import ranks
+from ...files.writing import Content
+from ...mesh.materials import UNMOVED, Material
+from ...mesh.tangents import tangents_of
+from ..common.numbers import Rows, decimals
+from ..common.scene import Placed, Placements, Scene
+from ..common.side_textures import Textured, display_color, display_colors
+from ..common.welded_kit import Entry
+from .model_files import SIGNATURE, TextFormat
+
+_HEADER = SIGNATURE + b"\n<CoordinateSystem> { Z-up }\n"
+# A prefix for each map's name, and how Panda3D applies it. Adding the glow works with and without a shader.
+_STAGES = {"color_map": ("t", ""), "normal_map": ("n", "normal"), "emission_map": ("e", "add")}
+# A quote cannot be written, and find() misses a name with the rest.
+_UNSAFE = re.compile(r'["/;\[\]\x00-\x1f]|^[-+=@]')
+
+
+class _Encoder:
+    def __init__(self, textured: Textured) -> None:
+        kit, meshes = textured.kit, textured.kit.meshes
+        self.entries = kit.entries
+        self.by_tag = {entry.tag: entry for entry in kit.entries}
+        self.starts = meshes.primitive_starts.tolist()
+        self.material_of = meshes.materials.tolist()
+        frames = [_frames(index, material) for index, material in enumerate(kit.materials)]
+        self.definitions = [
+            b"".join(_definitions(*frame, m, textured) for frame in own) for own, m in zip(frames, kit.materials)
+        ]
+        self.attributes = [[_attributes(name, m) for name, _ in own] for own, m in zip(frames, kit.materials)]
+        self.rates = [decimals((m.animation.fps if m.animation else 0,)).encode() for m in kit.materials]
+        self.colored = [material.vertex_colors for material in kit.materials]
+        starts = meshes.vertex_starts
+        template = "<Vertex> %d { %f %f %f <Normal> { %f %f %f } <UV> { %f %f }"
+        columns = (ranks(starts), *meshes.positions.T, *meshes.normals.T, *meshes.uvs.T)
+        if any(material.normal_map for material in kit.materials):
+            tangents = tangents_of(meshes, kit.materials)
+            template = template[:-1] + "<Tangent> { %f %f %f } <Binormal> { %f %f %f } }"
+            columns += (*tangents[:, :3].T, *(np.cross(meshes.normals, tangents[:, :3]) * tangents[:, 3:]).T)
+        self.vertices = self.colored_vertices = Rows(template + " }\n", starts, *columns)
+        if (colors := display_colors(kit)) is not None:
+            self.colored_vertices = Rows(template + " <RGBA> { %f %f %f %f } }\n", starts, *columns, *colors.T)
+        self.triangles = Rows("%d %d %d\n", meshes.triangle_starts, *meshes.indices.T)
+
+    def piece(self, entry: Entry) -> Content:
+        return [_HEADER, *self._materials([entry]), *self._group(entry)]
+
+    def level(self, scene: Scene) -> Content:
+        """All placed pieces in one file."""
+        placements = scene.model.placements
+        ids, instances = placements.ids.tolist(), _instances(placements)
+        parts = [_HEADER, *self._materials([self.entries[i] for i in ids])]
+        references: dict[int, bytes] = {}
+        for number, i in enumerate(ids):
+            parts.append(instances[number])
+            if i in references:
+                parts.append(references[i])
+            else:  # A prototype shows where it is defined, so the first instance holds it.
+                parts += [*self._group(self.entries[i]), b"}\n"]
+                references[i] = b"<Ref> { %b } }\n" % _quoted(self.entries[i].label)
+        for marker in scene.markers:
+            pose = b"<Transform> { <Matrix4> { %b } }" % decimals(marker.pose.T.ravel()).encode()
+            parts += [
+                b"<Group> %b { <DCS> { 1 } %b\n" % (_quoted(marker.name), pose),
+                *_tags({"marker": marker.name} | marker.properties),
+                b"}\n",
+            ]
+        return parts + (_collision(solid) if scene.is_baked and (solid := scene.solid()) else [])
+
+    def _primitives(self, entry: Entry) -> range:
+        assert entry.mesh is not None
+        return range(self.starts[entry.mesh], self.starts[entry.mesh + 1])
+
+    def _materials(self, entries: list[Entry]) -> list[bytes]:
+        meshes = {entry.mesh: entry for entry in entries if not entry.fact("collider_of")}.values()
+        used = {self.material_of[primitive] for entry in meshes for primitive in self._primitives(entry)}
+        return [self.definitions[material] for material in sorted(used)]
+
+    def _group(self, entry: Entry) -> list[bytes]:
+        solid = entry.fact("collider_of")
+        parts = [b"<Group> %b {\n" % _quoted(entry.label)]
+        parts.append(b"<Collide> { Polyset descend }\n" if solid else b"<Model> { 1 }\n")
+        parts += _tags(entry.fact("properties") or {})
+        for primitive in self._primitives(entry):
+            material = self.material_of[primitive]
+            vertices = self.colored_vertices if self.colored[material] else self.vertices
+            parts += [b'<VertexPool> "%d" {\n' % primitive, vertices[primitive], b"}\n"]
+            frames = [
+                _polygons(self.triangles[primitive], b"%d" % primitive, each)
+                for each in ([b""] if solid else self.attributes[material])
+            ]
+            if len(frames) == 1:
+                parts += frames[0]
+            else:
+                parts.append(b"<Group> playing { <Switch> { 1 } <Scalar> fps { %b }\n" % self.rates[material])
+                parts += [b"<Group> {\n%b}\n" % b"".join(frame) for frame in frames] + [b"}\n"]
+        if collider := entry.fact("collider"):
+            parts += self._group(self.by_tag[collider])
+        return [*parts, b"}\n"]
+
+
+def _instances(placements: Placements) -> Rows:
+    template = "<Instance> { <Transform> { <Matrix4> { " + "%f " * 16 + "} }\n"
+    return Rows(template, np.arange(len(placements.ids) + 1), *placements.matrices.transpose(2, 1, 0).reshape(16, -1))
+
+
+def _polygons(triangles: bytes, pool: bytes, attributes: bytes) -> list[bytes]:
+    opening, closing = b"<Polygon> { %b<VertexRef> { " % attributes, b' <Ref> { "%b" } } }\n' % pool
+    return [opening, triangles[:-1].replace(b"\n", closing + opening), closing]
+
+
+def _collision(solid: Placed) -> list[bytes]:
+    """Each chunk is one primitive."""
+    meshes, instances, parts = solid.kit.meshes, _instances(solid.placements), []
+    vertices = Rows(
+        "<Vertex> %d { %f %f %f }\n", meshes.vertex_starts, ranks(meshes.vertex_starts), *meshes.positions.T
+    )
+    triangles = Rows("%d %d %d\n", meshes.triangle_starts, *meshes.indices.T)
+    for index, chunk in enumerate(solid.kit.entries):
+        name = b"solid_" + chunk.label.encode()
+        parts += [instances[index], b'<Group> %b { <Collide> { Polyset descend }\n<VertexPool> "%b" {\n' % (name, name)]
+        parts += [vertices[index], b"}\n", *_polygons(triangles[index], name, b""), b"} }\n"]
+    return parts
+
+
+def _frames(number: int, material: Material) -> list[tuple[str, tuple[float, float]]]:
+    """The name of the material in each frame, and what that adds to the UVs."""
+    offsets = material.animation.offsets if material.animation else ((0.0, 0.0),)
+    return [(f"{number}_{frame}" if frame else str(number), offset) for frame, offset in enumerate(offsets)]
+
+
+def _tags(properties: dict[str, Any]) -> list[bytes]:
+    return [b"<Tag> %b { %b }\n" % (_quoted(key), _tag_value(value)) for key, value in properties.items()]
+
+
+def _quoted(name: str) -> bytes:
+    return b'"%b"' % _UNSAFE.sub("_", name).encode()
+
+
+def _tag_value(value: Any) -> bytes:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return b'"%b"' % text.replace('"', "'").replace("\0", "").encode()
+
+
+def _definitions(number: str, offset: tuple[float, float], material: Material, textured: Textured) -> bytes:
+    fields = "".join(f" <Scalar> {key} {{ {decimals((value,))} }}" for key, value in _lighting(material).items())
+    text = f'<Material> "m{number}" {{{fields} }}\n'
+    for slot, source in material.maps.items():
+        (prefix, stage), (across, up) = _STAGES[slot], source.wrap
+        magnified = "nearest" if source.nearest else "linear"
+        scalars = {"magfilter": magnified, "minfilter": f"{magnified}_mipmap_linear"}
+        scalars |= {"wrap": across} if across == up else {"wrapu": across, "wrapv": up}
+        scalars |= {"envtype": stage, "format": "rgb"} if stage else {"alpha": _alpha(material)}
+        text += f'<Texture> "{prefix}{number}" {{\n  "{textured.file_names[source]}"\n'
+        text += "".join(f"  <Scalar> {key} {{ {value} }}\n" for key, value in scalars.items())
+        if source.transform != UNMOVED or any(offset):
+            matrix = source.matrix + np.outer((*offset, 0), (0, 0, 1))
+            text += f"  <Transform> {{ <Matrix3> {{ {decimals(matrix.T.ravel())} }} }}\n"
+        text += "}\n"
+    return text.encode()
+
+
+def _lighting(material: Material) -> dict[str, float]:
+    """With no diffuse colour of its own, a lit material takes the polygon's or the vertices'."""
+    scalars = {"shininess": 128 * (1 - material.roughness) ** 2}
+    glow = material.emission
+    # An egg cannot turn lights off, so an unlit material reflects nothing and glows. Vertex colours cannot glow.
+    if material.unlit and not material.vertex_colors:
+        scalars = dict.fromkeys(("diffr", "diffg", "diffb", "ambr", "ambg", "ambb"), 0.0) | {"diffa": material.color[3]}
+        glow = material.color
+    return scalars | dict(zip(("emitr", "emitg", "emitb"), display_color(glow) if any(glow) else ()))
+
+
+def _alpha(material: Material) -> str:
+    """`dual` draws a texture's solid pixels without sorting, and blends only the rest."""
+    blend = "dual" if material.color[3] == 1 and material.color_map and not material.vertex_colors else "blend"
+    return {"opaque": "off", "mask": "binary"}.get(material.alpha, blend)
+
+
+def _attributes(number: str, material: Material) -> bytes:
+    text = f'<MRef> {{ "m{number}" }} '
+    text += "".join(f'<TRef> {{ "{_STAGES[slot][0]}{number}" }} ' for slot in material.maps)
+    if not material.color_map and (material.alpha != "opaque" or material.vertex_colors):
+        text += f"<Scalar> alpha {{ {_alpha(material)} }} "
+    if min(material.color) < 1 and not material.vertex_colors:
+        text += f"<RGBA> {{ {decimals(display_color(material.color))} }} "
+    if material.double_sided:
+        text += "<BFace> { 1 } "
+    return text.encode()
+
+
+FORMAT = TextFormat(".egg", _Encoder, has_instances=True, ascii_images=False, slots=tuple(_STAGES))
+kit_output, level_output = FORMAT.kit_output, FORMAT.level_output

@@ -1,1 +1,0 @@
-"""Locks against each other: as evidence, across versions, in a merge and in a review."""

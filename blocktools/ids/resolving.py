@@ -1,0 +1,222 @@
+"""Deciding what a kit's ids are, so that none changes its meaning by accident.
+
+Three places know ids: the lock, what the .blend remembers of it, and the last export. The lock decides for the pieces
+that it knows. No id that either of the others has given out goes to a new piece.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base import limits
+from ..files.paths import path_in, written_path
+from ..files.reading import parse_json
+from ..files.writing import checksum_of
+from ..kit.findings import Answer, Finding, InputError, listing, refusal
+from ..kit.model import Kit
+from . import lockfile
+from .evidence import LastExport, combine
+from .lock import Changes, Lock
+from .model_keys import rekeyed
+
+
+@dataclass(frozen=True)
+class LockOrders:
+    """Where the lock is, and what the user allows to happen to it. `Settings` describes each field."""
+
+    path: Path
+    locked: bool
+    new_lock: bool
+    moved: bool
+    ids_from: str
+    overwrite: bool
+
+
+@dataclass(frozen=True)
+class KnownIds:
+    lock: Lock  # With all the evidence.
+    stored: Lock | None = None  # As its file has it.
+    findings: Sequence[Finding] = ()
+    owns_output: bool = True  # False if the table in the output folder is that of another kit with the same name.
+
+
+def find_ids(kit: Kit, orders: LockOrders, last: LastExport) -> KnownIds:
+    """Raises InputError where the evidence does not say what the ids are."""
+    stored = _stored_lock(kit, orders)
+    remembered = remembered_lock(kit.remembered_lock)
+    source = source_for(kit, stored, remembered, orders)
+    if not (stored or remembered or orders.new_lock):
+        _check_last_table(last, orders)
+    own = stored or remembered or Lock()
+    remembered, overruled = _unless_overruled(kit, stored, remembered, orders)
+    table = last.table
+    owns_output = not table or orders.moved or table.resembles(kit.pieces) or _are_of_one_kit(table, own)
+    if orders.new_lock:
+        return KnownIds(Lock((), source, overruled), stored, (), owns_output)
+
+    if kit.of_model_files:
+        own = rekeyed(own, kit.pieces, orders.path)
+        table = rekeyed(table or Lock(), kit.pieces, orders.path)
+    lock = _with_remembered(own, remembered, orders) if stored and remembered else own
+    findings: list[Finding] = []
+    if table and owns_output:
+        lock, findings = _with_last_table(lock, table, last.folder, orders)
+    if owns_output and not orders.locked:
+        for level in last.levels:
+            lock = combine(lock, level).lock
+    if not (stored or lock.rows):
+        _check_for_a_renamed_kit(kit, orders.path)
+    return KnownIds(Lock(lock.rows, source, overruled), stored, findings, owns_output)
+
+
+def remembered_lock(text: str) -> Lock | None:
+    return lockfile.parse(parse_json(text, "the .blend"), "the .blend") if text else None
+
+
+def _stored_lock(kit: Kit, orders: LockOrders) -> Lock | None:
+    path = orders.path
+    if not path.exists():
+        return None
+    if any(each.suffix.lower() == ".json" and each.exists() and each.samefile(path) for each in kit.inputs):
+        raise refusal("would-overwrite", path, "The lock would replace a source of this kit.", "Name another lock.")
+    try:
+        return lockfile.read(path)
+    except InputError:
+        if not orders.new_lock:
+            raise
+        if orders.overwrite or path.name.endswith(lockfile.SUFFIX):
+            return None
+        remedy = "Name another lock, or replace this file with --overwrite."
+        raise refusal("would-overwrite", path, "This file is no lock.", remedy, Answer.OVERWRITE) from None
+
+
+def source_for(kit: Kit, stored: Lock | None, remembered: Lock | None, orders: LockOrders) -> str:
+    """Return what the lock is to name as its source. Raises InputError if it belongs to another source."""
+    if not kit.identities:
+        return stored.source if stored else ""
+    path = orders.path.resolve()
+    own = written_path(kit.identities[0].resolve(), path.parent)
+    if stored is None or orders.moved:
+        return own
+    if stored.source and os.path.exists(owner := path_in(path, stored.source)):  # noqa: PTH110
+        is_saved_as = remembered is not None and remembered.source == stored.source
+        if is_saved_as or any(each.exists() and owner.samefile(each) for each in kit.identities):
+            return stored.source
+        cause = f'It is the lock of {stored.source}, another source with a kit "{kit.name}".'
+    elif orders.new_lock or stored.resembles(kit.pieces) or (remembered and _are_of_one_kit(stored, remembered)):
+        return own
+    else:
+        cause = f"It holds few of this kit's pieces, and may be the lock of {stored.source or 'another source'}."
+    remedy = "Give this kit another name. If it is the same kit, moved or renamed, export it once with --moved."
+    raise refusal("other-source", orders.path, cause, remedy, Answer.MOVED)
+
+
+def _are_of_one_kit(first: Lock, second: Lock) -> bool:
+    return bool(second.rows) and first.resembles(second.rows)
+
+
+def _check_last_table(last: LastExport, orders: LockOrders) -> None:
+    """For a kit with no lock, whose last table is all that is left of its ids."""
+    if last.damaged_table and not orders.overwrite:
+        cause = "The kit has no lock, and this file, which may have held its ids, is no tag table that can be read."
+        remedy = "Restore the lock, or replace the file with --overwrite."
+        raise refusal("would-overwrite", last.damaged_table, cause, remedy, Answer.OVERWRITE)
+
+
+def _unless_overruled(
+    kit: Kit, stored: Lock | None, remembered: Lock | None, orders: LockOrders
+) -> tuple[Lock | None, str]:
+    """Return what the .blend remembers if that still counts, and the lock's `overruled`.
+
+    Choosing the lock over the .blend lasts: the lock notes the checksum of the memory that was set aside.
+    """
+    checksum = checksum_of([kit.remembered_lock.encode()])
+    if stored and stored.overruled == checksum:
+        return None, checksum
+    if remembered and (orders.new_lock or orders.ids_from == "lock"):
+        return remembered, checksum
+    return remembered, (stored or remembered or Lock()).overruled
+
+
+def _with_remembered(stored: Lock, remembered: Lock, orders: LockOrders) -> Lock:
+    blend_decides = orders.ids_from == "blend"
+    combined = combine(remembered, stored) if blend_decides else combine(stored, remembered)
+    if combined.disputed and not orders.ids_from:
+        cause = f"It gives other ids than the .blend remembers: {listing(combined.disputed)}."
+        remedy = "Choose with --ids-from lock, as after a merge, or --ids-from blend."
+        raise refusal("disputed-ids", orders.path, cause, remedy, Answer.IDS_FROM_LOCK, Answer.IDS_FROM_BLEND)
+    return stored if orders.locked and not blend_decides else combined.lock
+
+
+def _with_last_table(lock: Lock, table: Lock, folder: Path, orders: LockOrders) -> tuple[Lock, list[Finding]]:
+    combined = combine(lock, table)
+    place = str(orders.path)
+    findings = []
+    if combined.adopted and not orders.locked:
+        cause = f"It lacks {listing(combined.adopted)}, so the ids of the table in {folder} are kept."
+        findings.append(Finding("adopted-ids", place, cause, "Put it in version control.", "note"))
+    if combined.disputed:
+        cause = f"It gives other ids than the last export in {folder} had: {listing(combined.disputed)}."
+        remedy = "That is as it should be after a merge, or on another branch. Otherwise restore the newer lock."
+        findings.append(Finding("moved-ids", place, cause, remedy, "warning"))
+    return (lock if orders.locked else combined.lock), findings
+
+
+def _check_for_a_renamed_kit(kit: Kit, missing: Path) -> None:
+    for path in sorted(missing.parent.glob("*" + lockfile.SUFFIX)):
+        try:
+            share = lockfile.read(path).share_known(kit.pieces)
+        except InputError:  # It is another tool's.
+            continue
+        if share > 0.5:
+            cause = f"There is no {missing.name}, but this lock holds most of the kit's pieces."
+            remedy = f"If the kit was renamed, rename it to {missing.name}. For another kit, use --new-lock."
+            raise refusal("renamed-kit", path, cause, remedy, Answer.NEW_LOCK)
+
+
+def ids_so_far(path: Path, remembered: str, last_table: Lock | None) -> Lock:
+    """Return all ids that were ever given out, for proposing new tags. Raises InputError if the lock is damaged."""
+    lock = lockfile.read(path) if path.exists() else Lock()
+    for other in (remembered_lock(remembered), last_table):
+        if other:
+            lock = combine(lock, other).lock
+    return lock
+
+
+def change_findings(known: KnownIds, changes: Changes, orders: LockOrders) -> list[Finding]:
+    rows = changes.lock.rows
+    place = str(orders.path)
+    findings = changes.possible_renames()
+    if changes.added and len(rows) > limits.IDS:
+        cause = f"The kit would have {len(rows):,} ids, retired ones included; the limit is {limits.IDS:,}."
+        findings.append(Finding("too-large", place, cause, "Put the new pieces in another kit."))
+    survivors = sum(not row.retired for row in rows) - len(changes.added) - len(changes.restored)
+    if len(changes.retired) > 2 and not survivors:
+        cause = f"None of the {len(changes.retired):,} pieces of the last export is left."
+        remedy = "If this is another kit, give it another name. Their ids are kept for their return."
+        findings.append(Finding("all-retired", place, cause, remedy, "warning"))
+    if orders.locked and (cause := _why_the_lock_would_change(known.stored, changes.lock)):
+        findings.append(Finding("locked", place, cause, "Export without --locked, and commit the lock."))
+    return findings
+
+
+def _why_the_lock_would_change(stored: Lock | None, new: Lock) -> str:
+    if stored is None:
+        return "The lock is missing."
+    if _meanings(stored) == _meanings(new):
+        return ""
+    reason = "; ".join(Changes.between(stored, new).lines()) or "a tag has another id"
+    return f"The lock would change: {reason}."
+
+
+def _meanings(lock: Lock) -> list[tuple[str, str, bool]]:
+    """Leave out where each tag came from: the panel writes tags for a block set that has none, and no id changes."""
+    return [(row.tag, row.name, row.retired) for row in lock.rows]
+
+
+def is_to_be_written(known: KnownIds, lock: Lock, path: Path) -> bool:
+    """A tag table that serves as the lock stays a table for as long as its ids do."""
+    if known.stored and path.name.endswith(lockfile.TABLE_SUFFIX):
+        return _meanings(known.stored) != _meanings(lock)
+    return known.stored != lock or known.stored.has_old_keys

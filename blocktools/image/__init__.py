@@ -1,0 +1,1 @@
+"""Pixels, PNG files and textures."""

@@ -1,0 +1,80 @@
+"""An image of a material. It keeps its file's bytes, and is decoded only if its pixels are needed."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+from ..base.arrays import Array
+from ..base.threads import CORES, Task
+from . import images, png
+from .metadata import without_metadata
+
+_WORTH_A_THREAD = 512  # Pixels a side.
+
+
+@dataclass(eq=False)
+class Texture:
+    name: str
+    decode: Callable[[], Array]
+    original: bytes = b""  # The file that the pixels come from unchanged, if there is one.
+    tiles: Array | None = None  # (n, 4) int: left, top, width and height in pixels.
+    # By the tile of a first frame: the number of frames, which are the tiles from there on, and their rate.
+    animations: Mapping[int, tuple[int, float]] = field(default_factory=dict)
+    has_alpha: bool = True  # Without, its file is written with three channels.
+    opacity: Task[bool | None] | None = None  # `png.is_opaque`, if that was begun ahead.
+
+    @cached_property
+    def pixels(self) -> Array:
+        return self.decode()
+
+    def changed(self, decode: Callable[[], Array], has_alpha: bool, size: tuple[int, int] | None = None) -> "Texture":
+        """One with other pixels, and with these tiles."""
+        texture = Texture(self.name, decode, b"", self.tiles, self.animations, has_alpha)
+        texture.size = size or self.size
+        return texture
+
+    def read(self) -> Array:
+        """The pixels, without keeping them. A PBR pack's would take gigabytes."""
+        return self.pixels if "pixels" in vars(self) else self.decode()
+
+    @cached_property
+    def encoded(self) -> bytes:
+        """A PNG or JPEG file."""
+        return without_metadata(self.original) if self.passes_through else self.encoding()()
+
+    def encoding(self) -> Callable[[], bytes]:
+        """Decodes now, and returns the rest of the work, which any thread can do."""
+        return partial(png.encode_png, self.read()[..., : 4 if self.has_alpha else 3])
+
+    @property
+    def passes_through(self) -> bool:
+        return self.original.startswith((images.PNG, images.JPEG))
+
+    @property
+    def is_jpeg(self) -> bool:
+        return self.original.startswith(images.JPEG)
+
+    @cached_property
+    def is_opaque(self) -> bool:
+        if not self.has_alpha or self.is_jpeg or (self.passes_through and png.has_no_alpha(self.original)):
+            return True
+        will_be_decoded = self.tiles is not None or "pixels" in vars(self)
+        told = self.opacity.result() if self.opacity else None if will_be_decoded else png.is_opaque(self.original)
+        return bool(self.pixels[..., 3].min() == 255) if told is None else told
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        width, height = images.stated_size(self.original)
+        return (width, height) if width else (self.pixels.shape[1], self.pixels.shape[0])
+
+
+def encode_together(textures: Iterable[Texture]) -> None:
+    """Each is compressed by other threads while this one decodes the next, which in Blender no other can."""
+    pending: list[tuple[Texture, Task[bytes]]] = []
+    wanted = [each for each in dict.fromkeys(textures) if not (each.passes_through or "encoded" in vars(each))]
+    wanted = [each for each in wanted if min(each.size) >= _WORTH_A_THREAD]
+    for number, texture in enumerate(wanted if len(wanted) > 1 else (), 1):
+        pending.append((texture, Task(texture.encoding())))
+        while len(pending) > (CORES + 1 if number < len(wanted) else 0):
+            done, task = pending.pop(0)
+            done.encoded = task.result()

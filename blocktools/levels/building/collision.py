@@ -1,0 +1,68 @@
+"""What blocks the way in a level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Array, pick_runs, spread
+from ...formats.common.welded_kit import WeldedKit
+from .layout import Layout
+
+_STEPS = 2**4 * 5**4  # Of a cell: sides that are nearer than one of these touch.
+_BATCH = 25_000  # Placements.
+
+
+@dataclass(frozen=True)
+class Collision:
+    """In Blender's axes, straight."""
+
+    low: Array  # (boxes, 3) float64
+    high: Array
+    lines: Array  # (boxes,): on a track, the line in whose space the box lies
+    by_grid: Array  # The placements that collide by their piece's grid instead.
+
+
+def find_collision(layout: Layout, kit: WeldedKit, ids: Array) -> Collision:
+    """`ids` has each variant's."""
+    corners, starts = kit.solids.boxes
+    picked, starts = pick_runs(starts, ids)
+    matrices = spread(layout.variant_matrices, starts)
+    ends = np.einsum("bij,bej->ebi", matrices[:, :3, :3], corners[picked]) + matrices[:, :3, 3]
+    planes, lines, _ = layout.cells
+    solid = layout.solid[planes] & (kit.solids.forms[ids] >= 0)[layout.variants]
+    has_grid = np.array([bool(kit.entries[index].fact("grid")) for index in ids.tolist()])[layout.variants]
+    boxed, step, parts = np.flatnonzero(solid & ~has_grid), layout.size / _STEPS, []
+    for batch in np.array_split(boxed, len(boxed) // _BATCH + 1):
+        own, runs = pick_runs(starts, layout.variants[batch])
+        placements = spread(batch, runs)
+        places = layout.straight(placements)
+        sides = [np.rint((end[own] + places) / step).T.astype(np.int64) for end in (ends.min(axis=0), ends.max(axis=0))]
+        # Placements come in rows, so most join before anything is sorted.
+        parts.append(_joined(np.vstack([*sides, lines[placements] if layout.frames else np.zeros_like(own)]), 0))
+    boxes = np.hstack(parts)
+    parts.clear()
+    for axis in (0, 1, 2):
+        boxes = _joined(boxes[:, np.lexsort([boxes[axis], *boxes[_others(axis)]])], axis)
+    low, high = boxes[:3].T * step, boxes[3:6].T * step
+    if layout.frames and layout.bent:
+        stretch = (1, layout.frames.step / layout.size[1], 1)
+        low, high = low * stretch, high * stretch
+    return Collision(low, high, boxes[6], np.flatnonzero(solid & has_grid))
+
+
+def _others(axis: int) -> list[int]:
+    return [row for row in range(7) if row not in (axis, axis + 3)]
+
+
+def _joined(boxes: Array, axis: int) -> Array:
+    """Boxes are columns of least x, y, z, greatest x, y, z, and line. One that continues the last joins it."""
+    if not boxes.size:
+        return boxes
+    low, high = boxes[axis], boxes[axis + 3]
+    apart = (low[1:] > high[:-1] + 1) | (low[1:] < low[:-1])
+    for row in _others(axis):
+        apart |= boxes[row, 1:] != boxes[row, :-1]
+    firsts = np.flatnonzero(np.concatenate([[True], apart]))
+    joined = boxes[:, firsts]
+    joined[axis + 3] = np.maximum.reduceat(high, firsts)
+    return joined

@@ -1,0 +1,1 @@
+"""Changing a level, as the brush and the panel do."""

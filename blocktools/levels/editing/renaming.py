@@ -1,0 +1,66 @@
+"""The words that a level has for its pieces, and changing them when a piece gets another tag or name."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...base.distinct_rows import ranked
+from ...kit.piece_references import TURNS
+from ..text.legend import Entry, parse_entry
+from ..text.level import Level
+from ..text.maps import Map
+from ..text.notation import ENTRY
+
+
+def words_in(level: Level) -> set[str]:
+    """Return every tag and name in the level's maps and legends. Those of a legend may end in a turn."""
+    words: set[str] = set()
+    for layer in level.layers:
+        tags = _distinct_tags(layer.map)
+        words.update(tag for tag in tags if not tag.startswith(ENTRY))
+        for meaning in layer.map.notation.legend.values():
+            pieces = meaning.pieces() if isinstance(meaning, Entry) else [meaning]
+            words.update(pieces)
+    return words - {""}
+
+
+def _distinct_tags(map_: Map) -> list[str]:
+    codes = ranked(map_.tags.view(np.uint32).ravel())[0]
+    return list(codes.astype(np.uint32).view("S4").astype(str).tolist())
+
+
+def without_turn(word: str) -> str:
+    return word[:-1] if word[-1:] in tuple(TURNS) else word
+
+
+def rename_pieces(level: Level, new_words: Mapping[str, str]) -> None:
+    """Replace tags in the maps, and tags and names in the legends. Each piece keeps its turn."""
+    for layer in level.layers:
+        map_ = layer.map
+        legend = {key: _renamed_meaning(meaning, new_words) for key, meaning in map_.notation.legend.items()}
+        map_.notation = replace(map_.notation, legend=legend)
+        in_legend = {without_turn(meaning) for meaning in legend.values() if isinstance(meaning, str)}
+        old_tags = map_.tags.copy()
+        for old, new in new_words.items():
+            if (cells := old_tags == old.encode()).any():
+                map_.tags[cells] = new
+                if new not in in_legend:
+                    map_.notation = map_.notation.with_room_for(len(new))
+
+
+def _renamed_meaning(meaning: str | Entry, new_words: Mapping[str, str]) -> str | Entry:
+    if isinstance(meaning, Entry):
+        return parse_entry(_renamed(meaning.written, new_words))
+    return str(_renamed(meaning, new_words))
+
+
+def _renamed(written: Any, new_words: Mapping[str, str]) -> Any:
+    """`written` is a value of a legend, as TOML gives it."""
+    if isinstance(written, list):
+        return [_renamed(each, new_words) for each in written]
+    if isinstance(written, dict):
+        return written | {key: _renamed(written[key], new_words) for key in ("piece", "any") if key in written}
+    word = written if written in new_words else without_turn(written)
+    return new_words.get(word, word) + written[len(word) :]

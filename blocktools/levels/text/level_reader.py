@@ -1,0 +1,228 @@
+"""Reading level files, and plain maps as levels."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ...base import limits
+from ...files.names import LEVEL
+from ...files.paths import path_in
+from ...files.reading import read_text
+from ...files.toml import Table, parse_toml
+from ...kit.collision_grids import FILLER, unfit
+from ...kit.findings import Finding, InputError, refusal, stop_on_errors
+from ...kit.options import LENGTH, OFFSET, PROPERTIES, SWITCH, TEXT, Kind, OneOf, is_list, is_number, matching, of_type
+from ...kit.origins import ORIGINS
+from ...kit.piece_references import TURNS
+from .legend import Entry, parse_entry
+from .level import Layer, Level
+from .maps import Map
+from .notation import Notation, check_size, parse_piece, unknown_tag
+from .palette import Palette, fate_of
+from .tracks import Track
+
+# The track along the Blender curve of a name.
+CurveReader: TypeAlias = Callable[[str], Track]
+
+_KEYS = ("name", "map", "layer", "cell_chars", "legend", "cell_size", "origin", "chunk", "track", "properties")
+_LAYER_KEYS = ("map", "name", "height", "offset", "solid", "cell_chars", "legend")
+_TRACK_KEYS = ("points", "curve", "closed", "bend", "repeat")
+_INLINE_MAP = re.compile(r"""map\s*=\s*('{3}|"{3})(?![^\n]*\1)\n?""")
+
+
+_TABLE = of_type(dict, "a table: a line with its name in [ ], then its keys")
+_LAYERS = Kind("a line [[layer]] above the keys of each layer", lambda value: is_list(value, _TABLE.accepts))
+_MAP = of_type(str, "a path in quotes, or the map between two lines of '''")
+_CHUNK = Kind("a number of cells, such as 16", lambda value: type(value) is int and 0 < value <= limits.CELLS)
+_HEIGHT = Kind("a number, such as 0.5", is_number)
+_POINT = Kind("[x, y, z] with y upwards, or [x, y, z, bank]", lambda value: is_list(value, is_number, 3, 4))
+_POINTS = of_type(list, "a list of points, such as [[0, 0, 0], [0, 0, 40]]")
+_CURVE = matching("(?s).+", "the name of a curve object, in quotes")
+_CELL_SIZE = Kind(
+    "a length from 0.0001 to 1,000,000, or [x, y, z] with y upwards",
+    lambda value: LENGTH.accepts(value) or is_list(value, LENGTH.accepts, 3),
+    lambda value: tuple(value) if isinstance(value, list) else (value,) * 3,
+)
+_CELL_CHARS = Kind(
+    f"[characters, lines], each from 1 to {limits.CELL_CHARS}, such as [1, 1]",
+    lambda value: is_list(value, lambda count: type(count) is int and 0 < count <= limits.CELL_CHARS, 2),
+    tuple,
+)
+
+
+def is_level_file(path: Path) -> bool:
+    """Whether a .toml is a level, and not a kit."""
+    return bool(re.search(r"(?m)^\s*(map\s*=|\[\[\s*layer|layer\s*=)", read_text(path).partition("[blocks]")[0]))
+
+
+def read_level(path: Path | str, known: Collection[str] | None = None, curves: CurveReader | None = None) -> Level:
+    """A level file or a plain map. Raises InputError with all that is wrong, such as a tag that is not `known`."""
+    path = Path(path)
+    level = parse_level(read_text(path), path, known, curves)
+    return replace(level, inputs=level.inputs | {path})
+
+
+def parse_level(
+    text: str,
+    path: Path,
+    known: Collection[str] | None = None,
+    curves: CurveReader | None = None,
+    read: Callable[[Path], str] = read_text,
+) -> Level:
+    """The text of the file at `path`. `read` gives the maps that it names."""
+    name = path.stem.removesuffix(LEVEL)
+    if path.suffix.lower() != ".toml":
+        return Level(name, [Layer(Map.parse(text, known=known, name=str(path)))])
+    reader = _Reader(text, path, known, curves, read)
+    level = reader.level(name)
+    stop_on_errors(list(dict.fromkeys(reader.findings)))
+    return level
+
+
+@dataclass
+class _Reader:
+    text: str
+    path: Path
+    known: Collection[str] | None
+    curves: CurveReader | None
+    read: Callable[[Path], str]
+    findings: list[Finding] = field(default_factory=list)
+    inputs: set[Path] = field(default_factory=set)
+    position: int = 0  # In the text, after the last map that was found there.
+
+    def level(self, name: str) -> Level:
+        document = parse_toml(self.text, self.path)
+        if "blocks" in document or "models" in document:
+            raise refusal(
+                "not-a-level",
+                self.path,
+                "This is a block set or a kit file.",
+                "Name the kit first, and the level last.",
+            )
+        table = Table(document, _KEYS, str(self.path), self.findings)
+        notation, tables = self._notation(table, Notation()), table.get("layer", _LAYERS, [])
+        if "map" in document:
+            tables = [{"map": document["map"]}, *tables]
+        if len(tables) > limits.LAYERS:
+            cause = f"It has {len(tables):,} layers; the limit is {limits.LAYERS:,}."
+            raise refusal("too-large", self.path, cause, "Split it.")
+        if not tables and "layer" not in document:
+            remedy = 'Add map = "FILE" above the first [table], or a [[layer]] with its map.'
+            self.findings.append(Finding("missing-key", str(self.path), "It has no map.", remedy))
+        return Level(
+            name=table.get("name", TEXT, "").strip() or name,
+            layers=list(self._layers(tables, notation)),
+            track=self._track(table.get("track", _TABLE)),
+            cell_size=table.get("cell_size", _CELL_SIZE),
+            origin=table.get("origin", OneOf(ORIGINS)),
+            chunk=table.get("chunk", _CHUNK, 16),
+            properties=table.get("properties", PROPERTIES) or {},
+            inputs=frozenset(self.inputs),
+        )
+
+    def _layers(self, layers: list[dict[str, Any]], shared: Notation) -> Iterator[Layer]:
+        tables = [
+            Table(each, _LAYER_KEYS, f"{self.path}: layer {n}", self.findings) for n, each in enumerate(layers, 1)
+        ]
+        notations = [self._notation(table, shared) for table in tables]
+        # Where layers share a map, a character that is only in another layer's legend is an empty cell in this one.
+        blanks: dict[str, dict[str, str]] = {}
+        for layer, notation in zip(layers, notations):
+            blanks.setdefault(str(layer.get("map")), {}).update(dict.fromkeys(notation.legend, ""))
+        columns = lines = 0
+        for layer, table, notation in zip(layers, tables, notations):
+            map_ = self._map(table, replace(notation, legend={**blanks[str(layer.get("map"))], **notation.legend}))
+            columns, lines = max(columns, map_.size[0]), max(lines, map_.size[1])
+            check_size(str(self.path), columns, lines, len(tables))
+            height, offset = table.get("height", _HEIGHT), table.get("offset", OFFSET, (0.0, 0.0, 0.0))
+            yield Layer(map_, height, offset, table.get("name", TEXT, ""), table.get("solid", SWITCH, True))
+
+    def _notation(self, table: Table, shared: Notation) -> Notation:
+        """A layer's legend adds to the level's."""
+        cell_chars, legend = table.get("cell_chars", _CELL_CHARS, shared.cell_chars), dict(shared.legend)
+        for word, piece in table.get("legend", _TABLE, {}).items():
+            try:
+                if problem := _key_problem(word, cell_chars):
+                    raise ValueError(*problem)
+                legend[word] = self._meaning(piece)
+            except (ValueError, LookupError) as error:
+                self.findings.append(Finding("bad-legend", f'{table.place}: legend "{word}"', *error.args))
+                legend[word] = ""  # So that its cells do not each report it again.
+        return Notation(cell_chars, legend)
+
+    def _meaning(self, value: Any) -> str | Entry:
+        """Raises ValueError or LookupError with a cause and a remedy. A retired tag is named at its cells."""
+        entry = parse_entry(value)
+        for text in entry.pieces():
+            parsed = parse_piece(text)
+            if fate_of(text.rstrip(TURNS), self.known) or not self.known or (parsed and parsed[0] in self.known):
+                continue
+            if isinstance(self.known, Palette) and not (parsed and parsed[0] not in self.known.names.values()):
+                self.known.find(text)
+            elif parsed:
+                raise LookupError(*unknown_tag(parsed[0], self.known))
+        parsed = parse_piece(value) if isinstance(value, str) else None
+        is_a_name = (
+            parsed
+            and isinstance(self.known, Palette)
+            and parsed[0] not in self.known
+            and parsed[0] in self.known.names.values()
+        )
+        return value if parsed and not is_a_name else entry
+
+    def _map(self, table: Table, notation: Notation) -> Map:
+        """Text of several lines is the map itself, and any other is its path."""
+        written = table.get("map", _MAP)
+        try:
+            if "map" not in table.values:
+                raise refusal("missing-key", table.place, "It has no map.", 'Add map = "FILE".')
+            # In "maps\new.txt", TOML reads a line break.
+            if written and "\n" in written and not re.fullmatch(r"[^\n]+\n[^\n]*\.(txt|map)", written):
+                return Map.parse(written, notation, self.known, str(self.path), self._next_map_line())
+            if written:
+                self.inputs.add(path := path_in(self.path, written))
+                return Map.parse(self.read(path), notation, self.known, str(path))
+        except InputError as error:
+            self.findings += error.findings
+        return Map.empty(0, 0)
+
+    def _next_map_line(self) -> int:
+        """Where the next map that is written in the file starts, which tomllib does not tell."""
+        for found in _INLINE_MAP.finditer(self.text, self.position):
+            if not self.text[self.text.rfind("\n", 0, found.start()) + 1 : found.start()].lstrip().startswith("#"):
+                self.position = found.end()
+                break
+        return self.text.count("\n", 0, self.position) + 1
+
+    def _track(self, values: dict[str, Any] | None) -> Track | None:
+        if values is None:
+            return None
+        place = f"{self.path}: [track]"
+        table = Table(values, _TRACK_KEYS, place, self.findings)
+        points = {f"point {number}": point for number, point in enumerate(table.get("points", _POINTS, []), 1)}
+        numbered = Table(points, points, place, self.findings)
+        track = Track([numbered.get(key, _POINT) for key in points])
+        try:
+            if ("points" in values) == ("curve" in values):
+                raise refusal("missing-key", place, "It needs either points or a curve.", "Give one of the two.")
+            if name := table.get("curve", _CURVE):
+                if self.curves is None:
+                    remedy = "Use the .blend that holds it as the source, or give points."
+                    raise refusal("no-curve", place, f'The curve "{name}" can be read only from a .blend.', remedy)
+                track = self.curves(name)
+        except InputError as error:
+            self.findings += error.findings
+        closed = table.get("closed", SWITCH, track.closed)
+        return Track(track.points, closed, table.get("bend", SWITCH, True), table.get("repeat", SWITCH, False))
+
+
+def _key_problem(word: str, cell_chars: tuple[int, int]) -> tuple[str, str] | None:
+    if problem := next(filter(None, map(unfit, word)), None):
+        return problem
+    if not 0 < len(word) <= cell_chars[0]:
+        return f"A key has 1 to {cell_chars[0]} characters, as a cell has.", "Change it, or widen cell_chars."
+    if set(word) & set(" " if cell_chars == (1, 1) else FILLER):
+        return "It holds filler.", 'Use another character. "." and ":" can be keys only with cell_chars = [1, 1].'
+    return None

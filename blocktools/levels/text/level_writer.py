@@ -1,0 +1,54 @@
+"""Writing a level as a level file."""
+
+import re
+from typing import Any
+
+from ...files.toml import toml_lines, toml_value
+from .legend import Entry
+from .level import Layer, Level
+from .notation import Notation
+from .tracks import Track
+
+_STRING = r"""(?s:'{3}(?:[^']++|'(?!''))*+'{3}|"{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')"""
+_NAME_KEY = rf"""^[ \t]*["']?name["']?[ \t]*=[ \t]*{_STRING}"""
+_TABLE = r"""^[ \t]*\[+[ \t]*["']?[a-z]"""
+# Comments and strings are matched only to step over what they hold.
+_TOP_LEVEL = re.compile(f"(?m)(?P<name>{_NAME_KEY})|(?P<table>{_TABLE})|#.*|{_STRING}")
+
+
+def level_text(level: Level) -> str:
+    """A level file, with its maps in it."""
+
+    def changed(item: object, default: object, *keys: str) -> dict[str, Any]:
+        return {key: getattr(item, key) for key in keys if getattr(item, key) != getattr(default, key)}
+
+    text = toml_lines(changed(level, Level("", []), "name", "cell_size", "origin", "chunk", "properties"))
+    for layer in level.layers:
+        text += "\n[[layer]]\n" + toml_lines(changed(layer, Layer(layer.map), "name", "height", "offset", "solid"))
+        notation = layer.map.notation
+        legend = {word: each.written if isinstance(each, Entry) else each for word, each in notation.legend.items()}
+        text += toml_lines(changed(notation, Notation(), "cell_chars") | ({"legend": legend} if legend else {}))
+        cells = layer.map.text()
+        text += f"map = {toml_value(cells)}\n" if "'''" in cells else f"map = '''\n{cells}'''\n"
+    if level.track:
+        points = "".join(f"  {toml_value([float(value) for value in point])},\n" for point in level.track.points)
+        switches = toml_lines(changed(level.track, Track([]), "closed", "bend", "repeat"))
+        text += f"\n[track]\n{switches}points = [\n{points}]\n"
+    return text.lstrip("\n")
+
+
+def survives_rewriting(text: str, level: Level) -> bool:
+    """Whether `level_text` says all that this level file does: it has no comments, and its maps are in it."""
+    bare = re.sub(_STRING, "", text)
+    return "#" not in bare and not level.inputs and bool(re.search(r"\bmap\s*=", bare))
+
+
+def with_name(text: str, name: str) -> str:
+    """Return a level file with its `name` set. Its comments and its other lines stay as they are."""
+    line = f"name = {toml_value(name)}"
+    for found in _TOP_LEVEL.finditer(text):
+        if found["table"]:
+            break
+        if found["name"]:
+            return text[: found.start()] + line + text[found.end() :]
+    return f"{line}\n{text}"

@@ -1,0 +1,49 @@
+"""What a kit lets a level place."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...ids.lock import Lock
+from ...kit.model import Kit
+from ...kit.piece_references import Names, placeable
+
+
+@dataclass(frozen=True)
+class Palette(Names, Collection[str]):
+    """The tags of its pieces. Any collection of tags serves where less is known."""
+
+    fates: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # As `Lock.fates` gives them.
+    joins: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # As the tag table gives them.
+    cubes: Collection[str] = ()  # The pieces that fill their cell and block the way.
+
+    @classmethod
+    def of(cls, kit: Kit, lock: Lock) -> "Palette":
+        """The kit must have been reviewed."""
+        low, high = kit.geometry.bounds
+        fills = (np.abs(high - low - kit.unit) < 1e-3 * kit.unit).all(axis=1)
+        fills &= np.diff(kit.geometry.triangle_starts) == 12
+        set_up = [(piece.tag, piece.settings) for piece in kit.pieces if piece.settings]
+        open_ = {tag for tag, settings in set_up if settings.collides_by == "none"}
+        return cls(
+            names=placeable(kit.pieces),
+            fates=lock.updated([piece for piece in kit.pieces if piece.tag]).fates(),
+            joins={tag: settings.joins for tag, settings in set_up if settings.joins},
+            cubes={piece.tag for piece, is_full in zip(kit.pieces, fills) if is_full} - open_,
+        )
+
+    def __contains__(self, tag: object) -> bool:
+        return tag in self.names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+def fate_of(tag: str, known: Collection[str] | None) -> tuple[str, str] | None:
+    """The cause and remedy, if the tag is retired."""
+    return known.fates.get(tag) if isinstance(known, Palette) and tag not in known else None

@@ -1,0 +1,171 @@
+"""A track, and the frames along it that a map's lines lie between."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from ...base import limits
+from ...base.arrays import Array
+from ...kit.findings import refusal
+from ...mesh.axes import from_gltf, to_gltf
+from ...mesh.geometry import unit_vectors
+from .curves import Curve
+
+Vector: TypeAlias = tuple[float, float, float]
+_STEEP = np.sin(np.radians(60))  # Past this slope, "upright" says little about which way a frame should face.
+_TWIST = np.radians(10)  # For each line, where a frame has to roll to be level again.
+
+
+@dataclass
+class Track:
+    points: Sequence[Sequence[float]]  # x, y, z in the .glb's axes, and perhaps a bank in degrees.
+    closed: bool = False
+    bend: bool = True
+    repeat: bool = False
+
+
+@dataclass(frozen=True)
+class Frames:
+    """In Blender's axes. A frame turns a piece's front along the track. On a closed one the last is the first."""
+
+    positions: Array  # (lines + 1, 3) float64
+    rotations: Array  # (lines + 1, 3, 3) float64
+    closed: bool
+
+    @property
+    def lines(self) -> int:
+        return len(self.positions) - 1
+
+    @property
+    def step(self) -> float:
+        return float(np.linalg.norm(np.diff(self.positions, axis=0), axis=1).mean())
+
+    @cached_property
+    def line_spaces(self) -> tuple[Array, Array]:
+        """The position and rotation halfway along each line."""
+        forward = unit_vectors(np.diff(self.positions, axis=0))
+        across = self.rotations[:-1, :, 0] + self.rotations[1:, :, 0]
+        across = unit_vectors(across - forward * _dot(across, forward)[:, None])
+        return (self.positions[:-1] + self.positions[1:]) / 2, _rotations(across, forward)
+
+    def bent(self, lines: Array, along: Array, offsets: Array, normals: Array) -> tuple[Array, Array]:
+        """Points and normals in the world. A point is `along` its line, 0 to 1, at `offsets` across and up.
+
+        Between frames the blend is straight, so a point on an edge of its neighbour's stays on that edge.
+        """
+        distance = lines + along
+        before = np.floor(distance) if self.closed else np.floor(distance).clip(0, self.lines - 1)
+        share, before = (distance - before)[:, None], before.astype(np.intp) % self.lines
+
+        def blend(values: Array) -> Array:
+            return np.asarray(values[before] * (1 - share) + values[before + 1] * share)
+
+        x, y, z = (blend(self.rotations[:, :, axis]) for axis in range(3))
+        points = blend(self.positions) + x * offsets[:, :1] + z * offsets[:, 1:]
+        return points, x * normals[:, :1] + y * normals[:, 1:2] + z * normals[:, 2:]
+
+
+def frames_along(track: Track, step: float, place: str) -> Frames:
+    points, banks = _distinct_points(track, step, place)
+    curve = Curve.through(points, track.closed)
+    if curve.length / step > limits.TRACK_LINES:
+        cause = f"The track is {curve.length / step:,.0f} cells long; the limit is {limits.TRACK_LINES:,}."
+        raise refusal("too-large", place, cause, "Split it, or check the units of its points.")
+    if curve.length / step < (2.5 if track.closed else 1 - 1e-6):
+        cause = f"The track is {curve.length:.4g} long, and one cell is {step:g}."
+        raise refusal("short-track", place, cause, "Its points are lengths, not cells: move them apart.")
+    parameters = curve.steps(step)
+    positions, forward = curve.at(parameters), unit_vectors(curve.velocity(parameters))
+    chords = np.diff(positions, axis=0)
+    sharp = np.minimum(_dot(chords, forward[:-1]), _dot(chords, forward[1:])) < 0.45 * step
+    sharp |= _dot(forward[:-1], forward[1:]) < -0.6
+    if sharp.any():
+        point = to_gltf(points[round(parameters[sharp.argmax()]) % len(points)])
+        near = ", ".join(f"{value:g}" for value in point)
+        cause = f"The track doubles back within one cell, near its point [{near}]."
+        raise refusal("sharp-track", place, cause, "Widen the turn there.")
+    across = _unflipped(forward, track.closed)
+    across = _rolled(across, forward, np.radians(_banks_at(banks, parameters, track.closed)))
+    if track.closed:
+        positions[-1], across[-1], forward[-1] = positions[0], across[0], forward[0]
+    return Frames(positions, _rotations(across, forward), track.closed)
+
+
+def _distinct_points(track: Track, step: float, place: str) -> tuple[Array, Array]:
+    """The points and their banks, without any that repeats the one before, as the last of a loop often does."""
+    if len(track.points) > limits.TRACK_POINTS:
+        cause = f"The track has {len(track.points):,} points; the limit is {limits.TRACK_POINTS:,}."
+        raise refusal("too-large", place, cause, "Use fewer: the curve between them is smooth.")
+    rows = np.array([(*point, 0)[:4] for point in track.points], np.float64).reshape(-1, 4)
+    if not (np.abs(rows) <= limits.COORDINATE).all():
+        cause = f"A point of the track is not a number, or is beyond {limits.COORDINATE:,.0f}."
+        raise refusal("not-finite", place, cause, "Check its points.")
+    rows = rows[np.linalg.norm(np.diff(rows[:, :3], axis=0, prepend=np.inf), axis=1) > step * 1e-6]
+    if track.closed and len(rows) and np.linalg.norm(rows[-1, :3] - rows[0, :3]) <= step * 1e-6:
+        rows = rows[:-1]
+    if len(rows) < 2 + track.closed:
+        cause = f"{'A closed' if track.closed else 'An open'} track needs {2 + track.closed} different points."
+        raise refusal("short-track", place, cause, "Add points.")
+    return from_gltf(rows[:, :3]), rows[:, 3]
+
+
+def _unflipped(forward: Array, closed: bool) -> Array:
+    """Each frame's X. It is level where the track is not steep, and gets across the rest with the least twist."""
+    level = np.cross((0, 0, 1), forward)
+    level[np.linalg.norm(level, axis=1) < 1e-6] = (1, 0, 0)
+    level = unit_vectors(level - forward * _dot(level, forward)[:, None])
+
+    # How far each level X is rolled from one that is carried along the track without any twist.
+    halfway = unit_vectors(forward[:-1] + forward[1:])
+    carried = level[:-1] - 2 * halfway * _dot(level[:-1], halfway)[:, None]
+    slips = np.arctan2(_dot(np.cross(carried, level[1:]), forward[1:]), _dot(carried, level[1:]))
+    rolls = np.concatenate([[0], np.cumsum(slips)])
+
+    count, frames = len(slips), np.arange(len(rolls))
+    gentle = np.flatnonzero(np.abs(forward[: count + (not closed), 2]) < _STEEP)
+    anchors = gentle if len(gentle) else frames[:1]
+    if closed:  # Go once around from the first anchor, back to itself.
+        anchors, frames = np.append(anchors, anchors[0] + count), frames + count * (frames < anchors[0])
+        rolls = np.concatenate([rolls, rolls[1:] + rolls[-1]])
+    # Level may be upside down, as at the top of a vertical loop.
+    twists = np.diff(rolls[anchors]) / np.pi
+    flips = np.rint(twists)
+    if closed and flips.sum() % 2:  # It would come back upside down, so it stays upright where it last went over.
+        last = np.flatnonzero(flips % 2)[-1]
+        flips[last] += 1 if twists[last] > flips[last] else -1
+    wanted = rolls[anchors] - np.pi * np.concatenate([[0], np.cumsum(flips)])
+    kept = _with_room_to_twist(anchors, wanted, (np.diff(anchors) > 1) | (np.abs(twists) > 0.5))
+    return _rolled(level, forward, np.interp(frames, anchors[kept], wanted[kept]) - rolls[frames])
+
+
+def _with_room_to_twist(anchors: Array, rolls: Array, gaps: Array) -> Array:
+    """Which anchors stay level. Those around a steep stretch that is too short for its twist share it."""
+    kept = np.ones(len(anchors), bool)
+    needed = np.abs(np.diff(rolls)) / _TWIST
+    for gap in np.flatnonzero(gaps & (needed > np.diff(anchors))):
+        middle = (anchors[gap] + anchors[gap + 1]) / 2
+        kept[slice(*np.searchsorted(anchors, (middle - needed[gap] / 2, middle + needed[gap] / 2)))] = False
+    kept[[0, -1]] = True
+    return kept
+
+
+def _banks_at(values: Array, parameters: Array, closed: bool) -> Array:
+    """From each point's bank to the next. A loop's last goes to its first by the shortest way."""
+    if closed:
+        values = np.append(values, values[0] + 360 * np.rint((values[-1] - values[0]) / 360))
+    return np.asarray(np.interp(parameters, np.arange(len(values)), values))
+
+
+def _rolled(across: Array, forward: Array, angles: Array) -> Array:
+    return np.asarray(across * np.cos(angles)[:, None] + np.cross(forward, across) * np.sin(angles)[:, None])
+
+
+def _rotations(across: Array, forward: Array) -> Array:
+    return np.stack([across, -forward, np.cross(forward, across)], axis=2)
+
+
+def _dot(a: Array, b: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", a, b))

@@ -1,0 +1,33 @@
+"""Transforms of UVs: as 3 x 3 matrices with V upwards, and as KHR_texture_transform has them, with V downwards."""
+
+from math import atan2, cos, hypot, sin
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Array
+
+_FLIP = np.array([[1.0, 0, 0], [0, -1, 1], [0, 0, 1]])
+
+
+def applied(matrix: Array, uvs: Array) -> Array:
+    return np.asarray(uvs @ matrix[:2, :2].T + matrix[:2, 2])
+
+
+def from_gltf(transform: dict[str, Any]) -> Array:
+    (x, y), angle, scale = transform.get("offset", (0, 0)), transform.get("rotation", 0), transform.get("scale", (1, 1))
+    turned = np.array([[cos(angle), sin(angle), x], [-sin(angle), cos(angle), y], [0, 0, 1]], float)
+    return np.asarray(_FLIP @ (turned * (*scale, 1)) @ _FLIP)
+
+
+def as_gltf(matrix: Array) -> dict[str, Any]:
+    """Any shear is lost."""
+    (a, b, x), (c, d, y) = (_FLIP @ matrix @ _FLIP)[:2].tolist()
+    across = hypot(a, c) * (-1 if a < 0 and not c else 1)
+    angle = atan2(-c, a) if c else 0.0
+    parts: dict[str, Any] = {"offset": (x, y), "rotation": angle, "scale": (across, b * sin(angle) + d * cos(angle))}
+    return {key: (np.round(value, 6) + 0.0).tolist() for key, value in parts.items() if key == "scale" or np.any(value)}
+
+
+def is_sheared(matrix: Array) -> bool:
+    return not np.allclose(from_gltf(as_gltf(matrix)), matrix, atol=1e-4)
