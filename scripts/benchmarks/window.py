@@ -89,7 +89,7 @@ def _script(rows: list[Row]) -> Iterator[None]:
         (level,) = all_levels()
         level_settings(level).text = bpy.data.texts.load(str(levels.make_field(folder)))
         _operators.blocktools.start_drawing()
-    current().view_layer.layer_collection.children["field level"].hide_viewport = True  # Software OpenGL is too slow.
+    bpy.data.objects["field: pieces"].hide_viewport = True  # Software OpenGL is too slow.
     yield from _measure(
         "100,000 placements: a mouse move of the brush", lambda n: _send("MOUSEMOVE", "NOTHING", n), 0.004, rows
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 import pytest
 from support import scenes
-from support.drawing import add_level, assert_shown_as_exported, codes, panel_level, settings, stroke
+from support.drawing import add_level, assert_shown_as_exported, codes, panel_level, settings, stroke, wait
 from support.gltf import files_in, ids
 from support.levels import level_json
 
@@ -106,6 +106,24 @@ def test_a_duplicate_is_drawn_on_without_changing_its_original(content):
     assert (tags("hall"), tags("hall_2")) == (["A1", "B1"], ["B1", "B1"])
     assert level_json("hall_2")["placements"][0]["position"] == [3, 0, 0]
     assert files_in("maps") == before
+
+
+@pytest.mark.parametrize("has_its_own_object", [True, False])
+def test_a_collection_that_the_outliner_duplicates_becomes_a_level_of_its_own(has_its_own_object):
+    stroke("A1", (0, 0, 0))
+    copy = panel_level().copy()
+    bpy.context.scene.collection.children.link(copy)
+    if has_its_own_object:
+        copy.objects.unlink(settings().object)
+        copy.blocktools_level_settings.object = settings().object.copy()
+        copy.objects.link(copy.blocktools_level_settings.object)
+    wait()
+    stroke("B1", (0, 0, 0))
+    assert_shown_as_exported()
+    ops.export_levels()
+    assert (tags("level1"), tags("level1_2"), codes()) == (["A1"], ["B1"], [])
+    switch_to("level1")
+    assert_shown_as_exported()
 
 
 def test_removing_a_level_leaves_its_text_and_what_the_artist_added():

@@ -136,6 +136,22 @@ def test_undo_keeps_an_edit_from_outside_that_a_stroke_was_the_first_to_meet():
     draw("DI", 3)
     go(bpy.ops.ed.undo)
     assert "SA" in path.read_text()
+    assert "DI" not in path.read_text()
+
+
+@pytest.mark.parametrize("saves", [["other/kit.blend"], ["other/kit.blend", "other/more/kit.blend"]])
+def test_undo_after_save_as_keeps_the_paths_right(folder, saves):
+    path = Path("yard.toml")
+    path.write_text(typed := "map = '''\n:\nST..ST\n'''")
+    ops.open_level(filepath="//yard.toml")
+    step()
+    draw("DI", 3)
+    Path("other/more").mkdir(parents=True)
+    Path("other/yard.toml").write_text("map = '''\nGL\n'''")
+    for name in saves:
+        bpy.ops.wm.save_as_mainfile(filepath=str(folder / name))
+    assert (go(bpy.ops.ed.undo), path.read_text()) == ({"ST"}, typed)
+    assert go(bpy.ops.ed.redo) == {"ST", "DI"}
 
 
 def test_a_file_that_changes_after_an_undo_is_followed():

@@ -105,7 +105,44 @@ def test_another_object_in_the_levels_collection_is_a_finding(kind, blocks, run)
     )
     obj.blocktools_skip = True
     ops.export_level()
-    assert codes() == []
+    assert codes() == ["not-exported"] * (kind == "copy of the level")
+
+
+@pytest.mark.parametrize("tool", ["set origin", "apply location"])
+def test_a_new_origin_for_the_object_moves_nothing(tool):
+    settings().object.location.x = 5
+    agree()
+    before = placements()
+    select_the_level()
+    if tool == "set origin":
+        bpy.ops.object.origin_set(type="ORIGIN_GEOMETRY")
+    else:
+        bpy.ops.object.transform_apply()
+    wait()
+    agree()
+    assert placements() == before
+
+
+def test_a_levels_object_counts_in_any_collection_and_is_never_a_piece():
+    agree()
+    before = placements()
+    panel_level().objects.unlink(obj := settings().object)
+    bpy.data.collections["meadow"].objects.link(obj)
+    wait()
+    ops.export_level()
+    assert (placements(), codes()) == (before, [])
+
+
+@pytest.mark.parametrize("how", ["excluded", "hidden", "another scene"])
+def test_the_brush_never_draws_blind(how):
+    layer = bpy.context.view_layer.layer_collection.children["level1 level"]
+    if how == "another scene":
+        bpy.data.scenes.new("Other").collection.children.link(panel_level())
+        bpy.context.scene.collection.children.unlink(panel_level())
+    else:
+        setattr(layer, "exclude" if how == "excluded" else "hide_viewport", True)
+    stroke("DI", (0, 0, 2))
+    agree()
 
 
 def test_a_modifier_on_a_level_is_a_finding():
@@ -116,6 +153,7 @@ def test_a_modifier_on_a_level_is_a_finding():
 
 def test_a_level_whose_object_was_deleted_is_left_out_until_it_is_built_again():
     select_the_level()
+    settings().object.location.x = 5
     bpy.ops.object.delete()
     wait()
     ops.export_levels()
@@ -124,6 +162,7 @@ def test_a_level_whose_object_was_deleted_is_left_out_until_it_is_built_again():
     ops.build_level()
     agree()
     assert panel_level().objects.keys() == ["level1: pieces"]
+    assert placements()[0]["position"] == [5, 0, 0]
 
 
 @pytest.mark.parametrize("harm", ["point", "modifier", "node", "mesh"])
@@ -206,6 +245,27 @@ def test_a_level_follows_a_piece_that_had_no_tag_in_between(blocks):
         wait()
     agree()
     assert placements()[0]["tag"] == "S2"
+
+
+@pytest.mark.parametrize("other", ["arrow", "water"])
+def test_a_level_does_not_follow_a_piece_to_a_tag_that_another_has(blocks, other):
+    before, stone = settings().text.as_string(), blocks["stone"].object
+    stone.name = f"stone{blocks[other].tag}"
+    wait()
+    assert settings().text.as_string() == before
+    stone.name = "stoneS2"
+    wait()
+    assert settings().text.as_string() == before.replace("ST", "S2")
+
+
+def test_a_level_in_a_file_follows_only_when_asked(blocks):
+    Path("yard.toml").write_text(typed := "map = '''\nSA\n'''")
+    ops.open_level(filepath="//yard.toml")
+    blocks["sand"].tag = "S2"
+    assert Path("yard.toml").read_text() == typed
+    ops.fix_all()
+    assert "S2" in Path("yard.toml").read_text()
+    agree()
 
 
 def test_a_legend_follows_a_new_name_and_a_new_tag(blocks):

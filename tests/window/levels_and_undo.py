@@ -9,8 +9,10 @@ import numpy as np
 sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parent.parent)]
 
 import driver
-from driver import click, pause, press, press_in_view, rest, screenshot
+from driver import pause, press, press_in_view, rest, screenshot
 from support import viewport
+
+spots = {}
 
 
 def level():
@@ -34,6 +36,13 @@ def swipe(kind, at, by, **keys):
     """Blender gives a gesture as the way from the event before it."""
     yield from send("MOUSEMOVE", "NOTHING", at)
     yield from send(kind, "NOTHING", np.add(at, by), **keys)
+
+
+def click(button, across=0.4):
+    """The buttons stay where they are, and finding one takes seconds."""
+    if button not in spots:
+        spots[button] = yield from driver.find(button, across)
+    yield from press("LEFTMOUSE", *spots[button])
 
 
 def place(tag, cell):
@@ -106,12 +115,13 @@ def raise_boxes_without_a_wheel():
 
 
 def switch_and_rename_in_the_list():
-    x, y = yield from driver.find("blocktools.new_level", across=0.84)
+    x, y = spots["blocktools.new_level"]
     yield from press("LEFTMOUSE", x - 130, y - 5)
     assert level().name == "level1 level"
     yield from press("LEFTMOUSE", x - 130, y - 5, ctrl=True)
     yield from driver.type_in("yard", x - 130, y - 5)
-    yield from click("blocktools.export_levels(", across=0.7)
+    left, bottom = spots["blocktools.export_level("]
+    yield from press("LEFTMOUSE", left + 130, bottom)  # Export All is beside it.
     assert {path.name for path in Path("build/meadow").glob("*.level.json")} >= {"yard.level.json", "level2.level.json"}
     assert_exported_as_shown()
     screenshot("list")
@@ -136,17 +146,19 @@ def move_the_picker_without_a_wheel():
 
 
 def pick_in_quad_view():
-    def orange():
-        """The outline of the chosen piece."""
-        red, green, blue = driver.screen_pixels()[:, : driver.sidebar().x].astype(int).transpose(2, 0, 1)
-        return np.argwhere((red > 250) & (abs(green - 166) < 3) & (abs(blue - 26) < 3))
+    def picker_pixels():
+        x, y = driver.in_picker("LE")
+        return driver.screen_pixels()[y - 150 : y + 150, x - 150 : x + 400].astype(int)
 
+    yield from press_in_view("C")
+    once = picker_pixels()
+    yield from press_in_view("ESC")
     with driver.in_view():
         bpy.ops.screen.region_quadview()
     yield from pause()
     yield from press_in_view("C")
     screenshot("quad")
-    assert len(orange()) and np.ptp(orange(), axis=0).max() < 100
+    assert (np.abs(picker_pixels() - once).max(axis=2) < 8).mean() > 0.97  # Blender draws lines between the views.
     yield from driver.pick("GL")
     assert bpy.context.window_manager.blocktools_brush.tag == "GL"
 

@@ -435,6 +435,12 @@ def duplicate_something(chance):
 
 
 @action(1)
+def use_blenders_tools_on_the_level(chance):
+    if (yield from select_the_level()):
+        yield from button(chance.choice([bpy.ops.object.origin_set, bpy.ops.object.transform_apply]))
+
+
+@action(1)
 def add_a_light_to_the_level(chance):
     yield from object_mode()
     if level := panel_level():

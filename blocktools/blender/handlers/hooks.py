@@ -19,7 +19,7 @@ from . import export_on_save, rebase_paths, remembered_ids
 
 
 def _after_loading(*_: object) -> None:
-    for module in (pictures, sources, reading, stock):
+    for module in (pictures, sources, reading, stock, rebase_paths):
         module.forget()
     changes.note_everything()
     duplicates.count_again()
@@ -35,6 +35,7 @@ def _after_redo(*_: object) -> None:
 
 
 def _after_undo_or_redo(is_redo: bool) -> None:
+    rebase_paths.after_undo()
     duplicates.count_again()
     drop_undone_pixels()
     state.recall_findings(current())

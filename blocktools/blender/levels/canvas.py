@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import bpy
 import numpy as np
 from bpy.types import Collection
 from mathutils import Matrix
@@ -17,12 +18,12 @@ from ..read.active import active_kit
 from . import reading as readings
 from . import view
 from .following_pieces import words_of
-from .list_editing import add_empty_level, switch_to
-from .listed import active_level, name_of, object_of
+from .list_editing import add_empty_level, is_in_sight, switch_to
+from .listed import active_level, chosen_level, name_of, object_of
 from .new_levels import empty_level, origin_for
 from .points import NO_POINTS
 from .reading import Reading, reading_of
-from .sources import Reader, can_rewrite, content_of, move_to_new_text, note_files, rewrite
+from .sources import Reader, can_rewrite, content_of, move_to_new_text, note_files, noted_files, rewrite
 from .stock import Stock, stock_of
 from .updating import show, update
 
@@ -61,7 +62,7 @@ def level_to_draw_on(context: Context) -> Collection:
     """Return the panel's level, in sight. The kit gets one if it has none. Call it inside an undo step."""
     kit = active_kit(context)
     level = active_level(context, kit) or add_empty_level(context, kit)
-    if level != context.scene.blocktools_active_level:  # type: ignore[attr-defined]
+    if level != chosen_level(context) or not is_in_sight(context, level):
         switch_to(context, level)
     if object_of(level) is None:
         update(level)
@@ -71,6 +72,10 @@ def level_to_draw_on(context: Context) -> Collection:
 def begin_stroke(context: Context) -> Canvas:
     """From here on the canvas differs from the level's text, so it is the stroke's alone. Raises InputError."""
     level = level_to_draw_on(context)
+    if noted_files(level_settings(level)) != reading_of(level).reader.files:
+        # Its file was edited outside. Undoing the stroke must lead back to that edit, which so needs a step of its own.
+        update(level)
+        bpy.ops.ed.undo_push(message="Update Level")
     canvas = canvas_of(context)
     readings.drop(level)
     canvas.reading.level = canvas.drawing.level

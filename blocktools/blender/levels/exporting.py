@@ -15,9 +15,10 @@ from ...levels.exporting import LevelJob
 from ...levels.text.palette import Palette
 from ...levels.text.tracks import Vector
 from ...mesh.axes import to_gltf
+from ..data.changes import VIEW
 from ..data.options import as_float32
 from ..data.properties import Holder, level_settings
-from ..data.stubs import marks
+from ..data.stubs import custom, marks
 from ..pieces.reshaping import world_of
 from . import version_2, view
 from .listed import levels_of, name_of, object_of, was_deleted
@@ -50,7 +51,7 @@ def job_for(level: Collection, may_be_empty: bool) -> LevelJob:
 def _job(level: Collection, is_for_the_panel: bool, may_be_empty: bool = True) -> LevelJob:
     findings = [*_object_findings(level), *_other_objects(level)]
     if was_deleted(level):
-        cause = "Its object was deleted or has left its collection, so the level is not exported."
+        cause = "Its object was deleted, so the level is not exported."
         remedy = "Build Level brings it back. Or remove the level from the list."
         findings.append(Finding("not-shown", name_of(level), cause, remedy, "warning" if may_be_empty else "error"))
         return LevelJob(lambda _: None, findings=findings)
@@ -122,11 +123,16 @@ def _other_objects(level: Collection) -> Iterator[Finding]:
     own: set[Object | None] = {object_of(level), level_settings(level).curve}
     if not level_settings(level).was_built:
         own.update(version_2.old_objects(level))
-    others = sorted(obj.name for obj in level.all_objects if obj not in own and not marks(obj).blocktools_skip)
+    others = sorted(obj.name for obj in level.all_objects if obj not in own and not _is_left_out(obj))
     if others:
         cause = f"These stand in its collection, but a level holds only what its text places: {listing(others)}."
         remedy = "Move them out, or turn on their Leave Out. Map from Selection makes a level of copies of pieces."
         yield Finding("not-exported", name_of(level), cause, remedy, "warning", others[0])
+
+
+def _is_left_out(obj: Object) -> bool:
+    """A copy of a level's object has Leave Out from its original, and not from the artist."""
+    return marks(obj).blocktools_skip and VIEW not in custom(obj)
 
 
 def straighten(obj: Object) -> None:

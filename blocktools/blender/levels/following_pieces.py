@@ -4,6 +4,7 @@ Each level notes which object stood behind each word of its text. A word that th
 still a piece, was changed and not removed.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from ...levels.text.palette import Palette
 from ..data.properties import LevelSettings, level_settings
 from ..read.families import Family
 from .listed import name_of
-from .sources import Reader, can_rewrite, move_to_new_text, rewrite
+from .sources import Reader, can_rewrite, move_to_new_text, rewrite, text_of
 from .stock import Stock
 
 
@@ -69,7 +70,12 @@ def pending_renames(settings: LevelSettings, stock: Stock) -> dict[str, str]:
 
 
 def can_follow_by_itself(settings: LevelSettings, stock: Stock) -> bool:
-    """Whether the text can take its pieces' new words with nothing lost. Raises InputError."""
+    """A file on disk is changed only when the artist asks, since the .blend may never be saved. Raises InputError."""
+    return text_of(settings) is not None and _can_follow_in_place(settings, stock)
+
+
+def _can_follow_in_place(settings: LevelSettings, stock: Stock) -> bool:
+    """Whether the level can be written with its pieces' new words, and nothing else be lost."""
     reader = Reader()
     level = reader.level(settings, _as_it_was(stock.palette, _present_tags(settings, stock)))
     return level is not None and not reader.has_curve and can_rewrite(settings, level)
@@ -81,7 +87,7 @@ def follow_pieces(collection: Collection, stock: Stock) -> None:
     level = Reader().level(settings, _as_it_was(stock.palette, _present_tags(settings, stock)))
     assert level is not None
     rename_pieces(level, pending_renames(settings, stock))
-    if can_follow_by_itself(settings, stock):
+    if _can_follow_in_place(settings, stock):
         rewrite(settings, level_text(level))
     else:
         move_to_new_text(settings, f"{level.name}.toml", level_text(level))
@@ -90,15 +96,17 @@ def follow_pieces(collection: Collection, stock: Stock) -> None:
 def renames_finding(level: Collection, renames: Mapping[str, str]) -> Finding:
     changes = listing([f"{old} is now {new}" for old, new in renames.items()])
     cause = f"Its pieces have changed their tags or names: {changes}."
-    remedy = "Replace them in the level's text, or let the panel's fix do so."
-    fix = Fix("follow_pieces", "Follow the pieces, in a copy of the text")
+    remedy = "Replace them where the level is written, or let the panel's fix do so."
+    fix = Fix("follow_pieces", "Follow the pieces")
     return Finding("renamed-piece", name_of(level), cause, remedy, piece=level.name, fixes=(fix,))
 
 
 def _present_tags(settings: LevelSettings, stock: Stock) -> dict[str, str]:
     """Return the tag that the object of each lost word has now."""
     known = {*stock.palette, *stock.palette.names.values()}
-    tag_of_source = {stock.kit.pieces[index].source: tag for tag, index in stock.indices.items()}
+    holders = Counter(piece.tag for piece in stock.kit.pieces)
+    # To follow a piece to a tag that another has too would make one piece of the two, for good.
+    tag_of_source = {stock.kit.pieces[index].source: tag for tag, index in stock.indices.items() if holders[tag] == 1}
     lost = ((word, obj) for word, obj in noted_pieces(settings).items() if obj and word not in known)
     return {word: tag_of_source[obj.name_full] for word, obj in lost if obj.name_full in tag_of_source}
 

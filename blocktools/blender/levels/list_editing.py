@@ -7,12 +7,14 @@ import bpy
 from bpy.types import Collection, LayerCollection, Text
 
 from ...files.names import check_spelling
-from ...kit.findings import refusal
+from ...kit import naming
+from ...kit.findings import InputError, refusal
 from ...levels import level_text
 from ...levels.text.level_writer import with_name
+from ..data.changes import VIEW
 from ..data.options import quietly
 from ..data.properties import Holder, level_settings
-from ..data.stubs import Context
+from ..data.stubs import Context, custom
 from ..pieces.reshaping import world_of
 from . import view
 from .listed import all_levels, kit_of, levels_of, name_of, object_of
@@ -48,14 +50,36 @@ def new_text(name: str, content: str) -> Text:
 
 
 def switch_to(context: Context, level: Collection) -> None:
-    """Make it the panel's level. The others are hidden, since they would lie in each other."""
-    context.scene.blocktools_active_level = level  # type: ignore[attr-defined]
-    levels = set(all_levels())
-    layers: list[LayerCollection] = [context.view_layer.layer_collection]
+    """Make it the panel's level, and bring it into sight. The others are hidden, since they would lie in each other."""
+    setattr(context.scene, "blocktools_active_level", level)  # noqa: B010
+    if level not in context.scene.collection.children_recursive:
+        context.scene.collection.children.link(level)
+    others = set(all_levels()) - {level}
+    for layer in _layers(context):
+        if layer.collection == level or level in layer.collection.children_recursive:
+            _reveal(layer)
+        elif layer.collection in others and not layer.hide_viewport:
+            layer.hide_viewport = True
+
+
+def is_in_sight(context: Context, level: Collection) -> bool:
+    layers = (layer for layer in _layers(context) if layer.collection == level)
+    return not level.hide_viewport and any(not (layer.exclude or layer.hide_viewport) for layer in layers)
+
+
+def _layers(context: Context) -> list[LayerCollection]:
+    """Return the view layer's collections, each after its parent."""
+    layers = list(context.view_layer.layer_collection.children)
     for layer in layers:
         layers += layer.children
-        if layer.collection in levels and layer.hide_viewport != (is_other := layer.collection != level):
-            layer.hide_viewport = is_other
+    return layers
+
+
+def _reveal(layer: LayerCollection) -> None:
+    """Setting a switch makes Blender evaluate the scene again, even to the value that it has."""
+    for owner, switch in ((layer, "exclude"), (layer, "hide_viewport"), (layer.collection, "hide_viewport")):
+        if getattr(owner, switch):
+            setattr(owner, switch, False)
 
 
 def rename_level(level: Collection, name: str) -> None:
@@ -94,6 +118,39 @@ def duplicate_level(context: Context, level: Collection) -> Collection:
     if original and obj:
         obj.matrix_basis = world_of(original)
     return copy
+
+
+def copied_collections() -> list[Collection]:
+    """Return the levels that the Outliner has duplicated, and that so share their original's text or file."""
+    sources: set[object] = set()
+    copies = []
+    for level in all_levels():  # An original comes before its copies, whose names only add to its own.
+        settings = level_settings(level)
+        source = text_of(settings) or file_of(settings)
+        if source and (kit_of(level), source) in sources and naming.COPY_SUFFIX.search(level.name):
+            copies.append(level)
+        sources.add((kit_of(level), source))
+    return copies
+
+
+def part_from_its_original(context: Context, copy: Collection) -> None:
+    """Give a duplicated collection a name, a text and an object of its own, as Duplicate Level would have."""
+    settings = level_settings(copy)
+    name = name_for_a_copy(name_of(copy))
+    with quietly():
+        try:
+            settings.text = _copy_of_text(copy, name)
+        except InputError:  # Its maps cannot be read now, so the copy starts with an empty field.
+            settings.text = None
+        settings.source = "TEXT"
+    if any(object_of(other) == settings.object for other in all_levels() if other != copy):
+        for obj in [obj for obj in copy.objects if VIEW in custom(obj)]:
+            copy.objects.unlink(obj)
+        settings.object = None
+        settings.was_built = False
+    set_name(copy, name)
+    update(copy)
+    switch_to(context, copy)
 
 
 def _copy_of_text(level: Collection, name: str) -> Text:

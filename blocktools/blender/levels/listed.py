@@ -1,5 +1,7 @@
 """Finding the levels of the open file. Each is a collection, with its settings on it."""
 
+from typing import cast
+
 import bpy
 from bpy.types import Collection, Object
 
@@ -26,10 +28,14 @@ def levels_of(kit: Holder) -> list[Collection]:
     return [level for level in all_levels() if kit_of(level) == kit]
 
 
+def chosen_level(context: Context) -> Collection | None:
+    return cast("Collection | None", getattr(context.scene, "blocktools_active_level"))  # noqa: B009
+
+
 def active_level(context: Context, kit: Holder) -> Collection | None:
     """Return the level that was chosen last if it is that kit's, and else the kit's first."""
     levels = levels_of(kit)
-    chosen: Collection | None = context.scene.blocktools_active_level  # type: ignore[attr-defined]
+    chosen = chosen_level(context)
     return chosen if chosen in levels else next(iter(levels), None)
 
 
@@ -39,10 +45,14 @@ def name_of(level: Collection) -> str:
 
 
 def object_of(level: Collection) -> Object | None:
-    """Return the object that shows the level, unless it has left the collection or has had a mesh joined to it."""
+    """Return the object that shows the level, unless it was deleted or has had a mesh joined to it.
+
+    It counts in any collection, since the viewport shows it there too.
+    """
     obj = level_settings(level).object
-    is_points = obj is not None and obj.type == "MESH" and not mesh_of(obj).polygons
-    return obj if obj and is_points and level.all_objects.get(obj.name) == obj else None
+    if obj is None or obj.type != "MESH" or mesh_of(obj).polygons:
+        return None
+    return obj if level.objects.get(obj.name) == obj or obj.users_collection else None
 
 
 def was_deleted(level: Collection) -> bool:

@@ -9,11 +9,15 @@ from typing import Any, TypeAlias
 import bpy
 import numpy as np
 from bpy.types import Collection, Mesh, Object
+from mathutils import Vector
 
+from ...base.arrays import Array
 from ..data.changes import VIEW
+from ..data.options import quietly
 from ..data.properties import level_settings, settings_of
-from ..data.stubs import current, items_of, mesh_of
+from ..data.stubs import current, custom, items_of, marks, mesh_of
 from ..images.reading import tiles_of
+from ..pieces.reshaping import world_of
 from ..read.families import Family
 from ..read.meshes import values_of
 from .instancing import CODE, ROTATION, Tree, add_kinds, groups_in, is_whole, new_tree, objects_in
@@ -24,6 +28,7 @@ from .stock import Stock
 
 MODIFIER = "Pieces"
 _PIECES = "_blocktools_pieces"  # A custom property of the object.
+_ENDS = "blocktools_ends"  # A custom property of the mesh: its first and last point, as they were shown.
 _Shown: TypeAlias = list[Object] | StandIn  # What stands on the points of one kind.
 
 
@@ -37,6 +42,7 @@ def shows(level: Collection, points: Points, stock: Stock, families: Mapping[str
 
 def show(level: Collection, points: Points, stock: Stock, families: Mapping[str, Family]) -> None:
     obj = object_of(level) or _new_object(level)
+    _take_over_a_shift(obj)
     # Outside Object Mode, an undo step takes in the rest of the file only if a data-block was made.
     if mesh_of(obj).users > 1 or current().mode != "OBJECT":
         _replace_mesh(obj)
@@ -68,13 +74,16 @@ def remove_object(level: Collection) -> None:
 
 
 def _new_object(level: Collection) -> Object:
+    settings = level_settings(level)
+    place = world_of(settings.object).translation if settings.object else level.instance_offset
     remove_object(level)
     name = f"{name_of(level)[:50]}: pieces"  # It ends in no tag, so that it is never taken for a piece.
     obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     obj[VIEW] = mesh_of(obj)[VIEW] = True
-    obj.location = level.instance_offset
+    obj.location = place
+    with quietly():
+        marks(obj).blocktools_skip = True  # It is no piece, even in a kit's collection.
     level.objects.link(obj)
-    settings = level_settings(level)
     settings.object = obj
     settings.was_built = True
     return obj
@@ -112,7 +121,24 @@ def _set_points(mesh: Mesh, points: Points) -> None:
         items_of(mesh.attributes["position"]).foreach_set("vector", points.positions.ravel())
         items_of(mesh.attributes.new(ROTATION, "QUATERNION", "POINT")).foreach_set("value", points.rotations.ravel())
         items_of(mesh.attributes.new(CODE, "INT", "POINT")).foreach_set("value", points.codes)
+    mesh[_ENDS] = _ends_of(mesh).ravel().tolist()
     mesh.update()
+
+
+def _ends_of(mesh: Mesh) -> Array:
+    """Return the first and the last point, as rows."""
+    return np.array([mesh.vertices[index].co[:] for index in (0, -1)] if mesh.vertices else []).reshape(-1, 3)
+
+
+def _take_over_a_shift(obj: Object) -> None:
+    """Set Origin and Apply Location move all points one way and the object the other. Keep the level where it is."""
+    mesh = mesh_of(obj)
+    as_shown = np.reshape(custom(mesh).get(_ENDS, ()), (-1, 3))
+    ends = _ends_of(mesh)
+    if len(ends) and len(as_shown):
+        first, last = ends - as_shown
+        if first.any() and np.allclose(first, last, atol=1e-3):
+            obj.location += obj.matrix_basis.to_3x3() @ Vector(first.tolist())
 
 
 def _tree_of(obj: Object) -> Tree:

@@ -18,7 +18,7 @@ from ..data.stubs import Context, Result, marks
 from ..levels import version_2
 from ..levels.exporting import job_for, ticked_levels
 from ..levels.list_editing import add_empty_level, add_level, duplicate_level, new_text, remove_level, switch_to
-from ..levels.listed import active_level, levels_of, name_of
+from ..levels.listed import active_level, levels_of, name_of, object_of
 from ..levels.losses import losses
 from ..levels.new_levels import numbered_name
 from ..levels.placed import pieces_by_tag, placed_pieces, selected_levels
@@ -116,6 +116,9 @@ def _build(operator: Action, context: Context, level: Collection) -> str:
     with progress(context):
         reading = update(level)
     switch_to(context, level)
+    if (obj := object_of(level)) and not obj.visible_get() and obj.name in context.view_layer.objects:
+        obj.hide_viewport = False
+        obj.hide_set(False)
     if reading.problem:
         raise InputError(reading.problem)
     state.forget(context)

@@ -18,7 +18,7 @@ from ..data import changes, options
 from ..data.properties import level_settings
 from ..data.stubs import Context, current
 from ..levels import version_2
-from ..levels.list_editing import switch_to
+from ..levels.list_editing import copied_collections, part_from_its_original, switch_to
 from ..levels.listed import all_levels
 from ..levels.reading import Reading, reading_of
 from ..levels.sources import restore_file
@@ -47,6 +47,8 @@ def catch_up(context: Context) -> None:
     if version_2.has_unlisted_levels():
         for level in version_2.list_levels():
             switch_to(context, level)
+    for copy in copied_collections():
+        part_from_its_original(context, copy)
     for level in all_levels():
         if lag_of(level) is not Lag.NONE:
             update(level)
@@ -98,15 +100,18 @@ def _signs() -> _Signs:
 
 def _is_halfway() -> bool:
     """Whether the step that Blender is at was followed by one that caught up with it."""
-    if duplicates.are_waiting() or version_2.has_unlisted_levels():
-        return True
-    return any(lag_of(level) is Lag.BEHIND_THE_BLEND for level in all_levels())
+    return _has_newcomers() or any(lag_of(level) is Lag.BEHIND_THE_BLEND for level in all_levels())
 
 
 def _is_behind() -> bool:
-    if duplicates.are_waiting() or version_2.has_unlisted_levels() or color_key.is_in_the_way(current()):
+    if _has_newcomers() or color_key.is_in_the_way(current()):
         return True
     return any(lag_of(level) is not Lag.NONE for level in all_levels())
+
+
+def _has_newcomers() -> bool:
+    """Whether a block or a level has yet to get its place in its list."""
+    return duplicates.are_waiting() or version_2.has_unlisted_levels() or bool(copied_collections())
 
 
 def _is_busy() -> bool:
