@@ -1,4 +1,4 @@
-"""The settings of an export, for every caller."""
+"""The settings of an export and of a level, for every caller."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -77,6 +77,16 @@ class Settings:
             raise refusal("unsaved", kit_name, "The lock that keeps ids is kept beside the .blend.", remedy)
         defaults = {"output": folder / "build" / safe_name(kit_name), "lock": folder / lockfile.file_name(kit_name)}
         return cls(**{**defaults, **chosen})
+
+
+@dataclass(kw_only=True)
+class BuildSettings:
+    """How a level is built. Each is a key of its file, a flag and a control on the Level page.
+
+    A flag comes before a control that was changed, and that before the file.
+    """
+
+    bake: bool = option(SWITCH, False, "Bake", "Merge the pieces into chunks, without hidden faces")
 
 
 def read_saved(values: Mapping[str, Any], file: Path, findings: list[Finding]) -> dict[str, Any]:

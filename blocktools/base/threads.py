@@ -1,13 +1,19 @@
-"""Work on several cores: NumPy on large arrays and zlib run without the interpreter's lock. No thread may call bpy."""
+"""Work on several cores: NumPy on large arrays and zlib run without the interpreter's lock. No thread may call bpy.
+
+`concurrent.futures` is imported only once there is work to share, since a small export would spend a twentieth of its
+time on that.
+"""
 
 import os
 from collections.abc import Callable, Iterable
-from threading import Thread
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from .arrays import Array
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -15,37 +21,34 @@ _SLICE = 2**15
 CORES = min(os.cpu_count() or 1, 8)  # More would only wait for memory.
 
 
-class Task(Thread, Generic[_Result]):
-    """It starts at once. `concurrent.futures` would take longer to import than a small export takes."""
+def in_background(work: Callable[[], _Result]) -> "Future[_Result]":
+    """Start the work at once, in a thread of its own."""
+    from concurrent.futures import ThreadPoolExecutor
 
-    def __init__(self, work: Callable[[], _Result]) -> None:
-        super().__init__(daemon=True)
-        self._work: Callable[[], _Result] | None = work
-        self._error: BaseException | None = None
-        self.start()
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future
 
-    def run(self) -> None:
-        work, self._work = self._work, None  # What it holds is let go when it is done.
-        assert work
-        try:
-            self._result = work()
-        except BaseException as error:
-            self._error = error
 
-    def result(self) -> _Result:
-        self.join()
-        if self._error:
-            raise self._error
-        return self._result
+def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+    """Return what `work` gives for each item, in the order of the items."""
+    items = list(items)
+    if len(items) < 2:
+        return [work(item) for item in items]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(CORES) as pool:  # One for each call, so that `work` may share its own work out too.
+        return list(pool.map(work, items))
 
 
 def for_slices(count: int, work: Callable[[slice], _Result], start: int = 0) -> list[_Result]:
-    """What `work` gives for each slice of `count` rows. Each one's steps stay in the processor's cache."""
+    """Return what `work` gives for each slice of `count` rows. A slice is small enough for the processor's cache."""
     return in_parallel(work, (slice(first, min(first + _SLICE, count)) for first in range(start, count, _SLICE)))
 
 
 def by_slices(count: int, work: Callable[[slice], Array]) -> Array:
-    """The same as one array, where `work` gives a row for each row."""
+    """Return the same as one array, where `work` gives a row for each row."""
     first = work(slice(0, min(_SLICE, count)))
     if count <= _SLICE:
         return first
@@ -57,26 +60,3 @@ def by_slices(count: int, work: Callable[[slice], Array]) -> Array:
 
     for_slices(count, fill, start=_SLICE)
     return result
-
-
-def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
-    """The results, in the order of the items."""
-    waiting = list(enumerate(items))[::-1]
-    results: dict[int, _Result] = {}
-
-    def serve() -> None:
-        while True:
-            try:
-                index, item = waiting.pop()
-            except IndexError:
-                return
-            results[index] = work(item)
-
-    helpers = [Task(serve) for _ in range(min(CORES, len(waiting)) - 1)]
-    try:
-        serve()
-    finally:
-        waiting.clear()
-        for helper in helpers:
-            helper.result()
-    return [results[index] for index in range(len(results))]

@@ -1,7 +1,10 @@
 """The command line. Each command's module is imported only when it runs."""
 
+import re
+import tomllib
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -9,7 +12,7 @@ from typing import Any
 from ..blocks.block_set import Grid
 from ..files.paths import typed_path
 from ..kit.options import COLOR, FILE, FOLDER, LENGTH, PIXELS, SIZE, SWITCH, Kind, OneOf, SomeOf, options_of
-from ..settings import Settings
+from ..settings import BuildSettings, Settings
 
 _Command = Callable[[str, str, str], ArgumentParser]  # Adds one, by its name, its module and its summary.
 _METAVARS = {FILE: "FILE", FOLDER: "DIR", SIZE: "N|WxH", PIXELS: "N", LENGTH: "N"}
@@ -57,8 +60,8 @@ def _add_kit_commands(command: _Command) -> None:
     )
     check.add_argument("--json", action="store_true", help="print the findings as JSON")
     _add_export_options(check)
-    for each in (level, check):
-        each.add_argument("--bake", action="store_true", help="merge the pieces into chunks, without hidden faces")
+    for each in (export, level, check):
+        _add_flags(each, BuildSettings)
     for each in (export, check):
         each.add_argument("--levels", action=BooleanOptionalAction, help=_LEVELS)
 
@@ -159,14 +162,24 @@ def _add_picture_options(parser: ArgumentParser, size: tuple[int, int], what: st
 
 
 def _read(kind: Kind, text: str) -> Any:
-    """A flag's text, as the same value in a file would be read."""
+    """Read a flag's text as the same value in a file would be read."""
     if kind in (FILE, FOLDER):
         return typed_path(text)
-    try:
-        numbers = [float(part) for part in text.lower().split("x")] if kind in (SIZE, PIXELS, LENGTH) else []
-    except ValueError:
-        numbers = []
-    try:
-        return kind.read(numbers[0] if len(numbers) == 1 else numbers or text)
-    except ValueError as remedy:
-        raise ArgumentTypeError(f'it cannot be "{text}". {str(remedy).replace("[width, height]", "16x24")}') from None
+    remedies = []
+    for value in _readings(text):
+        try:
+            return kind.read(value)
+        except ValueError as remedy:
+            remedies.append(str(remedy))
+    raise ArgumentTypeError(f'it cannot be "{text}". {remedies[0].replace("[width, height]", "16x24")}')
+
+
+def _readings(text: str) -> Iterator[object]:
+    """Yield what the text may mean: itself, numbers as in `.5`, `16x24` and `0,1,0`, or a value of TOML."""
+    yield text
+    with suppress(ValueError):
+        numbers = [float(part) for part in re.split("[x,]", text.lower())]
+        yield numbers[0] if len(numbers) == 1 else numbers
+    if not text.startswith("0x"):  # That is a size with no width, and not a hexadecimal number.
+        with suppress(ValueError):
+            yield tomllib.loads(f"value = {text}")["value"]

@@ -4,6 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..files.names import safe_name
 from ..files.paths import expanded
@@ -12,7 +13,7 @@ from ..kit.findings import UsageError, listing, refusal
 from ..kit.model import Kit
 from ..kit.options import options_of
 from ..pipeline import Job, Plan, Planner, plan_kit
-from ..settings import Settings
+from ..settings import BuildSettings, Settings
 from ..sources.registry import kind_of, read_kits
 from ..sources.selection import Selection
 from .host import Host
@@ -44,29 +45,36 @@ def _is_level(path: Path) -> bool:
 def planner_for(jobs: list[Job], levels: list[Path], arguments: Namespace, host: Host) -> Planner:
     """Plan each kit with the levels that the command names, or else with those that its .blend lists."""
     if not levels:
-        return partial(_plan_with_listed_levels, host, arguments.levels)
+        return partial(_plan_with_listed_levels, host, arguments)
     if len(jobs) > 1:
         raise UsageError(f"a level is built from one kit; pick it with --kit: {listing([kit.name for kit, _ in jobs])}")
     from ..levels import read_level
     from ..levels.exporting import LevelJob, plan_with_levels
 
     readers = (partial(read_level, path, curves=host.curve_reader()) for path in dict.fromkeys(levels))
-    return partial(plan_with_levels, jobs=[LevelJob(read, arguments.bake) for read in readers])
+    return partial(plan_with_levels, jobs=[LevelJob(read, _flags(arguments, BuildSettings)) for read in readers])
 
 
-def _plan_with_listed_levels(host: Host, every: bool | None, kit: Kit, settings: Settings) -> Plan:
-    """`every` is True for --levels, False for --no-levels, and None for those that are ticked."""
+def _plan_with_listed_levels(host: Host, arguments: Namespace, kit: Kit, settings: Settings) -> Plan:
+    every = arguments.levels  # True for --levels, False for --no-levels, and None for those that are ticked.
     listed = [] if every is False else host.listed_levels(kit, every=bool(every))
     if not listed:
         return plan_kit(kit, settings)
     from ..levels.exporting import plan_with_levels
 
-    return plan_with_levels(kit, settings, listed)
+    flags = _flags(arguments, BuildSettings)
+    return plan_with_levels(kit, settings, [replace(job, settings={**job.settings, **flags}) for job in listed])
+
+
+def _flags(arguments: Namespace, declaring: type) -> dict[str, Any]:
+    """Return those options of the dataclass that the command has given."""
+    values = {name: getattr(arguments, name) for name in options_of(declaring, saved_only=False)}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def load_jobs(sources: list[Path], arguments: Namespace, host: Host, for_levels: bool = False) -> list[Job]:
     kits = _read(sources, replace(selection_of(arguments), is_for_levels=for_levels), host)
-    flags = {key: value for key in options_of(Settings, False) if (value := getattr(arguments, key)) is not None}
+    flags = _flags(arguments, Settings)
     if len(kits) > 1 and "lock" in flags:
         raise UsageError("--lock serves one kit, and there are several; pick one with --kit")
     if flags.get("locked") and flags.get("new_lock"):

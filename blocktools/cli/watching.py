@@ -17,11 +17,11 @@ from ..files.watching import Stamps, stamps_of, wait_for_change
 from ..image import images
 from ..kit.findings import Finding, InputError, UsageError, refusal
 from ..pipeline import Plan
-from ..sources.finding_models import SUFFIXES
+from ..sources.model_formats import MODEL_FORMATS
 from .host import Host, NeedsBlender
 from .reporting import print_failure, print_report
 
-_IN_FOLDERS = (*images.SUFFIXES, *SUFFIXES, MCMETA)
+_IN_FOLDERS = (*images.SUFFIXES, *MODEL_FORMATS, MCMETA)
 # After a failure, any file may be the cure. So the export is also tried again unasked, for a tenth of the time at most.
 _LEAST_WAIT, _IDLE = 1, 10
 _SAMPLE = 16  # Of the first and the last files of an export, so that it is made again after it was deleted.

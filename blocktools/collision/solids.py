@@ -2,31 +2,35 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..base.arrays import Array, distinct, spread, starts_of
-from ..base.threads import Task
+from ..base.threads import in_background
 from ..mesh.geometry import Geometry, concatenate, indexed_geometry
 from ..mesh.welding import Meshes
 from .box_fitting import box_triangles, fit_boxes
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 _WORTH_A_THREAD = 500_000  # Triangles. With fewer, writing mostly holds the interpreter's lock.
 
 
 @dataclass(frozen=True)
 class Solids:
-    """By id."""
+    """What each id collides by."""
 
     meshes: Meshes
     forms: Array  # The mesh that it collides by: its collider's or its own. -1 if it has no collision.
-    by_bounds: Array  # Switches.
-    _tasks: list[Task[dict[int, Array]]] = field(default_factory=list)
+    by_bounds: Array  # For each id, whether it collides by the bounds of that mesh.
+    _tasks: "list[Future[dict[int, Array]]]" = field(default_factory=list)  # Holds the fitting, once it has begun.
 
     def start_fitting(self) -> None:
-        """In another thread, while the files are made."""
+        """Fit a large kit's boxes in another thread, while its files are made."""
         if len(self.meshes.indices) > _WORTH_A_THREAD:
-            self._tasks.append(Task(self._fit))
+            self._tasks.append(in_background(self._fit))
 
     def _fit(self) -> dict[int, Array]:
         return fit_boxes(self.meshes, distinct(self.forms[(self.forms >= 0) & ~self.by_bounds]))

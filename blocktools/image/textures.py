@@ -3,11 +3,15 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from ..base.arrays import Array
-from ..base.threads import CORES, Task
+from ..base.threads import CORES, in_background
 from . import images, png
 from .metadata import without_metadata
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 _WORTH_A_THREAD = 512  # Pixels a side.
 
@@ -21,20 +25,20 @@ class Texture:
     # By the tile of a first frame: the number of frames, which are the tiles from there on, and their rate.
     animations: Mapping[int, tuple[int, float]] = field(default_factory=dict)
     has_alpha: bool = True  # Without, its file is written with three channels.
-    opacity: Task[bool | None] | None = None  # `png.is_opaque`, if that was begun ahead.
+    opacity: "Future[bool | None] | None" = None  # `png.is_opaque`, if that was begun ahead.
 
     @cached_property
     def pixels(self) -> Array:
         return self.decode()
 
     def changed(self, decode: Callable[[], Array], has_alpha: bool, size: tuple[int, int] | None = None) -> "Texture":
-        """One with other pixels, and with these tiles."""
+        """Return a texture with this one's name and tiles, and other pixels."""
         texture = Texture(self.name, decode, b"", self.tiles, self.animations, has_alpha)
         texture.size = size or self.size
         return texture
 
     def read(self) -> Array:
-        """The pixels, without keeping them. A PBR pack's would take gigabytes."""
+        """Return the pixels without keeping them. A PBR pack's would take gigabytes."""
         return self.pixels if "pixels" in vars(self) else self.decode()
 
     @cached_property
@@ -58,9 +62,15 @@ class Texture:
     def is_opaque(self) -> bool:
         if not self.has_alpha or self.is_jpeg or (self.passes_through and png.has_no_alpha(self.original)):
             return True
-        will_be_decoded = self.tiles is not None or "pixels" in vars(self)
-        told = self.opacity.result() if self.opacity else None if will_be_decoded else png.is_opaque(self.original)
+        told = self._is_opaque_by_its_file()
         return bool(self.pixels[..., 3].min() == 255) if told is None else told
+
+    def _is_opaque_by_its_file(self) -> bool | None:
+        """Return None if the file does not tell, or if the pixels are decoded anyway."""
+        if self.opacity:
+            return self.opacity.result()
+        will_be_decoded = self.tiles is not None or "pixels" in vars(self)
+        return None if will_be_decoded else png.is_opaque(self.original)
 
     @cached_property
     def size(self) -> tuple[int, int]:
@@ -69,12 +79,19 @@ class Texture:
 
 
 def encode_together(textures: Iterable[Texture]) -> None:
-    """Each is compressed by other threads while this one decodes the next, which in Blender no other can."""
-    pending: list[tuple[Texture, Task[bytes]]] = []
+    """Compress the large textures in other threads, while this one decodes the next. In Blender, no other can."""
     wanted = [each for each in dict.fromkeys(textures) if not (each.passes_through or "encoded" in vars(each))]
     wanted = [each for each in wanted if min(each.size) >= _WORTH_A_THREAD]
-    for number, texture in enumerate(wanted if len(wanted) > 1 else (), 1):
-        pending.append((texture, Task(texture.encoding())))
-        while len(pending) > (CORES + 1 if number < len(wanted) else 0):
-            done, task = pending.pop(0)
-            done.encoded = task.result()
+    if len(wanted) < 2:
+        return
+    pending: list[tuple[Texture, Future[bytes]]] = []
+
+    def finish_until(left: int) -> None:
+        while len(pending) > left:
+            texture, future = pending.pop(0)
+            texture.encoded = future.result()
+
+    for texture in wanted:
+        pending.append((texture, in_background(texture.encoding())))
+        finish_until(CORES + 1)  # Each holds its pixels until it is done.
+    finish_until(0)

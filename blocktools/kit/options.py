@@ -26,7 +26,7 @@ class Item:
 
 @dataclass(eq=False, repr=False)
 class Kind:
-    """What an option holds. blender/options.py has a row for each kind, which says how a .blend stores it."""
+    """What an option holds. Every kind serves as a key, a flag and a property: see blender/data/options.py."""
 
     wanted: str
     accepts: Callable[[Any], object]

@@ -1,9 +1,10 @@
 """From a kit and levels to their files."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class LevelJob:
     """A level to export beside its kit."""
 
     read: Callable[[Palette], Level | None]  # It is given the pieces that the level may use. None leaves it out.
-    bake: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)  # Fields of BuildSettings, in place of the level's own.
     findings: Sequence[Finding] = ()  # What its source has noticed already.
 
 
@@ -47,12 +48,12 @@ class LevelReport:
 
 def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake: bool = False) -> LevelReport:
     """Exports the kit with the level beside it. Raises InputError, having changed nothing, if there is any error."""
-    planner = partial(plan_with_levels, jobs=[LevelJob(lambda _: level, bake)])
+    planner = partial(plan_with_levels, jobs=[LevelJob(lambda _: level, {"bake": bake or level.bake})])
     return LevelReport(*pipeline.export([(kit, settings or Settings.for_kit(kit))], planner))
 
 
-def lay_out_levels(reviewed: pipeline.Review, jobs: Sequence[LevelJob]) -> list[tuple[Layout, bool]]:
-    """Return each level that can be laid out, and whether to bake it. All findings are added to the review."""
+def lay_out_levels(reviewed: pipeline.Review, jobs: Sequence[LevelJob]) -> list[Layout]:
+    """Return each level that can be laid out. All findings are added to the review."""
     kit = reviewed.kit
     palette = Palette.of(kit, reviewed.known.lock)
     laid_out = []
@@ -60,11 +61,10 @@ def lay_out_levels(reviewed: pipeline.Review, jobs: Sequence[LevelJob]) -> list[
         reviewed.findings.extend(job.findings)
         try:
             if level := job.read(palette):
-                layout = lay_out(level, palette, kit.unit, kit.origin)
-                laid_out.append((layout, job.bake or layout.bent))
+                laid_out.append(lay_out(replace(level, **job.settings), palette, kit.unit, kit.origin))
         except InputError as error:
             reviewed.findings.extend(error.findings)
-    for stem, count in Counter(folded(safe_name(layout.level.name)) for layout, _ in laid_out).items():
+    for stem, count in Counter(folded(safe_name(layout.level.name)) for layout in laid_out).items():
         if count > 1:
             remedy = "Give each a `name` of its own, or another file name."
             reviewed.findings.append(Finding("would-overwrite", stem, f"{count} levels have this name.", remedy))
@@ -77,8 +77,8 @@ def plan_with_levels(kit: Kit, settings: Settings, jobs: Sequence[LevelJob]) -> 
     laid_out = lay_out_levels(reviewed, jobs)
     plan = pipeline.plan_files(reviewed, settings)
     _check_kit_files(plan)
-    for layout, bake in laid_out:
-        _add_level(plan, layout, bake)
+    for layout in laid_out:
+        _add_level(plan, layout)
     if (table_name := tag_table.file_name(kit.name)) in plan.output.files:
         plan.output.files[table_name] = plan.output.files.pop(table_name)  # It stays last.
     return plan
@@ -96,7 +96,8 @@ def _check_kit_files(plan: pipeline.Plan) -> None:
             )
 
 
-def _add_level(plan: pipeline.Plan, layout: Layout, baked: bool) -> None:
+def _add_level(plan: pipeline.Plan, layout: Layout) -> None:
+    baked = layout.level.bake or layout.bent
     formats, ids, stem = in_order(plan.settings.format), _ids(layout, plan.welded), safe_name(layout.level.name) + LEVEL
     kit = _placed_pieces(plan, layout)
     low, high = (bound[[kit.entries[index].mesh or 0 for index in ids.tolist()]] for bound in kit.meshes.bounds)

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -15,37 +15,13 @@ from ..kit import naming
 from ..kit.findings import Finding, listing, refusal
 from ..output.listings import listings_in
 from .lock_places import places_of
+from .model_formats import MODEL_FORMATS, is_model
 from .selection import Selection
 from .version_1 import keys_of_version_1
 
-# Each with the operator of Blender that opens it, and its options. Of a model in several formats, the first is taken.
-MODEL_FORMATS: dict[str, tuple[str, dict[str, bool]]] = {
-    ".glb": ("import_scene.gltf", {"import_pack_images": False}),
-    ".gltf": ("import_scene.gltf", {"import_pack_images": False}),
-    ".blend": ("wm.open_mainfile", {"load_ui": False, "use_scripts": False}),
-    ".fbx": ("import_scene.fbx", {}),
-    ".obj": ("wm.obj_import", {}),
-}
-SUFFIXES = tuple(MODEL_FORMATS)
-GLTF = (".glb", ".gltf")  # We read these ourselves, unless they are compressed.
-_EXTENSIONS = re.compile(f"(?i)({'|'.join(map(re.escape, SUFFIXES))})+$")
-
-_OTHER_SUFFIXES = (
-    ".dae",
-    ".stl",
-    ".ply",
-    ".3ds",
-    ".abc",
-    ".usd",
-    ".usda",
-    ".usdc",
-    ".usdz",
-    ".vox",
-    ".max",
-    ".ma",
-    ".mb",
-)
-_FORMAT_WORDS = {"glb", "gltf", "gltf2", "blend", "blender", "fbx", "obj", "dae", "collada", "stl", "ply", "usd"}
+# Models that are not read. A finding names them, unless the pack has them in another format too.
+_UNREAD = re.compile(r"(?i)\.(dae|stl|ply|3ds|abc|usd[acz]?|vox|max|ma|mb)")
+_FORMAT_WORDS = {"gltf2", "blender", "dae", "collada", "stl", "ply", "usd"}  # Beside the suffixes that are read.
 _FILLER_WORDS = {"format", "file", "model", "export", "binary", "embedded", "unity", "unreal", "godot", "2", "0", "for"}
 
 
@@ -66,45 +42,68 @@ class Pack(NamedTuple):
 
 def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
     sources = [Path(os.path.abspath(source)) for source in sources]  # noqa: PTH100 (A link keeps its own name.)
-    found = {
-        path: inside
-        for source in sources
-        for path in (_walk(source) if source.is_dir() else [source])
-        if not _is_excluded(
-            inside := path.relative_to(source if source.is_dir() else source.parent.parent), selection.exclude
-        )
-    }
-    readable = {path: inside for path, inside in found.items() if path.suffix.lower() in SUFFIXES}
+    found = _files_in(sources, selection.exclude)
+    readable = {path: inside for path, inside in found.items() if is_model(path)}
     if not readable:
         remedy = "Check the path and --exclude."
-        raise refusal("no-models", sources[0], f"It holds no {', '.join(SUFFIXES)} files.", remedy)
-    if len({_stem(path.name) for path in readable}) == 1 and not (sources[0].is_dir() or selection.name):
+        raise refusal("no-models", sources[0], f"It holds no {', '.join(MODEL_FORMATS)} files.", remedy)
+    is_one_model = len({_stem(path.name) for path in readable}) == 1
+    if is_one_model and not (sources[0].is_dir() or selection.name):
         name, root, folder = _stem(sources[0].name), sources[0], sources[0].parent
     else:
         name, root, folder = places_of(sources, list(readable), selection)
-    keys = {path: _key(path, found[path], root.parent if root.is_file() else root, sources) for path in found}
-    best: dict[str, Path] = {}
-    for path in sorted(readable, key=lambda path: SUFFIXES.index(path.suffix.lower())):
-        check_spelling(keys[path], path)
-        twin = best.setdefault(keys[path], path)
-        is_indistinct = keys[path].startswith("../") and twin.suffix == path.suffix and found[twin] == found[path]
-        if twin != path and is_indistinct:
-            cause = f"It would be the same piece as {twin}."
-            raise refusal("repeated-kit", path, cause, "Rename one of their folders.")
-    old_keys = keys_of_version_1({path: _stem(inside.as_posix()) for path, inside in readable.items()}, SUFFIXES)
-    models = []
-    for key in sorted(best, key=naming.natural):
-        path = best[key]
-        spellings = (old_keys.get(path, ""), _stem(path.name), _stem(found[path].as_posix()), f"{root.name}/{key}")
-        models.append(Model(path, _stem(path.name), key, (*spellings, f"{path.parent.name}/{path.name}")))
-    unread = [path.name for path in found if keys[path] not in best]
-    cause = f"These are in formats that are not read, and are left out: {listing(unread, 30)}."
-    skipped = Finding("skipped", str(root), cause, "Convert them to .glb.", "warning")
-    return Pack(name, root, folder, models, [skipped] if unread else [])
+
+    base = root.parent if root.is_file() else root
+    keys = {path: _key(path, inside, base, sources) for path, inside in found.items()}
+    chosen = _best_file_for_each_key(readable, keys)
+    findings = []
+    if unread := [path.name for path in found if keys[path] not in chosen]:
+        cause = f"These are in formats that are not read, and are left out: {listing(unread, 30)}."
+        findings.append(Finding("skipped", str(root), cause, "Convert them to .glb.", "warning"))
+    return Pack(name, root, folder, _models(chosen, readable, root), findings)
 
 
 def holds_models(path: Path) -> bool:
-    return any(each.suffix.lower() in SUFFIXES for each in (_walk(path) if path.is_dir() else [path]))
+    return any(map(is_model, _walk(path) if path.is_dir() else [path]))
+
+
+def _files_in(sources: Sequence[Path], excluded: Sequence[str]) -> dict[Path, Path]:
+    """Return each file with its path inside its source. A file that is named by itself counts with its folder."""
+    found = {}
+    for source in sources:
+        top, paths = (source, _walk(source)) if source.is_dir() else (source.parent.parent, iter([source]))
+        for path in paths:
+            inside = path.relative_to(top)
+            if not _is_excluded(inside, excluded):
+                found[path] = inside
+    return found
+
+
+def _best_file_for_each_key(readable: Mapping[Path, Path], keys: Mapping[Path, str]) -> dict[str, Path]:
+    """Files with one key are one model in several formats."""
+    suffixes = list(MODEL_FORMATS)
+    best: dict[str, Path] = {}
+    for path in sorted(readable, key=lambda path: suffixes.index(path.suffix.lower())):
+        check_spelling(keys[path], path)
+        twin = best.setdefault(keys[path], path)
+        # Outside the root, a key has only the name of the source's folder, which two sources may share.
+        is_indistinct = keys[path].startswith("../") and twin.suffix == path.suffix and readable[twin] == readable[path]
+        if twin != path and is_indistinct:
+            cause = f"It would be the same piece as {twin}."
+            raise refusal("repeated-kit", path, cause, "Rename one of their folders.")
+    return best
+
+
+def _models(chosen: Mapping[str, Path], readable: Mapping[Path, Path], root: Path) -> list[Model]:
+    stems_inside = {path: _stem(inside.as_posix()) for path, inside in readable.items()}
+    old_keys = keys_of_version_1(stems_inside, list(MODEL_FORMATS))
+    models = []
+    for key in sorted(chosen, key=naming.natural):
+        path = chosen[key]
+        name = _stem(path.name)
+        others = name, stems_inside[path], f"{root.name}/{key}", f"{path.parent.name}/{path.name}"
+        models.append(Model(path, name, key, (old_keys.get(path, ""), *others)))
+    return models
 
 
 def _key(path: Path, inside: Path, root: Path, sources: Sequence[Path]) -> str:
@@ -115,39 +114,58 @@ def _key(path: Path, inside: Path, root: Path, sources: Sequence[Path]) -> str:
         written = Path("..", folder, inside).as_posix()
     *folders, name = written.split("/")
     key = "/".join([*(folder for folder in folders if not _is_named_for_a_format(folder)), name])
-    return _stem(key.removesuffix(path.suffix) if path.suffix.lower() in _OTHER_SUFFIXES else key)
+    return _stem(key.removesuffix(path.suffix) if _UNREAD.fullmatch(path.suffix) else key)
 
 
 def _is_named_for_a_format(folder: str) -> bool:
-    """As `gltf`, `OBJ format` and `fbx(unity)` are."""
+    """Whether it is named like `gltf`, `OBJ format` or `fbx(unity)`."""
     words = {word.removesuffix("s") for word in re.findall(r"[^\W_]+", folder.lower())}
-    return bool(words & _FORMAT_WORDS) and words <= _FORMAT_WORDS | _FILLER_WORDS
+    formats = _FORMAT_WORDS | {suffix.removeprefix(".") for suffix in MODEL_FORMATS}
+    return bool(words & formats) and words <= formats | _FILLER_WORDS
 
 
 def _stem(name: str) -> str:
-    return unicodedata.normalize("NFC", _EXTENSIONS.sub("", name))
+    """Return the name without the suffixes of models, of which `door.gltf.glb` has two."""
+    while name.lower().endswith(tuple(MODEL_FORMATS)):
+        name = name.rpartition(".")[0]
+    return unicodedata.normalize("NFC", name)
 
 
 def _walk(top: Path) -> Iterator[Path]:
-    """A link to a folder is followed, unless that folder is read anyway."""
-    seen = {top.resolve()}
+    """Yield the models below a folder, also those in formats that are not read."""
+    linked = {top.resolve()}
     for folder, folders, names in os.walk(top, followlinks=True):
-        shown, folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX"))), []
-        for path in (Path(folder, name) for name in shown):
-            real = path.resolve()
-            if real == path.parent.resolve() / path.name:
-                folders.append(path.name)
-            elif not any(real.is_relative_to(each) or each.is_relative_to(real) for each in seen):
-                folders.append(path.name)
-                seen.add(real)
-        is_output = any(name.endswith(tag_table.SUFFIX) for name in names)
-        ours = {name for each in listings_in(Path(folder)) for name in each.files} if is_output else set()
-        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".") and name not in ours):
-            is_ours = is_output and (path.with_suffix(tag_table.SUFFIX).exists() or path.name.endswith(f"{LEVEL}.glb"))
-            if path.suffix.lower() in (*SUFFIXES, *_OTHER_SUFFIXES) and not is_ours:
+        folders[:] = [name for name in sorted(folders) if _is_to_be_entered(Path(folder, name), linked)]
+        exported = _exported_files(Path(folder), names)
+        for name in sorted(names):
+            path = Path(folder, name)
+            if not name.startswith(".") and name not in exported and (is_model(path) or _UNREAD.fullmatch(path.suffix)):
                 yield path
 
 
+def _is_to_be_entered(folder: Path, linked: set[Path]) -> bool:
+    """A link to a folder is followed, unless that folder is read anyway. `linked` gains each one that is."""
+    if folder.name.startswith((".", "__MACOSX")):
+        return False
+    real = folder.resolve()
+    if real == folder.parent.resolve() / folder.name:
+        return True
+    if any(real.is_relative_to(each) or each.is_relative_to(real) for each in linked):
+        return False
+    linked.add(real)
+    return True
+
+
+def _exported_files(folder: Path, names: Sequence[str]) -> set[str]:
+    """Return those of a folder's files that an export has written, and that so are no sources."""
+    if not any(name.endswith(tag_table.SUFFIX) for name in names):
+        return set()
+    listed = {name for each in listings_in(folder) for name in each.files}
+    kits = {name for name in names if (folder / name).with_suffix(tag_table.SUFFIX).exists()}
+    return listed | kits | {name for name in names if name.endswith(f"{LEVEL}.glb")}
+
+
 def _is_excluded(inside: Path, patterns: Sequence[str]) -> bool:
+    """A pattern may match the file's name, a folder's name, or a path inside the source."""
     texts = [_stem(inside.name), *inside.parts, *(path.as_posix() for path in (inside, *inside.parents[:-1]))]
     return any(fnmatchcase(text, pattern.replace("\\", "/").rstrip("/")) for pattern in patterns for text in texts)

@@ -5,18 +5,15 @@ from pathlib import Path
 
 from ..base.progress import counting
 from ..files.paths import shown_path
-from ..formats.gltf.document import opened
-from ..formats.gltf.material_reader import MaterialReader
-from ..formats.gltf.mesh_reader import MeshReader
-from ..formats.gltf.scene_reader import read_scene
 from ..ids import lockfile
 from ..kit.findings import InputError
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit, Piece
 from ..kit.model_file import ModelFile
 from ..mesh.geometry import concatenate, empty_geometry
-from .finding_models import GLTF, find_models
+from .finding_models import find_models
 from .kit_file import ModelSettings, Rules, read_kit_file
+from .model_formats import format_of
 from .model_pieces import pieces_of
 from .selection import Reader, Selection
 from .stray_images import StrayImages
@@ -25,7 +22,7 @@ _BATCH = 16
 
 
 def read_kit_of_models(path: Path, selection: Selection, reader: Reader) -> Kit:
-    """From a kit file."""
+    """Read the models that a kit file names, with its rules."""
     file = read_kit_file(path)
     lock = selection.lock or file.saved.get("lock") or path.with_name(lockfile.file_name(file.name))
     chosen = Selection(name=file.name, exclude=file.exclude, lock=lock, unit=selection.unit or file.style.unit)
@@ -43,7 +40,7 @@ def read_models(sources: list[Path], selection: Selection, reader: Reader, rules
     pack, materials, rules = find_models(sources, selection), MaterialSet(many_files=True), rules or Rules()
     pieces: list[Piece] = []
     geometries, joined, findings, strays = [], 0, pack.findings, StrayImages(pack.root)
-    reader.need_blender_for([model.path for model in pack.models if model.path.suffix.lower() not in GLTF])
+    reader.need_blender_for([model.path for model in pack.models if not format_of(model.path).module])
     for model in counting(pack.models, len(pack.models), "Reading models"):
         whole = Piece(model.key, model.name, "", shown_path(model.path), model.old_keys)
         try:
@@ -80,10 +77,6 @@ def read_models(sources: list[Path], selection: Selection, reader: Reader, rules
 
 
 def _read_file(path: Path, materials: MaterialSet, strays: StrayImages, reader: Reader) -> ModelFile:
-    if path.suffix.lower() in GLTF:
-        with opened(path) as document:
-            if not document.is_compressed:
-                file = read_scene(document, MeshReader(MaterialReader(document, materials, reader.decode_bytes)))
-                materials.inputs |= document.inputs
-                return file
-    return reader.read_model(path, materials, strays)
+    own_reader = format_of(path).own_reader
+    file = own_reader.read_model(path, materials, reader) if own_reader else None
+    return file or reader.read_model(path, materials, strays)

@@ -11,7 +11,7 @@ from ..blocks import sprite_sheets
 from ..image import images
 from ..kit.findings import UsageError, refusal
 from ..kit.model import Kit
-from .finding_models import MODEL_FORMATS
+from .model_formats import MODEL_FORMATS
 from .selection import Reader, Selection
 
 

@@ -7,8 +7,8 @@ from blocktools.ids.lock import Lock
 from blocktools.ids.resolving import KnownIds
 
 
-def codes(*pieces, fix=False):
-    checked = pipeline.review(kit(*pieces), KnownIds(Lock()), fix)
+def codes(*pieces, fix=False, fix_warnings=()):
+    checked = pipeline.review(kit(*pieces), KnownIds(Lock()), fix, fix_warnings)
     return [finding.code for finding in pipeline.review(checked.kit, KnownIds(Lock())).findings]
 
 
@@ -52,7 +52,7 @@ def inside_out(mesh):
 def test_a_fault_is_found_and_its_fix_mends_it(mesh, code):
     pieces = geometry(*box()), geometry(*mesh)
     assert codes(*pieces) == [code]
-    assert codes(*pieces, fix=True) == []
+    assert codes(*pieces, fix=True, fix_warnings=[code]) == []
 
 
 @pytest.mark.parametrize(

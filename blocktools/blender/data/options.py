@@ -76,7 +76,7 @@ class _Storage(NamedTuple):
 
 
 def _table_as_text(kind: Kind) -> _Storage:
-    """As it is typed in TOML, without the braces."""
+    """Store a table as it is typed in TOML, without the braces."""
 
     def load(text: str) -> object:
         return kind.read(tomllib.loads(f"table = {{ {text} }}")["table"]) if text else None
@@ -95,6 +95,7 @@ _STORAGES = {
     kinds.SIZE: _Storage(props.IntVectorProperty, {"size": 2, "min": 1, "max": limits.IMAGE_SIDE}, tuple),
     kinds.LENGTH: _Storage(props.FloatProperty, {"min": 1e-4, "max": 1e6}, as_float32),
     kinds.STRENGTH: _Storage(props.FloatProperty, {"min": 0, "max": 1000, "soft_max": 4}, as_float32),
+    kinds.OFFSET: _Storage(props.FloatVectorProperty, {"size": 3}, lambda vector: tuple(map(as_float32, vector))),
     kinds.PROPERTIES: _table_as_text(kinds.PROPERTIES),
     JOINS: _table_as_text(JOINS),
     kinds.BOXES: _Storage(props.StringProperty, {}, lambda text: BOXES.read(json.loads(text)), json.dumps),
@@ -108,20 +109,32 @@ _STORAGES = {
 
 
 def _storage(kind: Kind) -> _Storage:
-    if isinstance(kind, OneOf) and kind not in _STORAGES:
-        items = [
-            (key, item.label or key.replace("_", " ").capitalize(), item.description, item.number)
-            for key, item in kind.items.items()
-        ]
-        one = _Storage(props.EnumProperty, {"items": items})
-        some = _Storage(
-            props.EnumProperty,
-            {"items": items, "options": {"ENUM_FLAG"}},
-            lambda keys: tuple(key for key in kind.items if key in keys),
-            set,
-        )
-        _STORAGES[kind] = some if isinstance(kind, SomeOf) else one
+    if kind not in _STORAGES:
+        _STORAGES[kind] = _choice(kind) if isinstance(kind, OneOf) else _toml_text(kind)
     return _STORAGES[kind]
+
+
+def _choice(kind: OneOf) -> _Storage:
+    items = [
+        (key, item.label or key.replace("_", " ").capitalize(), item.description, item.number)
+        for key, item in kind.items.items()
+    ]
+    if not isinstance(kind, SomeOf):
+        return _Storage(props.EnumProperty, {"items": items})
+
+    def in_order(keys: set[str]) -> tuple[str, ...]:
+        return tuple(key for key in kind.items if key in keys)
+
+    return _Storage(props.EnumProperty, {"items": items, "options": {"ENUM_FLAG"}}, in_order, set)
+
+
+def _toml_text(kind: Kind) -> _Storage:
+    """A kind that has no property of its own is typed as in a file. Empty text is None."""
+
+    def load(text: str) -> object:
+        return kind.read(tomllib.loads(f"value = {text}")["value"]) if text else None
+
+    return _Storage(props.StringProperty, {}, load, lambda value: "" if value is None else toml_value(value))
 
 
 def _properties(name: str, option: Option, is_followed: bool) -> dict[str, object]:

@@ -11,7 +11,7 @@ from ...kit.block import Block, Face
 from ...kit.options import FILE, FOLDER, changed_options, options_of
 from ...kit.piece_settings import PieceSettings
 from ...kit.shapes import SHAPES
-from ...settings import Settings
+from ...settings import BuildSettings, Settings
 from . import fields, options
 from .options import RELATIVE, Declared, telling
 
@@ -73,6 +73,8 @@ class UsedPiece(Declared, PropertyGroup):
 class LevelSettings(Declared, PropertyGroup):
     """Of the collection that stands for a level."""
 
+    OPTIONS = (BuildSettings,)
+
     is_level = fields.switch("Level", "The panel lists this collection as a level")
     kit = fields.pointer(Collection, "Kit", "Whose pieces it places. Without one, the first kit's")
     source = fields.choice("Level From", "Where it is written", items=_LEVEL_SOURCES, update=telling("source"))
@@ -81,7 +83,6 @@ class LevelSettings(Declared, PropertyGroup):
     curve = fields.pointer(Object, "Track", _TRACK, poll=lambda _, obj: obj.type == "CURVE", update=telling("curve"))
     repeat = fields.switch("Repeat", "Repeat the map to the end", default=True, update=telling("repeat"))
     bend = fields.switch("Bend on Export", _BEND, default=True)
-    bake = fields.switch("Bake", "Export the level in chunks, without hidden faces")
     is_ticked = fields.switch("Export", _TICKED, default=True)
 
     object = fields.pointer(Object, "Object", "The one that shows the level")
@@ -90,6 +91,12 @@ class LevelSettings(Declared, PropertyGroup):
     noted_files = fields.text("Files", "JSON: a checksum of each file on disk that the level was last shown from")
     file_copy = fields.text("File Copy", "What the level's file held at this undo step")
     file_edition = fields.text("File Edition", "A checksum of the file as it was last changed outside Blender")
+    bake: bool
+
+    @property
+    def changed(self) -> dict[str, Any]:
+        """The fields of BuildSettings that are not at their defaults."""
+        return changed_options(BuildSettings(**options.load(self, BuildSettings)))
 
 
 class KitSettings(Declared, PropertyGroup):

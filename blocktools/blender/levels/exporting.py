@@ -56,7 +56,7 @@ def _job(level: Collection, is_for_the_panel: bool, may_be_empty: bool = True) -
         findings.append(Finding("not-shown", name_of(level), cause, remedy, "warning" if may_be_empty else "error"))
         return LevelJob(lambda _: None, findings=findings)
     read = partial(_read, level, is_for_the_panel, may_be_empty)
-    return LevelJob(read, level_settings(level).bake, findings if is_for_the_panel else _without_fixes(findings))
+    return LevelJob(read, level_settings(level).changed, findings if is_for_the_panel else _without_fixes(findings))
 
 
 def _read(collection: Collection, is_for_the_panel: bool, may_be_empty: bool, palette: Palette) -> Level | None:

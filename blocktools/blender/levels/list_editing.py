@@ -11,6 +11,8 @@ from ...kit import naming
 from ...kit.findings import InputError, refusal
 from ...levels import level_text
 from ...levels.text.level_writer import with_name
+from ...settings import BuildSettings
+from ..data import options
 from ..data.changes import VIEW
 from ..data.options import quietly
 from ..data.properties import Holder, level_settings
@@ -112,8 +114,9 @@ def duplicate_level(context: Context, level: Collection) -> Collection:
     name = name_for_a_copy(name_of(level))
     copy = add_level(context, kit_of(level), name, _copy_of_text(level, name), level.instance_offset[:])
     with quietly():
-        for key in ("curve", "repeat", "bend", "bake", "is_ticked"):
+        for key in ("curve", "repeat", "bend", "is_ticked"):
             setattr(level_settings(copy), key, getattr(level_settings(level), key))
+        options.save(level_settings(copy), BuildSettings, level_settings(level).changed)
     original, obj = object_of(level), object_of(copy)
     if original and obj:
         obj.matrix_basis = world_of(original)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base import limits
 from ...base.arrays import Array
-from ...base.threads import Task
+from ...base.threads import in_background
 from ...image import images, png
 from ...image.channels import BRIGHTNESS, Channel, composed, is_grey, times_alpha, with_plain_greys
 from ...image.textures import Texture
@@ -57,7 +57,7 @@ class Images:
         with suppress(InputError):
             texture = None if image.source == "TILED" else self.texture(image)
             if texture and not texture.opacity and texture.tiles is None and len(texture.original) > _WORTH_A_THREAD:
-                texture.opacity = Task(partial(png.is_opaque, texture.original))
+                texture.opacity = in_background(partial(png.is_opaque, texture.original))
 
     def size(self, image: Any) -> tuple[int, int]:
         return udim_size(image) if image.source == "TILED" else self.texture(image).size

@@ -15,7 +15,7 @@ from ...files.reading import read_bytes
 from ...kit.findings import refusal
 from ...kit.material_set import MaterialSet
 from ...kit.model_file import ModelFile, ModelObject
-from ...sources.finding_models import MODEL_FORMATS
+from ...sources.model_formats import format_of
 from ...sources.obj_files import fit_to_import
 from ...sources.stray_images import StrayImages
 from ..data.stubs import current, custom, marks
@@ -83,13 +83,13 @@ def _silently() -> Iterator[None]:
 
 @_silently()
 def open_file(path: Path, place: Path | None = None) -> None:
-    operator, keywords = MODEL_FORMATS[path.suffix.lower()]
+    operator = format_of(path).importer
     if operator == "import_scene.fbx" and bpy.app.version >= (5, 0) and not read_bytes(path, 7).startswith(b"Kaydara"):
         operator = "wm.fbx_import"  # Only this one reads an FBX that is text.
     try:
         if operator != "wm.open_mainfile":
             _start_empty()
-        attrgetter(operator)(bpy.ops)(filepath=str(path.absolute()), **keywords)
+        attrgetter(operator)(bpy.ops)(filepath=str(path.absolute()), **format_of(path).importer_options)
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
         reason = lines[-1].removeprefix("Error: ").rstrip(".")

@@ -7,6 +7,7 @@ from bpy.types import Collection, Scene, UILayout
 
 from ...kit.collision_grids import parse_grid
 from ...kit.findings import InputError
+from ...settings import BuildSettings
 from ..brushes.pointing import LEVEL_TOOL, active_tool
 from ..data import fields
 from ..data.options import telling
@@ -27,7 +28,7 @@ from ..operators.levels import (
     WriteMap,
 )
 from ..read.active import active_kit, active_settings
-from ..widgets.sidebar import List, SidebarPanel, labelled
+from ..widgets.sidebar import List, SidebarPanel, draw_options, labelled
 from ..widgets.text import paragraph
 from ..workspace.state import state_of
 from .toolbar import draw_level_brush
@@ -82,7 +83,7 @@ def _draw_level(layout: UILayout, level: Collection) -> None:
         row = layout.row()
         row.prop(settings, "repeat")
         row.prop(settings, "bend")
-    layout.prop(settings, "bake")
+    draw_options(layout, settings, BuildSettings)
     row = layout.row(align=True)
     row.operator(ExportLevel.bl_idname)
     row.operator(ExportLevels.bl_idname)

@@ -14,19 +14,21 @@ from ..common.side_textures import image_files
 from ..common.welded_kit import WeldedKit
 from .file import (
     INDICES,
+    MOST_NARROW,
     UINT16,
     UINT32,
     VERTICES,
     File,
     compact_json,
     index_accessor,
+    mesh_json,
     optional_attributes,
-    packed,
     position_limits,
+    primitive_json,
     type_of,
 )
 from .material_writer import material_json
-from .writer import node_extras
+from .writer import open_node
 
 
 def kit_output(kit: WeldedKit) -> Output:
@@ -47,7 +49,7 @@ def level_output(scene: Scene) -> Output:
 
 
 class _Encoder:
-    """Converts the kit's arrays once, then cuts files from them."""
+    """Converts the kit's arrays once, then cuts files from them. A NumPy call for each file would take far longer."""
 
     def __init__(self, kit: WeldedKit, images: dict[Texture, str]) -> None:
         self.kit, self.images, meshes = kit, images, kit.meshes
@@ -71,37 +73,27 @@ class _Encoder:
         return file.lists_text()
 
     def piece(self, index: int) -> Content:
-        entry, size = self.kit.entries[index], 0
-        parts: list[bytes] = []
-        views: list[str] = []
-        accessors, primitives = [], []
-
-        def view(data: bytes, target: int) -> int:
-            nonlocal size
-            views.append(f'{{"buffer":0,"byteOffset":{size},"byteLength":{len(data)},"target":{target}}}')
-            parts.append(data + bytes(-len(data) % 4))
-            size += len(parts[-1])
-            return len(views) - 1
-
-        for number, primitive in enumerate(own := self.kit.primitives_of(entry)):
-            first, end = self.vertex_starts[primitive : primitive + 2]
-            members = []
-            for name, data, stride, kind, wanted in self.attributes:
-                if wanted[primitive]:
-                    limits = self.limits[primitive] if name == "POSITION" else ""
-                    members.append(f'"{name}":{view(data[first * stride : end * stride], VERTICES)}')
-                    accessors.append(f'{{"bufferView":{len(views) - 1},"count":{end - first},{kind}{limits}}}')
-            indices = self.kit.meshes.indices[self.triangle_starts[primitive] : self.triangle_starts[primitive + 1]]
-            width, code = ("<u4", UINT32) if end - first > 65_535 else ("<u2", UINT16)
-            accessors.append(index_accessor(view(indices.astype(width).tobytes(), INDICES), 0, indices.size, code))
-            primitives.append(
-                f'{{"attributes":{{{",".join(members)}}},"indices":{len(views) - 1},"material":{number}}}'
-            )
+        entry = self.kit.entries[index]
         name = encode_basestring(entry.label)
-        lists = (
-            f',"scenes":[{{"nodes":[0]}}],"nodes":[{{"name":{name},"mesh":0{node_extras(entry)}}}]'
-            f',"meshes":[{{"name":{name},"primitives":[{",".join(primitives)}]}}],"accessors":[{",".join(accessors)}]'
-            f',"bufferViews":[{",".join(views)}],"buffers":[{{"byteLength":{size}}}]'
-        )
-        lists += self.materials(tuple(self.material_of[own.start : own.stop]))
-        return [b"".join(packed(entry.label, lists, parts, size))]
+        own = self.kit.primitives_of(entry)
+        file = File(writes_offset_0=True)
+        file.lists.update(scenes=['{"nodes":[0]}'], nodes=[open_node(name, 0, entry) + "}"], meshes=[], accessors=[])
+        primitives = [self._primitive(file, primitive, number) for number, primitive in enumerate(own)]
+        file.append("meshes", mesh_json(name, primitives))
+        materials = self.materials(tuple(self.material_of[own.start : own.stop]))
+        return [b"".join(file.finish(entry.label, materials))]
+
+    def _primitive(self, file: File, primitive: int, material: int) -> str:
+        first, end = self.vertex_starts[primitive : primitive + 2]
+        members = []
+        for name, data, stride, kind, wanted in self.attributes:
+            if wanted[primitive]:
+                view = file.view(data[first * stride : end * stride], VERTICES)
+                limits = self.limits[primitive] if name == "POSITION" else ""
+                accessor = file.append("accessors", f'{{"bufferView":{view},"count":{end - first},{kind}{limits}}}')
+                members.append(f'"{name}":{accessor}')
+        indices = self.kit.meshes.indices[self.triangle_starts[primitive] : self.triangle_starts[primitive + 1]]
+        width, code = ("<u4", UINT32) if end - first > MOST_NARROW else ("<u2", UINT16)
+        view = file.view(indices.astype(width).tobytes(), INDICES)
+        accessor = file.append("accessors", index_accessor(view, 0, indices.size, code))
+        return primitive_json(",".join(members), accessor, material)

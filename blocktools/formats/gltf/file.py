@@ -22,6 +22,7 @@ from ...mesh.welding import Meshes
 
 _FLOAT, UINT16, UINT32 = 5126, 5123, 5125
 VERTICES, INDICES = 34962, 34963
+MOST_NARROW = 65_535  # The vertices that 16-bit indices reach.
 compact_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode
 
 
@@ -30,7 +31,7 @@ _AT_ONCE = 2**17  # Vertices. Those of a larger array are converted as they are 
 
 @dataclass(frozen=True)
 class _Buffer:
-    """An array in it holds vectors that are still in Blender's axes."""
+    """A file's parts. An array among them is converted from Blender's axes as it is written."""
 
     parts: Sequence[bytes | memoryview | Array]
 
@@ -45,31 +46,42 @@ class _Buffer:
 class File:
     """The document's lists as JSON text, item by item, which is several times faster than dicts, and its buffer."""
 
-    def __init__(self, image_files: Mapping[Texture, str] | None = None) -> None:
+    def __init__(self, image_files: Mapping[Texture, str] | None = None, writes_offset_0: bool = False) -> None:
         self.image_files = image_files  # Without them, it holds its images.
+        self.writes_offset_0 = writes_offset_0  # Readers need none. Adding or dropping it would change each checksum.
         self.lists: dict[str, list[str]] = {}
         self.parts: list[bytes | memoryview | Array] = []
         self.size = 0
         self.known: dict[tuple[str, Hashable], int] = {}
         self.extensions: set[str] = set()
 
+    def append(self, kind: str, item: str) -> int:
+        """Add an item that is JSON already to one of the lists, and return its index."""
+        items = self.lists.setdefault(kind, [])
+        items.append(item)
+        return len(items) - 1
+
     def add(self, kind: str, item: dict[str, Any], key: Hashable) -> int:
-        """The item's index, which it shares with those of an equal key."""
+        """Return the item's index, which it shares with those of an equal key."""
         if (kind, key) not in self.known:
-            items = self.lists.setdefault(kind, [])
-            self.known[kind, key] = len(items)
-            items.append(compact_json(item))
+            self.known[kind, key] = self.append(kind, compact_json(item))
         return self.known[kind, key]
 
-    def view(self, data: Array | bytes, has_axes: bool = False, **fields: int) -> int:
-        is_deferred = has_axes and len(data) > _AT_ONCE
-        data = axes.to_gltf(data) if isinstance(data, np.ndarray) and has_axes and not is_deferred else data
-        part = data if isinstance(data, bytes) else np.ascontiguousarray(data).data.cast("B")
-        offset = {"byteOffset": self.size} if self.size else {}
-        index = self.add("bufferViews", {"buffer": 0, **offset, "byteLength": len(part), **fields}, self.size)
-        self.parts += [data if is_deferred else part, bytes(-len(part) % 4)]
-        self.size += len(part) + -len(part) % 4
-        return index
+    def view(self, data: Array | bytes, target: int = 0, stride: int = 0, has_axes: bool = False) -> int:
+        """Add data to the buffer, and return the index of its view. With `has_axes`, it is in Blender's axes."""
+        part: bytes | memoryview | Array = data
+        if isinstance(data, bytes):
+            length = len(data)
+        else:
+            length = data.nbytes
+            if not (has_axes and len(data) > _AT_ONCE):
+                part = np.ascontiguousarray(axes.to_gltf(data) if has_axes else data).data.cast("B")
+        offset = f',"byteOffset":{self.size}' if self.size or self.writes_offset_0 else ""
+        more = (f',"target":{target}' if target else "") + (f',"byteStride":{stride}' if stride else "")
+        padding = -length % 4
+        self.parts += (part, bytes(padding))
+        self.size += length + padding
+        return self.append("bufferViews", f'{{"buffer":0{offset},"byteLength":{length}{more}}}')
 
     def image(self, texture: Texture) -> int:
         if ("images", texture) in self.known:
@@ -89,7 +101,7 @@ class File:
             """Adds an accessor for each primitive that wants it, and returns the first."""
             sizes, stride = counts[wanted], values[0].nbytes
             values = values if wanted.all() else values[np.repeat(wanted, counts)]
-            view = self.view(values, has_axes, target=VERTICES, **({"byteStride": stride} if len(sizes) > 1 else {}))
+            view = self.view(values, VERTICES, stride if len(sizes) > 1 else 0, has_axes)
             start, kind = f'{{"bufferView":{view},"byteOffset":', type_of(values)
             runs = zip((starts_of(sizes) * stride).tolist(), sizes.tolist(), limits)
             accessors.extend([f'{start}{offset},"count":{count},{kind}{limit}}}' for offset, count, limit in runs])
@@ -104,20 +116,19 @@ class File:
                 others[primitive] += f',"{name}":{accessor}'
         rows = zip(others, self.indices(meshes, counts.tolist()), meshes.materials.tolist())
         return [
-            f'{{"attributes":{{"POSITION":{position + i},"NORMAL":{normal + i}{other}}},'
-            f'"indices":{indices},"material":{material}}}'
+            primitive_json(f'"POSITION":{position + i},"NORMAL":{normal + i}{other}', indices, material)
             for i, (other, indices, material) in enumerate(rows)
         ]
 
     def indices(self, meshes: Meshes, vertex_counts: list[int]) -> list[int]:
-        """An accessor for each primitive. Equal ones are shared."""
+        """Return the accessor of each primitive's indices. Equal ones are shared."""
         accessors, starts = self.lists["accessors"], meshes.triangle_starts.tolist()
-        narrow = meshes.indices.astype(np.uint16) if min(vertex_counts) <= 65535 else np.empty(0, np.uint16)
+        narrow = meshes.indices.astype(np.uint16) if min(vertex_counts) <= MOST_NARROW else np.empty(0, np.uint16)
         shared: dict[bytes, int] = {}
         result: list[int] = []
         parts, wide, offset, view = [], [], 0, len(self.lists["bufferViews"])
         for first, end, vertices in zip(starts, starts[1:], vertex_counts):
-            if vertices > 65535:
+            if vertices > MOST_NARROW:
                 wide.append((len(result), meshes.indices[first:end]))
                 result.append(0)
                 continue
@@ -139,12 +150,21 @@ class File:
         self.lists["extensionsUsed"] = [compact_json(extension) for extension in sorted(self.extensions)]
         return "".join(f',"{kind}":[{",".join(items)}]' for kind, items in self.lists.items() if items)
 
-    def finish(self, name: str) -> Content:
-        self.lists["buffers"] = [compact_json({"byteLength": self.size})]
-        return packed(name, self.lists_text(), self.parts, self.size)
+    def finish(self, name: str, more_lists: str = "") -> Content:
+        """`more_lists` is the `lists_text` of a file that has only materials, which so are written once for many."""
+        self.append("buffers", f'{{"byteLength":{self.size}}}')
+        return _packed(name, self.lists_text() + more_lists, self.parts, self.size)
 
 
-def packed(name: str, lists: str, parts: Sequence[bytes | memoryview | Array], size: int) -> Content:
+def primitive_json(attributes: str, indices: int, material: int) -> str:
+    return f'{{"attributes":{{{attributes}}},"indices":{indices},"material":{material}}}'
+
+
+def mesh_json(quoted_name: str, primitives: Iterable[str]) -> str:
+    return f'{{"name":{quoted_name},"primitives":[{",".join(primitives)}]}}'
+
+
+def _packed(name: str, lists: str, parts: Sequence[bytes | memoryview | Array], size: int) -> Content:
     text = f'{{"asset":{{"version":"2.0","generator":"blocktools"}},"scene":0{lists}}}'.encode()
     text += b" " * (-len(text) % 4)
     total = 28 + len(text) + size
@@ -169,7 +189,7 @@ def position_limits(meshes: Meshes) -> list[str]:
 def optional_attributes(
     meshes: Meshes, materials: list[Material], with_uvs: bool
 ) -> Iterator[tuple[str, Array, Array]]:
-    """The name and values of each, and which primitives have it."""
+    """Yield each attribute but positions and normals: its name, its values, and which primitives have it."""
 
     def asked(needs: Callable[[Material], object]) -> Array:
         return np.asarray(np.array([bool(needs(material)) for material in materials])[meshes.materials])

@@ -15,7 +15,7 @@ from ...mesh.welding import Meshes
 from ..common.output import Output
 from ..common.scene import Marker, Placements, Scene
 from ..common.welded_kit import Entry, WeldedKit
-from .file import File, compact_json
+from .file import MOST_NARROW, File, compact_json, mesh_json
 from .material_writer import material_json
 
 # What keeps a retired id's place: a triangle with no area.
@@ -34,7 +34,7 @@ _STAND_IN = Meshes(
 
 def kit_output(kit: WeldedKit) -> Output:
     name, content = f"{safe_name(kit.name)}.glb", _encode(kit)
-    wide = np.flatnonzero(np.diff(kit.meshes.vertex_starts) > 65_535)
+    wide = np.flatnonzero(np.diff(kit.meshes.vertex_starts) > MOST_NARROW)
     meshes = set((np.searchsorted(kit.meshes.primitive_starts, wide, "right") - 1).tolist())
     cause = "It needs 32-bit indices, which raylib and Luanti do not read."
     remedy = "For those, split it into parts of up to 65,535 vertices."
@@ -63,13 +63,10 @@ def _encode(kit: WeldedKit, placements: Placements | None = None, markers: Seque
         (stand_in,) = file.primitives(_STAND_IN, [Material("")], with_uvs=True)
     names = [encode_basestring(entry.label) for entry in kit.entries]
     meshes = [
-        f'{{"name":{name},"primitives":'
-        f"[{stand_in if entry.mesh is None else ','.join(primitives[starts[entry.mesh] : starts[entry.mesh + 1]])}]}}"
+        mesh_json(name, [stand_in] if entry.mesh is None else primitives[starts[entry.mesh] : starts[entry.mesh + 1]])
         for name, entry in zip(names, kit.entries)
     ]
-    nodes = [
-        f'{{"name":{name},"mesh":{i}{node_extras(entry)}' for i, (name, entry) in enumerate(zip(names, kit.entries))
-    ]
+    nodes = [open_node(name, index, entry) for index, (name, entry) in enumerate(zip(names, kit.entries))]
     nodes = [node + "}" for node in nodes] if placements is None else _placed(nodes, placements)
     for marker, pose in zip(markers, axes.gltf_poses([marker.pose for marker in markers])):
         extras = {"marker": marker.name} | marker.properties
@@ -83,13 +80,14 @@ def _encode(kit: WeldedKit, placements: Placements | None = None, markers: Seque
     return file.finish(kit.name)
 
 
-def node_extras(entry: Entry) -> str:
-    """On the node, which is where Panda3D, three.js and Godot look."""
+def open_node(quoted_name: str, mesh: int, entry: Entry) -> str:
+    """Return a node's JSON without its last brace. Its extras are on it, where Panda3D, three.js and Godot look."""
+    node = f'{{"name":{quoted_name},"mesh":{mesh}'
     if entry.mesh is not None and not entry.facts:
-        return ""
+        return node
     facts = dict(entry.facts or {})
     extras = facts.pop("properties", {}) | facts | ({"retired": True} if entry.mesh is None else {})
-    return f',"extras":{compact_json(extras)}'
+    return f'{node},"extras":{compact_json(extras)}'
 
 
 def _placed(nodes: list[str], placements: Placements) -> list[str]:

@@ -5,8 +5,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ...base import limits
+from ...kit.options import LENGTH, Kind, OneOf, is_list, option
+from ...kit.origins import ORIGINS
+from ...settings import BuildSettings
 from .maps import Map
 from .tracks import Track, Vector
+
+_CHUNK = Kind("a number of cells, such as 16", lambda value: type(value) is int and 0 < value <= limits.CELLS)
+_CELL_SIZE = Kind(
+    "a length from 0.0001 to 1,000,000, or [x, y, z] with y upwards",
+    lambda value: LENGTH.accepts(value) or is_list(value, LENGTH.accepts, 3),
+    lambda value: tuple(value) if isinstance(value, list) else (value,) * 3,
+)
 
 
 @dataclass
@@ -19,13 +30,15 @@ class Layer:
 
 
 @dataclass
-class Level:
+class Level(BuildSettings):
+    """Each option is a key at the top of a level file."""
+
     name: str
     layers: list[Layer]
     track: Track | None = None
-    cell_size: Vector | None = None  # By default, the kit's unit each way.
-    origin: str | None = None  # By default, the kit's.
-    chunk: int = 16  # The cells along each side of a baked chunk.
+    cell_size: Vector | None = option(_CELL_SIZE, None, "Cell Size", "By default, the kit's unit each way")
+    origin: str | None = option(OneOf(ORIGINS), None, "Origin", "Where in its cell a piece's is. By default, the kit's")
+    chunk: int = option(_CHUNK, 16, "Chunk", "The cells along each side of a baked chunk")
     properties: dict[str, Any] = field(default_factory=dict)
     inputs: frozenset[Path] = field(default=frozenset(), compare=False)  # The files that it was read from.
 

@@ -13,8 +13,18 @@ from ...files.reading import read_text
 from ...files.toml import Table, parse_toml
 from ...kit.collision_grids import FILLER, unfit
 from ...kit.findings import Finding, InputError, refusal, stop_on_errors
-from ...kit.options import LENGTH, OFFSET, PROPERTIES, SWITCH, TEXT, Kind, OneOf, is_list, is_number, matching, of_type
-from ...kit.origins import ORIGINS
+from ...kit.options import (
+    OFFSET,
+    PROPERTIES,
+    SWITCH,
+    TEXT,
+    Kind,
+    is_list,
+    is_number,
+    matching,
+    of_type,
+    options_of,
+)
 from ...kit.piece_references import TURNS
 from .legend import Entry, parse_entry
 from .level import Layer, Level
@@ -26,7 +36,7 @@ from .tracks import Track
 # The track along the Blender curve of a name.
 CurveReader: TypeAlias = Callable[[str], Track]
 
-_KEYS = ("name", "map", "layer", "cell_chars", "legend", "cell_size", "origin", "chunk", "track", "properties")
+_KEYS = ("name", "map", "layer", "cell_chars", "legend", "track", "properties")  # Beside the options of a Level.
 _LAYER_KEYS = ("map", "name", "height", "offset", "solid", "cell_chars", "legend")
 _TRACK_KEYS = ("points", "curve", "closed", "bend", "repeat")
 _INLINE_MAP = re.compile(r"""map\s*=\s*('{3}|"{3})(?![^\n]*\1)\n?""")
@@ -35,16 +45,10 @@ _INLINE_MAP = re.compile(r"""map\s*=\s*('{3}|"{3})(?![^\n]*\1)\n?""")
 _TABLE = of_type(dict, "a table: a line with its name in [ ], then its keys")
 _LAYERS = Kind("a line [[layer]] above the keys of each layer", lambda value: is_list(value, _TABLE.accepts))
 _MAP = of_type(str, "a path in quotes, or the map between two lines of '''")
-_CHUNK = Kind("a number of cells, such as 16", lambda value: type(value) is int and 0 < value <= limits.CELLS)
 _HEIGHT = Kind("a number, such as 0.5", is_number)
 _POINT = Kind("[x, y, z] with y upwards, or [x, y, z, bank]", lambda value: is_list(value, is_number, 3, 4))
 _POINTS = of_type(list, "a list of points, such as [[0, 0, 0], [0, 0, 40]]")
 _CURVE = matching("(?s).+", "the name of a curve object, in quotes")
-_CELL_SIZE = Kind(
-    "a length from 0.0001 to 1,000,000, or [x, y, z] with y upwards",
-    lambda value: LENGTH.accepts(value) or is_list(value, LENGTH.accepts, 3),
-    lambda value: tuple(value) if isinstance(value, list) else (value,) * 3,
-)
 _CELL_CHARS = Kind(
     f"[characters, lines], each from 1 to {limits.CELL_CHARS}, such as [1, 1]",
     lambda value: is_list(value, lambda count: type(count) is int and 0 < count <= limits.CELL_CHARS, 2),
@@ -101,7 +105,7 @@ class _Reader:
                 "This is a block set or a kit file.",
                 "Name the kit first, and the level last.",
             )
-        table = Table(document, _KEYS, str(self.path), self.findings)
+        table = Table(document, (*_KEYS, *options_of(Level)), str(self.path), self.findings)
         notation, tables = self._notation(table, Notation()), table.get("layer", _LAYERS, [])
         if "map" in document:
             tables = [{"map": document["map"]}, *tables]
@@ -115,11 +119,9 @@ class _Reader:
             name=table.get("name", TEXT, "").strip() or name,
             layers=list(self._layers(tables, notation)),
             track=self._track(table.get("track", _TABLE)),
-            cell_size=table.get("cell_size", _CELL_SIZE),
-            origin=table.get("origin", OneOf(ORIGINS)),
-            chunk=table.get("chunk", _CHUNK, 16),
             properties=table.get("properties", PROPERTIES) or {},
             inputs=frozenset(self.inputs),
+            **table.options(Level),
         )
 
     def _layers(self, layers: list[dict[str, Any]], shared: Notation) -> Iterator[Layer]:

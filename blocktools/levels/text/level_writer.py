@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ...files.toml import toml_lines, toml_value
+from ...kit.options import options_of
 from .legend import Entry
 from .level import Layer, Level
 from .notation import Notation
@@ -22,7 +23,7 @@ def level_text(level: Level) -> str:
     def changed(item: object, default: object, *keys: str) -> dict[str, Any]:
         return {key: getattr(item, key) for key in keys if getattr(item, key) != getattr(default, key)}
 
-    text = toml_lines(changed(level, Level("", []), "name", "cell_size", "origin", "chunk", "properties"))
+    text = toml_lines(changed(level, Level("", []), "name", *options_of(Level), "properties"))
     for layer in level.layers:
         text += "\n[[layer]]\n" + toml_lines(changed(layer, Layer(layer.map), "name", "height", "offset", "solid"))
         notation = layer.map.notation
