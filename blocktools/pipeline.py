@@ -60,7 +60,8 @@ class Plan:
         return lockfile.encode(self.review.kit.name, self.changes.lock)
 
     def __str__(self) -> str:
-        kit, unchanged = self.review.kit, len(self.output.files) - len(self.written)
+        kit = self.review.kit
+        unchanged = len(self.output.files) - len(self.written)
         files = counted(len(self.output.files), "file") + (f" ({unchanged:,} unchanged)" if unchanged else "")
         triangles = counted(len(kit.geometry.triangles), "triangle")
         return f"{kit.name}: {counted(len(kit.pieces), 'piece')}, {triangles}, {files} in {self.settings.output}"
@@ -71,7 +72,10 @@ Planner: TypeAlias = Callable[[Kit, Settings], Plan]
 
 
 def review(kit: Kit, known: KnownIds, fix: bool = False, fix_warnings: Collection[str] = ()) -> Review:
-    """Every finding on a kit. With `fix`, errors that have a fix are mended instead, as are warnings of those codes."""
+    """Return every finding on a kit.
+
+    With `fix`, errors that have a fix are mended instead, as are warnings of those codes.
+    """
     shapes = check_shapes(kit)
     kit, names = check_names(kit, known.lock)
     findings = [*kit.findings, *known.findings, *names, *shapes]
@@ -94,28 +98,45 @@ def review_with_lock(kit: Kit, settings: Settings) -> Review:
 
 
 def plan_files(reviewed: Review, settings: Settings) -> Plan:
-    """Raises InputError if the review has errors."""
-    kit, known = reviewed.kit, reviewed.known
+    """Give out the ids, and plan every file of the kit. Raise InputError if there are errors."""
+    kit = reviewed.kit
+    known = reviewed.known
     stop_on_errors(reviewed.findings)
+
     changes = Changes.between(known.lock, known.lock.updated(kit.pieces))
-    stop_on_errors(findings := reviewed.findings + change_findings(known, changes, settings.lock_orders))
+    findings = reviewed.findings + change_findings(known, changes, settings.lock_orders)
+    stop_on_errors(findings)
+
     welded = finished(kit, changes.lock, settings)
     folder = Folder.of(settings.output, kit.name if known.owns_output else None)
-    if kit.is_exported and settings.output.resolve() == settings.lock.resolve().parent:  # Its files are there already.
-        return Plan(reviewed, settings, folder, welded, changes, Output(), [], findings, set(kit.inputs))
-    output, tags = registry.kit_output(welded, settings.format, settings.table, settings.file_names == "full")
-    left, own_files = sort_leftovers(folder, tags, welded.file_names.values(), output), list(output.files)
+    plan = Plan(reviewed, settings, folder, welded, changes, Output(), [], findings, set(kit.inputs))
+    is_there_already = kit.is_exported and settings.output.resolve() == settings.lock.resolve().parent
+    if not is_there_already:
+        _add_kit_files(plan)
+    return plan
+
+
+def _add_kit_files(plan: Plan) -> None:
+    """Add each format's files and the tag table, and say what becomes of the files of earlier exports."""
+    settings = plan.settings
+    output, tags = registry.kit_output(plan.welded, settings.format, settings.table, settings.file_names == "full")
+    leftovers = sort_leftovers(plan.folder, tags, plan.welded.file_names.values(), output)
+    own_files = list(output.files)
 
     def table_file() -> Content:
-        files = left.kept | {name: output.checksum(name) for name in own_files}
-        return [tag_table.encode(tags | ({"stale": left.stale} if left.stale else {}) | {"files": files})]
+        stale = {"stale": leftovers.stale} if leftovers.stale else {}
+        checksums = leftovers.kept | {name: output.checksum(name) for name in own_files}
+        return [tag_table.encode(tags | stale | {"files": checksums})]
 
-    output.files[tag_table.file_name(kit.name)] = table_file  # Last: a program that watches it finds the others ready.
-    findings += output.findings + stale_files(left.stale, folder.path, "warning")
-    return Plan(reviewed, settings, folder, welded, changes, output, list(left.gone), findings, set(kit.inputs))
+    # The table comes last, so that a program that watches it finds the other files ready.
+    output.files[tag_table.file_name(plan.review.kit.name)] = table_file
+    plan.output = output
+    plan.removed = list(leftovers.gone)
+    plan.findings += output.findings + stale_files(leftovers.stale, plan.folder.path, "warning")
 
 
 def finished(kit: Kit, lock: Lock, settings: Settings) -> WeldedKit:
+    """Settle the alpha, pack the tiles and weld the meshes, which is all that writers need."""
     return weld_kit(pack_tiles(settle_alpha(kit)), lock, vars(settings))
 
 
@@ -124,12 +145,14 @@ def plan_kit(kit: Kit, settings: Settings) -> Plan:
 
 
 def check(jobs: Sequence[Job], planner: Planner = plan_kit) -> tuple[list[Plan], list[Finding]]:
-    """The plans that can be made, and every finding. Nothing is written."""
-    plans, findings = [], []
+    """Return the plans that can be made, and every finding. Nothing is written."""
+    plans = []
+    findings = []
     inputs = {path for kit, _ in jobs for path in kit.inputs}
     for kit, settings in jobs:
         try:
-            plans.append(plan := planner(kit, settings))
+            plan = planner(kit, settings)
+            plans.append(plan)
             _check_folder(plan, inputs | plan.inputs)
             findings += plan.findings
         except InputError as error:
@@ -138,7 +161,9 @@ def check(jobs: Sequence[Job], planner: Planner = plan_kit) -> tuple[list[Plan],
 
 
 def _check_folder(plan: Plan, inputs: set[Path]) -> None:
-    folder, files = plan.folder, plan.output.files
+    """Hold the plan against what its output folder has already, and add the findings on that."""
+    folder = plan.folder
+    files = plan.output.files
     plan.removed = folder.removable(set(plan.removed) - files.keys(), inputs)
     plan.findings += folder.conflicts(plan.output, inputs, plan.settings.overwrite)
     untouched = [each for each in folder.ours.values() if each.name not in files]
@@ -147,7 +172,7 @@ def _check_folder(plan: Plan, inputs: set[Path]) -> None:
 
 
 def export(jobs: Sequence[Job], planner: Planner = plan_kit) -> list[Plan]:
-    """Writes all kits. Raises InputError, having changed nothing, if any has an error."""
+    """Write all kits. If any has an error, raise InputError and change nothing."""
     with transaction(*_folders(settings for _, settings in jobs)) as files:
         plans, findings = check(jobs, planner)
         stop_on_errors(findings)
@@ -161,18 +186,26 @@ def _folders(all_settings: Iterable[Settings]) -> list[Path]:
 
 
 def _write(plan: Plan, files: Transaction) -> None:
-    settings, name, path = plan.settings, plan.review.kit.name, plan.settings.lock.resolve()
-    if not settings.locked and is_to_be_written(plan.review.known, plan.changes.lock, path):
-        files.write(path.parent, [(path.name, [plan.lock_file])], durable=True)
+    settings = plan.settings
+    lock = settings.lock.resolve()
+    if not settings.locked and is_to_be_written(plan.review.known, plan.changes.lock, lock):
+        files.write(lock.parent, [(lock.name, [plan.lock_file])], durable=True)
     files.remove(settings.output, plan.removed)
-    seeds = [
-        (name, content) for name, content in plan.output.seeds.items() if not os.path.lexists(settings.output / name)
-    ]
-    files.write(settings.output, seeds)  # Before the files that they describe.
+
+    missing_seeds = {
+        name: seed for name, seed in plan.output.seeds.items() if not os.path.lexists(settings.output / name)
+    }
+    files.write(settings.output, missing_seeds.items())  # Before the files that they describe.
     plan.written = files.write(settings.output, counting(plan.output, len(plan.output.files), "Writing"))
-    # Until the table has landed, only this note says that the new files are ours.
-    earlier = plan.folder.ours.get(unfinished_name(name))
-    if plan.written or earlier:
-        checksums = {each: min(known) for each, known in earlier.files.items()} if earlier else {}
-        checksums |= {each: plan.output.checksum(each) for each in plan.written}
-        files.enclose(settings.output, unfinished_name(name), encode_unfinished(name, checksums))
+    _note_unfinished(plan, files)
+
+
+def _note_unfinished(plan: Plan, files: Transaction) -> None:
+    """Enclose the changes in a note of the new files. Until the table has landed, only that says that they are ours."""
+    kit_name = plan.review.kit.name
+    earlier = plan.folder.ours.get(unfinished_name(kit_name))
+    if not plan.written and not earlier:
+        return
+    checksums = {name: min(known) for name, known in earlier.files.items()} if earlier else {}
+    checksums |= {name: plan.output.checksum(name) for name in plan.written}
+    files.enclose(plan.settings.output, unfinished_name(kit_name), encode_unfinished(kit_name, checksums))

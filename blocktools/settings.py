@@ -56,7 +56,7 @@ class Settings:
 
     @classmethod
     def for_kit(cls, kit: Kit, **flags: Any) -> "Settings":
-        """The defaults, then what the source has saved, then the flags."""
+        """Return the kit's settings. A flag comes before what the source has saved, and that before the default."""
         check_spelling(kit.name, kit.name)
         settings = cls.beside(kit.folder, kit.name, kit.saved | flags)
         if is_foreign(settings.output):
@@ -71,7 +71,7 @@ class Settings:
 
     @classmethod
     def beside(cls, folder: Path | None, kit_name: str, chosen: Mapping[str, Any]) -> "Settings":
-        """The defaults for a source in that folder, then the chosen fields."""
+        """Return the chosen settings, with the default paths for a source in that folder."""
         if folder is None:
             remedy = "Save the file first."
             raise refusal("unsaved", kit_name, "The lock that keeps ids is kept beside the .blend.", remedy)
@@ -90,7 +90,7 @@ class BuildSettings:
 
 
 def read_saved(values: Mapping[str, Any], file: Path, findings: list[Finding]) -> dict[str, Any]:
-    """Fields of Settings from the `[export]` table of a file."""
+    """Return the fields of Settings that the `[export]` table of a file gives."""
     declared = options_of(Settings)
     saved = Table(values, declared, f"{file}: [export]", findings).options(Settings)
     paths = (key for key, value in saved.items() if declared[key].kind in (FILE, FOLDER) and value is not None)

@@ -13,8 +13,9 @@ _OUTSIDE_BLENDER = ("__main__.py", "standalone", "viewer")
 
 
 def build(folder: Path) -> Path:
-    """An extension has its `__init__.py` beside its manifest, so the package's contents are the zip's root."""
-    manifest, package = ROOT / "blender_manifest.toml", ROOT / "blocktools"
+    """Write the zip. An extension has its `__init__.py` beside its manifest, so the package's contents are its root."""
+    manifest = ROOT / "blender_manifest.toml"
+    package = ROOT / "blocktools"
     paths = (path.relative_to(package) for path in package.rglob("*") if path.suffix in (".py", ".toml", ".png"))
     files = {path.as_posix(): package / path for path in paths if path.parts[0] not in _OUTSIDE_BLENDER}
     files |= {manifest.name: manifest, "LICENSE": ROOT / "LICENSE"}

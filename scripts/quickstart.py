@@ -6,7 +6,7 @@ import environment
 
 
 def main() -> None:
-    environment.prepare(".")
+    environment.prepare()
     block_set = Path("build", "sample", "blocks.toml")
     if not (environment.ROOT / block_set).exists():
         environment.run("-m", "blocktools", "init", "-o", block_set)

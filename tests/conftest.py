@@ -1,11 +1,36 @@
 import pytest
 from support import programs
 
+QUICK = ("core", "test_in_blender.py")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the core, and the tests inside the oldest Blender")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("quick") and collection_path.parent == config.rootpath / "tests":
+        return collection_path.name not in QUICK or None
+    return None
+
 
 def pytest_generate_tests(metafunc):
     """A test that takes `blender` runs once in each Blender, and fails if there is none."""
     if "blender" in metafunc.fixturenames:
-        metafunc.parametrize("blender", list(programs.blenders()) or ["missing"], indirect=True)
+        versions = sorted(programs.blenders()) or ["missing"]
+        metafunc.parametrize("blender", versions[:1] if metafunc.config.getoption("quick") else versions, indirect=True)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Of the tests that -k has chosen in one file of in_blender/, the first runs all, so that Blender starts once."""
+    firsts = {}
+    for item in [item for item in items if item.originalname == "test_in_blender"]:
+        file, *names = item.callspec.params["target"].split("::")
+        first = firsts.setdefault((item.callspec.params["blender"], file), item)
+        first.user_properties += [("chosen", name) for name in names]
+        if item is not first:
+            items.remove(item)
 
 
 @pytest.fixture

@@ -88,7 +88,8 @@ assert "blocktools" not in sys.modules
 bpy.ops.wm.save_as_mainfile(filepath="file/kit.blend")
 """.replace("file/", f"{folder.as_posix()}/")
     )
-    assert "Error" not in console and "Traceback" not in console
+    assert "Error" not in console
+    assert "Traceback" not in console
     assert "43 pieces" in blender.export("--moved", blend="kit.blend")  # The script runs beside the enabled extension.
 
 
@@ -140,7 +141,8 @@ bpy.ops.blocktools.export()
         )
         shutil.rmtree("build")
         Path("terrain.lock.json").unlink()
-    assert results[0] == results[1] == results[2] and len(results[0][1]) == 65
+    assert results[0] == results[1] == results[2]
+    assert len(results[0][1]) == 65
 
 
 def test_a_headless_build_that_fails_says_so_and_keeps_the_last_output(blender):
@@ -148,7 +150,8 @@ def test_a_headless_build_that_fails_says_so_and_keeps_the_last_output(blender):
     art.block_set('stone = "9-9"')
     before = files_in()
     text = blender.export("kit.toml", status=1)
-    assert 'kit.toml:4: block "stone"' in text and "Traceback" not in text
+    assert 'kit.toml:4: block "stone"' in text
+    assert "Traceback" not in text
     blender.export("--nonsense", status=2)
     assert files_in() == before
 
@@ -163,6 +166,7 @@ bpy.ops.wm.save_as_mainfile(filepath="{folder.as_posix()}/kit.blend")
 """)
     blender.command("export", "kit.blend")
     blender("-b", "--enable-autoexec", "-P", ROOT / "scripts/export.py", "--", "kit.blend")
-    assert ids() == {"A1": 0} and not Path("ran").exists()
+    assert ids() == {"A1": 0}
+    assert not Path("ran").exists()
     blender("-b", "--enable-autoexec", "kit.blend")
     assert Path("ran").exists()

@@ -94,4 +94,5 @@ def test_a_blender_that_is_none_gives_a_finding(run, folder, monkeypatch, conten
         program("blender", "").write_text(content)
     monkeypatch.setenv("BLENDER", str(folder / "blender"))
     text = run("export", "wall.obj", status=1)
-    assert words in text and "Install Blender 4.2" in text
+    assert words in text
+    assert "Install Blender 4.2" in text

@@ -42,7 +42,9 @@ def assert_same_model(ours, theirs):
 
 @on_wine
 def test_kits_and_levels_come_out_as_they_do_here(version, tmp_path):
-    code, here, there = "from support import project; project.build()", tmp_path / "here", tmp_path / "私の game"
+    code = "from support import project; project.build()"
+    here = tmp_path / "here"
+    there = tmp_path / "私の game"
     here.mkdir(), there.mkdir()
     blender = programs.Blender(min(programs.blenders().items())[1], tmp_path)
     blender.python(f"import os; os.chdir({str(here)!r}); {code}")
@@ -50,9 +52,11 @@ def test_kits_and_levels_come_out_as_they_do_here(version, tmp_path):
     assert "The project is built" in printed, printed
 
     names = [sorted(path.relative_to(top) for path in top.glob("build/*/*")) for top in (here, there)]
-    assert names[0] == names[1] and len({name.parent for name in names[0]}) == 3
+    assert names[0] == names[1]
+    assert len({name.parent for name in names[0]}) == 3
     for name in names[0]:
-        ours, theirs = (here / name).read_bytes(), (there / name).read_bytes()
+        ours = (here / name).read_bytes()
+        theirs = (there / name).read_bytes()
         if name.suffix == ".glb":
             assert_same_model(Glb(here / name), Glb(there / name))
         elif name.suffix == ".png":
@@ -79,4 +83,5 @@ from blocktools.cli import run
 run()
 """
     printed = windows_python(version, "-c", code, "export", "*.obj", folder=folder)
-    assert "壁 1: 1 piece" in printed and list(ids("壁 1").values()) == [0], printed
+    assert "壁 1: 1 piece" in printed, printed
+    assert list(ids("壁 1").values()) == [0], printed

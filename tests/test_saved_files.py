@@ -27,7 +27,8 @@ def deep_png(path, values):
 
 def test_atlases_have_the_same_pixels_inside_and_outside_blender(blender):
     pixels = art.grid(2, 3)
-    pixels[:8, :8, 3], pixels[8:16, :8, 3] = 0, 100
+    pixels[:8, :8, 3] = 0
+    pixels[8:16, :8, 3] = 100
     image = Image.fromarray(pixels)
     Path("in").mkdir()
     modes = {
@@ -59,7 +60,8 @@ numpy.savez("seen.npz", **{path.name: decode_file(path) for path in pathlib.Path
     tolerances = {name: 3 if name.endswith("jpg") else int(name.startswith("deep")) for name in differences}
     assert {name: value for name, value in differences.items() if value > tolerances[name]} == {}
     assert Host().decode(Path("in/padded.bmp"))[..., 3].min() == 255
-    assert len(differences) == 24 and (Host().decode(Path("in/deep.png")) == pixels).all()
+    assert len(differences) == 24
+    assert (Host().decode(Path("in/deep.png")) == pixels).all()
 
 
 def test_a_moved_file_renders_without_the_add_on_and_still_exports(blender, folder):
@@ -92,7 +94,10 @@ for name, obj in (("own", bpy.data.collections["kit"].objects[0]), ("sample", bp
 """
     blender.python(render, "far/away/駅/kit.blend")
     own, sample = (np.asarray(Image.open(f"far/away/駅/{name}.png")).mean(axis=(0, 1)) for name in ("own", "sample"))
-    assert own[1] > 250 and own[0] < 5 and sample[0] > 200 and sample[2] < 80
+    assert own[1] > 250
+    assert own[0] < 5
+    assert sample[0] > 200
+    assert sample[2] < 80
     blender.export("--kit", "kit", "--locked", blend="far/away/駅/kit.blend")
     assert list(files_in("far/away/駅/build").values()) == before
 
@@ -109,7 +114,8 @@ bpy.ops.wm.save_as_mainfile(filepath="{folder.as_posix()}/kit.blend")
     Path("kit.lock.json").write_text(run("tags", "old.glb", "--json"))
     blender.command("export", "kit.blend", "--fix")
     old = {node["mesh"]: node["name"] for node in Glb("old.glb").json["nodes"] if "mesh" in node}
-    assert all(exported().names[index].startswith(name) for index, name in old.items()) and len(old) == 4
+    assert all(exported().names[index].startswith(name) for index, name in old.items())
+    assert len(old) == 4
 
 
 def test_a_file_from_the_oldest_blender_exports_alike(blender, folder):
@@ -129,7 +135,8 @@ scenes.cube("guide", collection=kit, blocktools_skip=True)
 bpy.ops.wm.save_as_mainfile(filepath="{folder.as_posix()}/kit.blend")
 bpy.ops.blocktools.export()
 """)
-    before, lua = exported("meadow").json, Path("build/meadow/meadow_tags.lua").read_text()
+    before = exported("meadow").json
+    lua = Path("build/meadow/meadow_tags.lua").read_text()
     shutil.rmtree("build")
     check = "import blocktools; blocktools.register(); bpy.ops.blocktools.generate(); bpy.ops.blocktools.export()"
     assert "edited" not in blender.python(check, "kit.blend")

@@ -34,7 +34,8 @@ def watching(*command, **variables):
                 printed += lines.get(timeout=120)
             return printed
 
-        next_round.group, next_round.is_quiet = process.pid, lambda: time.sleep(1.5) or lines.empty()
+        next_round.group = process.pid
+        next_round.is_quiet = lambda: time.sleep(1.5) or lines.empty()
         try:
             yield next_round
             os.killpg(process.pid, signal.SIGINT)
@@ -59,18 +60,23 @@ def test_a_block_set_its_tiles_and_a_level_s_maps_are_followed():
     kit.write_text('atlas = "tiles"\n[blocks]\nstone = "stone"\n')
     Path("hall.toml").write_text('map = "floor.txt"')
     with watching(*COMMAND, "level", kit, "hall.toml", "--new-lock", "--format", "glb") as next_round:
-        assert "floor.txt" in next_round() and next_round.is_quiet()
+        assert "floor.txt" in next_round()
+        assert next_round.is_quiet()
         Path("floor.txt").write_text("ST..ST")
-        assert "2 placed pieces" in next_round() and next_round.is_quiet()
+        assert "2 placed pieces" in next_round()
+        assert next_round.is_quiet()
         checksum = table()["glb_crc32"]
         shutil.rmtree("build")
-        assert "2 placed pieces" in next_round() and next_round.is_quiet()
+        assert "2 placed pieces" in next_round()
+        assert next_round.is_quiet()
         art.save("tiles/stone.png", art.tile(1, 1))
-        assert "error" not in next_round() and table()["glb_crc32"] != checksum
+        assert "error" not in next_round()
+        assert table()["glb_crc32"] != checksum
         kit.write_text('atlas = "tiles"\n[blocks]\nash = "ash"\nstone = "stone"\n')
         assert 'no tile "ash"' in next_round()
         art.save("tiles/ash.png", art.tile(2, 2))
-        assert "added AS" in next_round() and ids() == {"ST": 0, "AS": 1}  # --new-lock held for one export.
+        assert "added AS" in next_round()
+        assert ids() == {"ST": 0, "AS": 1}  # --new-lock held for one export.
 
 
 @pytest.mark.parametrize("way", ["command", "script"])
@@ -91,9 +97,11 @@ scenes.cube("FloorB1").data.materials.append(scenes.principled("wood", {str(imag
     command = (*COMMAND, "export", "kit.blend") if way == "command" else script
     with watching(*command, BLENDER=str(blender.program)) as next_round:
         assert "2 pieces" in next_round()
-        processes, checksum = members_of(next_round.group), table()["glb_crc32"]
+        processes = members_of(next_round.group)
+        checksum = table()["glb_crc32"]
         art.save(image, art.tile(3, 3))
-        assert "2 pieces" in next_round() and table()["glb_crc32"] != checksum
+        assert "2 pieces" in next_round()
+        assert table()["glb_crc32"] != checksum
         save("library.blend", "scenes.cube('WallA1').scale.z = 3")
         next_round()
         assert max(row["max"][1] - row["min"][1] for row in table()["pieces"]) == 3

@@ -8,31 +8,44 @@ _BUCKETS = (4093, 65_521)  # Primes.
 
 
 def ranked(keys: Array) -> tuple[Array, Array]:
-    """The different keys in order, and each key's place among them. They are whole numbers from 0.
+    """Return the different keys in order, and each key's place among them. Keys are whole numbers from 0."""
+    if len(keys) > _BUCKETS[0]:
+        for size in _BUCKETS:
+            if found := _ranked_by_remainders(keys, size):
+                return found
+    kinds = distinct(keys)
+    return kinds, np.searchsorted(kinds, keys)
 
-    A level has few kinds of cell, so a small table of remainders most often tells them apart, with no sort.
+
+def _ranked_by_remainders(keys: Array, size: int) -> tuple[Array, Array] | None:
+    """Rank the keys with no sort of them all. Return None if two different keys have the same remainder.
+
+    A level has few kinds of cell, so this most often works.
     """
-    for size in _BUCKETS if len(keys) > _BUCKETS[0] else ():
-        buckets, table = keys % size, np.full(size, -1, np.int64)
-        table[buckets] = keys
-        if np.array_equal(table.take(buckets), keys):
-            kinds = np.sort(table[table >= 0])
-            table[kinds % size] = np.arange(len(kinds))
-            return kinds, table.take(buckets)
-    return (kinds := distinct(keys)), np.searchsorted(kinds, keys)
+    buckets = keys % size
+    table = np.full(size, -1, np.int64)
+    table[buckets] = keys
+    if not np.array_equal(table.take(buckets), keys):
+        return None
+    kinds = np.sort(table[table >= 0])
+    table[kinds % size] = np.arange(len(kinds))
+    return kinds, table.take(buckets)
 
 
 def distinct_rows(rows: Array) -> tuple[Array, Array]:
-    """The first row of each kind, and each row's kind, for (n, width) whole numbers from 0.
+    """Return the first row of each kind, and each row's kind. `rows` are (n, width) whole numbers from 0.
 
-    `np.unique(axis=0)` compares rows byte by byte, and is tens of times slower.
+    `np.unique(axis=0)` does the same, but compares rows byte by byte and is tens of times slower.
     """
-    keys, size = np.zeros(len(rows), np.int64), 1
+    keys = np.zeros(len(rows), np.int64)
+    size = 1
     for column in rows.T:
         base = int(column.max(initial=0)) + 1
         if size * base >= 2**63:
-            keys, size = np.unique(keys, return_inverse=True)[1], len(rows)
-        keys, size = keys * base + column, size * base
+            keys = np.unique(keys, return_inverse=True)[1]
+            size = len(rows)
+        keys = keys * base + column
+        size = size * base
     kinds, kind_of = ranked(keys)
     firsts = np.empty(len(kinds), np.int64)
     firsts[kind_of[::-1]] = np.arange(len(rows) - 1, -1, -1)

@@ -10,14 +10,17 @@ _QUIET, _BETWEEN = 0.5, 0.1  # Seconds before the first line, and between two.
 
 
 def counting(items: Iterable[_Item], total: int, work: str) -> Iterator[_Item]:
+    """Yield the items, and show how many of them are done once the work has taken half a second."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield from items
         return
-    due, line = time.monotonic() + _QUIET, ""
+    due = time.monotonic() + _QUIET
+    line = ""
     try:
         for done, item in enumerate(items):
             if time.monotonic() > due:
-                due, line = time.monotonic() + _BETWEEN, f"{work}: {done:,} of {total:,}"
+                due = time.monotonic() + _BETWEEN
+                line = f"{work}: {done:,} of {total:,}"
                 print(line, end="\r", file=sys.stderr, flush=True)
             yield item
     finally:

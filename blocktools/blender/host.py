@@ -74,12 +74,12 @@ class BlenderHost(Host):
 
 
 def _external_files() -> set[Path]:
-    """Linked files, and images whether they are there or not. UDIM tiles are a pattern."""
+    """Return the linked files, and the images whether they are there or not. UDIM tiles are given as a pattern."""
     return {Path(re.sub("<UDIM>|<UVTILE>", "*", path)) for path in bpy.utils.blend_paths(absolute=True)}
 
 
 def run_command(argv: Sequence[str], opened: Path | None = None) -> int:
-    """The exit status. Blender would exit with 0 after an exception."""
+    """Run the command, and return its exit status. Blender itself would exit with 0 after an exception."""
     try:
         properties.register_alone()
         return main(argv, BlenderHost(opened))

@@ -37,7 +37,7 @@ class Atlas:
 
 
 def visible_tiles(tiles: Tiles, pixels: Array) -> list[str]:
-    """The names of the tiles that are not wholly clear."""
+    """Return the names of the tiles that are not wholly clear."""
     alpha = np.ascontiguousarray(pixels[..., 3])
     return [name for name, rect in zip(tiles.drawn, tiles.rects.tolist()) if crop(alpha, rect).any()]
 
@@ -55,7 +55,7 @@ def load_atlas(path: Path, grid: Grid, decode: Decoder) -> Atlas:
 
 
 def source_files(path: Path) -> list[Path]:
-    """Those that `load_atlas` reads."""
+    """Return the files that `load_atlas` reads."""
     if path.is_dir():
         suffixes = (*images.SUFFIXES, MCMETA)
         return sorted(each for each in path.iterdir() if each.suffix.lower() in suffixes and each.name[0] != ".")
@@ -64,7 +64,7 @@ def source_files(path: Path) -> list[Path]:
 
 
 def described_by(image: Path, grid: Grid) -> Path:
-    """The sprite sheet that lies beside a bare image, unless a grid was chosen that fits the image. Else the image."""
+    """Return the sprite sheet that lies beside the image, unless a grid was chosen that fits. Else return the image."""
     if image.suffix.lower() not in images.SUFFIXES:
         return image
     if grid == Grid() or misfit(images.stated_size(read_image_file(image)), grid, image):
@@ -89,7 +89,9 @@ def _grid_lines(size: tuple[int, int], grid: Grid, place: object) -> tuple[range
 def grid_tiles(size: tuple[int, int], grid: Grid, place: object) -> Tiles:
     xs, ys = _grid_lines(size, grid, place)
     rects = np.empty((len(ys), len(xs), 4), np.int32)
-    rects[..., 0], rects[..., 1], rects[..., 2:] = xs, np.array(ys)[:, None], grid.tile
+    rects[..., 0] = xs
+    rects[..., 1] = np.array(ys)[:, None]
+    rects[..., 2:] = grid.tile
     return Tiles(size, rects.reshape(-1, 4), [f"{row}-{column}" for row in range(len(ys)) for column in range(len(xs))])
 
 
@@ -116,26 +118,25 @@ def _from_folder(folder: Path, decode: Decoder) -> Atlas:
 
 
 def _skipped(folder: Path) -> tuple[Finding, ...]:
-    """What looks like tiles, and is not read. An output folder does not."""
+    """Warn of what looks like tiles and is not read. An output folder does not look so."""
     names = []
     for path in sorted(path for path in folder.iterdir() if path.name[0] not in "._"):
         if path.suffix.lower() in images.OTHER_SUFFIXES:
             names.append(path.name)
-        elif path.is_dir() and next(path.rglob("*.png"), None) and not next(path.rglob("*.tags.json"), None):
+        elif path.is_dir() and any(path.rglob("*.png")) and not any(path.rglob("*.tags.json")):
             names.append(f"{path.name}/")
+    if not names:
+        return ()
     cause = f"Subfolders, and images of other types, are left out: {listing(names, 30)}."
-    return (
-        (Finding("skipped", str(folder), cause, "Put tiles into the folder itself, as PNG.", "warning"),)
-        if names
-        else ()
-    )
+    return (Finding("skipped", str(folder), cause, "Put tiles into the folder itself, as PNG.", "warning"),)
 
 
 def _from_sheet(path: Path, decode: Decoder) -> Atlas:
     sprites = sprite_sheets.read(path)
     pages = {image: _decoded(image, decode) for image in dict.fromkeys(sprite.image for sprite in sprites.values())}
     for name, sprite in sprites.items():
-        (left, top, across, down), (height, width) = sprite.rect, pages[sprite.image].shape[:2]
+        (left, top, across, down) = sprite.rect
+        (height, width) = pages[sprite.image].shape[:2]
         if min(left, top) < 0 or min(across, down) < 1 or left + across > width or top + down > height:
             cause = f'The sprite "{name}" lies outside {sprite.image.name}, which is {width} x {height} pixels.'
             raise refusal("bad-sheet", path, cause, "Export the sheet and its image again, together.")
@@ -155,7 +156,7 @@ def _composed(tiles: dict[str, Array], place: Path, inputs: tuple[Path, ...]) ->
 
 
 def _shelves(sizes: list[tuple[int, int]], place: Path) -> tuple[tuple[int, int], Array]:
-    """The size of an image that holds the tiles, and their rectangles in it."""
+    """Return the size of an image that holds tiles of those sizes, and their rectangles in it."""
     rects = on_shelves(np.array(sizes, np.int64).clip(1))  # A damaged file states none, and decoding it names it.
     width, height = (rects[:, :2] + rects[:, 2:]).max(axis=0).tolist()
     image_checks.check_size(width, height, place)

@@ -22,14 +22,17 @@ class ListPlan:
 
 
 def take_source(source: BlockSet, lock: Lock, chosen: Set[str] | None = None) -> ListPlan:
-    """`lock` knows every tag that is in use in the kit. Blocks that are not `chosen` count as removed."""
+    """Plan to replace the list with the source. Blocks that are not `chosen` count as removed.
+
+    `lock` knows every tag that is in use in the kit.
+    """
     blocks = with_tags((block for block in source.blocks if chosen is None or block.name in chosen), lock)
     remembered = blocks if chosen is None else _tagged_as(source.blocks, blocks)
     return ListPlan(replace(source, blocks=blocks), replace(source, blocks=remembered), takes_source=True)
 
 
 def follow_file(listed: BlockSet, source: BlockSet, remembered: BlockSet, lock: Lock) -> ListPlan:
-    """A changed file replaces a list that has not changed. If both have, the artist decides, with Load or Save."""
+    """Plan to follow a changed file, unless the list has changed too. Then the artist decides, with Load or Save."""
     if replace(source, blocks=_tagged_as(source.blocks, remembered.blocks)) == remembered:
         return ListPlan(listed, remembered)
     if (listed.blocks, listed.grid, listed.style) == (remembered.blocks, remembered.grid, remembered.style):
@@ -40,7 +43,10 @@ def follow_file(listed: BlockSet, source: BlockSet, remembered: BlockSet, lock: 
 def follow_tiles(
     listed: BlockSet, proposed: list[Block], remembered: BlockSet, lock: Lock, chosen: Set[str] | None = None
 ) -> ListPlan:
-    """Blocks that are as they were proposed follow the tiles. What the artist changed or removed stays so."""
+    """Plan to follow the tiles with each block that is still as it was proposed.
+
+    What the artist changed or removed stays so.
+    """
     before = {block.name: block for block in remembered.blocks}
     now = {block.name: block for block in _tagged_as(proposed, remembered.blocks)}
     worked_on = {block.name for block in listed.blocks if block != before.get(block.name)}
@@ -52,6 +58,6 @@ def follow_tiles(
 
 
 def _tagged_as(blocks: list[Block], others: list[Block]) -> list[Block]:
-    """Each block that has no tag gets that of its namesake."""
+    """Give each block that has no tag that of its namesake among the others."""
     tags = {block.name: block.tag for block in others}
     return [block if block.tag else replace(block, tag=tags.get(block.name, "")) for block in blocks]

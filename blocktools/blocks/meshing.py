@@ -26,7 +26,7 @@ class Batch:
 
 
 def mesh_blocks(blocks: Sequence[Block], tiles: Tiles, style: Style) -> list[Batch]:
-    """Raises InputError for tiles that are not there and faces without one."""
+    """Return a batch for each shape. Raise InputError for tiles that are not there, and faces without one."""
     by_shape = defaultdict(list)
     for index, block in enumerate(blocks):
         by_shape[block.shape, block.boxes].append(index)
@@ -39,7 +39,8 @@ def mesh_blocks(blocks: Sequence[Block], tiles: Tiles, style: Style) -> list[Bat
         columns = [FACES.index(face) for face in faces]
         choices[:, columns] = [_choices(blocks[i], faces, tiles, findings) for i in members]
         points = ((shape.points - ORIGINS[style.origin].in_cell) * style.unit).astype(np.float32)
-        spots, chosen = shape.corner_spots, choices[:, shape.corner_faces]
+        spots = shape.corner_spots
+        chosen = choices[:, shape.corner_faces]
         if key[0] == "door":  # A tall tile is the whole door.
             width, height = np.moveaxis(tiles.rects[chosen[..., 0], 2:], -1, 0)
             halved = (spots + np.outer(shape.corner_faces == FACES.index("top"), (0, 1))) / (1, 2)
@@ -51,22 +52,24 @@ def mesh_blocks(blocks: Sequence[Block], tiles: Tiles, style: Style) -> list[Bat
 
 
 def choice(face: Face, tiles: Tiles) -> tuple[int, int, int]:
-    """The tile's index, its quarter turns, and its flips as two bits."""
+    """Return what a face shows as numbers: the tile's index, its quarter turns, and its flips as two bits."""
     return tiles.shown_on(face), face.rotate // 90, ("x" in face.flip) + 2 * ("y" in face.flip)
 
 
 def tile_uvs(spots: Array, choices: Array, tiles: Tiles) -> Array:
-    """(..., 2) UVs of spots on a tile, given a `choice` for each."""
+    """Return the (..., 2) UVs of spots on a tile, given a `choice` for each."""
     tile, turns, flips = np.moveaxis(choices, -1, 0)
     s, t = spots[..., 0], spots[..., 1]
     s, t = np.choose(turns, (s, 1 - t, 1 - s, t)), np.choose(turns, (t, s, 1 - t, 1 - s))
-    s, t = np.where(flips & 1, 1 - s, s), np.where(flips & 2, 1 - t, t)
+    s = np.where(flips & 1, 1 - s, s)
+    t = np.where(flips & 2, 1 - t, t)
     left, top, width, height = np.moveaxis(tiles.rects[tile], -1, 0)
     uvs = (left + s * width) / tiles.size[0], 1 - (top + (1 - t) * height) / tiles.size[1]
     return np.stack(uvs, axis=-1).astype(np.float32)
 
 
 def _choices(block: Block, faces: list[str], tiles: Tiles, findings: list[Finding]) -> list[tuple[int, int, int]]:
+    """Return the `choice` for each of those faces of the block, and add a finding for each that has no tile."""
     chosen = {}
     for key, face in block.faces.items():
         try:
@@ -74,7 +77,8 @@ def _choices(block: Block, faces: list[str], tiles: Tiles, findings: list[Findin
         except LookupError as error:
             chosen[key] = (0, 0, 0)
             findings.append(Finding("unknown-tile", block.place or block.name, *error.args))
-    result, missing = [], []
+    result = []
+    missing = []
     for name in faces:
         own, group, everything = FALLBACKS[name]
         found = chosen.get(own) or chosen.get(group) or chosen.get(everything)

@@ -20,12 +20,13 @@ def misfit(size: tuple[int, int], grid: Grid, place: object) -> list[Finding]:
 
 
 def _fits(size: tuple[int, int], grid: Grid) -> bool:
-    """After the last tile there may be nothing, the margin or the spacing."""
+    """Tell whether the grid fills the image. After the last tile there may be nothing, the margin or the spacing."""
     rests = ((whole - grid.margin - tile) % (tile + grid.spacing) for whole, tile in zip(size, grid.tile))
     return all(rest in (0, grid.margin, grid.spacing, grid.margin + grid.spacing) for rest in rests)
 
 
 def _nearest(size: tuple[int, int], grid: Grid) -> list[str]:
+    """Return, in words, the nearest spacing and the nearest tile size that would fit."""
     spaced = (replace(grid, margin=margin, spacing=spacing) for margin in range(3) for spacing in range(1, 5))
     sides = sorted(range(8, min(size) + 1), key=lambda side: abs(side - grid.tile[0]))
     sized = (replace(grid, tile=(side, side)) for side in sides)

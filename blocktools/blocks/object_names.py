@@ -8,7 +8,11 @@ from ..kit.findings import refusal
 
 @dataclass
 class Labels:
-    """Object names are unique in a file, and tags only in a kit. Another separator spells the same name and tag."""
+    """The names of a file's objects.
+
+    Those are unique in a file, and tags only in a kit. So where a name is taken, another separator spells the same name
+    and tag.
+    """
 
     taken: set[str]
     limit: int  # The bytes at which Blender cuts a name.

@@ -21,9 +21,8 @@ class Listed(NamedTuple):
     stamp: str = ""  # Of the mesh as it was generated.
     label: str = ""  # The object's name. Empty if there is no object.
     stamp_now: str = ""
-    is_out_of_reach: bool = (
-        False  # Its mesh cannot be replaced: it is in Edit Mode, or a fix has put it under an empty.
-    )
+    # Its mesh cannot be replaced: it is in Edit Mode, or a fix has put it under an empty.
+    is_out_of_reach: bool = False
     is_parent: bool = False
     has_extras: bool = False  # Modifiers or custom properties.
 
@@ -55,11 +54,17 @@ def plan_scene(
     labels: Labels,
     overwrite: bool = False,
 ) -> ScenePlan:
-    """`blocks` take the place of the `listed` ones. With `overwrite`, meshes that were edited are not spared."""
-    heirs, steps, kept = _heirs(blocks, listed), {}, []
+    """Plan the objects for `blocks`, which take the place of the `listed` ones.
+
+    A mesh that was edited by hand is spared, unless `overwrite` is set.
+    """
+    heirs = _heirs(blocks, listed)
+    steps = {}
+    kept = []
     for batch in mesh_blocks(blocks, tiles, style):
         for index, uvs in zip(batch.blocks, batch.uvs):
-            block, heir_to = blocks[index], heirs[index]
+            block = blocks[index]
+            heir_to = heirs[index]
             old = Listed(block) if heir_to is None else listed[heir_to]
             label = labels.claim(block.name, block.tag, old.label)
             stamp = checksum(batch.points, batch.surface.corner_points, uvs)
@@ -81,21 +86,26 @@ def plan_scene(
 
 
 def _heirs(blocks: Sequence[Block], listed: Sequence[Listed]) -> list[int | None]:
-    """Each block keeps the object of its tag, or else of its name."""
-    tags, shown = {block.tag for block in blocks}, [(index, old.block) for index, old in enumerate(listed) if old.label]
+    """Return, for each block, the listed one whose object it keeps: that with its tag, or else with its name."""
+    tags = {block.tag for block in blocks}
+    shown = [(index, old.block) for index, old in enumerate(listed) if old.label]
     by_tag = {old.tag: index for index, old in shown}
     by_name = {old.name: index for index, old in shown if old.tag not in tags}
     return [by_tag.pop(block.tag) if block.tag in by_tag else by_name.pop(block.name, None) for block in blocks]
 
 
 def adopt_labels(listed: Sequence[Listed], names: Collection[str], tags: Collection[str]) -> list[Listed]:
-    """A change in the list renames the object at once, so where the two differ, the artist has renamed the object.
+    """Give each block the name and tag of its object.
 
+    A change in the list renames the object at once, so where the two differ, the artist has renamed the object.
     A name or tag that is among those of the whole list is not taken over.
     """
-    names, tags, adopted = set(names), set(tags), []
+    names = set(names)
+    tags = set(tags)
+    adopted = []
     for each in listed:
-        block, (name, tag) = each.block, naming.split(each.label)
+        block = each.block
+        (name, tag) = naming.split(each.label)
         if tag and (name, tag) != (block.name, block.tag):
             block = replace(block, name=block.name if name in names else name, tag=block.tag if tag in tags else tag)
             names.add(name)

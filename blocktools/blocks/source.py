@@ -42,7 +42,7 @@ class Loaded(NamedTuple):
 
 
 def load_block_set(path: Path, decode: Decoder, unit: float | None = None) -> Loaded:
-    """Raises InputError with all that is wrong in it."""
+    """Read a block set with its atlas. Raise InputError with all that is wrong in it."""
     block_set, findings = read_block_set(path)
     block_set = replace(block_set, style=replace(block_set.style, unit=unit or block_set.style.unit))
     if not block_set.atlas:
@@ -66,16 +66,18 @@ def load_block_set(path: Path, decode: Decoder, unit: float | None = None) -> Lo
 
 def read_kit(path: Path, decode: Decoder, unit: float | None = None) -> Kit:
     block_set, _, atlas_path, atlas, batches, saved = load_block_set(path, decode, unit)
-    name, blocks, style, tiles = block_set.name, block_set.blocks, block_set.style, atlas.tiles
+    name = block_set.name
+    blocks = block_set.blocks
+    style = block_set.style
+    tiles = atlas.tiles
     pixels = images.keyed_out(atlas.pixels, style.color_key)
     color_map = TextureMap(Texture(name, pixels.view, b"", tiles.rects, tiles.animations), style.filter == "nearest")
     looks = dict.fromkeys([*((alpha, 0.0) for alpha in ALPHAS), *((block.alpha, block.glow) for block in blocks)])
     material_of = {look: index for index, look in enumerate(looks)}
     materials = [material_of[block.alpha, block.glow] for block in blocks]
     pieces, geometry = in_name_order([block_piece(block) for block in blocks], batches, materials)
-    more, their_geometry = joining_pieces(
-        [(b.name, b, m) for b, m in zip(blocks, materials) if SHAPES[b.shape].arm], tiles, style
-    )
+    posts = [(block.name, block, material) for block, material in zip(blocks, materials) if SHAPES[block.shape].arm]
+    more, their_geometry = joining_pieces(posts, tiles, style)
     return Kit(
         name=name,
         pieces=pieces + more,
@@ -94,8 +96,13 @@ def read_kit(path: Path, decode: Decoder, unit: float | None = None) -> Kit:
 
 
 def joining_pieces(posts: Sequence[tuple[str, Block, int]], tiles: Tiles, style: Style) -> tuple[list[Piece], Geometry]:
-    """The five other pieces of each fence and wall. A post is given with its piece's `source`, and its material."""
-    pieces, blocks, materials = [], [], []
+    """Return the five other pieces of each fence and wall.
+
+    A post is given with its piece's `source` and its material.
+    """
+    pieces = []
+    blocks = []
+    materials = []
     for source, post, material in posts:
         shape = SHAPES[post.shape]
         for role, sides in ROLES.items():
@@ -128,16 +135,19 @@ def block_piece(block: Block) -> Piece:
 
 
 def material_name(kit_name: str, alpha: Alpha, glow: float) -> str:
-    return "_".join([kit_name, *([] if alpha == "auto" else [alpha]), *([f"glow_{glow:g}"] if glow else [])])
+    name = kit_name if alpha == "auto" else f"{kit_name}_{alpha}"
+    return f"{name}_glow_{glow:g}" if glow else name
 
 
 def _material(kit_name: str, alpha: Alpha, glow: float, color_map: TextureMap) -> Material:
-    name, glowing = material_name(kit_name, alpha, glow), color_map if glow else None
+    name = material_name(kit_name, alpha, glow)
+    glowing = color_map if glow else None
     return Material(name, alpha=alpha, emission=(round(glow, 6),) * 3, color_map=color_map, emission_map=glowing)
 
 
 def _geometry(batch: Batch, materials: list[int]) -> Geometry:
-    surface, starts = batch.surface, batch.surface.polygon_starts.tolist()
+    surface = batch.surface
+    starts = batch.surface.polygon_starts.tolist()
     fans = [(first, corner, corner + 1) for first, end in pairwise(starts) for corner in range(first + 1, end - 1)]
     template = Geometry(
         points=batch.points,

@@ -39,12 +39,15 @@ class Sprite(NamedTuple):
 
 
 def tile_name(file_name: str) -> str:
-    """macOS stores accents apart from their letters, and people type them joined."""
+    """Return the name of a file's tile.
+
+    Accents are joined to their letters, as people type them; macOS stores them apart.
+    """
     return unicodedata.normalize("NFC", images.without_suffix(file_name.replace("\\", "/"), ".aseprite", ".ase"))
 
 
 def read(path: Path) -> dict[str, Sprite]:
-    """The sprites by name."""
+    """Return the sheet's sprites by name."""
     remedy = "Export it as Starling or generic XML, or as TexturePacker or Aseprite JSON."
     try:
         if path.suffix.lower() == ".xml":
@@ -69,7 +72,7 @@ def read(path: Path) -> dict[str, Sprite]:
 
 
 def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON's own rule is that the last one counts."""
+    """Refuse an object that has two values for one key, of which JSON would silently take the last."""
     members: dict[str, Any] = {}
     for key, value in pairs:
         if members.setdefault(key, value) != value:
@@ -78,7 +81,10 @@ def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]
 
 
 def _image_of(sheet: Path, stated: str) -> Path:
-    """Sheets are often renamed or moved with their image, which leaves the stated name wrong."""
+    """Find the sheet's image.
+
+    Sheets are often renamed or moved with their image, which leaves the stated name wrong.
+    """
     named = sheet.parent / stated.replace("\\", "/")
     for image in (named, sheet.parent / named.name, *(sheet.with_suffix(suffix) for suffix in images.SUFFIXES)):
         if os.path.isfile(image):  # noqa: PTH113 (A Path raises for a name that is too long.)
@@ -91,12 +97,15 @@ def _xml_sprites(root: ElementTree.Element, image: Path) -> Iterator[tuple[str, 
     for element in root.iter():
         values = element.attrib
         if element.tag == "SubTexture":
-            name, rect = values["name"], _numbers(values, "x", "y", "width", "height")
+            name = values["name"]
+            rect = _numbers(values, "x", "y", "width", "height")
             rotated = values.get("rotated") == "true"
             left, top, width, height = _numbers(values, "frameX", "frameY", "frameWidth", "frameHeight", default=0)
             left, top = -left, -top
         elif element.tag == "sprite":
-            name, rect, rotated = values["n"], _numbers(values, *"xywh"), values.get("r") == "y"
+            name = values["n"]
+            rect = _numbers(values, *"xywh")
+            rotated = values.get("r") == "y"
             left, top, width, height = _numbers(values, "oX", "oY", "oW", "oH", default=0)
         else:
             continue
@@ -106,14 +115,23 @@ def _xml_sprites(root: ElementTree.Element, image: Path) -> Iterator[tuple[str, 
         yield name, Sprite(image, rect, rotated, (left, top), (width or across, height or down))
 
 
+def named_frames(frames: Any) -> list[tuple[str, Any]]:
+    """Return the name and the data of each frame, which a JSON sheet holds in an object or in a list."""
+    return list(frames.items()) if isinstance(frames, dict) else [(frame["filename"], frame) for frame in frames]
+
+
 def _json_sprites(page: Any, sheet: Path) -> Iterator[tuple[str, Sprite]]:
-    frames, image = page["frames"], _image_of(sheet, str(page.get("meta", page).get("image", "")))
-    for name, frame in frames.items() if isinstance(frames, dict) else ((each["filename"], each) for each in frames):
+    frames = page["frames"]
+    image = _image_of(sheet, str(page.get("meta", page).get("image", "")))
+    for name, frame in named_frames(frames):
         x, y, across, down = _numbers(frame["frame"], *"xywh")
         left, top, kept_across, kept_down = _numbers(frame.get("spriteSourceSize", {}), *"xywh", default=0)
         padding = (across - kept_across) // 2  # Aseprite counts its inner padding as part of the frame.
         if kept_across > 0 and padding > 0 and (across, down) == (kept_across + 2 * padding, kept_down + 2 * padding):
-            x, y, across, down = x + padding, y + padding, kept_across, kept_down
+            x = x + padding
+            y = y + padding
+            across = kept_across
+            down = kept_down
         width, height = _numbers(frame["sourceSize"], *"wh") if "sourceSize" in frame else (across, down)
         rotated = bool(frame.get("rotated"))
         rect = (x, y, down, across) if rotated else (x, y, across, down)

@@ -31,14 +31,15 @@ class Tiles:
 
     @cached_property
     def _index(self) -> dict[str, int]:
-        return {
-            name.partition("\t")[0] if name.startswith(MADE) else name: i
-            for i, name in reversed(list(enumerate(self.names)))
-        }
+        """The index of each name. That of a made tile is its first frame's."""
+        index: dict[str, int] = {}
+        for number, name in enumerate(self.names):
+            index.setdefault(name.partition("\t")[0] if name.startswith(MADE) else name, number)
+        return index
 
     @cached_property
     def drawn(self) -> list[str]:
-        """The names of those that were not made."""
+        """The names of the tiles that the artist drew, as against those that were made from them."""
         count = len(self.names)
         while self.names[count - 1].startswith(MADE):
             count -= 1
@@ -46,7 +47,7 @@ class Tiles:
 
     @cached_property
     def animations(self) -> dict[int, tuple[int, float]]:
-        """As `Texture.animations`."""
+        """The number of frames and their rate, by the index of each first frame."""
         made = ((index, self.names[index].split("\t")) for index in range(len(self.drawn), len(self.names)))
         return {index: (int(parts[1]), float(parts[2])) for index, parts in made if len(parts) == 3}
 
@@ -55,7 +56,7 @@ class Tiles:
         return self.names[0] == "0-0" and bool(CELL.fullmatch(self.drawn[-1]))
 
     def find(self, name: str) -> int:
-        """Raises LookupError with a cause and a remedy."""
+        """Return the tile's index. Raise LookupError with a cause and a remedy."""
         if name in self._index:
             return self._index[name]
         cell = CELL.fullmatch(name)
@@ -71,7 +72,7 @@ class Tiles:
         return len(self.drawn) < len(self.names) and made_name(face) in self._index
 
     def shown_on(self, face: Face) -> int:
-        """Raises LookupError, as `find` does."""
+        """Return the index of the tile that the face shows. Raise LookupError, as `find` does."""
         if self.was_made(face):
             return self._index[made_name(face)]
         for name in (*face.frames, *filter(None, [face.under])):

@@ -26,7 +26,7 @@ _KEY_AT_LINE_START = re.compile(r"""\s*(?:\[?\s*blocks\s*\.\s*|\[)?\s*(?:"([^"]*
 
 
 def read_block_set(path: Path) -> tuple[BlockSet, list[Finding]]:
-    """Wrong values are left at their defaults, so that the tiles can be checked in the same run."""
+    """Return the block set and its findings. A wrong value is left at its default, so that the rest is checked too."""
     text = read_text(path)
     if text.count("\n") > 20 * limits.BLOCKS:
         raise refusal("too-large", path, f"It is too long for the limit of {limits.BLOCKS:,} blocks.", "Split it.")
@@ -40,12 +40,14 @@ def read_block_set(path: Path) -> tuple[BlockSet, list[Finding]]:
 
 
 def block_set_in(document: dict[str, Any]) -> BlockSet:
-    """From what `document_of` gave."""
+    """Return the block set that `document_of` has turned into this document."""
     return _block_set(Table(document, _KEYS, "", []), "", {})
 
 
 def _block_set(table: Table, default_name: str, block_lines: Mapping[str, int]) -> BlockSet:
-    listed, blocks, grid = table.get("blocks", _BLOCKS, {}), [], Grid(**table.options(Grid))
+    listed = table.get("blocks", _BLOCKS, {})
+    blocks = []
+    grid = Grid(**table.options(Grid))
     if len(listed) > limits.BLOCKS:
         cause = f"It has {len(listed):,} blocks; the limit is {limits.BLOCKS:,}."
         raise refusal("too-large", table.place, cause, "Split it.")
@@ -64,7 +66,7 @@ def _block_set(table: Table, default_name: str, block_lines: Mapping[str, int]) 
 
 
 def _key_lines(text: str) -> tuple[dict[str, int], dict[str, int]]:
-    """The lines of settings and of blocks, which tomllib does not tell."""
+    """Return the line of each setting and of each block, which tomllib does not tell."""
     settings: dict[str, int] = {}
     blocks: dict[str, int] = {}
     section = settings
@@ -108,7 +110,7 @@ def _boxes_in(pixels: int) -> Kind:
 
 
 def _face(block: Table, key: str) -> Face:
-    """A face whose tile cannot be read gets the empty name."""
+    """Read a face. One whose tile cannot be read gets the empty name."""
     if not isinstance(block.values[key], dict):
         return Face(block.get(key, _TILE, ""))
     face = Table(block.values[key], Face._fields, block.place, block.findings)

@@ -14,7 +14,8 @@ _ALWAYS_SHOWN = ("tile", "unit", "origin", "filter")  # Also at their defaults, 
 
 def encode_block_set(block_set: BlockSet) -> str:
     document = document_of(block_set)
-    blocks, export = document.pop("blocks"), document.pop("export", None)
+    blocks = document.pop("blocks")
+    export = document.pop("export", None)
     if not block_set.atlas.lower().endswith(images.SUFFIXES) and "tile" not in changed_options(block_set.grid):
         del document["tile"]  # A folder or a sheet gives each tile its size.
     width = max(map(len, map(toml_key, blocks)), default=0)
@@ -27,8 +28,9 @@ def encode_block_set(block_set: BlockSet) -> str:
 
 
 def document_of(block_set: BlockSet) -> dict[str, Any]:
-    """The tables and values of its file."""
-    grid, style = block_set.grid, block_set.style
+    """Return the tables and values of the block set's file."""
+    grid = block_set.grid
+    style = block_set.style
     shown = {*_ALWAYS_SHOWN, *changed_options(grid), *changed_options(style)}
     options = {key: value for key, value in (asdict(grid) | asdict(style)).items() if key in shown}
     if grid.tile[0] == grid.tile[1]:
@@ -50,4 +52,4 @@ def _block(block: Block) -> Any:
 
 def _face(face: Face) -> Any:
     keys = {key: value for key, value in face._asdict().items() if value and not (key == "tile" and face.frames)}
-    return keys if any(face[1:]) else face.tile
+    return keys if face != Face(face.tile) else face.tile

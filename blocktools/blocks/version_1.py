@@ -8,7 +8,7 @@ from .toml_writer import encode_block_set
 
 
 def recall(listed: BlockSet, source: BlockSet, list_digest: str, source_digest: str, is_file: bool) -> BlockSet:
-    """What the source gave when it was last read, as far as it matters for telling which side has changed."""
+    """Work out what the source gave when it was last read, well enough to tell which side has changed."""
     decided = replace(listed, name="") if is_file else BlockSet("", listed.blocks)
     is_list_unchanged = _digest(decided) == list_digest
     if _digest(source) == source_digest:

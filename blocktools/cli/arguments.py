@@ -106,7 +106,7 @@ def _add_tile_commands(command: _Command) -> None:
 
 
 def _add_viewer_commands(command: _Command) -> None:
-    view = command("view", ".viewer.commands", "Look at an exported kit, or walk and ride through a level.")
+    view = command("view", "viewing", "Look at an exported kit, or walk and ride through a level.")
     view.add_argument(
         "file", type=typed_path, metavar="FILE", help="<kit>.glb or <level>.level.glb, or the JSON beside it"
     )
@@ -115,7 +115,7 @@ def _add_viewer_commands(command: _Command) -> None:
     )
     _add_picture_options(view, (1280, 720), "of the window, or of a level's picture")
 
-    sprites = command("sprites", ".viewer.commands", "Render a wall as the sprites of a first-person grid maze.")
+    sprites = command("sprites", "viewing", "Render a wall as the sprites of a first-person grid maze.")
     sprites.add_argument("file", type=typed_path, metavar="FILE", help="<kit>.glb, or the tag table beside it")
     sprites.add_argument("tag", metavar="TAG", help="the wall")
     sprites.add_argument("-o", "--output", type=typed_path, required=True, metavar="DIR")
@@ -142,7 +142,7 @@ def _add_unit(parser: ArgumentParser) -> None:
 
 
 def _add_flags(parser: ArgumentParser, owner: type) -> None:
-    """One for each option of the dataclass. A flag that is not given stays None, so that a saved setting holds."""
+    """Add a flag for each option of the dataclass. One that is not given stays None, so that a saved setting holds."""
     for name, option in options_of(owner, False).items():
         how: dict[str, Any] = {"type": partial(_read, option.kind), "metavar": _METAVARS.get(option.kind)}
         if option.kind is SWITCH:

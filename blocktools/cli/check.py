@@ -17,7 +17,8 @@ from .jobs import load_jobs, part_levels, planner_for, selection_of, sources_of
 
 
 def run_check(arguments: Namespace, host: Host) -> int:
-    findings, subjects = [], []
+    findings = []
+    subjects = []
     try:
         sources, levels = part_levels(sources_of(arguments))
         are_glbs = bool(sources) and all(path.suffix.lower() == ".glb" for path in sources)
@@ -54,7 +55,9 @@ def run_tags(arguments: Namespace, _: Host) -> int:
         return 0
     print(f"{'id':>5}  {'tag':<4}  {'primitive':>9}  {'triangles':>9}  name")
     for row in sorted(found["pieces"] + found["retired"], key=lambda row: row["id"]):
-        remark = " (retired)" if "mesh" not in row else " (proposed tag)" if "auto" in row else ""
+        remark = " (proposed tag)" if "auto" in row else ""
+        if "mesh" not in row:
+            remark = " (retired)"
         numbers = f"{row.get('first_primitive', ''):>9}  {row.get('triangles', ''):>9}"
         print(f"{row['id']:>5}  {row['tag']:<4}  {numbers}  {row['name']}{remark}")
     return 0

@@ -11,7 +11,7 @@ from .streams import print_in_utf_8
 
 
 def main(argv: Sequence[str], host: Host) -> int:
-    """The exit status: 0 done, 1 the input has errors, 2 wrong usage."""
+    """Run the command, and return its exit status: 0 if done, 1 if the input has errors, 2 for wrong usage."""
     print_in_utf_8()
     parser = build_parser(host.has_viewer)
     try:

@@ -22,7 +22,7 @@ class NeedsBlender(Exception):
 
 
 class Host:
-    """Plain Python. blender/host.py has the other."""
+    """The host that is plain Python. blender/host.py has the one that is Blender."""
 
     has_viewer = True
 
@@ -30,7 +30,7 @@ class Host:
         self.followed: set[Path] = set()  # What the files that it has opened refer to, for a watch.
 
     def open_blend(self) -> Path | None:
-        """It serves where no source is named."""
+        """Return the .blend that is open, which serves where no source is named."""
         return None
 
     def decode(self, path: Path) -> Array:
@@ -42,7 +42,7 @@ class Host:
         return decode_bytes(data, place)
 
     def need_blender_for(self, paths: Sequence[Path]) -> None:
-        """Before other files are read, only to be read again in Blender."""
+        """Hand over to Blender now if there are such files, before others are read only to be read again there."""
         if paths:
             raise NeedsBlender(paths[0])
 
@@ -53,16 +53,16 @@ class Host:
         return run_in_blender(argv, source, Blender())
 
     def read_blend(self, path: Path | None, kit_name: str | None) -> list[Kit]:
-        """The kits of a .blend, or of the open one."""
+        """Return the kits of a .blend or, with no path, of the open one."""
         assert path is not None
         raise NeedsBlender(path)
 
     def listed_levels(self, kit: Kit, every: bool) -> "list[LevelJob]":
-        """The levels that the kit's .blend lists. Without `every`, only those that are ticked."""
+        """Return the levels that the kit's .blend lists: with `every`, all of them, else those that are ticked."""
         return []
 
     def curve_reader(self) -> "CurveReader | None":
-        """What reads the curves of the open .blend as tracks."""
+        """Return what reads the curves of the open .blend as tracks."""
         return None
 
     def read_model(self, path: Path, materials: MaterialSet, strays: StrayImages) -> ModelFile:

@@ -29,7 +29,7 @@ def sources_of(arguments: Namespace) -> list[Path]:
 
 
 def part_levels(paths: list[Path]) -> tuple[list[Path], list[Path]]:
-    """The sources, and the levels that follow them."""
+    """Part the paths into the sources and the levels that follow them."""
     count = len(paths)
     while count > 1 and _is_level(paths[count - 1]):
         count -= 1

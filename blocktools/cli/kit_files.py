@@ -14,6 +14,7 @@ from ..ids.lock import Lock
 from ..ids.model_keys import rekeyed
 from ..ids.name_checks import check_names
 from ..kit.findings import counted, stop_on_errors
+from ..kit.model import Kit
 from ..sources.models import read_models
 from ..sources.selection import Selection
 from .host import Host
@@ -21,28 +22,38 @@ from .host import Host
 
 def init_models(folder: Path, target: Path, unit: float | None, host: Host) -> int:
     name = folder.resolve().stem if target.name == "blocks.toml" else target.stem
-    lock_path = target.with_name(lockfile.file_name(name))
-    kit = read_models([folder], Selection(name=name, lock=lock_path), host)
+    own_lock = target.with_name(lockfile.file_name(name))
+    kit = read_models([folder], Selection(name=name, lock=own_lock), host)
     stop_on_errors(kit.findings)
-    if not lock_path.exists() and kit.folder and (earlier := kit.folder / lock_path.name).exists():
-        lock_path = earlier  # The folder has been exported by itself, and keeps its ids.
-    lock = rekeyed(lockfile.read(lock_path), kit.pieces, lock_path) if lock_path.exists() else Lock()
-    pieces = [pair for pair in zip(kit.pieces, check_names(kit, lock)[0].pieces) if not pair[0].made_for]
+    lock_path = own_lock
+    if not own_lock.exists() and kit.folder and (kit.folder / own_lock.name).exists():
+        lock_path = kit.folder / own_lock.name  # The folder has been exported by itself, and keeps its ids.
     low, high = kit.geometry.bounds
-    head = {"name": name, "models": written_path(folder.resolve(), target.resolve().parent)}
     unit = unit or usual_size(np.nan_to_num(high - low)[:, :2].max(axis=1))
-    namesakes = Counter(piece.name for piece, _ in pieces)
-    tags = {
-        (piece.source if namesakes[piece.name] > 1 else piece.name): {"tag": tagged.tag}
-        for piece, tagged in pieces
-        if tagged.auto
-    }
-    text = toml_lines(head | {"unit": unit})
+
+    home = target.resolve().parent
+    sections = [toml_lines({"name": name, "models": written_path(folder.resolve(), home), "unit": unit})]
     if lock_path.parent.resolve() != target.parent.resolve():
-        text += "\n[export]\n" + toml_lines({"lock": written_path(lock_path.resolve(), target.resolve().parent)})
-    write_file(target, f"{text}\n[pieces]\n{toml_lines(tags, max(map(len, map(toml_key, tags)), default=0))}".encode())
-    print(f"{name}: {counted(len(pieces), 'model')} with a unit of {unit:g} in {target}")
+        sections.append("[export]\n" + toml_lines({"lock": written_path(lock_path.resolve(), home)}))
+    tags = _proposed_tags(kit, lock_path)
+    sections.append("[pieces]\n" + toml_lines(tags, max(map(len, map(toml_key, tags)), default=0)))
+    write_file(target, "\n".join(sections).encode())
+
+    models = sum(not piece.made_for for piece in kit.pieces)
+    print(f"{name}: {counted(models, 'model')} with a unit of {unit:g} in {target}")
     return 0
+
+
+def _proposed_tags(kit: Kit, lock_path: Path) -> dict[str, dict[str, str]]:
+    """Return a rule for each model whose name holds no tag, with the tag that an export would give it."""
+    lock = rekeyed(lockfile.read(lock_path), kit.pieces, lock_path) if lock_path.exists() else Lock()
+    tagged_kit, _ = check_names(kit, lock)
+    namesakes = Counter(piece.name for piece in kit.pieces if not piece.made_for)
+    rules = {}
+    for piece, tagged in zip(kit.pieces, tagged_kit.pieces):
+        if tagged.auto and not piece.made_for:
+            rules[piece.source if namesakes[piece.name] > 1 else piece.name] = {"tag": tagged.tag}
+    return rules
 
 
 def lock_beside(source: Path, kit_name: str) -> Lock:

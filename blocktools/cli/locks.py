@@ -32,7 +32,8 @@ def run_merge(arguments: Namespace, _: Host) -> int:
         raise refusal("bad-lock", path, "The two sides are the locks of different kits.", "Name two sides of one lock.")
     if "formats" in first:
         raise refusal("bad-lock", path, "This is a tag table.", "Merge the lock, then export again.")
-    ours, theirs = lockfile.head_of(first), lockfile.head_of(second)
+    ours = lockfile.head_of(first)
+    theirs = lockfile.head_of(second)
     head = replace(ours, source=ours.source or theirs.source, has_old_keys=ours.has_old_keys or theirs.has_old_keys)
     write_file(path, lockfile.encode(str(first.get("kit", "")), head.with_rows(merged.rows, merged.size)))
     print(*merged.report, f"{first.get('kit', path)}: {counted(merged.size, 'id')}", sep="\n")
@@ -40,7 +41,7 @@ def run_merge(arguments: Namespace, _: Host) -> int:
 
 
 def _document(side: str, path: Path) -> Any:
-    """Lines of two branches rarely agree on their commas, so the commas between rows are made anew."""
+    """Parse one side of a conflict. Two branches rarely agree on their commas, so those between rows are made anew."""
     with suppress(InputError):
         return parse_json(side, path)
     side = re.sub(r"(?<=}),?[ \t]*\n(?=\s*{)", ",\n", side)

@@ -16,17 +16,16 @@ _SHOWN = 10  # Findings of one kind that are printed in full.
 
 
 def print_findings(findings: Sequence[Finding], stream: TextIO) -> None:
+    """Print the findings kind by kind. Errors come last, nearest the prompt."""
     groups = defaultdict(list)
-    for finding in findings:
+    for finding in sorted(findings, key=lambda finding: ("note", "warning", "error").index(finding.severity)):
         groups[finding.severity, finding.code].append(finding)
-    for severity in ("note", "warning", "error"):  # Errors come last, nearest the prompt.
-        for code, group in ((key[1], group) for key, group in groups.items() if key[0] == severity):
-            for finding in group[:_SHOWN]:
-                print(f"{severity} [{code}] {finding}", file=stream)
-            if rest := [finding.piece or finding.place for finding in group[_SHOWN:]]:
-                names = listing(list(dict.fromkeys(rest)), 1000 if code == "retired-tag" else 20)
-                more = f"and {len(rest):,} more (`check --json` lists all): {names}"
-                print(f"{severity} [{code}] {more}", file=stream)
+    for (severity, code), group in groups.items():
+        for finding in group[:_SHOWN]:
+            print(f"{severity} [{code}] {finding}", file=stream)
+        if rest := [finding.piece or finding.place for finding in group[_SHOWN:]]:
+            names = listing(list(dict.fromkeys(rest)), 1000 if code == "retired-tag" else 20)
+            print(f"{severity} [{code}] and {len(rest):,} more (`check --json` lists all): {names}", file=stream)
 
 
 def summary(findings: Sequence[Finding]) -> str:

@@ -32,46 +32,66 @@ from .reporting import print_findings
 
 
 def run_init(arguments: Namespace, host: Host) -> int:
-    target, tiles, grid = arguments.output, arguments.tiles, _grid(arguments)
+    target = arguments.output
+    tiles = arguments.tiles
     if os.path.lexists(target):
         raise refusal("would-overwrite", target, "It exists already.", "Name another file with -o.")
     for path in (target, tiles):
         check_spelling(str(path), path)
     if tiles is not None and holds_models(tiles):
         return init_models(tiles, target, arguments.unit, host)
-    if arguments.preset:
-        block_set = read_block_set(starters.PRESETS[arguments.preset])[0]
-        grid = grid if tiles is None or arguments.tile else _preset_grid(tiles, grid)
-    elif tiles is None:
-        block_set = read_block_set(starters.SAMPLE)[0]
-        grid = block_set.grid
-        _copy(starters.SAMPLE.with_name(block_set.atlas), target.with_name(block_set.atlas))
-    if tiles is not None:
-        tiles = tiles if arguments.preset else described_by(tiles, grid)
-        atlas = load_atlas(tiles, grid, host.decode)
-        if not arguments.preset:
-            name = tiles.resolve().stem if target.name == "blocks.toml" else target.stem
-            known = {row.name for row in lock_beside(target, name).rows}
-            block_set = BlockSet(name, propose_blocks(atlas, arguments.color_key or "", tiles, known))
-        atlas = with_made_tiles(atlas, block_set.blocks, "")
-        print_findings(atlas.findings, sys.stderr)
-        mesh_blocks(block_set.blocks, atlas.tiles, block_set.style)  # A preset may not fit.
-        block_set = replace(block_set, atlas=written_path(tiles.resolve(), target.resolve().parent))
+
+    block_set = _starter(arguments) if tiles is None else _for_tiles(tiles, arguments, host)
     style = replace(
         block_set.style,
         color_key=arguments.color_key or block_set.style.color_key,
         unit=arguments.unit or block_set.style.unit,
     )
     blocks = with_tags(block_set.blocks, lock_beside(target, block_set.name))
-    write_file(target, encode_block_set(replace(block_set, blocks=blocks, grid=grid, style=style)).encode())
+    write_file(target, encode_block_set(replace(block_set, blocks=blocks, style=style)).encode())
     print(f"{block_set.name}: {counted(len(blocks), 'block')} in {target}")
     if not (target.parent / block_set.atlas).exists():
         print(f"Put your {block_set.atlas} beside it.")
     return 0
 
 
+def _starter(arguments: Namespace) -> BlockSet:
+    """Return the preset or else the sample, whose atlas is then copied to where the block set will lie."""
+    if arguments.preset:
+        preset, _ = read_block_set(starters.PRESETS[arguments.preset])
+        return replace(preset, grid=_grid(arguments))
+    sample, _ = read_block_set(starters.SAMPLE)
+    _copy(starters.SAMPLE.with_name(sample.atlas), arguments.output.with_name(sample.atlas))
+    return sample
+
+
+def _for_tiles(tiles: Path, arguments: Namespace, host: Host) -> BlockSet:
+    """Return the preset on those tiles, or else blocks that are proposed from them."""
+    target = arguments.output
+    grid = _grid(arguments)
+    if arguments.preset:
+        block_set = _starter(arguments)
+        if not arguments.tile:
+            grid = _preset_grid(tiles, grid)
+        atlas = load_atlas(tiles, grid, host.decode)
+    else:
+        tiles = described_by(tiles, grid)
+        atlas = load_atlas(tiles, grid, host.decode)
+        name = tiles.resolve().stem if target.name == "blocks.toml" else target.stem
+        known = {row.name for row in lock_beside(target, name).rows}
+        block_set = BlockSet(name, propose_blocks(atlas, arguments.color_key or "", tiles, known))
+
+    atlas = with_made_tiles(atlas, block_set.blocks, "")
+    print_findings(atlas.findings, sys.stderr)
+    mesh_blocks(block_set.blocks, atlas.tiles, block_set.style)  # This refuses a preset that does not fit.
+    return replace(block_set, grid=grid, atlas=written_path(tiles.resolve(), target.resolve().parent))
+
+
 def _preset_grid(image: Path, grid: Grid) -> Grid:
-    """A pack of a higher resolution has as many tiles as the classic one, and larger ones."""
+    """Return the grid that fits the image.
+
+    A pack of a higher resolution has as many tiles as the classic one, but larger.
+    """
     side, rest = divmod(images.stated_size(read_image_file(image))[0], starters.TERRAIN_COLUMNS)
     if rest or side % grid.tile[0] or side <= grid.tile[0]:
         return grid
@@ -81,7 +101,9 @@ def _preset_grid(image: Path, grid: Grid) -> Grid:
 
 
 def run_slice(arguments: Namespace, host: Host) -> int:
-    grid, folder, output = _grid(arguments), arguments.output, Output()
+    grid = _grid(arguments)
+    folder = arguments.output
+    output = Output()
     atlas = load_atlas(described_by(arguments.tiles, grid), grid, host.decode)
     for tile, stem in enumerate(distinct_stems(atlas.tiles.names, map(str, range(len(atlas.tiles.names))))):
         output.files[f"{stem}.png"] = partial(_tile_file, atlas, tile)

@@ -9,6 +9,7 @@ import traceback
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from ..blocks.strips import MCMETA
@@ -24,6 +25,7 @@ from .reporting import print_failure, print_report
 _IN_FOLDERS = (*images.SUFFIXES, *MODEL_FORMATS, MCMETA)
 # After a failure, any file may be the cure. So the export is also tried again unasked, for a tenth of the time at most.
 _LEAST_WAIT, _IDLE = 1, 10
+_UNKNOWN = (0, 0, 0)  # A stamp that no file has.
 _SAMPLE = 16  # Of the first and the last files of an export, so that it is made again after it was deleted.
 
 
@@ -46,13 +48,25 @@ class _Watched:
         self.written |= {str(_whole(plan.settings.output / name)) for plan in plans for name in plan.output.files}
 
     def as_read(self, before: Stamps, start: int) -> Stamps:
-        """As the files were when the round began, so that one which was saved during it starts another."""
-        now, own = self.look(), set(map(str, self.own))
-        is_fresh = range(start, time.time_ns() + 1).__contains__
-        fresh = {file: (0, 0, 0) for file, stamp in now.items() if is_fresh(stamp[0])}
-        gone = (file for file in before.keys() - now.keys() - self.written if not Path(file).exists())
-        as_before = {file: before[file] for file in (*(before.keys() & now.keys()), *gone)}
-        return now | fresh | as_before | {file: now[file] for file in own & now.keys()}
+        """Return the stamps of the files as the round read them, so that a save during it starts another round.
+
+        `before` is the look that was taken when it began, at the time `start`.
+        """
+        now = self.look()
+        end = time.time_ns()
+        own = set(map(str, self.own))
+        stamps = {}
+        for file, stamp in now.items():
+            if file in own:
+                stamps[file] = stamp
+            elif file in before:
+                stamps[file] = before[file]
+            else:  # The round has come to know of this file. If it is as new as the round, it may have changed since.
+                stamps[file] = _UNKNOWN if start <= stamp[0] <= end else stamp
+        for file in before.keys() - now.keys() - self.written:
+            if not Path(file).exists():
+                stamps[file] = before[file]
+        return stamps
 
 
 def _whole(path: Path) -> Path:
@@ -60,36 +74,50 @@ def _whole(path: Path) -> Path:
 
 
 def watch(export: Callable[[], list[Plan]], arguments: Namespace, host: Host) -> int:
-    """Ends only with Ctrl+C."""
+    """Export after every change, until Ctrl+C. A failure that repeats with no file changed is printed only once."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # Blender's own would only set a flag.
     sources = arguments.sources or [host.open_blend() or Path("blocks.toml")]
     named = {_whole(path) for path in (*sources, getattr(arguments, "level", None)) if path}
-    watched, failure, is_news, is_first = _Watched(set(named)), list[Finding](), True, True
+    watched = _Watched(set(named))
+    last_failure: list[Finding] = []
+    has_changed = True
     try:
-        while True:
-            before, start, clock = watched.look(), time.time_ns(), time.monotonic()
+        for round_number in count():
+            before = watched.look()
+            start = time.time_ns()
+            clock = time.monotonic()
             host.followed.clear()
+            failure = []
             try:
-                watched.follow(_reported(export, arguments, is_first))
-                failure = []
+                watched.follow(_reported(export, arguments, is_first=round_number == 0))
             except InputError as error:
-                is_news, failure = is_news or error.findings != failure, error.findings
-                if is_news:
-                    print_failure(failure, as_json=False)
-            seconds, arguments.sources, is_first = time.monotonic() - clock, sources, False
+                failure = error.findings
+            seconds = time.monotonic() - clock
+
+            arguments.sources = sources  # From now on, a .blend that was open at the start is opened again.
             watched.read |= named | set(map(_whole, host.followed))
             known = watched.as_read(before, start)
-            if is_news or not failure:
-                print(f"{time.strftime('%X')}, in {seconds:.2f} s. Watching for changes; Ctrl+C stops.", flush=True)
-                sys.stderr.flush()
+            if has_changed or not failure or failure != last_failure:
+                _print_end_of_round(failure, seconds)
+            last_failure = failure
+
             gc.collect()
             patience = max(_LEAST_WAIT, _IDLE * seconds) if failure else float("inf")
-            is_news = wait_for_change(watched.look, known, patience)
+            has_changed = wait_for_change(watched.look, known, patience)
     except KeyboardInterrupt:
-        return 130
+        pass
+    return 130
+
+
+def _print_end_of_round(failure: list[Finding], seconds: float) -> None:
+    if failure:
+        print_failure(failure, as_json=False)
+    print(f"{time.strftime('%X')}, in {seconds:.2f} s. Watching for changes; Ctrl+C stops.", flush=True)
+    sys.stderr.flush()
 
 
 def _reported(export: Callable[[], list[Plan]], arguments: Namespace, is_first: bool) -> list[Plan]:
+    """Export once and print the report. Whatever goes wrong becomes an InputError, so that the watch goes on."""
     try:
         with spelling():
             plans = export()

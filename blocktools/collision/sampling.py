@@ -19,38 +19,37 @@ class Sampler:
         self._first_vertices = spread(meshes.vertex_starts[:-1].astype(np.int32), meshes.triangle_starts)
 
     def sample(self, wanted: Array, budget: int) -> tuple[Array, Array, Array]:
-        """The triangles, for how many each stands, and where each wanted mesh's start among them.
+        """Return the sampled triangles, how many each stands for, and where each wanted mesh's start among them.
 
-        A mesh with up to twice the budget is taken whole. In a denser one, a triangle has a chance by its size.
+        A mesh with up to twice the budget is taken whole.
         """
         starts = self.meshes.triangle_starts[self.meshes.primitive_starts]
-        firsts, counts = starts[wanted], np.diff(starts)[wanted]
+        counts = np.diff(starts)[wanted]
         lots = scattered(np.arange(1, min(counts.max(), _MOST_LOTS) + 1))
-        large = np.linalg.norm(np.subtract(*self.meshes.bounds)[wanted], axis=1) * _LARGE
-        triangles, weights = [], []
-        for first, count, least in zip(firsts.tolist(), counts.tolist(), large.tolist()):
+        large_sizes = np.linalg.norm(np.subtract(*self.meshes.bounds)[wanted], axis=1) * _LARGE
+
+        triangles = []
+        weights = []
+        for first, count, large_size in zip(starts[wanted].tolist(), counts.tolist(), large_sizes.tolist()):
             if count <= 2 * budget:
                 triangles.append(np.arange(first, first + count, dtype=np.int32))
                 weights.append(np.ones(count, np.float32))
-                continue
-            sizes = self._sizes[first : first + count]
-            step = sizes.sum() / budget
-            bars = np.minimum(lots[:count] * step, least)
-            chosen = np.flatnonzero(sizes >= (bars if len(bars) == count else np.resize(bars, count)))
-            sizes = sizes.take(chosen)
-            triangles.append((chosen + first).astype(np.int32))
-            weights.append(np.where(sizes < min(least, step), step / sizes, np.float32(1)))
+            else:
+                chosen, own_weights = _drawn_by_size(self._sizes[first : first + count], lots, budget, large_size)
+                triangles.append((chosen + first).astype(np.int32))
+                weights.append(own_weights)
         return np.concatenate(triangles), np.concatenate(weights), starts_of(list(map(len, triangles)))
 
     def corners(self, triangles: Array) -> Array:
-        """As (corner, axis, triangle)."""
+        """Return the corners of those triangles, as (corner, axis, triangle)."""
         vertices = self.meshes.indices.take(triangles, axis=0).T + self._first_vertices.take(triangles)
         return np.ascontiguousarray(self.meshes.positions.take(vertices, axis=0).transpose(0, 2, 1))
 
     @cached_property
     def _sizes(self) -> Array:
         """How far each triangle reaches along one slanted line, which is a third of the work of its true size."""
-        positions, indices = self.meshes.positions, self.meshes.indices
+        positions = self.meshes.positions
+        indices = self.meshes.indices
         along = by_slices(len(positions), lambda own: positions[own] @ _SLANT)
 
         def reach(own: slice) -> Array:
@@ -59,3 +58,17 @@ class Sampler:
             return np.asarray(np.abs(a - b) + np.abs(a - c) + 1e-30)
 
         return by_slices(len(indices), reach)
+
+
+def _drawn_by_size(sizes: Array, lots: Array, budget: int, large_size: float) -> tuple[Array, Array]:
+    """Draw about `budget` triangles, each with a chance in proportion to its size, and every large one.
+
+    Return those, and how many each stands for.
+    """
+    certain_size = sizes.sum() / budget
+    needed_sizes = np.minimum(lots[: len(sizes)] * certain_size, large_size)
+    if len(needed_sizes) < len(sizes):
+        needed_sizes = np.resize(needed_sizes, len(sizes))
+    chosen = np.flatnonzero(sizes >= needed_sizes)
+    sizes = sizes.take(chosen)
+    return chosen, np.where(sizes < min(large_size, certain_size), certain_size / sizes, np.float32(1))

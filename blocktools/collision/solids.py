@@ -37,7 +37,7 @@ class Solids:
 
     @cached_property
     def fitted(self) -> dict[int, Array]:
-        """The boxes of those that collide by more than their form's bounds."""
+        """The boxes of each id that needs more than the bounds of its form."""
         by_mesh = self._tasks[0].result() if self._tasks else self._fit()
         forms = enumerate(self.forms.tolist())
         return {index: by_mesh[form] for index, form in forms if form in by_mesh and not self.by_bounds[index]}
@@ -47,8 +47,9 @@ class Solids:
 
     @cached_property
     def boxes(self) -> tuple[Array, Array]:
-        """(n, 2, 3) least and greatest corners, and where each id's start among them."""
-        fitted, counts = self.fitted, (self.forms >= 0).astype(int)
+        """All boxes as (n, 2, 3) least and greatest corners, and where each id's boxes start among them."""
+        fitted = self.fitted
+        counts = (self.forms >= 0).astype(int)
         counts[list(fitted)] = [len(each) for each in fitted.values()]
         starts = starts_of(counts)
         boxes = np.stack(self.meshes.bounds, axis=1)[spread(self.forms, starts)].astype(np.float64)
@@ -57,8 +58,9 @@ class Solids:
         return boxes, starts
 
     def triangles(self, ids: Array) -> Geometry:
-        """A piece for each id, all of material 0. They must have collision."""
-        forms, by_bounds = self.forms[ids], self.by_bounds[ids]
+        """Return a piece of triangles for each id, all of material 0. Each id must have collision."""
+        forms = self.forms[ids]
+        by_bounds = self.by_bounds[ids]
         points, triangles = box_triangles(*(bound[forms] for bound in self.meshes.bounds))
         starts = np.arange(len(ids) + 1) * 8, np.arange(len(ids) + 1) * 12
         boxes = indexed_geometry(points, points, points[:, :2], None, triangles, triangles[:, 0], starts, {})

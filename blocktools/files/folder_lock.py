@@ -21,7 +21,7 @@ _PATIENCE = 600  # Seconds to wait for another export.
 
 @contextmanager
 def exclusive(*folders: Path) -> Iterator[None]:
-    """Makes the folders and keeps other exports out of them. One that it made and that stays empty is removed."""
+    """Make the folders and keep other exports out of them. A folder that was made here and stays empty is removed."""
     with ExitStack() as stack:
         held: list[Path] = []
         for folder in sorted({folder.resolve() for folder in folders}):  # One order for all, so none deadlock.
@@ -52,6 +52,7 @@ def _wait_for_turn(folder: Path, stack: ExitStack) -> None:
 
 
 def _take_turn(token: Path, stack: ExitStack) -> bool:
+    """Try once to lock the token, and tell whether this export may write. The stack ends the turn."""
     token.parent.mkdir(parents=True, exist_ok=True)
     try:
         handle = patiently(os.open, token, os.O_RDWR | os.O_CREAT, 0o666, seconds=0.05)

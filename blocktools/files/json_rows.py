@@ -15,7 +15,7 @@ class Encoded(list[bytes | memoryview]):
 
 
 def json_file(head: Mapping[str, Any], **body: Any) -> Content:
-    """The head is the first line, and each key of the body starts another."""
+    """Return a file with the head on its first line, and each key of the body starting another."""
     return [b"{", *_members(head, b", "), b",\n ", *_members(body, b",\n "), b"}\n"]
 
 
@@ -24,13 +24,16 @@ def json_object(members: Mapping[str, Any]) -> Encoded:
 
 
 def json_lines(members: Mapping[str, str]) -> Encoded:
-    """An object with a member on each line."""
+    """Encode an object with a member on each line."""
     text = json.dumps(members, ensure_ascii=False, separators=(BETWEEN_ROWS, ": "))
     return Encoded([b"{\n  ", text[1:-1].encode(), b"\n }"])
 
 
 def json_rows(rows: Sequence[Mapping[str, Any]]) -> Encoded:
-    """Objects that all start with one key. One call encodes them several times faster than a call for each."""
+    """Encode a list with an object on each line. All objects must start with the same key.
+
+    One call encodes them several times faster than a call for each, so the text is broken into lines afterwards.
+    """
     start = "{" + _json(next(iter(rows[0]))) + ": " if rows else "{"
     # A quote within a string is escaped, so this can only open an object. That may be one in a row's properties.
     text = _json(rows)[1:-1].replace(", " + start, BETWEEN_ROWS + start)

@@ -14,7 +14,7 @@ _DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)[0-9¹²³]")
 
 
 def safe_name(name: str) -> str:
-    """A file name, less its extension, that stays in its folder and that Windows accepts."""
+    """Return a file name, without extension, that stays in its folder and that Windows accepts."""
     if 4 < len(name) <= 120 and name.isascii() and name.isidentifier():  # Most names, in a fifth of the time.
         return name
     name = _UNSAFE.sub("_", naming.shortened(name, 120))
@@ -22,18 +22,18 @@ def safe_name(name: str) -> str:
 
 
 def check_spelling(name: str, place: object) -> None:
-    """A file from an old archive may be named in another encoding, which Python reads as half surrogates."""
+    """Refuse a name that is not UTF-8. Files from old archives have such, which Python reads as half surrogates."""
     if not name.isascii() and re.search("[\ud800-\udfff]", name):
         raise refusal("encoding", place, "Its name is not in UTF-8.", "Rename it.")
 
 
 def ascii_name(name: str) -> str:
-    """Other characters are spelled by their numbers, as in `u99c5`, so that different names stay different."""
+    """Spell each character outside ASCII by its number, as in `u99c5`, so that different names stay different."""
     return re.sub(r"[^\x00-\x7f]", lambda found: f"u{ord(found[0]):04x}", name)
 
 
 def distinct_stems(names: Iterable[str], marks: Iterable[str]) -> list[str]:
-    """Safe file names. One that is taken gets its mark added."""
+    """Return a safe file name for each name. One that is taken gets its mark added."""
     stems: dict[str, str] = {}
     for stem, mark in zip(map(safe_name, names), marks):
         if (key := folded(stem)) in stems:
@@ -43,5 +43,5 @@ def distinct_stems(names: Iterable[str], marks: Iterable[str]) -> list[str]:
 
 
 def folded(name: str) -> str:
-    """Equal for names that Windows or macOS take for one file."""
+    """Return a text that is equal for names that Windows or macOS take for one file."""
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()

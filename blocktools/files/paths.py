@@ -9,7 +9,7 @@ from ..kit.findings import refusal
 
 
 def path_in(file: Path, written: str) -> Path:
-    """A path that is written in a file: relative to that file, with either kind of separator."""
+    """Return the path that is written in a file. It is relative to that file, and may use either separator."""
     if re.search(r"[\x00-\x1f]", written):
         cause = f"In the path {written!r}, a backslash was read as an escape."
         raise refusal("syntax", file, cause, "Write paths with / in place of \\.")
@@ -17,7 +17,7 @@ def path_in(file: Path, written: str) -> Path:
 
 
 def written_path(path: Path, folder: Path) -> str:
-    """How a file in the folder names the path: relative, unless the two are on different drives."""
+    """Return the path as a file in the folder writes it: relative, unless the two are on different drives."""
     if is_foreign(path):
         return str(path)
     try:
@@ -27,23 +27,28 @@ def written_path(path: Path, folder: Path) -> str:
 
 
 def shown_path(path: Path) -> str:
-    """For a message: from the current folder, if it lies in that."""
+    """Return the path for a message: relative to the current folder, if it lies in that."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def typed_path(text: str) -> Path:
-    """From the command line, which may have been written on Windows. A pattern with one match is that file."""
+    """Return a path from the command line, which may have been written on Windows.
+
+    A pattern with one match is that file.
+    """
     matches = expanded(Path(text if os.path.lexists(text) or is_foreign(text) else text.replace("\\", "/")))
     return matches[0] if len(matches) == 1 else Path(text.replace("\\", "/"))
 
 
 def expanded(path: Path) -> list[Path]:
-    """The files that a pattern such as `pack/**/*.obj` matches, which the shells of Windows leave to the program."""
+    """Return the files that a pattern such as `pack/**/*.obj` matches. Shells of Windows leave that to the program."""
     if os.path.lexists(path):
         return [path]
-    return [Path(found) for found in sorted(glob.glob(str(path).replace("[", "[[]"), recursive=True))] or [path]  # noqa: PTH207
+    pattern = str(path).replace("[", "[[]")  # A bracket is part of a name.
+    matches = sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
+    return [Path(match) for match in matches] or [path]
 
 
 def is_foreign(path: Path | str) -> bool:
-    """Whether it names a drive or a share of Windows, and this is another system."""
+    """Tell whether the path names a drive or a share of Windows while this is another system."""
     return os.name != "nt" and PureWindowsPath(str(path)).is_absolute()

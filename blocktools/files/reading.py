@@ -36,13 +36,13 @@ def read_image_file(path: Path) -> bytes:
 
 
 def read_text(path: Path, most: int = limits.TEXT_BYTES) -> str:
-    """Without its BOM, and with every line ending as `\\n`."""
+    """Return the text without its BOM, and with one kind of line ending. Refuse one that holds conflict marks."""
     text = read_with_conflicts(path, most)
-    if mark := ("<<<<<<<" in text or ">>>>>>>" in text) and _CONFLICT.search(text):
+    may_have_marks = "<<<<<<<" in text or ">>>>>>>" in text  # Much faster than the pattern.
+    if may_have_marks and (mark := _CONFLICT.search(text)):
         line = text.count("\n", 0, mark.start()) + 1
-        remedy = (
-            "Finish the merge with `blocktools merge`." if path.name.endswith(".lock.json") else "Finish the merge."
-        )
+        is_lock = path.name.endswith(".lock.json")
+        remedy = "Finish the merge with `blocktools merge`." if is_lock else "Finish the merge."
         raise refusal("merge-conflict", f"{path}:{line}", "It holds merge conflict marks.", remedy)
     return text
 
@@ -85,5 +85,5 @@ def parse_json(text: str, place: object, **options: Any) -> Any:
 
 
 def sides_of(text: str) -> list[str]:
-    """Our side of a text with conflict marks, and theirs."""
+    """Return our side and their side of a text with conflict marks."""
     return [_HUNK.sub(rf"\g<{side}>", text) for side in ("ours", "theirs")]

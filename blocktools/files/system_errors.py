@@ -13,7 +13,7 @@ _Result = TypeVar("_Result")
 
 @contextmanager
 def writing_to(place: Path) -> Iterator[None]:
-    """Turns the refusal into a finding."""
+    """Turn the system's refusal to write into a finding."""
     try:
         yield
     except OSError as error:
@@ -23,7 +23,7 @@ def writing_to(place: Path) -> Iterator[None]:
 
 @contextmanager
 def spelling() -> Iterator[None]:
-    """Turns a path that the system cannot spell into a finding."""
+    """Turn a path that the system's encoding cannot spell into a finding."""
     try:
         yield
     except UnicodeEncodeError as error:
@@ -36,7 +36,7 @@ def reason_for(error: OSError) -> str:
 
 
 def patiently(action: Callable[..., _Result], *arguments: object, seconds: float = 2) -> _Result:
-    """Tries again for a while, since a virus scanner or an editor holds a file for a moment after each change."""
+    """Try the action again for a while: a virus scanner or an editor holds a file for a moment after each change."""
     deadline = time.monotonic() + seconds
     while True:
         try:

@@ -46,7 +46,10 @@ class Table:
                 self.complain("unknown-key", key, f'"{key}" is not a key here.', suggestion(key, self.known))
 
     def get(self, key: str, kind: Kind, default: Any = None) -> Any:
-        """The default stands in for a wrong value, so that the rest can be checked in the same run."""
+        """Return the key's value.
+
+        The default stands in for a wrong one, so that the rest can be checked in the same run.
+        """
         if key not in self.values:
             return default
         value = self.values[key]
@@ -58,7 +61,7 @@ class Table:
             return default
 
     def options(self, owner: type) -> dict[str, Any]:
-        """The fields of that dataclass that the table gives."""
+        """Return the values that the table gives for options of that dataclass."""
         declared = options_of(owner)
         return {key: self.get(key, each.kind, each.default) for key in self.values if (each := declared.get(key))}
 

@@ -16,7 +16,7 @@ _IDLE = 20  # Times as long as a look takes, so that a large tree costs a twenti
 
 
 def stamps_of(paths: Iterable[Path], counts: Callable[[str], bool]) -> Stamps:
-    """Of files, of patterns' matches, and of the files below folders for which `counts` holds."""
+    """Return the stamps of files, of patterns' matches, and of those files below folders for which `counts` holds."""
     stamps: Stamps = {}
     for path in (each for pattern in paths for each in expanded(pattern)):
         for file in filter(counts, _below(path)) if os.path.isdir(path) else [str(path)]:  # noqa: PTH112
@@ -33,8 +33,12 @@ def _below(top: Path) -> Iterator[str]:
 
 
 def wait_for_change(look: Callable[[], Stamps], known: Stamps, seconds: float = float("inf")) -> bool:
-    """Until two looks in a row agree and differ from `known`, so that a save is complete. False if time ran out."""
-    deadline, before = time.monotonic() + seconds, known
+    """Wait until two looks in a row agree and differ from `known`, so that a save is complete.
+
+    Return False if the time runs out first.
+    """
+    deadline = time.monotonic() + seconds
+    before = known
     while (start := time.monotonic()) < deadline or before != known:
         if (now := look()) != known and now == before:
             return True

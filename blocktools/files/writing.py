@@ -32,7 +32,7 @@ def checksum_of(content: Content) -> str:
 
 
 def write_file(path: Path, data: bytes) -> None:
-    """One file that must survive a power cut."""
+    """Write one file so that it survives a power cut."""
     path = path.resolve()
     with transaction(path.parent) as files:
         files.write(path.parent, [(path.name, [data])], durable=True)
@@ -40,7 +40,7 @@ def write_file(path: Path, data: bytes) -> None:
 
 @contextmanager
 def transaction(*folders: Path) -> Iterator["Transaction"]:
-    """Keeps other exports out of the folders. The changes are made when the body has succeeded, in their order."""
+    """Keep other exports out of the folders, and make the collected changes, in order, once the body has succeeded."""
     files = Transaction()
     with exclusive(*folders):
         _remove_stages(folders)  # A killed export leaves them.
@@ -65,6 +65,7 @@ class _Step(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _down_to(folder: Path, inner: str) -> frozenset[Path]:
+    """Return the subfolders that lead from the folder down to `inner`."""
     return frozenset(folder / each for each in (Path(inner), *Path(inner).parents[:-1]))
 
 
@@ -75,8 +76,9 @@ class Transaction:
         self._subfolders: set[Path] = set()
 
     def write(self, folder: Path, files: Iterable[tuple[str, Content]], durable: bool = False) -> list[str]:
-        """Returns the names of those that differ from what the folder holds. The others are left alone."""
-        changed, prefix = [], f"{folder}{os.sep}"
+        """Draft the files that differ from what the folder holds, and return their names. The others are left alone."""
+        changed = []
+        prefix = f"{folder}{os.sep}"
         with writing_to(folder):
             entries = cache(partial(_entries, folder))
             for name, content in files:
@@ -96,7 +98,7 @@ class Transaction:
         return changed
 
     def enclose(self, folder: Path, name: str, note: bytes) -> None:
-        """That file comes before the first change so far and goes after the last, so that only a kill leaves it."""
+        """Write a note before all changes so far and remove it after them, so that only a killed export leaves it."""
         count = len(self._steps)
         self.write(folder, [(name, [note])])
         self._steps = self._steps[count:] + self._steps[:count]
@@ -109,6 +111,7 @@ class Transaction:
                 self._steps.append(_Step(str(folder / name), "", self._spare_path(folder)))
 
     def commit(self) -> None:
+        """Make every change. If one fails, take back those before it."""
         done: list[_Step] = []
         try:
             for step in self._steps:
@@ -134,7 +137,10 @@ class Transaction:
             self._subfolders.update(_down_to(folder, inner))
 
     def _spare_path(self, folder: Path) -> str:
-        """In the same file system as the folder, and short, since Windows may limit a path to 260 characters."""
+        """Return a path for a draft or backup in the folder's own file system.
+
+        It is short, since Windows may limit a path to 260 characters.
+        """
         if folder not in self._stages:
             self._stages[folder] = str(folder / STAGING)
             os.makedirs(self._stages[folder], exist_ok=True)
@@ -146,6 +152,7 @@ def _entries(folder: Path, inner: str) -> dict[str, os.DirEntry[str]]:
 
 
 def _holds(entry: os.DirEntry[str], content: Content) -> bool:
+    """Tell whether the file has this content already."""
     if entry.is_dir(follow_symlinks=False):
         raise refusal("cannot-write", entry.path, "A folder has the name of this file.", "Move the folder away.")
     if not entry.is_file() or entry.stat().st_size != sum(map(len, content)):
@@ -158,7 +165,7 @@ def _holds(entry: os.DirEntry[str], content: Content) -> bool:
 
 
 def _probe(path: str) -> None:
-    """Raises if the file is not to be replaced, so that a watching game sees no change come and go."""
+    """Raise OSError if the file cannot be replaced, so that a watching game sees no change come and go."""
     if sys.platform == "win32":
         os.rename(path, path)
         os.close(os.open(path, os.O_RDWR))
@@ -179,7 +186,10 @@ def _take(step: _Step) -> None:
 
 
 def _take_back(steps: list[_Step]) -> list[str]:
-    """Returns the names of the files that stay new. It stops at the first, so that a new file has its new lock."""
+    """Undo the steps, the last first, and return the names of the files that stay new.
+
+    It stops at the first step that cannot be undone, so that a new file never goes with an old lock.
+    """
     for count, step in reversed(list(enumerate(steps, 1))):
         try:
             if step.backup:
@@ -187,9 +197,8 @@ def _take_back(steps: list[_Step]) -> list[str]:
             else:
                 patiently(os.unlink, step.path)
         except OSError:
-            return [
-                os.path.basename(each.path) for each in steps[:count] if not os.path.basename(each.path).startswith(".")
-            ]
+            names = [os.path.basename(each.path) for each in steps[:count]]
+            return [name for name in names if not name.startswith(".")]
     return []
 
 

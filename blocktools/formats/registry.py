@@ -23,10 +23,12 @@ class Writer(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Format(Item):
-    module: str  # It is imported when it is needed, since all together take as long as a small export.
-    has_a_node_for_each: bool = False  # Piece that a level places, unless it is baked.
+    """A row of the table. Its module is imported when it is needed: all together take as long as a small export."""
+
+    module: str
+    has_a_node_for_each: bool = False  # A level that is not baked gets a node for each piece that it places.
     level_needs_kit: bool = False  # A level is of no use without the kit's own files in this format.
-    may_take_the_kit_s_file: bool = False  # With a piece that has the kit's name.
+    may_take_the_kit_s_file: bool = False  # A piece that has the kit's name would get the name of the kit's file.
 
     @property
     def writer(self) -> Writer:
@@ -60,7 +62,7 @@ def in_order(formats: Collection[str]) -> list[str]:
 def kit_output(
     kit: WeldedKit, formats: Collection[str], languages: Collection[str], full_names: bool
 ) -> tuple[Output, tag_table.Table]:
-    """The files, and the tag table that is to list them."""
+    """Return the kit's files in those formats, and the tag table that is to list them."""
     taken = [kit.name] if any(FORMATS[name].may_take_the_kit_s_file for name in formats) else []
     kit.file_names.update(_file_names(kit, full_names, taken))
     kit.solids.start_fitting()
@@ -75,7 +77,10 @@ def kit_output(
 
 
 def _file_names(kit: WeldedKit, full: bool, taken: list[str]) -> dict[int, str]:
-    """By id. Where names collide, the oldest piece keeps its name, so that adding a piece renames no file."""
+    """Return each id's file name.
+
+    Where names collide, the oldest piece keeps its name, so adding a piece renames no file.
+    """
     live = {index: entry for index, entry in enumerate(kit.entries) if entry.mesh is not None}
     names = (entry.label if full else entry.name for entry in live.values())
     stems = distinct_stems([*taken, *names], [*taken, *(entry.tag for entry in live.values())])

@@ -23,7 +23,10 @@ class Combined(NamedTuple):
 
 
 def combine(lock: Lock, other: Lock) -> Combined:
-    """The lock decides for the pieces that it knows. No id of the other is left free for a new piece."""
+    """Add the other's ids to the lock, so that none is left free for a new piece.
+
+    The lock decides for what it knows.
+    """
     rows = lock.claims()
     id_of_tag = {row.tag: index for index, row in rows.items()}
     keys = {row.auto for row in rows.values()}

@@ -29,7 +29,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Lock:
-    """A row's id is its index."""
+    """The rows of all ids that a kit has given out. A row's id is its index."""
 
     rows: tuple[Row, ...] = ()
     source: str = ""  # Whose lock it is, as a path from its folder. Empty if it does not say.
@@ -59,19 +59,22 @@ class Lock:
         return Lock(tuple(rows), self.source, self.overruled)
 
     def _with_gaps_clear_of(self, pieces: Mapping[str, Piece]) -> Iterable[Row]:
-        """A gap's tag means nothing, so it gives way to a piece that wants it."""
+        """Return the rows, with a new tag for each gap whose tag a piece wants. A gap's tag means nothing."""
         wanted = {row.tag for row in self.rows if row.is_gap and row.tag in pieces and pieces[row.tag].name != GAP}
         proposer = naming.TagProposer([*pieces, *(row.tag for row in self.rows)] if wanted else ())
         return (row._replace(tag=proposer.propose(GAP)) if row.tag in wanted else row for row in self.rows)
 
     def with_rows(self, rows: Mapping[int, Row], size: int = 0) -> "Lock":
-        """With these rows, by id. An id that has no row may still be in a game's code, so it becomes a gap."""
+        """Return the lock with these rows, by id.
+
+        An id that has no row may still be in a game's code, so it becomes a gap.
+        """
         proposer = naming.TagProposer(row.tag for row in rows.values())
         ids = range(max(size, max(rows, default=-1) + 1))
         return replace(self, rows=tuple(rows.get(i) or Row(proposer.propose(GAP), GAP, retired=True) for i in ids))
 
     def claims(self) -> dict[int, Row]:
-        """Its rows by id, without the gaps."""
+        """Return the rows by id, without the gaps."""
         return {index: row for index, row in enumerate(self.rows) if not row.is_gap}
 
     def heirs_of(self, row: Row) -> Sequence[Row]:
@@ -108,7 +111,7 @@ class Lock:
         return sum(map(is_known, pieces)) / max(len(pieces), 1)
 
     def resembles(self, others: Sequence[Piece] | Sequence[Row]) -> bool:
-        """Whether half of the smaller of the two is in the other. A tag without its name counts half."""
+        """Tell whether half of the smaller of the two is in the other. A tag without its name counts half."""
         names = {name for row in self.rows for name in (row.name, row.auto, naming.join(row.name, row.tag))}
         tags = {row.tag for row in self.rows}
         by_name = sum(each.name in names for each in others)

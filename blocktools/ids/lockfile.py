@@ -101,10 +101,11 @@ def _row(item: Any, retired: bool, place: object) -> tuple[int, Row]:
             row = row._replace(heirs=(first, last))
         case {"became": [*tags]} if retired:
             row = row._replace(became=tuple(map(str, tags)))
-    for earlier in item["was"] if isinstance(item.get("was"), list) else ():
-        match earlier:
-            case [str(name), int(size)]:
-                row = row._replace(was=(*row.was, (name, size)))
+    if isinstance(item.get("was"), list):
+        for earlier in item["was"]:
+            match earlier:
+                case [str(name), int(size)]:
+                    row = row._replace(was=(*row.was, (name, size)))
     return index, row
 
 

@@ -25,7 +25,7 @@ class Merged:
 
 
 def merge(ours: Side, theirs: Side, base: Side = ()) -> Merged:
-    """Our side keeps its ids, and their new pieces get the next ones."""
+    """Join the two sides. Ours keeps its ids, and the pieces that are new in theirs get the next ones."""
     merger = _Merger(base, naming.TagProposer(row.tag for _, row in (*ours, *theirs)))
     strays = merger.take_ours(ours)
     for index, row in sorted({*theirs, *strays}):
@@ -76,7 +76,7 @@ class _Merger:
         return self.merged
 
     def _is_our_piece(self, index: int, theirs: Row) -> bool:
-        """Whether their row is the same piece as ours with that tag. A side may have renamed it."""
+        """Tell whether their row is the same piece as ours with that tag. A side may have renamed it."""
         our_id = self.id_of_tag[theirs.tag]
         ours = self.merged.rows[our_id]
         if theirs.tag in self.base or ours.became or theirs.became:
@@ -90,7 +90,7 @@ class _Merger:
         return ours.name == theirs.name or is_a_renaming
 
     def _take_their_change(self, index: int, theirs: Row) -> None:
-        """Their row counts if only they have changed it or, with no base to tell, if only ours is retired."""
+        """Take their row if only they have changed it or, with no base to tell, if only ours is retired."""
         our_id = self.id_of_tag[theirs.tag]
         ours = self.merged.rows[our_id]
         is_theirs_newer = ours == self.base[ours.tag] if ours.tag in self.base else ours.retired and not theirs.retired
@@ -99,7 +99,7 @@ class _Merger:
         self._report_move(theirs, index)
 
     def _part_two_pieces(self, index: int, theirs: Row) -> None:
-        """Both sides gave one tag to different pieces. Both get new tags, so that a map with the old one fails."""
+        """Give new tags to two pieces that the sides gave one tag, so that a map with the old one fails."""
         our_id = self.id_of_tag[theirs.tag]
         ours = self.merged.rows[our_id]
         our_tag = self.proposer.propose(ours.name)
@@ -111,7 +111,7 @@ class _Merger:
         self._add(index, theirs._replace(tag=their_tag, heirs=()))
 
     def _withdraw_second_tag(self, theirs: Row, ours: Row) -> None:
-        """The sides proposed different tags for one piece."""
+        """Retire their tag for a piece that the two sides proposed different tags for."""
         self.withdrawn.append(Row(theirs.tag, theirs.name, retired=True, became=(ours.tag,)))
         line = f'retired {theirs.tag}: "{theirs.name}" is {ours.tag} now, with id {self.id_of_tag[ours.tag]}'
         self.merged.report.append(line)

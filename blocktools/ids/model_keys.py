@@ -22,7 +22,10 @@ def rekeyed(lock: Lock, pieces: Sequence[Piece], place: object) -> Lock:
 
 
 def _of_lone_pieces(lock: Lock, pieces: Sequence[Piece]) -> dict[int, str]:
-    """A file that was one piece, and still is, is the same piece: split or not, whatever its object is called."""
+    """Return new keys, by id, for the files that were one piece and still are.
+
+    Such a file is the same piece whether it is split or not, and whatever its object is called.
+    """
     ids_of_file = defaultdict(list)
     for index, row in enumerate(lock.rows):
         key = PieceKey.parse(row.auto)
@@ -41,8 +44,9 @@ def _of_lone_pieces(lock: Lock, pieces: Sequence[Piece]) -> dict[int, str]:
 
 
 def _from_version_1(lock: Lock, pieces: Sequence[Piece], place: object) -> dict[int, str]:
-    """Version 1 knew a file by its name alone while no other had that name, so a key may fit several files.
+    """Return new keys, by id, for the rows of a lock of version 1.
 
+    That knew a file by its name alone while no other had that name, so a key may fit several files.
     Rows and files are matched in rounds, from the surest spelling of a file's key to the least sure.
     """
     new_keys: dict[int, str] = {}

@@ -34,7 +34,7 @@ def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
 
 
 def repeated_tags(pieces: Sequence[Piece]) -> list[Finding]:
-    """For a caller that has no lock to say whose each tag is. The first piece keeps it."""
+    """Return a finding for each later piece with a tag, for a caller that has no lock to say whose the tag is."""
     holders = {piece.tag: piece for piece in reversed(pieces)}
     repeats = (piece for piece in pieces if piece.tag and holders[piece.tag] is not piece)
     return [_repeated_tag(piece, holders[piece.tag], "Give it another tag.") for piece in repeats]
@@ -54,7 +54,10 @@ def _renaming(kit: Kit, name: str, tag: str) -> tuple[Fix, str]:
 
 
 def _copy_finding(kit: Kit, piece: Piece, tag: str, names: set[str], exported: str) -> Finding:
-    """A copy that was `exported` before, under that name, stays as it was. The proposed name is added to `names`."""
+    """Return the finding on a name such as `WallA1.001`, and add the name that it proposes to `names`.
+
+    A copy that was `exported` before, under that name, stays as it was.
+    """
     name = exported or naming.next_name(naming.split(naming.COPY_SUFFIX.sub("", piece.name))[0], names.__contains__)
     names.add(name)
     fix, remedy = _renaming(kit, name, tag)
@@ -67,7 +70,10 @@ def _copy_finding(kit: Kit, piece: Piece, tag: str, names: set[str], exported: s
 
 
 def _name_finding(kit: Kit, piece: Piece, tag: str, holder: Piece | None, kept_for: Row | None) -> Finding:
-    """`tag` is the one that the piece can have, and `holder` the piece that has got the one that it writes."""
+    """Return the finding on a piece that cannot keep its name.
+
+    `tag` is the one that it can have, and `holder` the piece that has got the one that it writes.
+    """
     fix, remedy = _renaming(kit, piece.name, tag)
     if kept_for and kept_for.became:
         cause = f"A merge has retired the tag {piece.tag}, since the two branches did not agree on it."

@@ -42,7 +42,7 @@ class KnownIds:
 
 
 def find_ids(kit: Kit, orders: LockOrders, last: LastExport) -> KnownIds:
-    """Raises InputError where the evidence does not say what the ids are."""
+    """Return the kit's ids from all the evidence. Raise InputError where that does not say what they are."""
     stored = _stored_lock(kit, orders)
     remembered = remembered_lock(kit.remembered_lock)
     source = source_for(kit, stored, remembered, orders)
@@ -92,7 +92,7 @@ def _stored_lock(kit: Kit, orders: LockOrders) -> Lock | None:
 
 
 def source_for(kit: Kit, stored: Lock | None, remembered: Lock | None, orders: LockOrders) -> str:
-    """Return what the lock is to name as its source. Raises InputError if it belongs to another source."""
+    """Return what the lock is to name as its source. Raise InputError if it belongs to another source."""
     if not kit.identities:
         return stored.source if stored else ""
     path = orders.path.resolve()
@@ -117,7 +117,7 @@ def _are_of_one_kit(first: Lock, second: Lock) -> bool:
 
 
 def _check_last_table(last: LastExport, orders: LockOrders) -> None:
-    """For a kit with no lock, whose last table is all that is left of its ids."""
+    """Refuse to replace a damaged table of a kit with no lock, since that is all that is left of its ids."""
     if last.damaged_table and not orders.overwrite:
         cause = "The kit has no lock, and this file, which may have held its ids, is no tag table that can be read."
         remedy = "Restore the lock, or replace the file with --overwrite."
@@ -176,7 +176,7 @@ def _check_for_a_renamed_kit(kit: Kit, missing: Path) -> None:
 
 
 def ids_so_far(path: Path, remembered: str, last_table: Lock | None) -> Lock:
-    """Return all ids that were ever given out, for proposing new tags. Raises InputError if the lock is damaged."""
+    """Return all ids that were ever given out, for proposing new tags. Raise InputError if the lock is damaged."""
     lock = lockfile.read(path) if path.exists() else Lock()
     for other in (remembered_lock(remembered), last_table):
         if other:
@@ -211,12 +211,12 @@ def _why_the_lock_would_change(stored: Lock | None, new: Lock) -> str:
 
 
 def _meanings(lock: Lock) -> list[tuple[str, str, bool]]:
-    """Leave out where each tag came from: the panel writes tags for a block set that has none, and no id changes."""
+    """Return what each id means. Where its tag came from is left out, since writing a proposed tag changes no id."""
     return [(row.tag, row.name, row.retired) for row in lock.rows]
 
 
 def is_to_be_written(known: KnownIds, lock: Lock, path: Path) -> bool:
-    """A tag table that serves as the lock stays a table for as long as its ids do."""
+    """Tell whether the lock's file must change. A tag table that serves as the lock stays a table while its ids do."""
     if known.stored and path.name.endswith(lockfile.TABLE_SUFFIX):
         return _meanings(known.stored) != _meanings(lock)
     return known.stored != lock or known.stored.has_old_keys

@@ -50,7 +50,7 @@ class _Tags:
 
 
 def _free_tags_by_name(lock: Lock, given: set[str]) -> dict[str, str]:
-    """A piece that has lost its written tag gets it back, if no other row that is left has its name."""
+    """Return the written tags that no piece has now, by the name that each had. A name that two had gets neither."""
     free = [row for row in lock.rows if not (row.tag in given or row.auto or row.became or row.is_gap)]
     namesakes = Counter(row.name for row in free)
     return {row.name: row.tag for row in free if namesakes[row.name] == 1}
@@ -77,7 +77,7 @@ def refused_claims(pieces: Sequence[Piece], lock: Lock) -> dict[str, Row]:
 
 
 def _may_be(name: str, row: Row, lock: Lock) -> bool:
-    """Whether a piece of that name can be the one that the row was made for."""
+    """Tell whether a piece of that name can be the one that the row was made for."""
     return name == row.name or any(name == heir.name for heir in lock.heirs_of(row))
 
 

@@ -28,7 +28,7 @@ def without_suffix(name: str, *other_suffixes: str) -> str:
 
 
 def stated_size(data: bytes) -> tuple[int, int]:
-    """Width and height from an image file's header, or zeros. Blender cannot tell them without decoding."""
+    """Return the width and height in an image file's header, or zeros. Blender cannot tell them without decoding."""
     try:
         if data.startswith(PNG):
             return struct.unpack_from(">II", data, 16)
@@ -61,7 +61,7 @@ def _webp_size(data: bytes) -> tuple[int, int]:
 
 
 def without_padding(pixels: Array) -> Array:
-    """For a BMP, whose fourth byte is alpha in some files and a zero for padding in others."""
+    """Make a BMP opaque if its fourth byte is zero throughout: it is then padding, and no alpha."""
     return pixels if pixels[..., 3].any() else pixels | np.array([0, 0, 0, 255], np.uint8)
 
 
@@ -74,7 +74,7 @@ def resized(pixels: Array, width: int, height: int) -> Array:
 
 
 def keyed_out(pixels: Array, color_key: str) -> Array:
-    """The pixels, with those of the colour `#rrggbb` made clear, if one is given."""
+    """Make the pixels of the colour `#rrggbb` clear. With no colour, return the pixels as they are."""
     if not color_key:
         return pixels
     result = pixels.copy()

@@ -15,28 +15,40 @@ _SCAN, _END, _JFIF, _ADOBE, _COMMENT = 0xDA, 0xD9, 0xE0, 0xEE, 0xFE
 
 
 def without_metadata(file: bytes) -> bytes:
-    """Of a PNG or JPEG. Any other file stays as it is."""
-    if not file.startswith((PNG, JPEG)):
+    """Return a PNG or JPEG file without its metadata. Any other file stays as it is."""
+    if file.startswith(PNG):
+        parts = list(_png_parts(file))
+    elif file.startswith(JPEG):
+        parts = list(_jpeg_parts(file))
+    else:
         return file
-    parts = list((_png_parts if file.startswith(PNG) else _jpeg_parts)(file))
-    is_bare, view = sum(end - start for start, end in parts) == len(file), memoryview(file)
-    return file if is_bare else b"".join(view[start:end] for start, end in parts)
+    if sum(end - start for start, end in parts) == len(file):
+        return file
+    view = memoryview(file)
+    return b"".join(view[start:end] for start, end in parts)
 
 
 def _png_parts(file: bytes) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each part of the file that the pixels need."""
     yield 0, len(PNG)
     yield from ((start, end) for kind, start, end in chunks_of(file) if kind in _PIXEL_CHUNKS)
 
 
 def _jpeg_parts(file: bytes) -> Iterator[tuple[int, int]]:
-    yield 0, (end := 2)
+    """Yield the start and end of each segment of the file that the pixels need."""
+    end = 2
+    yield 0, end
     while marker := _MARKER.search(file, end):
-        start, kind = marker.start(), marker[0][1]
-        end = start + 2 + (0 if kind == _END else int.from_bytes(file[start + 2 : start + 4]))
-        if kind == _SCAN:
-            end = following.start() if (following := _MARKER.search(file, end)) else len(file)
-        # The short JFIF and Adobe segments say how to read the colours.
-        if not (_JFIF <= kind <= 0xEF or kind == _COMMENT) or (kind in (_JFIF, _ADOBE) and end - start <= 18):
-            yield start, min(end, len(file))
+        start = marker.start()
+        kind = marker[0][1]
         if kind == _END:
+            yield start, start + 2
             return
+        end = start + 2 + int.from_bytes(file[start + 2 : start + 4])
+        if kind == _SCAN:
+            following = _MARKER.search(file, end)
+            end = following.start() if following else len(file)
+        is_metadata = _JFIF <= kind <= 0xEF or kind == _COMMENT
+        says_how_to_read_colors = kind in (_JFIF, _ADOBE) and end - start <= 18
+        if says_how_to_read_colors or not is_metadata:
+            yield start, min(end, len(file))

@@ -43,15 +43,16 @@ class Texture:
 
     @cached_property
     def encoded(self) -> bytes:
-        """A PNG or JPEG file."""
+        """The texture as a PNG or JPEG file."""
         return without_metadata(self.original) if self.passes_through else self.encoding()()
 
     def encoding(self) -> Callable[[], bytes]:
-        """Decodes now, and returns the rest of the work, which any thread can do."""
+        """Decode the pixels now, and return the rest of the work of encoding, which any thread can do."""
         return partial(png.encode_png, self.read()[..., : 4 if self.has_alpha else 3])
 
     @property
     def passes_through(self) -> bool:
+        """Whether the original file can be written as it is."""
         return self.original.startswith((images.PNG, images.JPEG))
 
     @property

@@ -23,7 +23,7 @@ ALPHAS: dict[Alpha, Item] = {
 
 
 class Face(NamedTuple):
-    """The tile is flipped, then turned clockwise."""
+    """What a face shows: a tile, which is first flipped and then turned clockwise."""
 
     tile: str
     rotate: int = 0
@@ -33,15 +33,20 @@ class Face(NamedTuple):
     fps: float = 0  # 0 for a still tile, or for the rate that a strip has by itself.
     frames: tuple[str, ...] = ()  # Then `tile` is the first of them.
 
+    @property
+    def is_dressed(self) -> bool:
+        """Whether it is tinted, layered or animated, and so needs a tile that is made for it."""
+        return bool(self.tint or self.under or self.fps or self.frames)
+
     def rotated(self) -> "Face":
         return self._replace(rotate=(self.rotate + 90) % 360)
 
     def mirrored(self) -> "Face":
-        """Left to right, as it is seen."""
+        """Return the face mirrored left to right, as it is seen."""
         return self._replace(rotate=-self.rotate % 360, flip="".join(sorted(set(self.flip) ^ {"x"})))
 
     def oriented(self, pixels: Array) -> Array:
-        """(..., height, width, 4), flipped and turned."""
+        """Flip and turn pixels of the shape (..., height, width, 4)."""
         flipped = np.flip(pixels, tuple({"x": -2, "y": -3}[axis] for axis in self.flip))
         return np.rot90(flipped, -self.rotate // 90, (-3, -2))
 
@@ -68,13 +73,16 @@ class Block(PieceSettings):
         return SHAPES[self.shape].collision if self.collision == "auto" else self.collision
 
     def face(self, name: str) -> Face | None:
-        """What a face shows, or one of the wider keys."""
+        """Return what the face shows. The name may also be a wider key, such as `side`."""
         for key in FALLBACKS.get(name, (name, "all")):
             if key in self.faces:
                 return self.faces[key]
         return None
 
     def with_face(self, key: str, face: Face) -> "Block":
-        """A wide key, such as `side`, takes over from the narrower ones."""
+        """Return the block with that face set.
+
+        A wide key, such as `side`, replaces the narrower ones that it covers.
+        """
         narrower = {each for keys in FALLBACKS.values() if key in keys for each in keys[: keys.index(key)]}
         return replace(self, faces={k: v for k, v in self.faces.items() if k not in narrower} | {key: face})

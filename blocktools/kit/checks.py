@@ -1,4 +1,4 @@
-"""The rules on a piece's shape. tagging.py has those on its name."""
+"""The rules on a piece's shape. ids/name_checks.py has those on its name."""
 
 from collections.abc import Iterator
 
@@ -24,7 +24,8 @@ def check_shapes(kit: Kit) -> list[Finding]:
     ruled = ~(empty | broken | np.array([piece.freeform for piece in kit.pieces], bool))
     findings = []
     for index in np.flatnonzero(empty):
-        remedy, fix = "Give it faces, or leave it out.", Fix("leave_out", "Leave out")
+        remedy = "Give it faces, or leave it out."
+        fix = Fix("leave_out", "Leave out")
         findings.append(kit.pieces[index].finding("no-faces", "It has no faces.", remedy, fix))
     for index in np.flatnonzero(broken & ~empty):
         cause = f"A position, UV or colour is not a number, or is beyond {limits.COORDINATE:,.0f}."
@@ -35,6 +36,7 @@ def check_shapes(kit: Kit) -> list[Finding]:
 
 
 def _broken(kit: Kit) -> Array:
+    """Return a switch for each piece: whether any of its numbers is not finite, or is past the limit."""
     geometry = kit.geometry
     broken: Array = ~(np.abs(geometry.bounds).max(axis=(0, 2)) <= limits.COORDINATE)
     for values in (geometry.uvs, geometry.colors, *geometry.layers.values()):
@@ -65,28 +67,39 @@ def _colliders(kit: Kit) -> Iterator[Finding]:
 
 
 def _off_grid(kit: Kit, ruled: Array) -> Iterator[Finding]:
-    """On each axis where a piece is about a whole number of units long, it should be so exactly, and lie so."""
+    """Warn of a piece that is nearly a whole number of units long, but not exactly so, or lies just off the grid.
+
+    The arrays are (pieces, 3), in units.
+    """
     low, high = (np.where(ruled[:, None], bound, 0).astype(np.float64) / kit.unit for bound in kit.geometry.bounds)
-    size, whole, start = high - low, np.round(high - low), np.round(low * 2) / 2
-    fits = (whole >= 1) & (np.abs(size - whole) <= NEAR)
-    fits &= fits.sum(axis=1, keepdims=True) > 1  # A prop may happen to be a unit long one way.
-    sized = fits & (np.abs(size - whole) > EXACT)
-    placed = fits & (np.abs(low - start) <= NEAR)
-    moved = placed & (np.abs(low - start) > EXACT)
-    for index in np.flatnonzero((sized | moved).any(axis=1)):
+    size = high - low
+    meant_size = np.round(size)
+    meant_low = np.round(low * 2) / 2
+
+    is_module = (meant_size >= 1) & (np.abs(size - meant_size) <= NEAR)
+    is_module &= is_module.sum(axis=1, keepdims=True) > 1  # A prop may happen to be a unit long one way.
+    has_wrong_size = is_module & (np.abs(size - meant_size) > EXACT)
+    is_near_grid = is_module & (np.abs(low - meant_low) <= NEAR)
+    has_wrong_place = is_near_grid & (np.abs(low - meant_low) > EXACT)
+
+    for index in np.flatnonzero((has_wrong_size | has_wrong_place).any(axis=1)):
         piece = kit.pieces[index]
         if piece.collider_of:
             continue
-        scale = np.divide(whole[index], size[index], out=np.ones(3), where=sized[index])
-        shift = np.where(placed[index], start[index] - low[index] * scale, 0) * kit.unit
-        axis = int(np.argmax(2 * sized[index] + moved[index]))
-        code, verb, now, meant = (
-            ("size", "measures", size, whole) if sized[index, axis] else ("origin", "starts at", low, start)
-        )
+        if has_wrong_size[index].any():
+            code, verb = "off-grid-size", "measures"
+            axis = int(np.argmax(has_wrong_size[index] * (1 + has_wrong_place[index])))
+            now, meant = size[index, axis], meant_size[index, axis]
+        else:
+            code, verb = "off-grid-origin", "starts at"
+            axis = int(np.argmax(has_wrong_place[index]))
+            now, meant = low[index, axis], meant_low[index, axis]
+        scale = np.divide(meant_size[index], size[index], out=np.ones(3), where=has_wrong_size[index])
+        shift = np.where(is_near_grid[index], meant_low[index] - low[index] * scale, 0) * kit.unit
         yield piece.warning(
-            f"off-grid-{code}",
-            f"It {verb} {now[index, axis] * kit.unit:.5g} along {'XYZ'[axis]}, just off "
-            f"{meant[index, axis] * kit.unit + 0:g}, so it will not meet its neighbours.",
+            code,
+            f"It {verb} {now * kit.unit:.5g} along {'XYZ'[axis]}, just off {meant * kit.unit + 0:g}, "
+            "so it will not meet its neighbours.",
             f"Snap it to the grid. {_IF_MEANT}",
             Fix("snap", "Snap to the grid", scale=tuple(scale.tolist()), shift=tuple(shift.tolist())),
         )

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from ..base import limits
 from .findings import Finding
-from .model import Kit
+from .model import Kit, Piece
 
 BLOCKED, FREE = "#", "."
 FILLER = ".: "
 
 
 def parse_grid(text: str) -> tuple[str, ...]:
-    """Rows of equal length, with one kind of filler, so that a game can index them as they are."""
+    """Return rows of equal length, with one kind of filler, so that a game can index them as they are."""
     rows = [row.rstrip(" \r") for row in text.removeprefix("\ufeff").rstrip(" \r\n").split("\n")]
     width = min(max(map(len, rows)), limits.GRID_SIDE + 1)
     plain = str.maketrans(dict.fromkeys(FILLER, FREE))
@@ -27,13 +27,7 @@ def check_grids(kit: Kit) -> Iterator[Finding]:
             cause = f"Its collision grid has over {limits.GRID_SIDE:,} cells along a side."
             yield piece.finding("too-large", cause, "Use a coarser one.")
             continue
-        for character in sorted(set().union(*piece.grid)):
-            # A game indexes a row by bytes, so only ASCII keeps its columns in place.
-            other = f'"{character}" is not ASCII.', "Use a letter, digit or sign."
-            if problem := unfit(character) or (None if character.isascii() else other):
-                line = next(number for number, row in enumerate(piece.grid) if character in row)
-                where = f"Line {line + 1}, column {piece.grid[line].index(character) + 1} of its collision grid"
-                yield piece.finding("bad-grid", f"{where}: {problem[0]}", problem[1])
+        yield from _check_characters(piece)
         low, high = (bound[index, :2] for bound in kit.geometry.bounds)
         if piece.collider_of:
             cause = "It is a collider, so levels do not use its collision grid."
@@ -43,8 +37,20 @@ def check_grids(kit: Kit) -> Iterator[Finding]:
             yield piece.finding("bad-grid", cause, "Remove the grid, and give it a collider.")
 
 
+def _check_characters(piece: Piece) -> Iterator[Finding]:
+    for character in sorted(set().union(*piece.grid)):
+        problem = unfit(character)
+        if not problem and not character.isascii():  # A game indexes a row by bytes.
+            problem = f'"{character}" is not ASCII.', "Use a letter, digit or sign."
+        if problem:
+            cause, remedy = problem
+            line = next(number for number, row in enumerate(piece.grid) if character in row)
+            where = f"Line {line + 1}, column {piece.grid[line].index(character) + 1} of its collision grid"
+            yield piece.finding("bad-grid", f"{where}: {cause}", remedy)
+
+
 def unfit(character: str) -> tuple[str, str] | None:
-    """The cause and remedy, if the character would make columns look other than they count."""
+    """Return a cause and a remedy if the character would make columns look other than they count."""
     if character == "\t":
         return "This is a tab, whose width depends on the editor.", "Use spaces or dots."
     code = f"U+{ord(character):04X}"

@@ -80,7 +80,7 @@ def stop_on_errors(findings: Sequence[Finding]) -> None:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """A remedy for a word that is not among the known ones: the nearest, or else the first few."""
+    """Return a remedy for a word that is not among the known ones: it names the nearest, or else the first few."""
     from difflib import get_close_matches
 
     folded = {choice.casefold(): choice for choice in known}

@@ -18,13 +18,16 @@ def to_be_fixed(findings: Sequence[Finding], warnings: Collection[str] = ()) -> 
 
 
 def apply_fixes(kit: Kit, findings: Sequence[Finding]) -> Kit:
-    """The kit after the first fix of each finding."""
-    pieces, geometry = list(kit.pieces), kit.geometry
+    """Return the kit after the first fix of each finding."""
+    pieces = list(kit.pieces)
+    geometry = kit.geometry
     index_of = {piece.source: index for index, piece in enumerate(pieces)}
     matrices = np.tile(np.eye(4), (len(pieces), 1, 1))
-    flipped, left_out = [], set()
+    flipped = []
+    left_out = set()
     for finding in findings:
-        fix, index = finding.fixes[0], index_of[finding.piece]
+        fix = finding.fixes[0]
+        index = index_of[finding.piece]
         piece = pieces[index]
         match fix.kind:
             case "rename":
@@ -45,6 +48,7 @@ def apply_fixes(kit: Kit, findings: Sequence[Finding]) -> Kit:
 
 
 def _flipped(geometry: Geometry, triangles: Array) -> Geometry:
+    """Reverse those triangles, and each of their normals that would then point inwards."""
     geometry = geometry.unshared()
     corners = geometry.triangles[triangles, ::-1]
     geometry.triangles[triangles] = corners

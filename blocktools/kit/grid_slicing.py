@@ -11,10 +11,14 @@ _NUDGE = 1e-3  # Of a cell. A wall on the line between two cells blocks only the
 
 
 def slice_grid(triangles: Array, height: float, cell: float, place: str = "grid") -> tuple[str, ...]:
-    """The rows over (n, 3, 3) triangles in Blender's axes. A cell blocks if they cross or enclose it at `height`."""
+    """Return the rows of a grid over (n, 3, 3) triangles in Blender's axes.
+
+    A cell blocks if the triangles cross it or enclose it at `height`.
+    """
     if not len(triangles):
         raise refusal("no-faces", place, "It has no faces.", "Select a piece.")
-    low, high = triangles.min(axis=(0, 1)).astype(np.float64), triangles.max(axis=(0, 1)).astype(np.float64)
+    low = triangles.min(axis=(0, 1)).astype(np.float64)
+    high = triangles.max(axis=(0, 1)).astype(np.float64)
     if (high[:2] <= low[:2]).any():
         raise refusal("bad-grid", place, "It is flat as seen from above.", "Give it a collider instead of a grid.")
     if not low[2] <= height < high[2]:
@@ -30,9 +34,10 @@ def slice_grid(triangles: Array, height: float, cell: float, place: str = "grid"
 
 
 def _cut(triangles: Array, height: float) -> Array:
-    """(n, 2, 2) segments, each with the solid on its left."""
+    """Return the (n, 2, 2) segments in which the triangles cross the height. Each has the solid on its left."""
     above = triangles[:, :, 2] > height
-    following, next_above = np.roll(triangles, -1, axis=1), np.roll(above, -1, axis=1)
+    following = np.roll(triangles, -1, axis=1)
+    next_above = np.roll(above, -1, axis=1)
 
     def crossing(edges: Array) -> Array:
         a, b = triangles[edges], following[edges]
@@ -43,6 +48,7 @@ def _cut(triangles: Array, height: float) -> Array:
 
 
 def _crossed(cuts: Array, counts: Array) -> Array:
+    """Return the cells that a segment passes through."""
     along = cuts[:, 1] - cuts[:, 0]
     lengths = np.linalg.norm(along, axis=1)
     samples = np.ceil(lengths * 4).astype(int)
@@ -57,7 +63,7 @@ def _crossed(cuts: Array, counts: Array) -> Array:
 
 
 def _enclosed(cuts: Array, counts: Array) -> Array:
-    """The cells whose middle is behind a wall from the left and from the right alike."""
+    """Return the cells whose middle is behind a wall both from the left and from the right."""
     (x0, y0), (x1, y1) = cuts.transpose(1, 2, 0)
     first, end = (np.ceil(y - 0.5).astype(int) for y in (np.minimum(y0, y1), np.maximum(y0, y1)))
     starts = starts_of(end - first)

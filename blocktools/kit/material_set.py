@@ -17,7 +17,10 @@ from .model import Piece
 
 @dataclass(frozen=True)
 class _Content:
-    """Only a sample is hashed, since all of a large file would take as long as reading it."""
+    """An image's bytes as a key.
+
+    Only a sample is hashed, since all of a large file would take as long as reading it.
+    """
 
     sample: bytes
     data: bytes = field(hash=False)
@@ -39,22 +42,25 @@ class MaterialSet:
     _textures: dict[Hashable, Texture] = field(default_factory=dict)
 
     def add(self, material: Material, problems: Sequence[Finding] = ()) -> int:
+        """Return the material's index, which is that of an equal one if the set has it already."""
         name = "" if self.many_files else naming.COPY_SUFFIX.sub("", material.name)
         index = self._indices.setdefault((replace(material, name=name), tuple(problems)), len(self.materials))
         if index == len(self.materials):
             self.materials.append(material)
-            self._problems |= {index: problems} if problems else {}
+            if problems:
+                self._problems[index] = problems
         return index
 
     def shared(self, texture: Texture, key: Hashable = None) -> Texture:
-        """The first texture that had this key or, without one, this content."""
+        """Return the first texture that had this key or, with no key, this content."""
         tiles = None if texture.tiles is None else (texture.tiles.tobytes(), *texture.animations.items())
         return self._textures.setdefault(key or (_Content.of(texture), texture.size, tiles), texture)
 
     def findings(self, pieces: Sequence[Piece], geometry: Geometry) -> Iterator[Finding]:
-        """What is wrong with a material, for each piece that shows it."""
+        """Yield the notes, and each material's problems once for each piece that shows it."""
         yield from self.notes
         for index, problems in self._problems.items():
             for number in np.unique(owners(geometry.triangle_starts)[geometry.materials == index]).tolist():
-                place, source = pieces[number].place or pieces[number].source, pieces[number].source
+                place = pieces[number].place or pieces[number].source
+                source = pieces[number].source
                 yield from (replace(each, place=f"{place}: {each.place}", piece=source) for each in problems)

@@ -82,6 +82,6 @@ class Kit:
     findings: tuple[Finding, ...] = ()  # What the reader noticed.
 
     def without(self, sources: set[str]) -> "Kit":
-        """The kit less the given pieces and their colliders."""
+        """Return the kit without the given pieces and their colliders."""
         kept = [i for i, piece in enumerate(self.pieces) if sources.isdisjoint((piece.source, piece.collider_of))]
         return replace(self, pieces=[self.pieces[i] for i in kept], geometry=self.geometry.take(np.array(kept, int)))

@@ -26,7 +26,7 @@ class ModelFile:
 
 
 def lost(what: str, name: str) -> Finding:
-    """`what` is "armature" or "shape keys"."""
+    """Return the warning that an object's "armature" or "shape keys" are not exported."""
     if what == "armature":
         cause = f'"{name}" has an armature. It is exported as it is posed now, without bones or animation.'
         return Finding("lost-armature", name, cause, "Use Blender's glTF exporter for animated models.", "warning")

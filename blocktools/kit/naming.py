@@ -17,7 +17,7 @@ _DIGITS = re.compile(r"([0-9]+)")
 
 
 def split(label: str) -> tuple[str, str]:
-    """The name and the tag. Where the label breaks the rule, all of it is the name and the tag is empty."""
+    """Return the name and the tag. If the label breaks the rule, all of it is the name and the tag is empty."""
     tag = label[len(label.rstrip(_TAG_CHARACTERS)) :].lstrip(string.digits)
     if not 2 <= len(tag) <= 4:
         return label, ""
@@ -28,18 +28,20 @@ def split(label: str) -> tuple[str, str]:
 
 
 def join(name: str, tag: str) -> str:
+    """Return the label that `split` takes apart into this name and tag."""
     runs_into_tag = name[len(name.rstrip(_TAG_CHARACTERS)) :].lstrip(string.digits)
     return f"{name}_{tag}" if runs_into_tag or name.endswith(SEPARATORS) else name + tag
 
 
 def shortened(name: str, size: int) -> str:
-    """The name within `size` bytes of UTF-8."""
+    """Cut the name to `size` bytes of UTF-8."""
     return name.encode()[:size].decode(errors="ignore")
 
 
 def unique(name: str, is_taken: Callable[[str], bool], mark: str = "") -> str:
-    """The name or, while that is taken, `name_2`, `name_3` and so on. With a `mark`, that is added instead."""
-    candidate, number = name, 1
+    """Return the name or, while that is taken, `name_2`, `name_3` and so on. A `mark` is added in place of a number."""
+    candidate = name
+    number = 1
     while is_taken(candidate):
         number += 1
         candidate = join(candidate, mark) if mark else f"{name}_{number}"
@@ -47,20 +49,20 @@ def unique(name: str, is_taken: Callable[[str], bool], mark: str = "") -> str:
 
 
 def next_name(name: str, is_taken: Callable[[str], bool]) -> str:
-    """For a copy: `cobble_2` after `cobble`, and `cobble_3` after that."""
+    """Return the name for a copy: `cobble_2` after `cobble`, and `cobble_3` after that."""
     first = re.sub(r"_\d+$", "", name)
     return unique(first if is_taken(first) else name, is_taken)
 
 
 def natural(text: str) -> tuple[str, str]:
-    """A sort key that puts A2 before A10."""
+    """Return a sort key that puts A2 before A10."""
     parts = _DIGITS.split(text)
     parts[1::2] = [digits.zfill(12) for digits in parts[1::2]]
     return "".join(parts), text
 
 
 def shared_prefix(names: Sequence[str]) -> str:
-    """A first word that most of many names have, as `default_`, and that so tells nothing."""
+    """Return a first word that most of many names have, such as `default_`, and that so tells them not apart."""
     words = Counter(found[0] for name in names if (found := re.match(r"[^\W_]+[_ -](?=[^\W\d_])", name)))
     word, count = words.most_common(1)[0] if words else ("", 0)
     return word if (count >= 8 and count >= 0.8 * len(names)) or count == len(names) >= 3 else ""
@@ -90,6 +92,7 @@ class TagProposer:
 
 
 def _recalling(words: list[str], letters: str) -> Iterator[str]:
+    """Yield tags that recall the name, the best first: its initials, then its first letter with later ones."""
     initials = "".join(word.lstrip("0") if word.isdigit() else word[0] for word in words).lstrip(string.digits)
     if len(initials) > 1:
         yield initials[:3]

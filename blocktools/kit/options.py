@@ -33,7 +33,7 @@ class Kind:
     convert: Callable[[Any], Any] = lambda value: value
 
     def read(self, value: Any) -> Any:
-        """From a value of TOML. Raises ValueError with the remedy."""
+        """Return the option's value for a value of TOML. Raise ValueError with the remedy if it is wrong."""
         if not self.accepts(value):
             raise ValueError(f"Make it {self.wanted}.")
         return self.convert(value)
@@ -50,10 +50,11 @@ class OneOf(Kind):
 
 
 class SomeOf(OneOf):
-    """A list, or text with commas."""
+    """Several of the items, written as a list or as text with commas."""
 
     def __init__(self, items: Mapping[str, Item], may_be_empty: bool) -> None:
-        self.items, self.may_be_empty = items, may_be_empty
+        self.items = items
+        self.may_be_empty = may_be_empty
 
     def read(self, value: Any) -> tuple[str, ...]:
         words = value if isinstance(value, list) else str(value).split(",")
@@ -80,7 +81,7 @@ def is_list(value: Any, accepts: Callable[[Any], object], *counts: int) -> bool:
 
 
 def _as_json(table: dict[str, Any]) -> Any:
-    """TOML also has dates, and numbers that are none."""
+    """Return the table as JSON can hold it: a date becomes text, and `nan` or `inf` becomes null."""
     return json.loads(json.dumps(table, default=str), parse_constant=lambda _: None) or None
 
 
@@ -137,13 +138,13 @@ def option(kind: Kind, default: Any, label: str, description: str, **more: Any) 
 
 @cache
 def options_of(owner: type, saved_only: bool = True) -> dict[str, Option]:
-    """By the name of the field, which is also that of the flag, the key and the property."""
+    """Return a dataclass's options by the names of their fields, which also name the flag, the key and the property."""
     declared = {each.name: each.metadata["option"] for each in fields(owner) if each.metadata}
     return {name: each for name, each in declared.items() if each.is_saved or not saved_only}
 
 
 def changed_options(holder: object) -> dict[str, Any]:
-    """Only those that differ from their defaults, so that a new option changes nothing that was written."""
+    """Return the options that differ from their defaults. A new option then changes nothing that was written."""
     owner: type = type(holder)
     declared = options_of(owner).items()
     return {name: value for name, each in declared if (value := getattr(holder, name)) != each.default}

@@ -4,6 +4,7 @@ Each tile lies in the middle of a cell that its edge pixels fill. A cell's sides
 the tile's, and it lies at a multiple of its size, so no mipmap mixes two cells before a cell is down to one pixel.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -22,7 +23,7 @@ from .model import Kit
 
 
 def pack_tiles(kit: Kit) -> Kit:
-    """The kit with a sheet for each atlas. Faces that span several tiles keep the whole image."""
+    """Return the kit with a sheet for each atlas. Faces that span several tiles keep the whole image."""
     atlases = [m.color_map.texture for m in kit.materials if m.color_map and m.color_map.texture.tiles is not None]
     for number, atlas in enumerate(dict.fromkeys(atlases)):
         kit = _pack(kit, atlas, f"{kit.name}_{atlas.name}" if number else kit.name)
@@ -41,7 +42,17 @@ class _Layout:
         """Each tile's top left corner in the sheet."""
         return np.asarray(self.cells[:, :2] + (self.cells[:, 2:] - self.tiles[:, 2:]) // 2)
 
+    def animation(self, first: int, count: int, fps: float) -> Animation:
+        """Return the animation whose frames are `count` tiles of the layout, from `first` on."""
+        targets = self.targets[first : first + count]
+        offsets = (targets - targets[0]) / self.size * (1, -1) + 0.0
+        return Animation(tuple(map(tuple, offsets.tolist())), fps)
+
     def paint(self, texture: Texture, hidden_when_clear: Array) -> Array:
+        """Return the sheet's pixels for the atlas, or for another image of its material.
+
+        Tiles of one size go together.
+        """
         source = images.resized(texture.pixels, *self.atlas.size).view(np.uint32)[..., 0]
         sheet = np.zeros(self.size[::-1], np.uint32)
         for width, height in set(map(tuple, self.tiles[:, 2:].tolist())):
@@ -58,58 +69,76 @@ class _Layout:
 
 
 def _is_plain(material: Material) -> bool:
-    """Whether all its images lie under the same UVs, and so can move with them."""
+    """Tell whether all the material's images lie under the same UVs, and so can move with them."""
     return all(each.transform == UNMOVED and not each.uv_set for each in material.all_maps)
 
 
 def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
+    """Move the faces that lie on single tiles of this atlas to a sheet of their own."""
     assert atlas.tiles is not None
-    geometry = kit.geometry
-    on_atlas = np.array(
-        [m.color_map is not None and m.color_map.texture is atlas and _is_plain(m) for m in kit.materials]
-    )
-    triangles = np.flatnonzero(on_atlas[geometry.materials])
-    found = tiles_under(atlas.tiles, np.array(atlas.size), *geometry.uv_bounds(triangles))
-    triangles, found = triangles[found >= 0], found[found >= 0]
+    triangles, tile_of = _triangles_on_tiles(kit, atlas)
     if not len(triangles):
         return kit
-    playing = {tile: atlas.animations[tile] for tile in distinct(found).tolist() if tile in atlas.animations}
-    later = [tile + frame for tile, (count, _) in playing.items() for frame in range(1, count)]
-    used = np.union1d(found, np.array(later, int))
-    slots = np.searchsorted(used, found)
+    animated = {tile: atlas.animations[tile] for tile in distinct(tile_of).tolist() if tile in atlas.animations}
+    later_frames = [tile + frame for tile, (count, _) in animated.items() for frame in range(1, count)]
+    used = np.union1d(tile_of, np.array(later_frames, int))
+    slots = np.searchsorted(used, tile_of)  # For each triangle, its tile's place in the layout.
     layout = _lay_out(atlas, atlas.tiles[used].astype(np.int64))
 
+    # An opaque material shows the colour of a clear pixel, so its tiles must keep that.
+    is_opaque = np.array([material.alpha == "opaque" for material in kit.materials])
     hidden_when_clear = np.ones(len(used), bool)
-    opaque = np.array([material.alpha == "opaque" for material in kit.materials])
-    hidden_when_clear[slots[opaque[geometry.materials[triangles]]]] = False
+    hidden_when_clear[slots[is_opaque[kit.geometry.materials[triangles]]]] = False
 
     @cache
     def sheet_of(texture: Texture) -> Texture:
         name = sheet_name if texture is atlas else f"{sheet_name}_{texture.name}"
         return Texture(name, partial(layout.paint, texture, hidden_when_clear & (texture is atlas)))
 
-    materials, assigned = list(kit.materials), geometry.materials.copy()
-    for index in np.flatnonzero(np.bincount(assigned[triangles])):
-        assigned[triangles[geometry.materials[triangles] == index]] = len(materials)
-        on_sheet = materials[index].with_maps(
-            lambda old: TextureMap(sheet_of(old.texture), old.nearest, ("clamp", "clamp"))
-        )
-        materials.append(on_sheet)
-    for tile, (count, fps) in playing.items():
-        targets = layout.targets[np.searchsorted(used, tile) :][:count]
-        offsets = (targets - targets[0]) / layout.size * (1, -1) + 0.0
-        animation, own = Animation(tuple(map(tuple, offsets.tolist())), fps), triangles[found == tile]
-        for index in distinct(assigned[own]).tolist():
-            assigned[own[assigned[own] == index]] = len(materials)
-            materials.append(replace(materials[index], name=f"{materials[index].name}_playing", animation=animation))
-    geometry = _move_uvs(replace(geometry, materials=assigned), layout, triangles, slots)
+    def on_sheet(material: Material) -> Material:
+        return material.with_maps(lambda old: TextureMap(sheet_of(old.texture), old.nearest, ("clamp", "clamp")))
+
+    materials = list(kit.materials)
+    assigned = kit.geometry.materials.copy()
+    _change_materials(materials, assigned, triangles, on_sheet)
+    for tile, (count, fps) in animated.items():
+        animation = layout.animation(int(np.searchsorted(used, tile)), count, fps)
+        _change_materials(materials, assigned, triangles[tile_of == tile], partial(_playing, animation))
+
+    geometry = _move_uvs(replace(kit.geometry, materials=assigned), layout, triangles, slots)
     return replace(kit, materials=materials, geometry=geometry)
 
 
+def _triangles_on_tiles(kit: Kit, atlas: Texture) -> tuple[Array, Array]:
+    """Return the triangles that lie within one tile of the atlas, and each one's tile."""
+    assert atlas.tiles is not None
+    shows_atlas = np.array(
+        [each.color_map is not None and each.color_map.texture is atlas and _is_plain(each) for each in kit.materials]
+    )
+    triangles = np.flatnonzero(shows_atlas[kit.geometry.materials])
+    tiles = tiles_under(atlas.tiles, np.array(atlas.size), *kit.geometry.uv_bounds(triangles))
+    return triangles[tiles >= 0], tiles[tiles >= 0]
+
+
+def _change_materials(
+    materials: list[Material], assigned: Array, triangles: Array, change: Callable[[Material], Material]
+) -> None:
+    """Give those triangles a changed copy of their material. This adds to `materials`, and writes to `assigned`."""
+    before = assigned[triangles]
+    for index in np.flatnonzero(np.bincount(before)).tolist():
+        assigned[triangles[before == index]] = len(materials)
+        materials.append(change(materials[index]))
+
+
+def _playing(animation: Animation, material: Material) -> Material:
+    return replace(material, name=f"{material.name}_playing", animation=animation)
+
+
 def tiles_under(tiles: Array, size: Array, low: Array, high: Array) -> Array:
-    """The tile that holds each rectangle of UVs, or -1."""
+    """Return the tile that holds each rectangle of UVs, or -1. Where tiles overlap, it is the largest."""
     low, high = low * size, high * size
-    first, last = tiles[:, :2], tiles[:, :2] + tiles[:, 2:]
+    first = tiles[:, :2]
+    last = tiles[:, :2] + tiles[:, 2:]
     xs, ys = (np.unique([first[:, axis], last[:, axis]]) for axis in (0, 1))
     spans = [np.searchsorted(edges, ends[:, axis]) + 1 for axis, edges in enumerate((xs, ys)) for ends in (first, last)]
     left, right, top, bottom = spans
@@ -127,7 +156,8 @@ def tiles_under(tiles: Array, size: Array, low: Array, high: Array) -> Array:
 def _lay_out(atlas: Texture, tiles: Array) -> _Layout:
     sizes = 2 ** np.ceil(np.log2(2 * tiles[:, 2:])).astype(np.int64)
     cells = on_shelves(sizes)
-    width, height = _shelf_width(sizes), power_of_two(int((cells[:, 1] + cells[:, 3]).max()))
+    width = _shelf_width(sizes)
+    height = power_of_two(int((cells[:, 1] + cells[:, 3]).max()))
     if max(width, height) > limits.IMAGE_SIDE:
         cause = f"The tiles in use need a sheet of {width:,} x {height:,}; the limit is {limits.IMAGE_SIDE:,} a side."
         raise refusal("too-large", atlas.name, cause, "Use smaller tiles, or split the kit.")
@@ -139,25 +169,32 @@ def _shelf_width(sizes: Array) -> int:
 
 
 def on_shelves(sizes: Array) -> Array:
-    """A cell for each size, as left, top, width and height. The tallest come first."""
+    """Return a cell for each size, as left, top, width and height. The tallest are placed first."""
     width = _shelf_width(sizes)
     order = np.lexsort((-sizes[:, 0], -sizes[:, 1]))
-    cells, x, y, shelf = [], width, 0, 0
+    cells = []
+    x = width
+    y = 0
+    shelf = 0
     for across, down in sizes[order].tolist():
         x = -(-x // across) * across
         if x + across > width:
-            x, y, shelf = 0, y + shelf, down
+            x = 0
+            y = y + shelf
+            shelf = down
         cells.append((x, y, across, down))
         x += across
     return np.array(cells)[np.argsort(order)]
 
 
 def _move_uvs(geometry: Geometry, layout: _Layout, triangles: Array, slots: Array) -> Geometry:
+    """Move the UVs of those triangles from the atlas to the sheet. `slots` are their tiles' places in the layout."""
     slot_of = np.full(len(geometry.triangles), -1, np.int32)
     slot_of[triangles] = slots
     at_corners = geometry.corner_values(slot_of)
     if (at_corners[geometry.triangles] != slot_of[:, None]).any():  # A polygon's triangles lie on different tiles.
-        geometry, at_corners = geometry.unshared(), np.repeat(slot_of, 3)
+        geometry = geometry.unshared()
+        at_corners = np.repeat(slot_of, 3)
     corners = np.flatnonzero(at_corners >= 0)
     pixels = (geometry.uvs.take(corners, axis=0) - (0, 1)) * layout.atlas.size * (1, -1)
     # Rounding to 1/256 pixel undoes the float32 error of an atlas whose size is no power of two.
@@ -168,7 +205,7 @@ def _move_uvs(geometry: Geometry, layout: _Layout, triangles: Array, slots: Arra
 
 
 def _tint_holes(tiles: Array, allowed: Array) -> None:
-    """Gives clear pixels their tile's mean colour. Filtering would show their own, often black, as a fringe."""
+    """Give clear pixels their tile's mean colour. Filtering would show their own, often black, as a fringe."""
     clear = tiles[..., 3] == 0
     for index in np.flatnonzero(allowed & clear.any(axis=(1, 2)) & ~clear.all(axis=(1, 2))):
         tiles[index, clear[index], :3] = tiles[index, ~clear[index], :3].mean(axis=0)

@@ -16,6 +16,8 @@ TURNS = "v>^<"  # Where the front looks on a map, by quarter turns counter-clock
 
 @dataclass(frozen=True)
 class Names:
+    """The pieces that can be referred to."""
+
     names: Mapping[str, str]  # By tag.
 
     @cached_property
@@ -26,7 +28,7 @@ class Names:
         return {**tags, **{tag: [tag] for tag in self.names}}
 
     def find(self, text: str) -> tuple[str, int | None]:
-        """The tag, and the turn if one is written. Raises LookupError with a cause and a remedy."""
+        """Return the tag, and the turn if one is written. Raise LookupError with a cause and a remedy."""
         has_turn = text not in self._tags and text[-1:] in tuple(TURNS)
         word = text[:-1] if has_turn else text
         if len(tags := self._tags.get(word, [])) > 1:
@@ -38,32 +40,42 @@ class Names:
 
 
 def placeable(pieces: list[Piece]) -> dict[str, str]:
+    """Return the names, by tag, of the pieces that a level can place."""
     return {piece.tag: piece.name for piece in pieces if piece.tag and not piece.collider_of}
 
 
 def settle_joins(kit: Kit) -> tuple[Kit, list[Finding]]:
-    """The kit with every family given by tags, as in `WE>`."""
-    families: dict[str, dict[str, str]] = defaultdict(dict)
+    """Return the kit with every family given by tags, as in `WE>`, and a finding for each name that is no piece."""
+    made: dict[str, dict[str, str]] = defaultdict(dict)  # For a piece such as a fence: the tags that were made for it.
     for piece in kit.pieces:
         if piece.made_for and piece.made_for.part in ROLES:
-            families[piece.made_for.whole][piece.made_for.part] = piece.tag
-    pieces, findings, names = list(kit.pieces), [], Names(placeable(kit.pieces))
+            made[piece.made_for.whole][piece.made_for.part] = piece.tag
+
+    names = Names(placeable(kit.pieces))
+    pieces = list(kit.pieces)
+    findings = []
     for index, piece in enumerate(pieces):
-        if not (piece.settings and (piece.settings.joins or piece.source in families)):
+        settings = piece.settings
+        if not settings or not (settings.joins or piece.source in made):
             continue
-        own = families.get(piece.source, {})
-        joins: dict[str, Any] = {**own, **({"cubes": True} if own else {}), **(piece.settings.joins or {})}
+        implied = {**made[piece.source], "cubes": True} if piece.source in made else {}
         try:
-            for role in ROLES.keys() & joins.keys():
-                tag, turn = names.find(joins[role])
-                joins[role] = tag + TURNS[turn] if turn else tag
-            if "with" in joins:
-                joins["with"] = [names.find(text)[0] for text in joins["with"]]
+            joins = _by_tags(implied | (settings.joins or {}), names)
         except LookupError as error:
-            findings.append(piece.finding("unknown-tag", f"In its joins: {error.args[0]}", error.args[1]))
+            cause, remedy = error.args
+            findings.append(piece.finding("unknown-tag", f"In its joins: {cause}", remedy))
             continue
-        settings = PieceSettings(
-            collision=piece.settings.collides_by, inner_faces=piece.settings.inner_faces, joins=joins
-        )
-        pieces[index] = replace(piece, settings=settings)
+        settled = PieceSettings(collision=settings.collides_by, inner_faces=settings.inner_faces, joins=joins)
+        pieces[index] = replace(piece, settings=settled)
     return replace(kit, pieces=pieces), findings
+
+
+def _by_tags(joins: dict[str, Any], names: Names) -> dict[str, Any]:
+    settled = dict(joins)
+    for role in ROLES:
+        if role in joins:
+            tag, turn = names.find(joins[role])
+            settled[role] = tag + TURNS[turn] if turn else tag
+    if "with" in joins:
+        settled["with"] = [names.find(text)[0] for text in joins["with"]]
+    return settled

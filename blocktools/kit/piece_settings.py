@@ -49,6 +49,7 @@ class PieceSettings:
 
 
 def drops_inner_faces(setting: str, name: str, is_blended: bool) -> bool:
+    """Tell whether the faces between two of a see-through piece go, as in water, or stay, as in leaves."""
     if setting != "auto":
         return setting == "drop"
     words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))

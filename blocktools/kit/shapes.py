@@ -30,8 +30,9 @@ class Shape(Item):
 
 
 def _box_surface(boxes: tuple[Box, ...]) -> Iterator[Polygon]:
-    """Space is cut along every box's sides, and a quad stands between each filled cell and an empty one.
+    """Yield the outside of the boxes' union.
 
+    Space is cut along every box's sides, and a quad stands between each filled cell and an empty one.
     Where that takes many quads, each box keeps its own six.
     """
     if not boxes:
@@ -53,7 +54,10 @@ def _box_surface(boxes: tuple[Box, ...]) -> Iterator[Polygon]:
 
 
 def _ramp() -> tuple[Polygon, ...]:
-    """The slope is longer than a tile, so it shows one whole tile and the start of the next."""
+    """Return a ramp's polygons.
+
+    The slope is longer than a tile, so it shows one whole tile and the start of the next.
+    """
     s = sqrt(0.5)
     profile = ((0.0, 0.0), (s, s), (1.0, 1.0))
     polygons: list[Polygon] = [
@@ -68,30 +72,30 @@ def _ramp() -> tuple[Polygon, ...]:
 
 
 def _cross() -> tuple[Polygon, ...]:
-    """Two diagonal planes, each one tile wide. Each is there twice, since .x has no double-sided material."""
+    """Return two diagonal planes, each one tile wide. Each is there twice, since .x has no double-sided material."""
     near, far = 0.5 - sqrt(0.125), 0.5 + sqrt(0.125)
     planes = [((near, a, 0), (far, b, 0), (far, b, 1), (near, a, 1)) for a, b in ((near, far), (far, near))]
     return tuple(("front", corners) for plane in planes for corners in (plane, plane[::-1]))
 
 
-def _px(*boxes: Box) -> tuple[Box, ...]:
+def _sixteenths(*boxes: Box) -> tuple[Box, ...]:
     return tuple(tuple(side / 16 for side in box) for box in boxes)
 
 
 def _door() -> tuple[Polygon, ...]:
-    lower = list(_box_surface(_px((0, 7, 0, 16, 9, 16))))
+    lower = list(_box_surface(_sixteenths((0, 7, 0, 16, 9, 16))))
     upper = (("top", tuple((x, y, z + 1) for x, y, z in corners)) for face, corners in lower if face != "bottom")
     return (*(("front", corners) for face, corners in lower if face != "top"), *upper)
 
 
 def turned_box(box: Box, turns: int) -> Box:
-    """Counter-clockwise from above, about the middle of the cell."""
+    """Turn the box counter-clockwise from above, about the middle of the cell."""
     for _ in range(turns):
         box = (1 - box[4], box[0], box[2], 1 - box[1], box[3], box[5])
     return box
 
 
-_RAILS = _px((7, 0, 6, 9, 6, 9), (7, 0, 12, 9, 6, 15))
+_RAILS = _sixteenths((7, 0, 6, 9, 6, 9), (7, 0, 12, 9, 6, 15))
 _RUNGS = ((0, 15 / 16, 0), (1, 15 / 16, 0), (1, 15 / 16, 1), (0, 15 / 16, 1))
 _SLAB = (0, 0, 0, 1, 1, 0.5)
 _STEP = (0, 0.5, 0.5, 1, 1, 1)
@@ -107,14 +111,14 @@ SHAPES = {
     "pane": Shape(8, "An eighth thick, facing the front", boxes=((0, 0.4375, 0, 1, 0.5625, 1),)),
     "carpet": Shape(9, "The lowest sixteenth", boxes=((0, 0, 0, 1, 1, 0.0625),)),
     "cross": Shape(10, "Two crossed planes, for a plant", polygons=_cross(), collision="none"),
-    "fence": Shape(11, "A post, with rails to its neighbours", boxes=_px((6, 6, 0, 10, 10, 16)), arm=_RAILS),
+    "fence": Shape(11, "A post, with rails to its neighbours", boxes=_sixteenths((6, 6, 0, 10, 10, 16)), arm=_RAILS),
     "wall": Shape(
         12,
         "A pillar, with a low wall to its neighbours",
-        boxes=_px((4, 4, 0, 12, 12, 16)),
-        arm=_px((5, 0, 0, 11, 4, 13)),
+        boxes=_sixteenths((4, 4, 0, 12, 12, 16)),
+        arm=_sixteenths((5, 0, 0, 11, 4, 13)),
     ),
-    "torch": Shape(13, "A short stick", boxes=_px((7, 7, 0, 9, 9, 10)), collision="none"),
+    "torch": Shape(13, "A short stick", boxes=_sixteenths((7, 7, 0, 9, 9, 10)), collision="none"),
     "ladder": Shape(
         14, "A plane at the back of its cell", polygons=tuple(("front", each) for each in (_RUNGS, _RUNGS[::-1]))
     ),
@@ -142,7 +146,8 @@ class Surface:
 def surface(shape: str, own_boxes: tuple[Box, ...]) -> Surface:
     polygons = [*_box_surface(own_boxes if shape == "boxes" else SHAPES[shape].boxes), *SHAPES[shape].polygons]
     numbers: dict[Point, int] = {}
-    normals, spots = [], []
+    normals = []
+    spots = []
     fronts: dict[frozenset[Point], dict[Point, Array]] = {}
     for _, corners in polygons:
         points = np.array(corners, np.float64)
@@ -164,7 +169,7 @@ def surface(shape: str, own_boxes: tuple[Box, ...]) -> Surface:
 
 
 def tile_axes(normal: Array) -> Array:
-    """(2, 3): a tile's right and up, on a face that looks that way."""
+    """Return a tile's right and up as (2, 3), on a face that looks that way."""
     up = np.array([0, np.sign(normal[2]), 0]) if abs(normal[2]) > 0.999 else np.array([0.0, 0.0, 1.0])
     right = np.cross(up, normal)
     right /= np.linalg.norm(right)
@@ -172,13 +177,14 @@ def tile_axes(normal: Array) -> Array:
 
 
 def tile_spots(points: Array, normal: Array, stretch: bool = False) -> Array:
-    """Where a polygon's corners lie on its tile, which is upright and unmirrored from outside.
+    """Return where a polygon's corners lie on its tile, which is upright and unmirrored from outside.
 
     Up is +Z; on a top it is +Y, and underneath -Y. A polygon that fits in a unit square crops the tile: where it lies
     in the grid if it faces along an axis, else from the bottom left. A larger one has the tile stretched over it.
     """
     spots: Array = points @ tile_axes(normal).T
-    low, size = spots.min(axis=0), np.ptp(spots, axis=0)
+    low = spots.min(axis=0)
+    size = np.ptp(spots, axis=0)
     in_grid = spots - np.floor(low + 1e-5)
     if stretch or size.max() > 1 + 1e-5:
         spots = (spots - low) / np.maximum(size, 1e-12)

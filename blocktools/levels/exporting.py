@@ -13,7 +13,7 @@ from ..base.arrays import Array
 from ..files.names import LEVEL, folded, safe_name
 from ..files.writing import Content
 from ..formats.common.output import Output
-from ..formats.common.scene import Cells, Placed, Placements, Scene
+from ..formats.common.scene import Cells, PlacedMeshes, Placements, Scene
 from ..formats.common.welded_kit import WeldedKit
 from ..formats.registry import FORMATS, in_order
 from ..formats.tables import tag_table
@@ -47,7 +47,7 @@ class LevelReport:
 
 
 def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake: bool = False) -> LevelReport:
-    """Exports the kit with the level beside it. Raises InputError, having changed nothing, if there is any error."""
+    """Export the kit with the level beside it. If there is any error, raise InputError and change nothing."""
     planner = partial(plan_with_levels, jobs=[LevelJob(lambda _: level, {"bake": bake or level.bake})])
     return LevelReport(*pipeline.export([(kit, settings or Settings.for_kit(kit))], planner))
 
@@ -72,7 +72,7 @@ def lay_out_levels(reviewed: pipeline.Review, jobs: Sequence[LevelJob]) -> list[
 
 
 def plan_with_levels(kit: Kit, settings: Settings, jobs: Sequence[LevelJob]) -> pipeline.Plan:
-    """Raises InputError with the kit's errors and those of all levels."""
+    """Plan the kit and its levels. Raise InputError with the kit's errors and those of all levels."""
     reviewed = pipeline.review_with_lock(kit, settings)
     laid_out = lay_out_levels(reviewed, jobs)
     plan = pipeline.plan_files(reviewed, settings)
@@ -85,7 +85,7 @@ def plan_with_levels(kit: Kit, settings: Settings, jobs: Sequence[LevelJob]) -> 
 
 
 def _check_kit_files(plan: pipeline.Plan) -> None:
-    """Beside an exported kit that is the source, nothing of the kit is written."""
+    """Refuse a level whose format needs files of the kit that are not there. An exported kit is not written again."""
     listed = plan.folder.ours.get(tag_table.file_name(plan.welded.name))
     present = plan.output.facts.get("formats") or (listed.document.get("formats") if listed else None) or ()
     for name in plan.settings.format:
@@ -97,53 +97,64 @@ def _check_kit_files(plan: pipeline.Plan) -> None:
 
 
 def _add_level(plan: pipeline.Plan, layout: Layout) -> None:
-    baked = layout.level.bake or layout.bent
-    formats, ids, stem = in_order(plan.settings.format), _ids(layout, plan.welded), safe_name(layout.level.name) + LEVEL
-    kit = _placed_pieces(plan, layout)
-    low, high = (bound[[kit.entries[index].mesh or 0 for index in ids.tolist()]] for bound in kit.meshes.bounds)
-    output = Output(findings=track_warnings(layout) + origin_warnings(layout, low, high) + overlaps(layout, low, high))
-    stop_on_errors(output.findings)
-    if not baked and any(FORMATS[name].has_a_node_for_each for name in formats):
-        output.findings += many_nodes(layout)
-    if not baked:
-        check_instances(layout)
-    collision, cells = (
-        find_collision(layout, kit, ids),
-        Cells(layout.size, ids, layout.variant_matrices, layout.grid, layout.shifts, layout.solid),
-    )
-    scene = Scene(
-        stem=stem,
-        kit=plan.welded,
-        is_baked=baked,
-        markers=layout.markers,
-        cells=None if layout.frames else cells,
-        instanced=cache(lambda: Placed(kit, Placements(ids[layout.variants], *layout.poses()))),
-        baked=cache(partial(baking.bake, layout, kit, ids)),
-        solid=cache(partial(baking.bake_solid, layout, kit, ids)),
-    )
+    """Add the level's files and findings to the kit's plan."""
+    formats = in_order(plan.settings.format)
+    ids = _ids(layout, plan.welded)
+    placed_kit = _placed_pieces(plan, layout)
+    output = Output(findings=_findings_on(layout, placed_kit, ids, formats))
+    collision = find_collision(layout, placed_kit, ids)
+    scene = _scene(layout, plan.welded, placed_kit, ids)
     for name in formats:
         output.include(FORMATS[name].writer.level_output(scene))
 
     def level_file() -> Content:
-        facts = {
-            "formats": formats,
-            "baked": baked,
-            "files": {name: plan.output.checksum(name) for name in output.files},
-        }
-        return level_json.encode(layout, kit, collision, facts)
+        checksums = {name: plan.output.checksum(name) for name in output.files}
+        facts = {"formats": formats, "baked": layout.is_baked, "files": checksums}
+        return level_json.encode(layout, placed_kit, collision, facts)
 
     plan.output.include(output)
-    plan.output.files[f"{stem}.json"] = level_file  # After the models, for a program that watches it.
-    if earlier := plan.folder.ours.get(f"{stem}.json"):
+    plan.output.files[f"{scene.stem}.json"] = level_file  # After the models, for a program that watches it.
+    if earlier := plan.folder.ours.get(f"{scene.stem}.json"):
         plan.removed += earlier.files
     plan.findings += output.findings
     plan.inputs |= layout.level.inputs
     plan.summaries.append(_summary(layout, scene, collision))
 
 
+def _findings_on(layout: Layout, kit: WeldedKit, ids: Array, formats: Sequence[str]) -> list[Finding]:
+    """Return the warnings on how the pieces stand. Raise InputError if there are errors."""
+    meshes = [kit.entries[index].mesh or 0 for index in ids.tolist()]
+    low, high = (bound[meshes] for bound in kit.meshes.bounds)
+    findings = track_warnings(layout) + origin_warnings(layout, low, high) + overlaps(layout, low, high)
+    stop_on_errors(findings)
+    if not layout.is_baked:
+        check_instances(layout)
+        if any(FORMATS[name].has_a_node_for_each for name in formats):
+            findings += many_nodes(layout)
+    return findings
+
+
+def _scene(layout: Layout, whole_kit: WeldedKit, placed_kit: WeldedKit, ids: Array) -> Scene:
+    cells = Cells(layout.size, ids, layout.variant_matrices, layout.grid, layout.shifts, layout.solid)
+    return Scene(
+        stem=safe_name(layout.level.name) + LEVEL,
+        kit=whole_kit,
+        is_baked=layout.is_baked,
+        markers=layout.markers,
+        cells=None if layout.frames else cells,
+        instanced=cache(lambda: PlacedMeshes(placed_kit, Placements(ids[layout.variants], *layout.poses()))),
+        baked=cache(partial(baking.bake, layout, placed_kit, ids)),
+        solid=cache(partial(baking.bake_solid, layout, placed_kit, ids)),
+    )
+
+
 def _placed_pieces(plan: pipeline.Plan, layout: Layout) -> WeldedKit:
-    """With a sheet of only their tiles. The other ids have no mesh."""
-    kit, placed = plan.review.kit, set(layout.tags.astype(str).tolist())
+    """Return the kit with only the pieces that the level places, on a sheet of their own.
+
+    The other ids have no mesh.
+    """
+    kit = plan.review.kit
+    placed = set(layout.tags.astype(str).tolist())
     unused = {piece.source for piece in kit.pieces if piece.tag not in placed and not piece.collider_of}
     return pipeline.finished(kit.without(unused), plan.changes.lock, plan.settings) if unused else plan.welded
 
@@ -158,9 +169,10 @@ def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:
 
 
 def _ids(layout: Layout, kit: WeldedKit) -> Array:
-    """Of each variant."""
+    """Return each variant's id."""
     ids = {entry.tag: index for index, entry in kit.placeable.items()}
-    tags, findings = layout.tags.astype(str).tolist(), []
+    tags = layout.tags.astype(str).tolist()
+    findings = []
     for tag in sorted(set(tags) - ids.keys()):
         plane, line, column = np.argwhere(layout.grid == tags.index(tag))[0].tolist()
         place = f"{layout.level.name}: layer {layout.layers[plane] + 1}, cell ({column}, {line})"

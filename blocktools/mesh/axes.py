@@ -11,9 +11,10 @@ _FROM_GLTF = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
 
 def to_gltf(vectors: Array) -> Array:
-    """(x, y, z) becomes (x, z, -y), so the -Y front becomes +Z. All JSON that we write uses these axes."""
+    """Turn (x, y, z) into (x, z, -y), so the -Y front becomes +Z. All JSON that we write uses these axes."""
     result = np.empty_like(vectors, order="C")
-    result[..., 0], result[..., 1] = vectors[..., 0], vectors[..., 2]
+    result[..., 0] = vectors[..., 0]
+    result[..., 1] = vectors[..., 2]
     np.subtract(0, vectors[..., 1], out=result[..., 2])  # Unlike negation, this gives no -0.0.
     return result
 
@@ -28,7 +29,7 @@ def bounds_to_gltf(low: Array, high: Array) -> tuple[Array, Array]:
 
 
 def to_directx(vectors: Array) -> Array:
-    """(x, y, z) becomes (x, z, y), which is left-handed, so the -Y front becomes -Z."""
+    """Turn (x, y, z) into (x, z, y), which is left-handed, so the -Y front becomes -Z."""
     return vectors[..., [0, 2, 1]]
 
 
@@ -39,7 +40,7 @@ def v_downwards(uvs: Array) -> Array:
 
 
 def gltf_quaternions(rotations: Array) -> Array:
-    """(n, 3, 3) rotations in Blender's axes as (n, 4) x, y, z, w in glTF's."""
+    """Turn (n, 3, 3) rotations in Blender's axes into (n, 4) quaternions x, y, z, w in glTF's."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotations.transpose(1, 2, 0)
     # Each row is the quaternion times one of its parts. The row with the largest part is the most exact.
     rows = np.array(
@@ -56,7 +57,7 @@ def gltf_quaternions(rotations: Array) -> Array:
 
 
 def gltf_poses(poses: Sequence[Array]) -> list[dict[str, list[float]]]:
-    """The `position` and `rotation` of each 4 x 4 matrix in Blender's axes. Its scale is left out."""
+    """Return the `position` and `rotation` in glTF's axes of each 4 x 4 matrix in Blender's. Scale is left out."""
     if not poses:
         return []
     matrices = np.array(poses, float)
@@ -68,7 +69,7 @@ def gltf_poses(poses: Sequence[Array]) -> list[dict[str, list[float]]]:
 
 
 def placed(positions: ArrayLike, quaternions: ArrayLike) -> Array:
-    """(n, 4, 4) in the axes of what is given. A quaternion is x, y, z, w, of any length."""
+    """Return (n, 4, 4) matrices, in the same axes as the arguments. A quaternion is x, y, z, w, of any length."""
     turns = np.array(quaternions, float).reshape(-1, 4)
     turns /= np.linalg.norm(turns, axis=1, keepdims=True)
     cross = np.cross(np.eye(3), turns[:, None, :3])  # The matrices that take the cross product with x, y, z.

@@ -1,6 +1,5 @@
 """The geometry of many pieces, as one set of arrays."""
 
-from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,9 +13,10 @@ SECOND_UVS, TANGENTS = "second_uvs", "tangents"
 
 @dataclass(frozen=True)
 class Geometry:
-    """In Blender's axes, with V upwards. Indices count through the whole of an array, not from the piece's start.
+    """The triangles of many pieces, in Blender's axes, with V upwards.
 
-    Every corner is used by a triangle, and the triangles that share a corner have one material.
+    Indices count through the whole of an array, not from the piece's start. Every corner is used by a triangle, and the
+    triangles that share a corner have one material.
     """
 
     points: Array  # (N, 3) float32
@@ -43,7 +43,7 @@ class Geometry:
         return run_bounds(self.points, self.point_starts)
 
     def take(self, pieces: Array) -> "Geometry":
-        """The given pieces, in that order. A piece may be given many times."""
+        """Return the given pieces, in that order. A piece may be given many times."""
         points, point_starts = pick_runs(self.point_starts, pieces)
         normals, normal_starts = pick_runs(self.normal_starts, pieces)
         corners, corner_starts = pick_runs(self.corner_starts, pieces)
@@ -69,7 +69,7 @@ class Geometry:
         )
 
     def merged(self, starts: Array) -> "Geometry":
-        """Each run of neighbouring pieces as one piece."""
+        """Make one piece of each run of neighbouring pieces."""
         return replace(
             self,
             point_starts=self.point_starts[starts],
@@ -79,7 +79,7 @@ class Geometry:
         )
 
     def transformed(self, matrices: Array) -> "Geometry":
-        """Each piece through its own matrix of (pieces, 4, 4). A mirrored piece stays right side out."""
+        """Move each piece by its own matrix of (pieces, 4, 4). A mirrored piece stays right side out."""
         if (matrices == np.eye(4)).all():
             return self
         linear = matrices[:, :3, :3].astype(np.float64)
@@ -102,7 +102,7 @@ class Geometry:
         return replace(self, points=points, normals=normals, triangles=triangles, layers=layers)
 
     def unshared(self) -> "Geometry":
-        """With three corners of its own for each triangle, so that triangles can be changed one by one."""
+        """Give each triangle three corners of its own, so that triangles can be changed one by one."""
         corners = self.triangles.ravel()
         return replace(
             self,
@@ -116,7 +116,7 @@ class Geometry:
         )
 
     def without_loose_vertices(self) -> "Geometry":
-        """Without those that no triangle uses. Each corner must be a point and a normal of its own."""
+        """Drop the vertices that no triangle uses. Each corner must be a point and a normal of its own."""
         used = np.zeros(len(self.points), bool)
         used[self.triangles] = True
         if used.all():
@@ -134,16 +134,17 @@ class Geometry:
         )
 
     def corner_values(self, values: Array) -> Array:
-        """A value of each triangle, at each of its corners."""
+        """Given a value for each triangle, return that value for each corner."""
         result = np.empty(len(self.uvs), values.dtype)
         for corners in self.triangles.T:
             result[corners] = values
         return result
 
     def uv_bounds(self, triangles: Array) -> tuple[Array, Array]:
-        """The least and greatest UV of the given triangles, with V downwards as in an image."""
+        """Return the least and greatest UV of each of the given triangles, with V downwards as in an image."""
         a, b, c = (self.uvs.take(corners, axis=0) for corners in self.triangles.take(triangles, axis=0).T)
-        low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+        low = np.minimum(np.minimum(a, b), c)
+        high = np.maximum(np.maximum(a, b), c)
         low[:, 1], high[:, 1] = 1 - high[:, 1], 1 - low[:, 1]
         return low, high
 
@@ -174,25 +175,23 @@ def concatenate(parts: Sequence[Geometry]) -> Geometry:
     colors = None
     if any(part.colors is not None for part in parts):
         colors = np.concatenate([np.ones((len(p.uvs), 4), np.float32) if p.colors is None else p.colors for p in parts])
+    corner_points = indices("corner_points", "points")
+    normals_follow_points = all(part.corner_normals is part.corner_points for part in parts)
+    layer_widths = {name: values.shape[1] for part in reversed(parts) for name, values in part.layers.items()}
     return Geometry(
-        joined("points"),
-        joined("normals"),
-        corner_points := indices("corner_points", "points"),
-        corner_points
-        if all(p.corner_normals is p.corner_points for p in parts)
-        else indices("corner_normals", "normals"),
-        joined("uvs"),
-        colors,
-        indices("triangles", "uvs"),
-        joined("materials"),
-        starts("point_starts"),
-        starts("normal_starts"),
-        starts("corner_starts"),
-        starts("triangle_starts"),
-        {
-            name: layer(name, values.shape[1])
-            for name, values in ChainMap(*(dict(part.layers) for part in parts)).items()
-        },
+        points=joined("points"),
+        normals=joined("normals"),
+        corner_points=corner_points,
+        corner_normals=corner_points if normals_follow_points else indices("corner_normals", "normals"),
+        uvs=joined("uvs"),
+        colors=colors,
+        triangles=indices("triangles", "uvs"),
+        materials=joined("materials"),
+        point_starts=starts("point_starts"),
+        normal_starts=starts("normal_starts"),
+        corner_starts=starts("corner_starts"),
+        triangle_starts=starts("triangle_starts"),
+        layers={name: layer(name, width) for name, width in layer_widths.items()},
     )
 
 
@@ -206,14 +205,18 @@ def indexed_geometry(
     starts: tuple[Array, Array],
     layers: Mapping[str, Array],
 ) -> Geometry:
-    """Of vertices, each of which is a point, a normal and a corner. `starts` are those of vertices and of triangles."""
-    own, (vertices, faces) = np.arange(len(points), dtype=np.int32), starts
+    """Return the geometry of vertices, each of which is a point, a normal and a corner at once.
+
+    `starts` holds where each piece's vertices start, and where its triangles do.
+    """
+    own = np.arange(len(points), dtype=np.int32)
+    (vertices, faces) = starts
     runs = vertices, vertices, vertices, faces
     return Geometry(points, normals, own, own, uvs, colors, triangles, materials, *runs, layers)
 
 
 def unit_vectors(vectors: Array) -> Array:
-    """Normalised. One with no direction points up, since readers refuse a zero normal."""
+    """Scale the vectors to length 1. One with no direction points up, since readers refuse a zero normal."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     lost = np.flatnonzero(~((lengths > 1e-12) & (lengths < np.inf)))
     lengths[lost] = 1
@@ -223,6 +226,7 @@ def unit_vectors(vectors: Array) -> Array:
 
 
 def _multiplied(matrices: Array, vectors: Array, starts: Array) -> Array:
+    """Multiply each run of vectors by its own 3 x 3 matrix. Entries that are zero in every matrix cost nothing."""
     result = np.zeros_like(vectors)
     for row, column in np.argwhere((matrices != 0).any(axis=0)):
         result[:, row] += spread(matrices[:, row, column].astype(np.float32), starts) * vectors[:, column]
@@ -230,5 +234,7 @@ def _multiplied(matrices: Array, vectors: Array, starts: Array) -> Array:
 
 
 def empty_geometry() -> Geometry:
-    vectors, triangles, starts = np.zeros((0, 3), np.float32), np.zeros((0, 3), np.int32), np.zeros(1, np.int64)
+    vectors = np.zeros((0, 3), np.float32)
+    triangles = np.zeros((0, 3), np.int32)
+    starts = np.zeros(1, np.int64)
     return indexed_geometry(vectors, vectors, vectors[:, :2], None, triangles, triangles[:, 0], (starts, starts), {})

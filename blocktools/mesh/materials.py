@@ -49,7 +49,7 @@ class TextureMap:
 
 @dataclass(frozen=True)
 class Material:
-    """Colours are linear. An alpha of "auto" is settled from the pixels that each piece uses."""
+    """A material with linear colours. An alpha of "auto" is settled from the pixels that each piece uses."""
 
     name: str
     color: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
@@ -91,10 +91,16 @@ class Material:
 
 
 def textures_in(value: Any) -> Iterator[dict[str, Any]]:
-    """Those that a material's extensions refer to, at any depth. glTF names each of them `...Texture`."""
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
-        is_texture = str(key).endswith("Texture") and isinstance(item, dict) and "index" in item
-        yield from [item] if is_texture else textures_in(item)
+    """Yield the textures that a material's extensions refer to, at any depth. glTF names each `...Texture`."""
+    if isinstance(value, list):
+        for item in value:
+            yield from textures_in(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if str(key).endswith("Texture") and isinstance(item, dict) and "index" in item:
+                yield item
+            else:
+                yield from textures_in(item)
 
 
 DEFAULT = Material("default", color=(0.8, 0.8, 0.8, 1.0), roughness=0.5)

@@ -15,13 +15,15 @@ def applied(matrix: Array, uvs: Array) -> Array:
 
 
 def from_gltf(transform: dict[str, Any]) -> Array:
-    (x, y), angle, scale = transform.get("offset", (0, 0)), transform.get("rotation", 0), transform.get("scale", (1, 1))
+    (x, y) = transform.get("offset", (0, 0))
+    angle = transform.get("rotation", 0)
+    scale = transform.get("scale", (1, 1))
     turned = np.array([[cos(angle), sin(angle), x], [-sin(angle), cos(angle), y], [0, 0, 1]], float)
     return np.asarray(_FLIP @ (turned * (*scale, 1)) @ _FLIP)
 
 
 def as_gltf(matrix: Array) -> dict[str, Any]:
-    """Any shear is lost."""
+    """Return the matrix as a KHR_texture_transform. That cannot shear, so any shear is lost."""
     (a, b, x), (c, d, y) = (_FLIP @ matrix @ _FLIP)[:2].tolist()
     across = hypot(a, c) * (-1 if a < 0 and not c else 1)
     angle = atan2(-c, a) if c else 0.0

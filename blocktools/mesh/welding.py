@@ -1,17 +1,19 @@
 """From corners to the indexed vertices that engines draw."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array, distinct, owners, ranks, run_bounds, spread, starts_of
 from ..base.threads import by_slices, for_slices, in_parallel
 from .geometry import Geometry, indexed_geometry, picked, unit_vectors
+
+_CORNERS_A_THREAD = 2**17
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Meshes:
         return run_bounds(low, self.primitive_starts)[0], run_bounds(high, self.primitive_starts)[1]
 
     def as_geometry(self) -> Geometry:
-        """The same meshes as pieces, to be placed, cut or merged and welded again."""
+        """Return the same meshes as pieces, to be placed, cut or merged and then welded again."""
         triangles = self.indices + spread(self.vertex_starts[:-1].astype(np.int32), self.triangle_starts)[:, None]
         materials = spread(self.materials, self.triangle_starts)
         starts = self.vertex_starts[self.primitive_starts], self.triangle_starts[self.primitive_starts]
@@ -47,140 +49,191 @@ class Meshes:
         return indexed_geometry(*vertices, triangles, materials, starts, self.layers)
 
 
+class _Primitives(NamedTuple):
+    """How the triangles fall into primitives: one for each material of each piece."""
+
+    materials: Array  # (primitives,)
+    triangle_starts: Array  # (primitives + 1,), in the new order
+    primitive_starts: Array  # (meshes + 1,)
+    order: Array | None  # The triangles in their new order. None if no piece has two materials, so none moves.
+
+
 def weld(geometry: Geometry) -> Meshes:
-    """A mesh for each piece. Corners of one point become one vertex where all else about them is equal too."""
-    materials, triangle_starts, primitive_starts, order = _primitives(geometry)
-    if order is None and _is_welded(geometry):
-        vertex_starts = distinct(geometry.corner_starts)
-        indices = geometry.triangles - spread(vertex_starts[:-1].astype(np.int32), triangle_starts)[:, None]
-        normals = by_slices(len(geometry.normals), lambda own: _rounded(unit_vectors(geometry.normals[own])))
-        vertices = geometry.points, normals, geometry.uvs, geometry.colors
-        return Meshes(*vertices, indices, materials, vertex_starts, triangle_starts, primitive_starts, geometry.layers)
-    # Which primitive a corner is in matters only where a piece has several.
-    primitive_of = None
-    if order is not None:
-        of_triangles = np.empty(len(order), np.int32)
-        of_triangles[order] = owners(triangle_starts)
-        primitive_of = geometry.corner_values(of_triangles)
+    """Return a mesh for each piece. Corners of one point become one vertex where all else about them is equal too."""
+    primitives = _primitives(geometry)
+    if primitives.order is None and _is_welded(geometry):
+        return _as_meshes(geometry, primitives)
 
-    corners, vertex_starts, numbers = _vertices(geometry, primitive_of)
-    triangles = geometry.triangles if order is None else geometry.triangles.take(order, axis=0)
-    indices = by_slices(len(triangles), lambda own: _picked(numbers, triangles[own]))
+    corners, vertex_starts, vertex_of_corner = _vertices(geometry, _primitive_of_corners(geometry, primitives))
+    triangles = geometry.triangles
+    if primitives.order is not None:
+        triangles = triangles.take(primitives.order, axis=0)
 
-    def at_corners(values: Callable[[Array], Array]) -> Array:
-        return by_slices(len(corners), lambda own: values(corners[own]))
+    def positions(rows: slice) -> Array:
+        return geometry.points.take(geometry.corner_points.take(corners[rows]), axis=0)
+
+    def normals(rows: slice) -> Array:
+        return _rounded(unit_vectors(geometry.normals.take(geometry.corner_normals.take(corners[rows]), axis=0)))
 
     return Meshes(
-        at_corners(lambda own: geometry.points.take(geometry.corner_points.take(own), axis=0)),
-        at_corners(
-            lambda own: _rounded(unit_vectors(geometry.normals.take(geometry.corner_normals.take(own), axis=0)))
-        ),
-        at_corners(lambda own: geometry.uvs.take(own, axis=0)),
-        None if geometry.colors is None else geometry.colors.take(corners, axis=0),
-        indices,
-        materials,
-        vertex_starts,
-        triangle_starts,
-        primitive_starts,
-        picked(geometry.layers, corners),
+        indices=by_slices(len(triangles), lambda rows: _picked(vertex_of_corner, triangles[rows])),
+        positions=by_slices(len(corners), positions),
+        normals=by_slices(len(corners), normals),
+        uvs=by_slices(len(corners), lambda rows: geometry.uvs.take(corners[rows], axis=0)),
+        colors=None if geometry.colors is None else geometry.colors.take(corners, axis=0),
+        materials=primitives.materials,
+        vertex_starts=vertex_starts,
+        triangle_starts=primitives.triangle_starts,
+        primitive_starts=primitives.primitive_starts,
+        layers=picked(geometry.layers, corners),
     )
 
 
 def joined_meshes(parts: Iterable[Meshes]) -> Meshes:
-    """Each part is let go as soon as it is copied, since a baked level's are large."""
+    """Return all the parts' meshes as one set. Each part is let go once it is copied: a baked level's are large."""
     buffers: dict[str, bytearray] = defaultdict(bytearray)
     forms: dict[str, tuple[Any, tuple[int, ...]]] = {}
     for part in parts:
         for name, values in (vars(part) | dict(part.layers)).items():
             if isinstance(values, np.ndarray):
+                # Starts are kept as the lengths of their runs, which need no shifting.
                 buffers[name] += (np.diff(values) if name.endswith("_starts") else values).tobytes()
                 forms[name] = values.dtype, (-1, *values.shape[1:])
-    joined = {name: np.frombuffer(buffers[name], kind).reshape(shape) for name, (kind, shape) in forms.items()}
-    fields: dict[str, Any] = {
-        name: starts_of(each) if name.endswith("_starts") else each for name, each in joined.items()
-    }
+
+    fields: dict[str, Any] = {"colors": None}
+    for name, (dtype, shape) in forms.items():
+        values = np.frombuffer(buffers[name], dtype).reshape(shape)
+        fields[name] = starts_of(values) if name.endswith("_starts") else values
     layers = {name: fields.pop(name) for name in part.layers}
-    fields.setdefault("colors", None)
     return Meshes(**fields, layers=layers)
 
 
 def _is_welded(geometry: Geometry) -> bool:
-    """Whether each corner is a point and a normal of its own, as in a glTF file."""
+    """Tell whether each corner is a point and a normal of its own, as in a glTF file."""
     points = geometry.corner_points
     is_alike = len(geometry.points) == len(geometry.normals) == len(points) and geometry.corner_normals is points
     return is_alike and bool((points == np.arange(len(points), dtype=np.int32)).all())
 
 
-def _primitives(geometry: Geometry) -> tuple[Array, Array, Array, Array | None]:
-    """Each primitive's material and first triangle, each mesh's first primitive, and the triangles' new order."""
-    materials, starts = geometry.materials, geometry.triangle_starts
-    low, high = run_bounds(materials[:, None], starts)
-    if (low == high).all():
-        filled = np.diff(starts) > 0
-        return low[filled, 0], distinct(starts), starts_of(filled), None
-    keys = owners(starts).astype(np.int64) << 32 | materials
-    order = np.argsort(keys, kind="stable")
-    triangle_starts = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
-    return materials[order[triangle_starts[:-1]]], triangle_starts, np.searchsorted(triangle_starts, starts), order
+def _as_meshes(geometry: Geometry, primitives: _Primitives) -> Meshes:
+    """Return geometry that is welded already as meshes, which share its arrays."""
+    vertex_starts = distinct(geometry.corner_starts)
+    first_vertices = spread(vertex_starts[:-1].astype(np.int32), primitives.triangle_starts)
+    return Meshes(
+        positions=geometry.points,
+        normals=by_slices(len(geometry.normals), lambda rows: _rounded(unit_vectors(geometry.normals[rows]))),
+        uvs=geometry.uvs,
+        colors=geometry.colors,
+        indices=geometry.triangles - first_vertices[:, None],
+        materials=primitives.materials,
+        vertex_starts=vertex_starts,
+        triangle_starts=primitives.triangle_starts,
+        primitive_starts=primitives.primitive_starts,
+        layers=geometry.layers,
+    )
+
+
+def _primitives(geometry: Geometry) -> _Primitives:
+    piece_starts = geometry.triangle_starts
+    least, greatest = run_bounds(geometry.materials[:, None], piece_starts)
+    if (least == greatest).all():
+        has_faces = np.diff(piece_starts) > 0
+        return _Primitives(least[has_faces, 0], distinct(piece_starts), starts_of(has_faces), None)
+
+    piece_and_material = owners(piece_starts).astype(np.int64) << 32 | geometry.materials
+    order = np.argsort(piece_and_material, kind="stable")
+    triangle_starts = np.flatnonzero(np.diff(piece_and_material[order], prepend=-1, append=-1))
+    materials = geometry.materials[order[triangle_starts[:-1]]]
+    return _Primitives(materials, triangle_starts, np.searchsorted(triangle_starts, piece_starts), order)
+
+
+def _primitive_of_corners(geometry: Geometry, primitives: _Primitives) -> Array | None:
+    """Return the primitive that each corner is in, or None if every piece is a single primitive."""
+    if primitives.order is None:
+        return None
+    of_triangles = np.empty(len(primitives.order), np.int32)
+    of_triangles[primitives.order] = owners(primitives.triangle_starts)
+    return geometry.corner_values(of_triangles)
 
 
 def _vertices(geometry: Geometry, primitive_of: Array | None) -> tuple[Array, Array, Array]:
-    """A corner for each vertex, each primitive's first vertex, and each corner's vertex within its primitive."""
+    """Return a corner for each vertex, each primitive's first vertex, and each corner's vertex within its primitive."""
     leaders = _leaders(geometry, primitive_of)
-    leads = by_slices(len(leaders), lambda own: leaders[own] == np.arange(own.start, own.stop, dtype=np.int32))
+    leads = by_slices(len(leaders), lambda rows: leaders[rows] == np.arange(rows.start, rows.stop, dtype=np.int32))
     corners = np.flatnonzero(leads)
     if primitive_of is None:
         starts = distinct(np.searchsorted(corners, geometry.corner_starts))
     else:
         corners = corners[np.argsort(primitive_of[corners], kind="stable")]
         starts = starts_of(np.bincount(primitive_of[corners]))
+
     numbers = np.empty(len(leaders), np.int32)
     numbers[corners] = ranks(starts)
 
-    def follow_leaders(own: slice) -> None:
-        numbers[own] = _picked(numbers, leaders[own])  # A leader keeps its number, so no slice disturbs another.
+    def follow_leaders(rows: slice) -> None:
+        numbers[rows] = _picked(numbers, leaders[rows])  # A leader keeps its number, so no slice disturbs another.
 
     for_slices(len(leaders), follow_leaders)
     return corners, starts, numbers
 
 
 def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
-    """For each corner, the first corner that is the same vertex."""
+    """Return each corner's leader: the first corner that is the same vertex.
+
+    On a smooth surface most corners equal the first corner of their point. Only the others need a sort.
+    """
     points = geometry.corner_points
-    first = np.empty(len(geometry.points), np.int32)
-
-    def note_firsts(bounds: tuple[int, int]) -> None:
-        first[points[slice(*bounds)][::-1]] = np.arange(bounds[1] - 1, bounds[0] - 1, -1, dtype=np.int32)
-
-    # Pieces share no points, so runs of them can be done side by side.
-    starts = geometry.corner_starts
-    in_parallel(
-        note_firsts, pairwise([*starts[np.flatnonzero(np.diff(starts >> 17, prepend=-1))].tolist(), len(points)])
-    )
+    first_corners = _first_corners(geometry)
+    columns = _vertex_columns(geometry, primitive_of)
+    compared = columns if geometry.corner_normals is points else [*columns, geometry.corner_normals]
     leaders = np.empty(len(points), np.int32)
 
-    # On a smooth surface most corners agree with their point's first. Only the others need a sort, with those firsts.
-    columns = [geometry.uvs.view(np.uint64)[:, 0]]
-    for values in (geometry.colors, *geometry.layers.values()):
-        columns += [] if values is None else list(np.ascontiguousarray(values).view(np.uint64).T)
-    if primitive_of is not None:
-        columns.append(primitive_of)
-    compared = columns if geometry.corner_normals is points else [*columns, geometry.corner_normals]
+    def follow_first_corners(rows: slice) -> Array:
+        """Take each point's first corner as the leader, and return where that is wrong."""
+        leaders[rows] = _picked(first_corners, points[rows])
+        theirs = leaders[rows].astype(np.intp)
+        return np.asarray(reduce(np.logical_or, (column[rows] != _picked(column, theirs) for column in compared)))
 
-    def differ(own: slice) -> Array:
-        leaders[own] = _picked(first, points[own])
-        theirs = leaders[own].astype(np.intp)
-        return np.asarray(reduce(np.logical_or, (column[own] != _picked(column, theirs) for column in compared)))
-
-    if (differs := by_slices(len(points), differ)).any():
-        differs[leaders[differs]] = True
-        corners, their_leaders = _sorted_leaders(geometry, np.flatnonzero(differs), columns)
+    to_sort = by_slices(len(points), follow_first_corners)
+    if to_sort.any():
+        to_sort[leaders[to_sort]] = True  # Normals that differ may still be equal once they are rounded.
+        corners, their_leaders = _sorted_leaders(geometry, np.flatnonzero(to_sort), columns)
         leaders[corners] = their_leaders
     return leaders
 
 
+def _first_corners(geometry: Geometry) -> Array:
+    """Return the first corner of each point."""
+    points = geometry.corner_points
+    first_corners = np.empty(len(geometry.points), np.int32)
+
+    def note(bounds: tuple[int, int]) -> None:
+        start, end = bounds
+        first_corners[points[start:end][::-1]] = np.arange(end - 1, start - 1, -1, dtype=np.int32)  # The last wins.
+
+    # Pieces share no points, so runs of them can be done side by side.
+    starts = geometry.corner_starts
+    run_starts = starts[np.flatnonzero(np.diff(starts // _CORNERS_A_THREAD, prepend=-1))]
+    in_parallel(note, pairwise([*run_starts.tolist(), len(points)]))
+    return first_corners
+
+
+def _vertex_columns(geometry: Geometry, primitive_of: Array | None) -> list[Array]:
+    """Return what must be equal in the corners of a vertex, beside point and normal. The first column is the UVs.
+
+    Two floats are viewed as one integer, which halves the comparisons.
+    """
+    columns = [geometry.uvs.view(np.uint64)[:, 0]]
+    for values in (geometry.colors, *geometry.layers.values()):
+        if values is not None:
+            columns.extend(np.ascontiguousarray(values).view(np.uint64).T)
+    if primitive_of is not None:
+        columns.append(primitive_of)
+    return columns
+
+
 def _sorted_leaders(geometry: Geometry, corners: Array, columns: list[Array]) -> tuple[Array, Array]:
-    """Those corners in another order, and each one's leader. `columns` are the UVs, then what else must be equal."""
+    """Return those corners in another order, and each one's leader. `columns` are those of `_vertex_columns`."""
     normals = geometry.normals.take(geometry.corner_normals.take(corners), axis=0)
     steps = np.zeros((len(corners), 4), np.int16)
     steps[:, :3] = np.rint(np.nan_to_num(normals, copy=False) * 1e4)
@@ -211,7 +264,7 @@ def _picked(values: Array, indices: Array) -> Array:
 
 
 def _rounded(normals: Array) -> Array:
-    """To four decimals, the precision at which they are welded."""
+    """Round the normals in place to four decimals, the precision at which they are welded."""
     np.round(normals, 4, out=normals)
     normals += 0  # -0.0 becomes 0.0.
     return normals

@@ -15,7 +15,7 @@ _BATCH = 16_000  # Triangles that are searched at a time, since that takes ten t
 
 
 def inward_triangles(geometry: Geometry, pieces: Array) -> Array:
-    """The triangles of the given pieces that disagree with their neighbours, or that close a shell inside out."""
+    """Return the triangles of those pieces that disagree with their neighbours, or that close a shell inside out."""
     counts = np.diff(geometry.triangle_starts)
     batches = in_batches(pieces, np.where(counts <= SEARCHED, counts, _SAMPLE)[pieces], _BATCH)
     suspects = np.concatenate(in_parallel(partial(_suspects, geometry), batches))
@@ -23,38 +23,52 @@ def inward_triangles(geometry: Geometry, pieces: Array) -> Array:
 
 
 def _search(geometry: Geometry, suspects: Array) -> Array:
+    """Return the inward triangles of those pieces.
+
+    A closed shell faces the way that gives it a positive volume, and an open one as most of its area does.
+    """
     triangles, starts = pick_runs(geometry.triangle_starts, suspects)
     if not len(triangles):
         return triangles
     points = geometry.corner_points[geometry.triangles[triangles]].astype(np.int64)
-    first, second, clash, at_border = _neighbours(points)
+    shell, side, at_border = _shells(points)
+    piece = spread(suspects, starts)
+    areas, volumes = _measure(geometry, triangles, piece)
 
+    def shell_total(values: Array) -> Array:
+        return np.bincount(shell, values)[shell]
+
+    is_closed = shell_total(at_border) == 0
+    outer_side = np.where(is_closed, shell_total(side * volumes), shell_total(side * np.linalg.norm(areas, axis=1)))
+    is_inward = outer_side * side < -1e-12
+
+    # A shell that faces one way as a whole and is clear of the piece's bounds may be a cavity, as in a hollow box.
+    low, high = (bound[piece, None] for bound in geometry.bounds)
+    corners = geometry.points[points]
+    is_inside = shell_total(((corners <= low) | (corners >= high)).sum(axis=(1, 2))) == 0
+    faces_one_way = np.abs(shell_total(side)) == shell_total(np.abs(side))
+    return np.asarray(triangles[is_inward & ~(is_closed & is_inside & faces_one_way)])
+
+
+def _shells(points: Array) -> tuple[Array, Array, Array]:
+    """Return each triangle's shell of connected triangles, the side of it that it faces, and whether it is at a border.
+
+    The side is 1 or -1, and 0 on a one-sided surface such as a Moebius strip.
+    """
+    first, second, clash, at_border = _neighbours(points)
     # Node 2t is triangle t as it is, and 2t + 1 is t reversed. Nodes are linked where they agree.
     roots = _components(
         2 * len(points),
         np.concatenate([2 * first, 2 * first + 1]),
         np.concatenate([2 * second + clash, 2 * second + 1 - clash]),
     )
-    as_is, turned = roots[::2], roots[1::2]
-    shell, sign = np.minimum(as_is, turned), np.sign(turned - as_is)  # The sign is 0 on a one-sided surface.
-    piece = spread(suspects, starts)
-    areas, volumes = _measure(geometry, triangles, piece)
-
-    def total(values: Array) -> Array:
-        return np.bincount(shell, values)[shell]
-
-    closed = total(at_border) == 0
-    vote = np.where(closed, total(sign * volumes), total(sign * np.linalg.norm(areas, axis=1)))
-    # A shell that faces inwards as a whole and is clear of the piece's bounds is a cavity, as in a hollow box.
-    low, high = (bound[piece, None] for bound in geometry.bounds)
-    corners = geometry.points[points]
-    cavity = closed & (total(((corners <= low) | (corners >= high)).sum(axis=(1, 2))) == 0)
-    cavity &= np.abs(total(sign)) == total(np.abs(sign))
-    return np.asarray(triangles[(vote * sign < -1e-12) & ~cavity])
+    as_is = roots[::2]
+    as_reversed = roots[1::2]
+    return np.minimum(as_is, as_reversed), np.sign(as_reversed - as_is), at_border
 
 
 def _suspects(geometry: Geometry, pieces: Array) -> Array:
-    """The pieces worth the search. One whose faces all look away from its middle is not."""
+    """Return the pieces that are worth the search. One whose faces all look away from its middle is not."""
     counts = np.diff(geometry.triangle_starts)[pieces]
     small = counts <= SEARCHED
     starts = starts_of(np.where(small, counts, _SAMPLE))
@@ -74,7 +88,7 @@ def _suspects(geometry: Geometry, pieces: Array) -> Array:
 
 
 def _measure(geometry: Geometry, triangles: Array, pieces: Array) -> tuple[Array, Array]:
-    """Each triangle's area as a vector, and the signed volume between it and the middle of its piece."""
+    """Return each triangle's area as a vector, and the signed volume between it and the middle of its piece."""
     corners = geometry.corner_points.take(geometry.triangles.take(triangles, axis=0).T)
     a, b, c = geometry.points.take(corners, axis=0)
     areas = np.cross(b - a, c - a)
@@ -83,20 +97,26 @@ def _measure(geometry: Geometry, triangles: Array, pieces: Array) -> tuple[Array
 
 
 def _neighbours(points: Array) -> tuple[Array, Array, Array, Array]:
-    """Pairs of triangles that alone share an edge, whether they run along it alike, and triangles with other edges."""
-    start, end = points.ravel(), points[:, [1, 2, 0]].ravel()
+    """Return the pairs of triangles that alone share an edge, as two arrays, and two more facts.
+
+    One is whether each pair runs along its edge the same way, and so disagrees. The other is whether each triangle has
+    an edge without such a neighbour.
+    """
+    start = points.ravel()
+    end = points[:, [1, 2, 0]].ravel()
     keys = np.minimum(start, end) << 32 | np.maximum(start, end)
     order = np.argsort(keys)
     runs = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
     pairs = runs[:-1][np.diff(runs) == 2]
-    first, second = order[pairs], order[pairs + 1]
+    first = order[pairs]
+    second = order[pairs + 1]
     paired = np.zeros(len(keys), bool)
     paired[first] = paired[second] = True
     return first // 3, second // 3, start[first] == start[second], paired.reshape(-1, 3).sum(axis=1) < 3
 
 
 def _components(count: int, a: Array, b: Array) -> Array:
-    """The least node of each node's component, given the links from `a` to `b`."""
+    """Return the least node of each node's connected component, given the links from `a` to `b`."""
     roots = np.arange(count)
     while len(a):
         roots[np.maximum(a, b)] = np.minimum(a, b)

@@ -22,7 +22,7 @@ def read_last_export(folder: Path, kit_name: str) -> LastExport:
 
 
 def read_last_table(folder: Path, kit_name: str) -> Lock | None:
-    """Return None if there is none, or if it is that of a kit with a like name. Raises InputError if it is damaged."""
+    """Return None if there is none, or if it is that of a kit with a like name. Raise InputError if it is damaged."""
     path = folder / tag_table.file_name(kit_name)
     document = read_json(path) if path.is_file() else None
     if not document:

@@ -41,13 +41,14 @@ def unfinished_name(kit_name: str) -> str:
 
 
 def listings_in(folder: Path, suffix: str = ".json") -> list[Listing]:
-    """A file that is only named like one is not among them."""
+    """Return the folder's listings. A file that is only named like one is not among them."""
     found = []
     for path in sorted(folder.glob(f"*{suffix}")):
         is_a_listing = path.name.endswith((tag_table.SUFFIX, LEVEL_SUFFIX, UNFINISHED_SUFFIX, ".sprites.json"))
         if is_a_listing and not path.is_symlink():
             with suppress(InputError):
-                found += [listing] if (listing := _listing(path)) else []
+                if listing := _listing(path):
+                    found.append(listing)
     return found
 
 
@@ -65,6 +66,7 @@ def _listing(path: Path) -> Listing | None:
 
 
 def _documents(path: Path) -> Iterator[Any]:
+    """Yield what the file holds: both sides, if it has conflict marks."""
     if path.name.endswith(LEVEL_SUFFIX):  # It may be very long, and its first line holds all but its rows.
         with suppress(OSError, UnicodeError), path.open(encoding="utf-8-sig") as file:
             yield parse_json(file.readline(limits.TEXT_BYTES).rstrip().rstrip(",") + "}", path)
@@ -79,7 +81,7 @@ def _documents(path: Path) -> Iterator[Any]:
 
 
 def placed_tags(level: Listing, folder: Path) -> dict[str, Any]:
-    """The id that the level has for each tag that it places."""
+    """Return the id that the level has for each tag that it places."""
     if isinstance(level.document.get("pieces"), dict):
         return dict(level.document["pieces"])
     rows = re.findall(rb'{"id": (\d+), "tag": "(\w+)"', read_bytes(folder / level.name))  # Of version 1.

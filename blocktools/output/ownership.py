@@ -43,7 +43,8 @@ class Folder:
     @classmethod
     def of(cls, path: Path, kit_name: str | None) -> "Folder":
         found = listings_in(path)
-        return cls(path, {e.name: e for e in found if e.kit == kit_name}, [e for e in found if e.kit != kit_name])
+        ours = {each.name: each for each in found if each.kit == kit_name}
+        return cls(path, ours, [each for each in found if each.kit != kit_name])
 
     @cached_property
     def _checksums(self) -> dict[str, set[str]]:
@@ -54,7 +55,7 @@ class Folder:
         return checksums
 
     def holds_ours(self, name: str) -> bool:
-        """Whether that file is there, as this kit wrote it."""
+        """Tell whether that file is there, as this kit wrote it."""
         return name in self.ours or self._matches(name, self._checksums.get(folded(name), ()))
 
     def _matches(self, name: str, checksums: Collection[str]) -> bool:
@@ -66,7 +67,7 @@ class Folder:
         return False
 
     def conflicts(self, output: Output, inputs: Iterable[Path], overwrite: bool) -> list[Finding]:
-        """A finding for each reason that a file of the output cannot be written."""
+        """Return a finding for each reason that a file of the output cannot be written."""
         nearest = next(each for each in (self.path, *self.path.resolve().parents) if os.path.lexists(each))
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             cause = "It cannot be written to." if nearest.is_dir() else "This is a file, where a folder is needed."
@@ -99,11 +100,14 @@ class Folder:
 
     @cached_property
     def _listings_of_others(self) -> dict[str, Listing]:
-        """By the folded name of each file that belongs to another kit."""
+        """The listings of other kits, by the folded name of each file that they hold."""
         return {folded(name): each for each in self.others for name in (each.name, *each.files)}
 
     def _present(self, names: Iterable[str]) -> list[str]:
-        """Also in another letter case, since the folder may go to Windows. Then the name is the one that is there."""
+        """Return those of the files that are there, under the names that they have there.
+
+        One in another letter case counts, since the folder may go to Windows.
+        """
         entries: dict[str, dict[str, str]] = {}
         present = []
         for name in names:
@@ -121,7 +125,7 @@ class Folder:
         return False
 
     def removable(self, names: Iterable[str], inputs: Iterable[Path]) -> list[str]:
-        """Those of the files that are as this kit wrote them, and that nothing else needs."""
+        """Return those of the files that are as this kit wrote them, and that nothing else needs."""
         theirs = {folded(name) for each in self.others for name in each.files}
         ours = [name for name in sorted(names) if folded(name) not in theirs and self.holds_ours(name)]
         read = _identities(inputs if ours else ())
@@ -129,7 +133,7 @@ class Folder:
 
 
 def _identities(paths: Iterable[Path]) -> set[_Identity]:
-    """Equal for one file, by whatever path or link. Some network shares number no files."""
+    """Return a value for each file that is the same by whatever path or link. Some network shares number no files."""
     found: set[_Identity] = set()
     for path in paths:
         with suppress(OSError):
@@ -139,7 +143,10 @@ def _identities(paths: Iterable[Path]) -> set[_Identity]:
 
 
 def clashes(outputs: Sequence[tuple[str, Path, Output]]) -> list[Finding]:
-    """Between the kits of one run, each given with its name and folder."""
+    """Return a finding for each two kits of one run that would write one file.
+
+    Each is given with its name and folder.
+    """
     findings = []
     for (first, folder, ours), (second, other_folder, theirs) in combinations(outputs, 2):
         is_shared = folded(str(folder.resolve())) == folded(str(other_folder.resolve()))

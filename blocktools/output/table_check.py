@@ -21,7 +21,7 @@ _EXACT = ("id", "name", "mesh", "first_primitive", "primitives", "triangles", *t
 
 
 def check_table(path: Path) -> tuple[tag_table.Table, list[Finding]]:
-    """The table that the .glb should have, and what is wrong with the one that it has."""
+    """Return the table that the .glb should have, and what is wrong with the one that it has."""
     if path.stem.endswith(LEVEL):
         remedy = "Check the kit's .glb beside it, which checks its levels too."
         raise refusal("not-a-kit", path, "This is a level.", remedy)
@@ -44,7 +44,7 @@ def check_table(path: Path) -> tuple[tag_table.Table, list[Finding]]:
 
 
 def check_glb(path: Path) -> tuple[tag_table.Table, list[Finding]]:
-    """As `check_table`, with what is wrong with the kit's other files."""
+    """Return the same as `check_table`, and also what is wrong with the kit's other files."""
     actual, findings = check_table(path)
     lock = lockfile.parse(actual, path)
     findings += _around(path.parent, path.with_suffix(tag_table.SUFFIX).name, str(actual["kit"]), lock)
@@ -58,7 +58,7 @@ def check_glb(path: Path) -> tuple[tag_table.Table, list[Finding]]:
 
 
 def _around(folder: Path, table_name: str, kit_name: str, lock: Lock) -> Iterator[Finding]:
-    """What is wrong with the kit's other files."""
+    """Yield the findings on an unfinished export, on stale files and on stale levels."""
     ours = Folder.of(folder, kit_name).ours
     if unfinished_name(kit_name) in ours:
         yield Finding(PARTLY_WRITTEN, str(folder), "An export was stopped before it had finished.", _REMEDY)
@@ -90,7 +90,8 @@ def _row_differences(row: dict[str, Any], real: dict[str, Any]) -> Iterator[tupl
     row = {key: properties[key] for key in table_reader.FACTS if key in properties} | row
     row["properties"] = {key: value for key, value in properties.items() if key not in table_reader.FACTS} or None
     for key in (*_EXACT, "properties", "min", "max"):
-        stated, actual = row.get(key), real.get(key)
+        stated = row.get(key)
+        actual = real.get(key)
         if stated != actual and not (key in ("min", "max") and _close(stated, actual)):
             code = {"id": "wrong-id", "min": "wrong-bounds", "max": "wrong-bounds"}.get(key, "wrong-value")
             yield code, f"{real['tag']} has {key} {stated}, and in the .glb it is {actual}."

@@ -28,9 +28,11 @@ def is_exported(path: Path) -> bool:
 
 def read_exported(path: Path, reader: Reader) -> Kit:
     stop_on_errors(check_table(path)[1])
-    tags, materials = read_json(path.with_suffix(tag_table.SUFFIX)), MaterialSet()
+    tags = read_json(path.with_suffix(tag_table.SUFFIX))
+    materials = MaterialSet()
     with opened(path) as document:
-        rows, meshes = tags["pieces"], MeshReader(MaterialReader(document, materials, reader.decode_bytes))
+        rows = tags["pieces"]
+        meshes = MeshReader(MaterialReader(document, materials, reader.decode_bytes))
         sources = {row["tag"]: row.get("auto", row["mesh"]) for row in rows}
         saved = {"output": path.parent, "lock": path.with_suffix(tag_table.SUFFIX), "locked": True}
         saved["format"] = tuple(name for name in tags.get("formats", ["glb"]) if name in FORMATS)

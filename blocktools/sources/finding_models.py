@@ -49,7 +49,9 @@ def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
         raise refusal("no-models", sources[0], f"It holds no {', '.join(MODEL_FORMATS)} files.", remedy)
     is_one_model = len({_stem(path.name) for path in readable}) == 1
     if is_one_model and not (sources[0].is_dir() or selection.name):
-        name, root, folder = _stem(sources[0].name), sources[0], sources[0].parent
+        name = _stem(sources[0].name)
+        root = sources[0]
+        folder = sources[0].parent
     else:
         name, root, folder = places_of(sources, list(readable), selection)
 
@@ -80,7 +82,7 @@ def _files_in(sources: Sequence[Path], excluded: Sequence[str]) -> dict[Path, Pa
 
 
 def _best_file_for_each_key(readable: Mapping[Path, Path], keys: Mapping[Path, str]) -> dict[str, Path]:
-    """Files with one key are one model in several formats."""
+    """Return the file to read for each key. Files with one key are one model in several formats."""
     suffixes = list(MODEL_FORMATS)
     best: dict[str, Path] = {}
     for path in sorted(readable, key=lambda path: suffixes.index(path.suffix.lower())):
@@ -107,7 +109,10 @@ def _models(chosen: Mapping[str, Path], readable: Mapping[Path, Path], root: Pat
 
 
 def _key(path: Path, inside: Path, root: Path, sources: Sequence[Path]) -> str:
-    """A source that lies far from the root counts as if it lay beside it, so that no private path is written."""
+    """Return a model's key.
+
+    A source far from the root counts as if it lay beside it, so that no private path is written.
+    """
     written = written_path(path, root)
     if written.startswith("../../") or Path(written).is_absolute():
         folder = next((source.name for source in sources if source in path.parents), "")
@@ -118,7 +123,7 @@ def _key(path: Path, inside: Path, root: Path, sources: Sequence[Path]) -> str:
 
 
 def _is_named_for_a_format(folder: str) -> bool:
-    """Whether it is named like `gltf`, `OBJ format` or `fbx(unity)`."""
+    """Tell whether the folder is named like `gltf`, `OBJ format` or `fbx(unity)`."""
     words = {word.removesuffix("s") for word in re.findall(r"[^\W_]+", folder.lower())}
     formats = _FORMAT_WORDS | {suffix.removeprefix(".") for suffix in MODEL_FORMATS}
     return bool(words & formats) and words <= formats | _FILLER_WORDS
@@ -144,7 +149,10 @@ def _walk(top: Path) -> Iterator[Path]:
 
 
 def _is_to_be_entered(folder: Path, linked: set[Path]) -> bool:
-    """A link to a folder is followed, unless that folder is read anyway. `linked` gains each one that is."""
+    """Tell whether to look into the folder.
+
+    A link is followed unless its target is read anyway, and is added to `linked`.
+    """
     if folder.name.startswith((".", "__MACOSX")):
         return False
     real = folder.resolve()
@@ -166,6 +174,6 @@ def _exported_files(folder: Path, names: Sequence[str]) -> set[str]:
 
 
 def _is_excluded(inside: Path, patterns: Sequence[str]) -> bool:
-    """A pattern may match the file's name, a folder's name, or a path inside the source."""
+    """Tell whether a pattern matches the file's name, a folder's name, or a path inside the source."""
     texts = [_stem(inside.name), *inside.parts, *(path.as_posix() for path in (inside, *inside.parents[:-1]))]
     return any(fnmatchcase(text, pattern.replace("\\", "/").rstrip("/")) for pattern in patterns for text in texts)

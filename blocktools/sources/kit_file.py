@@ -43,21 +43,26 @@ class Rules:
     _used: set[str] = field(default_factory=set)
 
     def settings(self, name: str, key: str, inherited: ModelSettings, whole: Sequence[str] = ()) -> ModelSettings:
-        """For each key, the most specific rule wins. A part has inherited the patterns that fit its `whole`."""
-        patterns = (each for each in self._patterns if fnmatchcase(name, each) or fnmatchcase(key, each))
-        patterns = (each for each in patterns if not any(fnmatchcase(other, each) for other in whole))
-        matching = [*patterns, *(each for each in (name, key) if each in self.tables)]
+        """Return the settings of a model or a part. Where several rules give a value, the most specific one wins.
+
+        `whole` holds the name and key of a part's model. The part has inherited the patterns that fit those already.
+        """
+
+        def fits(pattern: str, texts: Sequence[str]) -> bool:
+            return any(fnmatchcase(text, pattern) for text in texts)
+
+        rules = [pattern for pattern in self._patterns if fits(pattern, (name, key)) and not fits(pattern, whole)]
+        rules += [exact for exact in (name, key) if exact in self.tables]
         self._seen.add(name)
-        self._used.update(matching)
-        values = {option: value for each in matching for option, value in self.tables[each].items()}
+        self._used.update(rules)
+        values = {option: value for rule in rules for option, value in self.tables[rule].items()}
         return replace(inherited, **values)
 
     @cached_property
     def _patterns(self) -> list[str]:
-        return sorted(
-            (each for each in self.tables if re.search(r"[*?\[]", each)),
-            key=lambda each: len(re.sub(r"[*?]", "", each)),
-        )
+        """The rules that have wildcards, the least specific first."""
+        patterns = [rule for rule in self.tables if re.search(r"[*?\[]", rule)]
+        return sorted(patterns, key=lambda pattern: len(re.sub(r"[*?]", "", pattern)))
 
     def unused(self) -> list[Finding]:
         cause = "No model or part has this name."

@@ -11,33 +11,39 @@ from .selection import Selection
 
 
 def places_of(sources: list[Path], files: list[Path], selection: Selection) -> tuple[str, Path, Path]:
-    """The kit's name, its root, and the folder of its lock.
+    """Return the kit's name, its root, and the folder of its lock.
 
     A folder and a list of its files are one source. A lock that exists keeps its place and its root, whichever
     folders and files come and go.
     """
-    first, name = sources[0], selection.name
+    first = sources[0]
     if first.is_dir():
-        root, folders = first, [*(source.parent for source in sources), first]
+        root = first
+        folders = [*(source.parent for source in sources), first]
     else:
         root = Path(os.path.commonpath([path.parent for path in sources if path.anchor == first.anchor]))
-        if not name and (first.parent / lockfile.file_name(first.parent.name)).exists():
-            return (
-                first.parent.name,
-                _known_root(first.parent / lockfile.file_name(first.parent.name), files) or root,
-                first.parent,
-            )
-        below = sorted({folder for path in sources for folder in path.parents if root in folder.parents})
-        is_the_project = bool(name) and Path.cwd() not in root.parents  # Nothing belongs outside that.
-        folders = [root, root.parent] if is_the_project else [root.parent, root]
-        folders += below if name else []
-    name = name or root.name
+        lock_among_files = first.parent / lockfile.file_name(first.parent.name)
+        if not selection.name and lock_among_files.exists():
+            return first.parent.name, _known_root(lock_among_files, files) or root, first.parent
+        folders = _folders_for_files(sources, root, is_named=bool(selection.name))
+
+    name = selection.name or root.name
     folder = next((each for each in folders if (each / lockfile.file_name(name)).exists()), folders[0])
-    return name, _known_root(selection.lock or folder / lockfile.file_name(name), files) or root, folder
+    lock = selection.lock or folder / lockfile.file_name(name)
+    return name, _known_root(lock, files) or root, folder
+
+
+def _folders_for_files(files: list[Path], root: Path, is_named: bool) -> list[Path]:
+    """Return the folders in which the lock of these files may lie. A new lock goes into the first."""
+    if not is_named:
+        return [root.parent, root]
+    below = sorted({folder for path in files for folder in path.parents if root in folder.parents})
+    is_the_project = Path.cwd() not in root.parents  # Then nothing belongs outside it.
+    return [root, root.parent, *below] if is_the_project else [root.parent, root, *below]
 
 
 def _known_root(path: Path, files: list[Path]) -> Path | None:
-    """The lock's, if it still holds one of the files, or the lock knows a folder beside it that does."""
+    """Return the root that the lock names, if that still holds one of the files, or a known folder beside it does."""
     with suppress(InputError):
         if path.exists() and (lock := lockfile.read(path)).source:
             root = Path(os.path.abspath(path_in(path, lock.source)))  # noqa: PTH100

@@ -15,7 +15,7 @@ class OwnReader(Protocol):
     """The module that reads a kind of file with no Blender."""
 
     def read_model(self, path: Path, materials: MaterialSet, reader: Reader) -> ModelFile | None:
-        """Return None for a file that only Blender can read. Raises InputError."""
+        """Return None for a file that only Blender can read. It may raise InputError."""
 
 
 @dataclass(frozen=True)

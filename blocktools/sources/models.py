@@ -10,7 +10,7 @@ from ..kit.findings import InputError
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit, Piece
 from ..kit.model_file import ModelFile
-from ..mesh.geometry import concatenate, empty_geometry
+from ..mesh.geometry import Geometry, concatenate, empty_geometry
 from .finding_models import find_models
 from .kit_file import ModelSettings, Rules, read_kit_file
 from .model_formats import format_of
@@ -19,6 +19,23 @@ from .selection import Reader, Selection
 from .stray_images import StrayImages
 
 _BATCH = 16
+
+
+class _Geometries:
+    """Geometry that is joined a batch at a time: memory that many small arrays have held is not given back."""
+
+    def __init__(self) -> None:
+        self._batches: list[Geometry] = []
+        self._latest: list[Geometry] = []
+
+    def add(self, geometry: Geometry) -> None:
+        self._latest.append(geometry)
+        if len(self._latest) > _BATCH:
+            self._batches.append(concatenate(self._latest))
+            self._latest = []
+
+    def joined(self) -> Geometry:
+        return concatenate(self._batches + self._latest or [empty_geometry()])
 
 
 def read_kit_of_models(path: Path, selection: Selection, reader: Reader) -> Kit:
@@ -37,10 +54,16 @@ def read_kit_of_models(path: Path, selection: Selection, reader: Reader) -> Kit:
 
 
 def read_models(sources: list[Path], selection: Selection, reader: Reader, rules: Rules | None = None) -> Kit:
-    pack, materials, rules = find_models(sources, selection), MaterialSet(many_files=True), rules or Rules()
-    pieces: list[Piece] = []
-    geometries, joined, findings, strays = [], 0, pack.findings, StrayImages(pack.root)
+    """Read files and folders of models. A file that cannot be read is a finding, and the others are read on."""
+    pack = find_models(sources, selection)
+    rules = rules or Rules()
+    materials = MaterialSet(many_files=True)
+    strays = StrayImages(pack.root)
     reader.need_blender_for([model.path for model in pack.models if not format_of(model.path).module])
+
+    pieces: list[Piece] = []
+    geometries = _Geometries()
+    findings = list(pack.findings)
     for model in counting(pack.models, len(pack.models), "Reading models"):
         whole = Piece(model.key, model.name, "", shown_path(model.path), model.old_keys)
         try:
@@ -53,13 +76,12 @@ def read_models(sources: list[Path], selection: Selection, reader: Reader, rules
             findings.append(whole.warning("no-faces", "It shows no faces, so it is left out.", ""))
             continue
         settings = rules.settings(model.name, model.key, ModelSettings(split=selection.split))
-        found, geometry, notes = pieces_of(whole, file, settings, rules, materials)
-        pieces += found
-        geometries.append(geometry)
-        if len(geometries) - joined > _BATCH:  # Memory that many small arrays have held is not given back.
-            geometries[joined:], joined = [concatenate(geometries[joined:])], joined + 1
-        findings += notes
-    geometry = concatenate(geometries or [empty_geometry()])
+        own_pieces, own_geometry, own_findings = pieces_of(whole, file, settings, rules, materials)
+        pieces += own_pieces
+        geometries.add(own_geometry)
+        findings += own_findings
+
+    geometry = geometries.joined()
     return Kit(
         name=pack.name,
         pieces=pieces,

@@ -17,8 +17,9 @@ _MAP = re.compile(rb"(?mi)^([ \t]*(?:map_\w+|bump|norm|refl)[ \t]+)(.*?)[ \t\r]*
 
 @contextmanager
 def fit_to_import(path: Path, inputs: set[Path]) -> Iterator[Path]:
-    """The file itself, or a copy that has no BOM. `inputs` gains its material files."""
-    text, libraries = read_bytes(path), {}
+    """Yield the file itself, or a copy that has no BOM. Its material files are added to `inputs`."""
+    text = read_bytes(path)
+    libraries = {}
     for name in _LIBRARY.findall(text.removeprefix(BOM_UTF8)):
         named = path.parent / os.fsdecode(name.strip(b'"').replace(b"\\", b"/"))
         if found := next(filter(os.path.isfile, (named, path.with_suffix(".mtl"))), None):
@@ -40,7 +41,7 @@ def fit_to_import(path: Path, inputs: set[Path]) -> Iterator[Path]:
 
 def _with_whole_paths(library: bytes, folder: Path) -> bytes:
     def mend(line: re.Match[bytes]) -> bytes:
-        """Options stand before the path, and a path may have spaces."""
+        """Make the path absolute. Options stand before it, and it may have spaces."""
         words = line[2].replace(b"\\", b"/").split(b" ")
         paths = [folder.absolute() / os.fsdecode(b" ".join(words[first:]).strip(b'"')) for first in range(len(words))]
         first = next((index for index, path in enumerate(paths) if os.path.isfile(path)), len(words) - 1)  # noqa: PTH113

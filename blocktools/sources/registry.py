@@ -69,7 +69,10 @@ SOURCES = {
 
 
 def kind_of(path: Path | str) -> str:
-    """A key of SOURCES, or nothing. A folder holds models to the command, and tiles to the panel."""
+    """Return the path's key in SOURCES, or nothing.
+
+    A folder has none: it holds models to the command, and tiles to the panel.
+    """
     return next((kind for kind, source in SOURCES.items() if str(path).lower().endswith(source.suffixes)), "")
 
 

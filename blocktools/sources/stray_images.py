@@ -15,7 +15,7 @@ class StrayImages:
     root: Path  # The pack's folder, or its only model.
 
     def find(self, named: str, model: Path) -> Path | None:
-        """The pack's file of that name. Of several, the one that is nearest to the model, if one is."""
+        """Return the pack's file of that name. Of several that differ, take the one nearest to the model, if one is."""
         by_nearness = defaultdict(list)
         for path in self._files.get(folded(PureWindowsPath(named).name), ()):
             shared = set(path.parents) & set(model.absolute().parents)

@@ -6,7 +6,10 @@ from pathlib import Path
 
 
 def keys_of_version_1(inside: Mapping[Path, str], suffixes: Sequence[str]) -> dict[Path, str]:
-    """From each file's path inside the source. Of all files with one name, only those of the best format have a key."""
+    """Return each file's key, given its path inside the source.
+
+    Of namesakes, only those of the best format have one.
+    """
     namesakes = defaultdict(list)
     for path, key in inside.items():
         namesakes[key.rpartition("/")[2]].append(path)

@@ -21,12 +21,15 @@ _OPTIONS = ("--background", "--factory-startup", "--disable-autoexec", "--python
 
 
 class Blender:
-    """It starts at once, if there is one, and ends when we do, since that closes the connection."""
+    """A Blender that starts at once, if there is one. It ends when we do, since that closes the connection."""
 
     def __init__(self) -> None:
-        self.program, self.has_called, self.log = find_blender(), False, ""
+        self.program = find_blender()
+        self.has_called = False
+        self.log = ""
         self.failure: OSError | None = None  # Why it could not be started.
-        self._stack, self._password = ExitStack(), os.urandom(32).hex()
+        self._stack = ExitStack()
+        self._password = os.urandom(32).hex()
         if self.program:
             try:
                 self._start(self.program)
@@ -42,7 +45,7 @@ class Blender:
         self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=variables)
 
     def ask(self, request: Mapping[str, object]) -> int | None:
-        """The command's status. If Blender ends without one, `log` has what it printed."""
+        """Have Blender run the command, and return its status. If it ends without one, `log` has what it printed."""
         with self._stack:
             connection = self._connection(request)
             self.has_called = connection is not None
@@ -59,7 +62,7 @@ class Blender:
             return status
 
     def _connection(self, request: Mapping[str, object]) -> socket.socket | None:
-        """With the request sent."""
+        """Wait for Blender to call, send it the request, and return the connection. Return None if it ends first."""
         self._server.settimeout(0.05)
         while self._process.poll() is None:
             with suppress(TimeoutError, ConnectionError):
@@ -73,7 +76,10 @@ class Blender:
 
 
 def _relay(connection: socket.socket) -> int | None:
-    """It waits in short steps, since Windows lets no Ctrl+C through to a blocked socket."""
+    """Print what Blender sends, and return the status.
+
+    This waits in short steps, since Windows lets no Ctrl+C through to a blocked socket.
+    """
     connection.settimeout(0.2)
     rest = b""
     while True:

@@ -22,7 +22,7 @@ _USUAL_PLACES = (
 
 
 def named_blender() -> str:
-    """The command prompt of Windows keeps the quotes that people type around a path."""
+    """Return $BLENDER without the quotes that the command prompt of Windows keeps around a path."""
     return os.environ.get("BLENDER", "").strip('" ')
 
 
@@ -38,5 +38,8 @@ def find_blender() -> str | None:
 
 
 def _first_program(*names: str) -> str | None:
-    """Before Python 3.12, `which` adds no .exe to a name that has a folder."""
+    """Return the first of the names that is a program.
+
+    Before Python 3.12, `which` adds no .exe to a name with a folder.
+    """
     return next(filter(None, (shutil.which(name + ending) for name in names for ending in ("", ".exe"))), None)

@@ -17,7 +17,9 @@ from typing import NoReturn
 
 class _Stream(io.TextIOBase):
     def __init__(self, caller: socket.socket, name: str, is_terminal: bool) -> None:
-        self.caller, self.name, self.is_terminal = caller, name, is_terminal
+        self.caller = caller
+        self.name = name
+        self.is_terminal = is_terminal
 
     def isatty(self) -> bool:
         return self.is_terminal
@@ -42,11 +44,13 @@ def main() -> None:
     spec = importlib.util.spec_from_file_location("blocktools", Path(__file__).parent.parent / "__init__.py")
     assert spec is not None
     sys.modules["blocktools"] = importlib.util.module_from_spec(spec)
-    (importing := Thread(target=_import_ahead)).start()
+    importing = Thread(target=_import_ahead)
+    importing.start()
     opened = _opened(request["blend"]) if request["blend"] else None
     importing.join()
     host = importlib.import_module("blocktools.blender.host")
-    sys.stdout, sys.stderr = _Stream(caller, "stdout", False), _Stream(caller, "stderr", request["terminal"])
+    sys.stdout = _Stream(caller, "stdout", False)
+    sys.stderr = _Stream(caller, "stderr", request["terminal"])
     status = host.run_command(request["argv"], opened)
     os.chdir(Path.cwd().anchor)  # The caller does not wait for our end, and Windows keeps a folder that is in use.
     _send(caller, "status", status)
@@ -54,13 +58,13 @@ def main() -> None:
 
 
 def _import_ahead() -> None:
-    """Nothing that touches bpy."""
+    """Import what the command needs while the .blend is being opened. None of this may touch bpy."""
     with suppress(ImportError):
         importlib.import_module("blocktools.cli.export")
 
 
 def _opened(blend: str) -> Path | None:
-    """Blender reads a file without the interpreter's lock, so the imports go on meanwhile."""
+    """Open the .blend, and return its path if that worked. Blender lets go of the interpreter's lock meanwhile."""
     with suppress(RuntimeError):  # The command tries again, and names the cause.
         sys.modules["bpy"].ops.wm.open_mainfile(filepath=blend, load_ui=False, use_scripts=False)
         return Path(blend)
@@ -75,14 +79,14 @@ def _send(caller: socket.socket, kind: str, value: object) -> None:
 
 
 def _end_with(caller: socket.socket) -> None:
-    """A command that was stopped must not go on to write."""
+    """End as soon as the caller has gone: a command that was stopped must not go on to write."""
     with suppress(ConnectionError):
         caller.recv(1)
     _end()
 
 
 def _end() -> NoReturn:
-    """At once. Blender would first free each mesh, which takes as long as a small export."""
+    """End at once. Blender would first free each mesh, which takes as long as a small export."""
     if (own := Path(sys.modules["bpy"].app.tempdir)).name.startswith("blender_"):  # Else it is the system's.
         shutil.rmtree(own, ignore_errors=True)
     os._exit(0)

@@ -15,7 +15,7 @@ _REMEDY = "Install Blender 4.2 or newer, and set BLENDER to its program if it is
 
 
 def run_in_blender(argv: Sequence[str], source: Path, blender: Blender) -> int:
-    """Passes on what the command prints there, without Blender's own chatter."""
+    """Run the command there and return its status. What it prints is passed on, without Blender's own chatter."""
     request = {"argv": list(argv), "folder": str(Path.cwd()), "terminal": sys.stderr.isatty()}
     is_opened_ahead = source.suffix.lower() == ".blend" and "--watch" not in argv  # A watch looks before it reads.
     request["blend"] = str(source.absolute()) if is_opened_ahead else ""
@@ -30,7 +30,8 @@ def run_in_blender(argv: Sequence[str], source: Path, blender: Blender) -> int:
         print(f"error [blender-failed] {source}: {cause}Blender will be started again.", file=sys.stderr, flush=True)
         look = partial(stamps_of, [source], bool)
         wait_for_change(look, look(), next(pauses, 60))
-        request["argv"], blender = [each for each in argv if each != "--new-lock"], Blender()
+        request["argv"] = [each for each in argv if each != "--new-lock"]
+        blender = Blender()
 
 
 def _check_start(blender: Blender, source: Path) -> None:

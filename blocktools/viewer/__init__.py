@@ -1,1 +1,1 @@
-"""Shows exported files as a game would. docs/viewer.md says which modules need Panda3D and which only NumPy."""
+"""Shows exported files as a game would. These modules need only NumPy, and drawing/ needs Panda3D."""

@@ -12,20 +12,21 @@ _TOUCH = 1e-4  # Boxes that overlap by less only touch. The tables' numbers are 
 
 
 def floor_of(piece: dict[str, Any]) -> float:
-    """The height that one walks at, inside a piece: its custom property `floor`, else its bottom."""
+    """Return the height that one walks at inside a piece: its custom property `floor`, else its bottom."""
     floor = piece.get("properties", {}).get("floor")
     return float(floor if isinstance(floor, int | float) else piece["min"][Y])
 
 
 def interior(piece: dict[str, Any]) -> Array:
-    """The boxes of a row of the tag table, in the piece's own space: its floor, and what its grid blocks."""
-    (left, bottom, back), (right, _, front) = piece["min"], piece["max"]
+    """Return the boxes of a row of the tag table, in the piece's own space: its floor, and what its grid blocks."""
+    (left, bottom, back) = piece["min"]
+    (right, _, front) = piece["max"]
     floor = floor_of(piece)
     return np.concatenate([[[(left, min(bottom, floor), back), (right, floor, front)]], grid_boxes(piece, "#+")])
 
 
 def grid_boxes(piece: dict[str, Any], pattern: str) -> Array:
-    """A box for each run of cells that matches. The grid is stretched over the piece's bounds, rows along +Z."""
+    """Return a box for each run of cells that matches. The grid is stretched over the piece's bounds, rows along +Z."""
     grid = piece.get("grid") or ["."]
     runs = [
         ((run.start(), 0, row), (run.end(), 1, row + 1))
@@ -37,20 +38,23 @@ def grid_boxes(piece: dict[str, Any], pattern: str) -> Array:
 
 
 class Solids:
+    """Boxes to collide with. Only those within `reach` of the last question are searched, so size costs nothing."""
+
     def __init__(self, boxes: Array, reach: float) -> None:
-        """Only the boxes within `reach` of the last question are searched, so a large level is as quick as a small."""
-        self.boxes, self._reach = boxes, np.array([[-reach], [reach]])
-        self._region, self._near = np.zeros((2, 3)), boxes[:0]
+        self.boxes = boxes
+        self._reach = np.array([[-reach], [reach]])
+        self._region = np.zeros((2, 3))
+        self._near = boxes[:0]
 
     def within(self, box: Array) -> Array:
-        """The boxes that overlap the given one."""
+        """Return the boxes that overlap the given one."""
         if (box[0] < self._region[0]).any() or (box[1] > self._region[1]).any():
             self._region = box + self._reach
             self._near = _overlapping(self.boxes, self._region)
         return _overlapping(self._near, box)
 
     def sweep(self, body: Array, axis: int, distance: float) -> float:
-        """How much of the distance the box `body` can move along one axis.
+        """Return how much of the distance the box `body` can move along one axis.
 
         The whole way is tested, not only its end, so no speed gets past a thin wall.
         """

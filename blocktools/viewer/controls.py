@@ -14,7 +14,7 @@ class Controls:
     moved: Array = field(default_factory=lambda: np.zeros(2))  # The pointer, right and down, in widths of the window.
 
     def is_down(self, *buttons: str) -> bool:
-        """A tap that is shorter than a frame counts too."""
+        """Tell whether any of the buttons is down. A tap that is shorter than a frame counts too."""
         return any(button in self.held or button in self.pressed for button in buttons)
 
     def axis(self, more: str, less: str) -> int:

@@ -46,7 +46,7 @@ class Model:
         return poses.bounds(poses.apply(self.placed, poses.corners(self.boxes[self.ids])).reshape(-1, 3))
 
     def merged(self, primitives: Array, placed: Array) -> tuple[Array, Array]:
-        """The vertices and indices of the primitives as one mesh, each moved by its pose."""
+        """Return the vertices and indices of the primitives as one mesh, each primitive moved by its pose."""
         picked, starts = pick_runs(self.vertex_starts, primitives)
         vertices = self.vertices[picked]
         matrices = np.repeat(placed[:, :3].astype(np.float32), np.diff(starts), axis=0)
@@ -58,14 +58,15 @@ class Model:
 
 
 def model_beside(path: Path) -> Path:
-    """The .glb that goes with a tag table, or with a level's JSON."""
+    """Return the .glb that goes with a tag table, or with a level's JSON."""
     return path.with_name(path.name.removesuffix(SUFFIX).removesuffix(".json") + ".glb")
 
 
 def read_kit(path: Path) -> tuple[Model, Table]:
-    """The table comes from the .glb itself, so the two agree even while an export replaces the files."""
+    """Read a kit. The table comes from the .glb itself, so the two agree even while an export replaces the files."""
     with opened(path) as document:
-        model, table = _model(document), table_of(document)
+        model = _model(document)
+        table = table_of(document)
         if not table["pieces"]:
             raise refusal("empty-kit", path, "It has no pieces.", "Name the .glb of an exported kit.")
         if not 0 < table["unit"] < limits.COORDINATE:
@@ -83,7 +84,8 @@ def read_model(path: Path) -> Model:
 
 
 def _model(document: Document) -> Model:
-    path, nodes = document.path, [node for node in document.all("nodes") if "mesh" in node]
+    path = document.path
+    nodes = [node for node in document.all("nodes") if "mesh" in node]
     if not nodes:
         raise refusal("empty-kit", path, "It has no meshes.", "Name the .glb of an exported kit or level.")
     if document.is_compressed:
@@ -96,7 +98,8 @@ def _model(document: Document) -> Model:
     colors = spread(
         np.array([each.color for each in materials], np.float32).reshape(-1, 4)[meshes.materials], meshes.vertex_starts
     )
-    colors *= 1 if meshes.colors is None else meshes.colors
+    if meshes.colors is not None:
+        colors *= meshes.colors
     colors[:, :3] = images.to_srgb(colors[:, :3])
     vertices = np.hstack([axes.to_gltf(meshes.positions), axes.to_gltf(meshes.normals), meshes.uvs, colors])
     boxes = np.stack(axes.bounds_to_gltf(*meshes.bounds), axis=1).astype(float)

@@ -38,15 +38,17 @@ class Sight:
         """How far the lens sees to each side at a distance of 1: the standard, unless the width needs another."""
         if self.width is None:
             return _STANDARD
-        side, end = self.width // 2, self.depth + _HALF + BEHIND
+        side = self.width // 2
+        end = self.depth + _HALF + BEHIND
         return min(max(_STANDARD, (side - Fraction(1, 8)) / end), (side + _HALF) / end)
 
     @property
     def places(self) -> list[Place]:
-        """In the order to paint them: from far to near, and from the outside in."""
+        """The places in the order to paint them: from far to near, and from the outside in."""
         result = []
         for ahead in range(self.depth, -1, -1):
             outermost = ceil(self.slope * (ahead + _HALF + BEHIND) - _HALF)
             result += [Place(ahead, sign * right) for right in range(outermost, 0, -1) for sign in (-1, 1)]
-            result += [Place(ahead, 0)] if ahead else []
+            if ahead:
+                result.append(Place(ahead, 0))
         return result

@@ -27,7 +27,9 @@ class Player:
     train: Train | None
 
     def __init__(self, world: World) -> None:
-        self.world, self.stepper, self.train = world, None, None
+        self.world = world
+        self.stepper = None
+        self.train = None
         self._land(self._start_cells())
         if world.track and world.cars:
             self.train = Train(world.track, world.cars, world.rails, world.unit)
@@ -50,7 +52,8 @@ class Player:
             self._press(key)
         if self.train:
             self.train.run(seconds)
-        walker, (turn, tilt) = self.walker, controls.drag("mouse1") * 3
+        walker = self.walker
+        (turn, tilt) = controls.drag("mouse1") * 3
         tilt += 1.2 * seconds * controls.axis("page_down", "page_up")
         walker.pitch = min(max(walker.pitch - tilt, -_STEEPEST), _STEEPEST)
         held = [move for key, move in _MOVES.items() if controls.is_down(key)]
@@ -83,7 +86,7 @@ class Player:
             self.train.throttle = min(max(wanted, -NOTCHES), NOTCHES)
 
     def _start_cells(self) -> list[tuple[int, int]]:
-        """Those with a piece come first."""
+        """Return the cells to try for a start. Those with a piece come first."""
         if self.world.start:
             return [self.world.start]
         columns, lines = self.world.shape
@@ -91,7 +94,7 @@ class Player:
         return [*map(tuple, self.world.occupied[:_TRIED].tolist()), *around]
 
     def _land(self, cells: Iterable[tuple[int, int]]) -> None:
-        """On the first of the cells that has room in the lowest storey, facing a free way into the level."""
+        """Stand on the first of the cells that has room in the lowest storey, and face a free way into the level."""
         world = self.world
         lift = np.array([0, world.start_height - world.first[Y], 0])
         walkers = [Walker.standing(world.solids, world.body, world.middle(*cell) + lift) for cell in cells]
@@ -101,42 +104,50 @@ class Player:
         walker.heading = max(ways, key=lambda turn: (round(walker.reach(ways[turn]), 3), ways[turn] @ inwards))
         if world.start_heading is not None:
             walker.heading = world.start_heading
-        self.walker, self.stepper = walker, self.stepper and Stepper(walker, world.cell)
+        self.walker = walker
+        self.stepper = self.stepper and Stepper(walker, world.cell)
 
     def _board(self, train: Train) -> None:
-        """At the lowest free place along the middle of the last car, facing forward."""
-        solids, last = train.solids(), train.cars[-1]
+        """Get on at the lowest free place along the middle of the last car, facing forward."""
+        solids = train.solids()
+        last = train.cars[-1]
         spots = (last["max"][Z] - last["min"][Z]) * np.array([0.3, 0.5, 0.7, 0.15, 0.85]) - train.length
         x = (last["min"][X] + last["max"][X]) / 2
         walkers = [Walker.standing(solids, self.world.body, np.array([x, floor_of(last), z])) for z in spots]
-        self.walker, self.stepper = min(walkers, key=lambda each: each.feet[Y]), None
+        self.walker = min(walkers, key=lambda each: each.feet[Y])
+        self.stepper = None
 
     def _alight(self, train: Train) -> None:
-        """Beside the rails where a piece is there, else on them."""
+        """Get off beside the rails where a piece is there, else onto them."""
         column, line = self.world.cell_at(train.rails[:3, 3] + (0, 0, train.distance + self.walker.feet[Z]))
         line %= self.world.shape[1]
         columns = set(self.world.occupied[self.world.occupied[:, 1] == line, 0].tolist()) - {column}
         self._land((each, line) for each in [*sorted(columns, key=lambda each: abs(each - column)), column])
 
     def take_over(self, earlier: "Player") -> None:
-        """After a reload: goes on from the same place, if there is still room."""
+        """Go on from where the player was before a reload, if there is still room."""
         if self.train and (old := earlier.train):
-            self.train.distance, self.train.speed, self.train.throttle = old.distance, old.speed, old.throttle
+            self.train.distance = old.distance
+            self.train.speed = old.speed
+            self.train.throttle = old.throttle
         solids = self.train.solids() if self.train and earlier.riding else self.world.solids
         walker = Walker(solids, self.world.body, earlier.walker.feet, earlier.walker.heading, earlier.walker.pitch)
         if walker.is_free():
-            self.walker, self.stepper = walker, None
+            self.walker = walker
+            self.stepper = None
             if earlier.stepper:
                 self._press("tab")
 
     def __str__(self) -> str:
-        feet, heading = self.walker.feet, round(self.walker.heading / QUARTER) % 4
+        feet = self.walker.feet
+        heading = round(self.walker.heading / QUARTER) % 4
         if train := self.riding:
             parts = [f"car {train.car_at(feet[Z]) + 1} of {len(train.cars)}"]
         else:
             column, line = self.world.cell_at(feet)
             parts = [f"cell {column}, {line}" + ("" if self.world.track else f", facing {_COMPASS[heading]}")]
-            parts += ["cell by cell"] if self.stepper else []
+            if self.stepper:
+                parts.append("cell by cell")
         if self.train:
             parts.append(f"throttle {self.train.throttle}, {abs(self.train.speed) * 3.6:.0f} km/h")
         return "  |  ".join([self.world.name, *parts])

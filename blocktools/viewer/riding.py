@@ -22,8 +22,9 @@ _GANGWAY = 0.06  # From a coupling, in lengths: where one passes from one car's 
 
 class Track:
     def __init__(self, track: dict[str, Any]) -> None:
-        """From `track` in the level's JSON."""
-        self.step, self.closed = float(track["step"]), bool(track["closed"])
+        """Read `track` of the level's JSON."""
+        self.step = float(track["step"])
+        self.closed = bool(track["closed"])
         self.positions = np.array([frame["position"] for frame in track["frames"]], float).reshape(-1, 3)
         self._rotations = np.array([frame["rotation"] for frame in track["frames"]], float).reshape(-1, 4)
         self.length = self.step * (len(self.positions) - 1)
@@ -31,7 +32,7 @@ class Track:
             raise ValueError("its track has no length")
 
     def frames(self, distances: Array) -> Array:
-        """The poses at those distances. An open track goes straight on beyond its ends."""
+        """Return the poses at those distances. An open track goes straight on beyond its ends."""
         steps = (distances % self.length if self.closed else distances) / self.step
         before = np.floor(steps).astype(int).clip(0, len(self.positions) - 2)
         share = (steps - before)[:, None]
@@ -39,19 +40,20 @@ class Track:
         return axes.placed(_blend(self.positions[before], self.positions[before + 1], share), turns)
 
     def line_spaces(self) -> Array:
-        """The pose of each line of the map: halfway between its two frames."""
+        """Return the pose of each line of the map, which is halfway between its two frames."""
         frames = axes.placed(self.positions, self._rotations)
-        middles, forward = (frames[:-1] + frames[1:]) / 2, np.diff(self.positions, axis=0)
+        middles = (frames[:-1] + frames[1:]) / 2
+        forward = np.diff(self.positions, axis=0)
         return poses.facing(middles[:, :3, 3], forward, np.cross(forward, middles[:, :3, X]))
 
     def to_world(self, placed: Array) -> Array:
-        """(n, 4, 4) poses in the straight level, where z is the distance along the track."""
+        """Bend (n, 4, 4) poses in the straight level, where z is the distance along the track, into the world."""
         return np.asarray(self.frames(placed[:, Z, 3]) @ moves(placed[:, :3, 3] * (0, 0, -1)) @ placed)
 
 
 @dataclass
 class Train:
-    """Straight, its nose is at z = 0 and its cars lie behind that, each touching the next."""
+    """A train on a track. As if it were straight, its nose is at z = 0 and each car touches the one before."""
 
     track: Track
     cars: list[dict[str, Any]]  # Rows of the tag table, from the front.
@@ -70,18 +72,21 @@ class Train:
         self.run(0)
 
     def run(self, seconds: float) -> None:
-        """The speed rises or falls steadily to what the throttle asks for."""
+        """Move on for that long, while the speed rises or falls steadily to what the throttle asks for."""
         gain = self.throttle / NOTCHES * _TOP_SPEED * self.unit - self.speed
         changing = min(seconds, abs(gain) / (_ACCELERATION * self.unit))
-        before, self.speed = self.speed, self.speed + float(np.sign(gain)) * changing * _ACCELERATION * self.unit
+        before = self.speed
+        self.speed = self.speed + float(np.sign(gain)) * changing * _ACCELERATION * self.unit
         self.distance += (before + self.speed) / 2 * changing + self.speed * (seconds - changing)
         if self.track.closed:
             self.distance %= self.track.length
         elif (held := max(min(self.distance, self.track.length), self.length)) != self.distance:
-            self.distance, self.speed, self.throttle = held, 0.0, 0
+            self.distance = held
+            self.speed = 0.0
+            self.throttle = 0
 
     def placed(self) -> Array:
-        """The cars' poses. A car is rigid, and rests on the rails at two points."""
+        """Return the cars' poses. A car is rigid, and rests on the rails at two points."""
         middles = self.distance + self._tails + self._lengths / 2
         rear, front = (self.track.frames(middles + end * self._lengths) @ self.rails for end in (-_BOGIE, _BOGIE))
         between = (rear + front)[:, :3] / 2
@@ -89,27 +94,30 @@ class Train:
         return np.asarray(centered @ moves(self._boxes.mean(axis=1) * (0, 0, -1)))
 
     def solids(self) -> Solids:
-        """The straight train from inside: floors and grids, and a fence so that no open door lets one fall out."""
+        """Return the straight train from inside: floors and grids, and a fence so that one cannot fall out."""
         boxes = [interior(car) + origin for car, origin in zip(self.cars, self._origins)]
         hulls = self._boxes + self._origins[:, None] + np.outer((0, 1), (0, self.length, 0))
-        for hull, axis, side in [
-            *((hull, X, s) for hull in hulls for s in (0, 1)),
-            (hulls[0], Z, 1),
-            (hulls[-1], Z, 0),
-        ]:
+        sides = [(hull, X, side) for hull in hulls for side in (0, 1)]
+        ends = [(hulls[0], Z, 1), (hulls[-1], Z, 0)]
+        for hull, axis, side in sides + ends:
             fence = hull.copy()
             fence[1 - side, axis] = hull[side, axis]
             boxes.append(fence[None])
         return Solids(np.concatenate(boxes), self.unit)
 
     def car_at(self, z: Array | float) -> Array:
-        """Counted from 0 at the front."""
+        """Return the car at that place in the straight train, counted from 0 at the front."""
         return np.asarray(np.searchsorted(-self._tails[:-1], -z))
 
     def to_world(self, placed: Array) -> Array:
-        """(n, 4, 4) poses in the straight train. Cars meet at an angle, so around a coupling the two are blended."""
-        z, reach = placed[:, Z, 3], _GANGWAY * self._lengths.min()
-        ahead, behind = self.car_at(z + reach), self.car_at(z - reach)
+        """Move (n, 4, 4) poses in the straight train into the world.
+
+        Around a coupling, the two cars' spaces are blended.
+        """
+        z = placed[:, Z, 3]
+        reach = _GANGWAY * self._lengths.min()
+        ahead = self.car_at(z + reach)
+        behind = self.car_at(z - reach)
         share = ((self._tails[ahead] + reach - z) / (2 * reach)).clip(0, 1)
         spaces = self.placed() @ moves(-self._origins)
         blend = (_blend(spaces[ahead], spaces[behind], share[:, None, None]) @ placed)[:, :3]

@@ -26,7 +26,7 @@ class Body:
 
     @classmethod
     def of(cls, unit: float, eye: float | None = None) -> "Body":
-        """Half a cell tall, up to a person's height. Among blocks it steps onto a slab, and jumps onto a block."""
+        """Return a body that is half a cell tall, up to a person's height. Among blocks it steps onto a slab."""
         eye = eye or min(unit / 2, 1.6)
         if unit <= 2 * eye:
             return cls(eye, radius=0.2 * unit, step=0.55 * unit, jump=1.2 * unit, speed=3 * unit, gravity=20 * unit)
@@ -50,8 +50,9 @@ class Walker:
 
     @classmethod
     def standing(cls, solids: Solids, body: Body, at: Array) -> "Walker":
-        """On the first floor with room for the body: upwards from `at`, and failing that downwards."""
-        walker, column = cls(solids, body, at.astype(float)), body.box(at)
+        """Return a walker on the first floor with room for the body: upwards from `at`, and failing that downwards."""
+        walker = cls(solids, body, at.astype(float))
+        column = body.box(at)
         column[:, Y] = -np.inf, np.inf
         tops = np.unique(solids.within(column)[:, 1, Y])
         below = tops < at[Y] - body.step
@@ -66,19 +67,20 @@ class Walker:
         return poses.pose(self.feet + np.array([0, self.body.eye - self.sag, 0]), self.heading, self.pitch)
 
     def direction(self, ahead: float, right: float) -> Array:
-        s, c = sin(self.heading), cos(self.heading)
+        s = sin(self.heading)
+        c = cos(self.heading)
         return np.array([ahead * s - right * c, 0, ahead * c + right * s])
 
     def jump(self) -> None:
         self.rising = self.rising or sqrt(2 * self.body.gravity * self.body.jump)
 
     def walk(self, ahead: float, right: float, seconds: float, haste: float = 1.0) -> None:
-        """`ahead` and `right` run from -1 to 1."""
+        """Walk for that long. `ahead` and `right` run from -1 to 1."""
         way = self.direction(ahead, right) / max(1, hypot(ahead, right))
         self.move(way * self.body.speed * haste * seconds, seconds)
 
     def move(self, way: Array, seconds: float) -> None:
-        """Each axis is tested apart, so what a wall stops along one goes on along the other: the body slides."""
+        """Move along each axis apart, so that what a wall stops along one goes on along the other: the body slides."""
         slices = max(1, ceil(seconds / _SLICE))
         for _ in range(slices):
             for axis in (X, Z):
@@ -86,7 +88,7 @@ class Walker:
             self._fall(seconds / slices)
 
     def _advance(self, axis: int, distance: float) -> None:
-        """Where the way is blocked, tries it again a step higher."""
+        """Move along the axis. Where the way is blocked, try it again a step higher."""
         rest = distance - self._shift(axis, distance)
         if rest and not self.rising:
             lifted = self._shift(Y, self.body.step)
@@ -108,7 +110,7 @@ class Walker:
         return moved
 
     def reach(self, way: Array) -> float:
-        """How far the body would get, without moving it."""
+        """Return how far the body would get, without moving it."""
         trial = Walker(self.solids, self.body, self.feet.copy())
         trial.move(way, _STRIDE)
         return hypot(*(trial.feet - self.feet)[[X, Z]])
@@ -133,7 +135,7 @@ class Stepper:
         return not (self._left or self.orders)
 
     def align(self, middle: Array) -> None:
-        """Starts by going to the middle of the cell, and facing along the nearest axis."""
+        """Start by going to the middle of the cell, and facing along the nearest axis."""
         heading = self.walker.heading
         self._begin((middle - self.walker.feet) * (1, 0, 1), round(heading / QUARTER) * QUARTER - heading)
 
@@ -150,6 +152,8 @@ class Stepper:
         self.walker.move(np.zeros(3), max(seconds, 0))
 
     def _begin(self, way: Array, turn: float) -> None:
-        """A stride is made whole or not at all."""
+        """Begin a stride, which is made whole or not at all."""
         is_clear = self.walker.reach(way) > 0.999 * np.linalg.norm(way)
-        self._way, self._turn, self._left = way if is_clear else np.zeros(3), turn, 1.0
+        self._way = way if is_clear else np.zeros(3)
+        self._turn = turn
+        self._left = 1.0

@@ -68,18 +68,20 @@ def read_world(path: Path) -> World:
 def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: Path) -> World:
     pieces = {row["tag"]: row for row in kit["pieces"]}
     track = Track(level["track"]) if level["track"] else None
-    unit, cells, settings = float(level["unit"]), level["cells"], _Properties(level["properties"], path)
+    unit = float(level["unit"])
+    cells = level["cells"]
+    settings = _Properties(level["properties"], path)
     shape = int(cells["columns"]), int(cells["lines"])
-    cell, first = np.array(cells["size"]), np.array(cells["center"])
+    cell = np.array(cells["size"])
+    first = np.array(cells["center"])
     if not min(unit, *shape, *cell) > 0 or not len(occupied := _occupied(level, shape)):
         raise ValueError("it has no cells")
     if track:
-        cell, first = np.array([cell[X], cell[Y], track.step]), first + np.array([0, 0, track.step / 2])
+        cell = np.array([cell[X], cell[Y], track.step])
+        first = first + np.array([0, 0, track.step / 2])
     boxes = np.concatenate([_boxes(level, track), _grid_boxes(level, pieces, track)])
-    if track and track.closed:  # What lies just past the seam blocks the way too.
-        lap, reach = np.array([0, 0, track.length]), _REACH * track.step
-        after, before = boxes[boxes[:, 0, Z] < reach] + lap, boxes[boxes[:, 1, Z] > lap[Z] - reach] - lap
-        boxes = np.concatenate([boxes, after, before])
+    if track and track.closed:
+        boxes = _with_both_sides_of_the_seam(boxes, track)
     lowest = boxes[:, 0, Y].min(initial=first[Y] + min(layer["offset"][Y] for layer in level["layers"]))
     ground = np.array([[(-1, -1, -1), (1, 0, 1)]]) * 2 * limits.COORDINATE + (0, lowest, 0)
     spawn = next((marker for marker in level.get("markers", ()) if marker["name"] == "spawn"), None)
@@ -101,6 +103,15 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
         cars=settings.cars(pieces) if track else [],
         rails=moves((rails, first[Y] + settings.number("rail_height", 0), 0)),
     )
+
+
+def _with_both_sides_of_the_seam(boxes: Array, track: Track) -> Array:
+    """Repeat the boxes near each end of a loop past its other end, where they block the way too."""
+    lap = np.array([0, 0, track.length])
+    reach = _REACH * track.step
+    near_start = boxes[boxes[:, 0, Z] < reach]
+    near_end = boxes[boxes[:, 1, Z] > track.length - reach]
+    return np.concatenate([boxes, near_start + lap, near_end - lap])
 
 
 def _occupied(level: dict[str, Any], shape: tuple[int, int]) -> Array:

@@ -55,17 +55,21 @@ PIECES = {
 
 def material(name: str) -> Any:
     made: Any = bpy.data.materials.new(name)
-    made.use_nodes, made.use_backface_culling = True, True
+    made.use_nodes = True
+    made.use_backface_culling = True
     inputs = made.node_tree.nodes["Principled BSDF"].inputs
     inputs["Base Color"].default_value = inputs["Emission Color"].default_value = (*COLORS[name], 1)
-    inputs["Roughness"].default_value, inputs["Emission Strength"].default_value = 0.9, float(name == "flame")
+    inputs["Roughness"].default_value = 0.9
+    inputs["Emission Strength"].default_value = float(name == "flame")
     return made
 
 
 bpy.ops.wm.read_factory_settings(use_empty=True)
 materials = {name: material(name) for name in COLORS}
 for name, parts in PIECES.items():
-    mesh, shape, used = bpy.data.meshes.new(name), bmesh.new(), list(dict.fromkeys(part[0] for part in parts))
+    mesh = bpy.data.meshes.new(name)
+    shape = bmesh.new()
+    used = list(dict.fromkeys(part[0] for part in parts))
     for kind, low, high in parts:
         place = Matrix.LocRotScale((Vector(low) + Vector(high)) / 2, None, Vector(high) - Vector(low))
         for point in bmesh.ops.create_cube(shape, size=1, matrix=place)["verts"]:

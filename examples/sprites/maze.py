@@ -16,7 +16,7 @@ SKY, FLOOR = (38, 42, 51), (110, 96, 72)
 
 @cache
 def load(folder: Path, tag: str) -> tuple[Any, Image.Image]:
-    """A wall that has no sheet of its own looks like the plain one."""
+    """Load a wall's sprites. One that has no sheet of its own looks like the plain wall."""
     path = folder / f"{tag}.sprites.json"
     table = json.loads((path if path.exists() else folder / "WA.sprites.json").read_text(encoding="utf-8"))
     return table, Image.open(folder / table["sheet"])

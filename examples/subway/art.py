@@ -6,8 +6,15 @@ from blocktools.base.arrays import Array
 
 Color = tuple[int, int, int]
 
-WHITE, BLACK, STEEL, DARK = (240, 240, 232), (22, 24, 28), (178, 185, 192), (62, 66, 74)
-TEAL, NAVY, YELLOW, RED, GREEN = (18, 140, 138), (24, 46, 98), (244, 196, 40), (214, 52, 46), (40, 160, 84)
+WHITE = (240, 240, 232)
+BLACK = (22, 24, 28)
+STEEL = (178, 185, 192)
+DARK = (62, 66, 74)
+TEAL = (18, 140, 138)
+NAVY = (24, 46, 98)
+YELLOW = (244, 196, 40)
+RED = (214, 52, 46)
+GREEN = (40, 160, 84)
 
 # Five rows of three pixels, each row an octal digit.
 _LETTERS = "ACEIKLNRSTX"
@@ -23,7 +30,7 @@ def _plain(color: Color, width: int = 32, height: int = 32, grain: int = 0) -> A
 
 
 def _painted(tile: Array, *boxes: tuple[int, int, int, int, Color | None]) -> Array:
-    """With boxes of left, top, width, height and colour. One of no colour is a hole."""
+    """Paint boxes of left, top, width, height and colour on the tile. A box of no colour is a hole."""
     tile = tile.copy()
     for left, top, width, height, color in boxes:
         tile[top : top + height, left : left + width] = (*color, 255) if color else (*BLACK, 0)
@@ -62,7 +69,8 @@ def _car_panels(prefix: str, wall: Array) -> dict[str, Array]:
 
 
 def tiles() -> dict[str, Array]:
-    wall, floor = _tiled((226, 226, 214), (178, 180, 172), 8, 4, 4), _tiled((150, 146, 140), (116, 113, 110), 16, 16)
+    wall = _tiled((226, 226, 214), (178, 180, 172), 8, 4, 4)
+    floor = _tiled((150, 146, 140), (116, 113, 110), 16, 16)
     ballast = _plain((78, 74, 70), grain=16)
     concrete = _painted(_plain((112, 112, 110), grain=6), *((x, 0, 1, 32, (84, 84, 84)) for x in (0, 31)))
     studs = [(x, y, 2, 2, (200, 152, 24)) for x in range(1, 32, 4) for y in (13, 17, 21)]
@@ -121,8 +129,9 @@ def tiles() -> dict[str, Array]:
 
 
 def atlas() -> tuple[Array, dict[str, tuple[int, int, int, int]]]:
-    """The image, and each tile's left, top, width and height in it."""
-    pixels, places = np.zeros((256, 512, 4), np.uint8), {}
+    """Return the image, and each tile's left, top, width and height in it."""
+    pixels = np.zeros((256, 512, 4), np.uint8)
+    places = {}
     for number, (name, tile) in enumerate(tiles().items()):
         top, left = 48 * (number // 10), 48 * (number % 10)
         height, width = tile.shape[:2]

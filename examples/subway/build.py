@@ -30,7 +30,8 @@ def atlas_material() -> Any:
     image.source = "FILE"
     # An image that lists its tiles is packed on export with their edges extruded, so that none bleeds into the next.
     image[TILES] = [number for place in PLACES.values() for number in place]
-    image[NAMES], image[SIZE] = "\n".join(PLACES), PIXELS.shape[1::-1]
+    image[NAMES] = "\n".join(PLACES)
+    image[SIZE] = PIXELS.shape[1::-1]
     material: Any = bpy.data.materials.new("subway")
     if bpy.app.version < (5, 0):
         material.use_nodes = True
@@ -39,7 +40,9 @@ def atlas_material() -> Any:
     shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Roughness"].default_value = 0.8
     texture = tree.nodes.new("ShaderNodeTexImage")
-    texture.image, texture.interpolation, texture.location = image, "Closest", (-300, 300)
+    texture.image = image
+    texture.interpolation = "Closest"
+    texture.location = (-300, 300)
     tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
     tree.links.new(texture.outputs["Alpha"], shader.inputs["Alpha"])
     return material
@@ -47,7 +50,8 @@ def atlas_material() -> Any:
 
 def add(kit: Any, name: str, shape: Shape, material: Any) -> Any:
     points: list[list[float]] = []
-    faces, uvs = [], []
+    faces = []
+    uvs = []
     for corners, tile in shape.faces:
         left, top, width, height = PLACES[tile]
         faces.append(range(len(points), len(points) + len(corners)))
@@ -99,7 +103,9 @@ def build(path: Path) -> None:
         car.location = -6, 12 * number - 26, 0
         give_grid(car, shape, station.FLOOR)
         collider = add(kit, f"ColliderCL{number}", vehicles.car_collider(), material)
-        collider.parent, collider.display_type, collider.hide_render = car, "WIRE", True
+        collider.parent = car
+        collider.display_type = "WIRE"
+        collider.hide_render = True
     bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()))
 
 

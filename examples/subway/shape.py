@@ -22,7 +22,7 @@ class Shape:
         return Shape(self.faces + other.faces, self.obstacles + other.obstacles)
 
     def placed(self, x: float = 0, y: float = 0, z: float = 0, turns: int = 0) -> "Shape":
-        """Turned left by quarter turns, then moved."""
+        """Return the shape turned left by quarter turns, and then moved."""
         turn = np.linalg.matrix_power(np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]]), turns)
         shift = np.array([x, y, z])
         return Shape(
@@ -31,11 +31,11 @@ class Shape:
         )
 
     def doubled(self) -> "Shape":
-        """With a copy that is turned by half a turn."""
+        """Return the shape together with a copy that is turned by half a turn."""
         return self + self.placed(turns=2)
 
     def grid(self) -> str:
-        """The obstacles as a collision grid: the first line is at the back, the first column on the left."""
+        """Return the obstacles as a collision grid: the first line is at the back, the first column on the left."""
         points = np.concatenate([corners for corners, _ in self.faces])
         xs, ys = (
             np.linspace(low, high, round((high - low) / _GRID_CELL) + 1)
@@ -43,7 +43,8 @@ class Shape:
         )
         cells = np.full((len(ys) - 1, len(xs) - 1), ".")
         for corners in self.obstacles:
-            low, high = corners.min(axis=0) + 0.01, corners.max(axis=0) - 0.01
+            low = corners.min(axis=0) + 0.01
+            high = corners.max(axis=0) - 0.01
             cells[np.outer((ys[1:] > low[1]) & (ys[:-1] < high[1]), (xs[1:] > low[0]) & (xs[:-1] < high[0]))] = "#"
         return "\n".join(map("".join, cells[::-1]))
 
@@ -57,7 +58,7 @@ def face(tile: str, *corners: Point) -> Shape:
 
 
 def panel(tile: str, corner: Point, right: Point, up: Point, repeat: bool = True) -> Shape:
-    """A rectangle, seen from one side only. The tile repeats about once a metre, which also lets the piece bend."""
+    """Add a rectangle that is seen from one side. The tile repeats about once a metre, which lets the piece bend."""
     counts = [max(1, round(float(np.linalg.norm(side)))) if repeat else 1 for side in (right, up)]
     steps = np.array([right, up]) / np.array(counts)[:, None]
     square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
@@ -65,12 +66,12 @@ def panel(tile: str, corner: Point, right: Point, up: Point, repeat: bool = True
 
 
 def front(tile: str, x: Span, y: float, z: Span, repeat: bool = False) -> Shape:
-    """An upright panel that looks forward."""
+    """Add an upright panel that looks forward."""
     return panel(tile, (x[0], y, z[0]), (x[1] - x[0], 0, 0), (0, 0, z[1] - z[0]), repeat)
 
 
 def sweep(tile: str, y: Span, *profile: Span, repeat: bool = True) -> Shape:
-    """A line of (x, z) points drawn out along Y. From the front, its faces look to the right of the way it runs."""
+    """Draw a line of (x, z) points out along Y. From the front, its faces look to the right of the way it runs."""
     return join(
         *(
             panel(tile, (x0, y[0], z0), (0, y[1] - y[0], 0), (x1 - x0, 0, z1 - z0), repeat)
@@ -80,7 +81,8 @@ def sweep(tile: str, y: Span, *profile: Span, repeat: bool = True) -> Shape:
 
 
 def box(tile: str, x: Span, y: Span, z: Span, top: str = "", repeat: bool = False) -> Shape:
-    (left, right), (low, high) = x, z
+    (left, right) = x
+    (low, high) = z
     return join(
         front(tile, x, y[0], z, repeat),
         front(tile, (right, left), y[1], z, repeat),
@@ -96,7 +98,7 @@ def obstacle(x: Span, y: Span) -> Shape:
 
 
 def solid(tile: str, x: Span, y: Span, z: Span, top: str = "", repeat: bool = False) -> Shape:
-    """A box that one cannot walk through."""
+    """Add a box that one cannot walk through."""
     return box(tile, x, y, z, top, repeat) + obstacle(x, y)
 
 

@@ -67,7 +67,8 @@ def _gates() -> Shape:
 
 
 def stations() -> dict[str, Shape]:
-    name, hall = _picture("name", 2.4, 2.6, 3.26), _platform(tile="hall")
+    name = _picture("name", 2.4, 2.6, 3.26)
+    hall = _platform(tile="hall")
     fence = _railing() + _railing((-2, 0)).placed(-1.95, turns=1)
     lift = _picture("lift", 1.8, FLOOR, 3.1) + _picture("exit", 1.2, 3.2, 3.65)
     return {
@@ -137,7 +138,7 @@ def tunnel() -> Shape:
 
 
 def escalator() -> Shape:
-    """It climbs towards the back, to the floor of the cell above."""
+    """Return an escalator that climbs towards the back, to the floor of the cell above."""
     steps = [box("dark", about(0.7), (i / 4 - 2, i / 4 - 1.75), (0, FLOOR + (i + 1) / 4), "tread") for i in range(16)]
 
     def side(x: float) -> Shape:

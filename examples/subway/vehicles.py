@@ -11,8 +11,10 @@ _WALL = 0.03
 
 
 def _side() -> Shape:
-    """The right half of a car, without its ends."""
-    length, inside, bay = about(_END), _SIDE - _WALL, 2 * _END / len(_BAYS)
+    """Return the right half of a car, without its ends."""
+    length = about(_END)
+    inside = _SIDE - _WALL
+    bay = 2 * _END / len(_BAYS)
     parts = [
         sweep("steel", length, (_SIDE, _EAVES), (1.1, _ROOF), (0, _ROOF), repeat=False),
         sweep("ceiling", length, (0, _ROOF - _WALL), (1.1, _ROOF - _WALL), (inside, _EAVES)),
@@ -23,7 +25,8 @@ def _side() -> Shape:
         obstacle((inside, _SIDE), length),
     ]
     for number, kind in enumerate(_BAYS):
-        near, far = -_END + number * bay, -_END + (number + 1) * bay
+        near = -_END + number * bay
+        far = -_END + (number + 1) * bay
         parts.append(sweep(f"outer_{kind}", (near, far), (_SIDE, FLOOR), (_SIDE, _EAVES), repeat=False))
         parts.append(sweep(f"inner_{kind}", (far, near), (inside, FLOOR), (inside, _EAVES), repeat=False))
         if kind == "door":
@@ -83,7 +86,7 @@ def _cab(lights: str) -> Shape:
 
 
 def cars() -> list[Shape]:
-    """The first, a middle and the last car of a train that runs forward."""
+    """Return the first, a middle and the last car of a train that runs forward."""
     body = (_side() + _bogie().placed(y=3.8)).doubled()
     ends = (_cab("white"), _gangway()), (_gangway(), _gangway()), (_gangway(), _cab("red"))
     return [body + ahead + behind.placed(turns=2) for ahead, behind in ends]

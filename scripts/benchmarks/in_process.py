@@ -44,11 +44,12 @@ EXPORTS = [
 
 class Bench:
     def __init__(self, folder: Path, runs: int) -> None:
-        self.folder, self.runs = folder, runs
+        self.folder = folder
+        self.runs = runs
         self.their_seconds: dict[str, float] = {}
 
     def blend(self, scene: str | None) -> Path:
-        """The file of a scene, or an empty one."""
+        """Return the file of a scene, or an empty one."""
         path = self.folder / (scene or "empty") / "kit.blend"
         if not path.exists():
             path.parent.mkdir()
@@ -59,7 +60,10 @@ class Bench:
         return path
 
     def seconds(self, scene: str | None, work: Callable[[], object], prepare: Callable[[], object] = tuple) -> float:
-        """The median. Each run has the file freshly opened, no lock and an empty folder. Imports are not counted."""
+        """Return the median time.
+
+        Each run has the file freshly opened, no lock and an empty folder. Imports do not count.
+        """
         times = []
         for _ in range(self.runs):
             blend = self.blend(scene)
@@ -91,7 +95,7 @@ class Bench:
 
 
 def _size(path: Path) -> tuple[int, int]:
-    """Vertices, and bytes less the images."""
+    """Return a .glb's vertices, and its bytes without the images."""
     data = path.read_bytes()
     document = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
     positions = [each["attributes"]["POSITION"] for mesh in document["meshes"] for each in mesh["primitives"]]
@@ -101,7 +105,8 @@ def _size(path: Path) -> tuple[int, int]:
 
 def exports(bench: Bench) -> Iterator[Row]:
     for scene, kind, least in EXPORTS:
-        theirs, ours = bench.theirs(scene), bench.ours(scene, kind)
+        theirs = bench.theirs(scene)
+        ours = bench.ours(scene, kind)
         yield Row(f"{kind}, {scene}: Blender's .glb over ours", theirs, ours, least=least)
         if kind == "glb":
             (path,) = (bench.folder / "out").glob("*.glb")
@@ -142,13 +147,15 @@ def editing(bench: Bench) -> Iterator[Row]:
         path = str(write_block_set(bench.blend(None).parent, count))
         return bench.seconds(None, lambda: operators.blocktools.generate(filepath=path))
 
-    theirs, thousand = bench.theirs("1,000 blocks"), generate(1000)
+    theirs = bench.theirs("1,000 blocks")
+    thousand = generate(1000)
     yield Row("Blender's export of 1,000 blocks over generating them", theirs, thousand, least=3)
     yield Row("generate: 10,000 blocks over 1,000", generate(10_000), thousand, most=15)
 
     def strip_tags() -> None:
         for obj in list(bpy.data.objects):
-            obj.name, obj.rotation_euler = obj.name[:10], (0, 0, 1)
+            obj.name = obj.name[:10]
+            obj.rotation_euler = (0, 0, 1)
 
     for name, prepare in (("check", tuple), ("arrange", tuple), ("fix_all", strip_tags)):
         large, small = (
@@ -171,12 +178,13 @@ def building_levels(bench: Bench) -> Iterator[Row]:
 
 
 def write_packs(bench: Bench) -> None:
-    """200 objects of mixed sizes, a file each, as a bought pack has them."""
+    """Write 200 objects of mixed sizes, a file each, as a bought pack has them."""
     operators.wm.open_mainfile(filepath=str(bench.blend("mixed sizes")))
     for kind in ("obj", "fbx"):
         (bench.folder / kind).mkdir()
     for obj in [each for each in bpy.data.objects if not each.parent][:200]:
-        obj.location, obj.scale = (0, 0, 0), (1, 1, 1)
+        obj.location = (0, 0, 0)
+        obj.scale = (1, 1, 1)
         obj.select_set(True)
         operators.wm.obj_export(filepath=str(bench.folder / "obj" / f"{obj.name}.obj"), export_selected_objects=True)
         operators.export_scene.fbx(
@@ -186,7 +194,7 @@ def write_packs(bench: Bench) -> None:
 
 
 def main() -> None:
-    """Arguments: the working folder, the number of runs, and the parts to run."""
+    """Run the parts. The arguments are the working folder, the number of runs, and the parts' names."""
     folder, runs, *parts = sys.argv[sys.argv.index("--") + 1 :]
     blocktools.register()
     bench = Bench(Path(folder), int(runs))
@@ -198,6 +206,7 @@ def main() -> None:
         if "command" in parts:
             bench.theirs("1,000 cubes"), bench.theirs("5,000 cubes")
             write_packs(bench)
-        for scene in SCENES if {"command", "memory", "window"} & set(parts) else ():
-            bench.blend(scene)
+        if {"command", "memory", "window"} & set(parts):
+            for scene in SCENES:
+                bench.blend(scene)
     Path(folder, "results.json").write_text(json.dumps({"rows": rows, "theirs": bench.their_seconds}))

@@ -13,17 +13,18 @@ _SAMPLE = Path(blocktools.__file__).with_name("sample")
 
 
 def make_kit(folder: Path) -> Path:
-    """The sample block set, which the levels below are made of."""
+    """Write the sample block set, which the levels below are made of."""
     shutil.copytree(_SAMPLE, folder, dirs_exist_ok=True)
     return folder / "meadow.toml"
 
 
 def make_hills(folder: Path, side: int = 256, layers: int = 16) -> Path:
-    """Rolling hills of grass on dirt on stone, which fill about half of the cells."""
+    """Write rolling hills of grass on dirt on stone, which fill about half of the cells."""
     x, z = np.meshgrid(np.arange(side), np.arange(side))
     waves = np.sin(x / 17) * np.cos(z / 23) * 0.6 + np.sin((x + 2 * z) / 11) * 0.25 + np.cos((x - z) / 5) * 0.15
     tops = np.rint((waves + 1) / 2 * (layers - 1))
-    map_, path = Map.empty(side, side), folder / "hills.toml"
+    map_ = Map.empty(side, side)
+    path = folder / "hills.toml"
     for height in range(layers):
         map_.tags[:] = np.select([tops == height, tops > height + 2, tops > height], [b"GB", b"ST", b"DI"], b"")
         (folder / f"hills-{height}.txt").write_text(map_.text())
@@ -32,15 +33,16 @@ def make_hills(folder: Path, side: int = 256, layers: int = 16) -> Path:
 
 
 def make_field(folder: Path, placements: int = 100_000) -> Path:
-    """One layer, 250 cells wide, of pieces of all shapes that are picked and turned at random."""
-    random, map_ = np.random.default_rng(1), Map.empty(250, placements // 250)
+    """Write one layer, 250 cells wide, of pieces of all shapes that are picked and turned at random."""
+    random = np.random.default_rng(1)
+    map_ = Map.empty(250, placements // 250)
     map_.tags[:] = random.choice([b"GB", b"ST", b"GL", b"SS", b"OS", b"RA", b"PO", b"PP", b"FU"], map_.tags.shape)
     map_.turns[:] = random.integers(0, 4, map_.tags.shape)
     return _written(folder, Level("field", [Layer(map_)]))
 
 
 def make_loop(folder: Path, length: float = 6000) -> Path:
-    """A road with kerbs, bent along a hilly loop of about that length."""
+    """Write a road with kerbs, bent along a hilly loop of about that length."""
     angles = np.linspace(0, 2 * np.pi, max(round(length / 100), 12), endpoint=False)
     radii = length / 6.5 * (1 + 0.1 * np.sin(3 * angles))
     points = np.column_stack([radii * np.cos(angles), length / 150 * np.sin(5 * angles), radii * np.sin(angles)])
@@ -53,7 +55,7 @@ def level_arguments(kit: Path, level: Path, output: Path, bake: bool = True, for
 
 
 def build_in_blender(level: Path) -> None:
-    """Through the operator, and evaluated as the viewport needs it. The open file holds the kit of `make_kit`."""
+    """Build the level through the operator, and evaluate it as the viewport would. The open file must hold the kit."""
     import bpy
 
     from blocktools.blender.data.stubs import current

@@ -39,10 +39,11 @@ def _blocks(folder: Path, count: int) -> Arguments:
 
 
 def _atlas(folder: Path, tiles: int) -> Path:
-    """Of tiles of 32 pixels, so that the most tiles are also the largest image."""
+    """Measure an atlas with tiles of 32 pixels, so that the most tiles are also the largest image."""
     side = isqrt(tiles) * 32
     pixels = np.full((side, side, 4), 255, np.uint8)
-    pixels[..., 0], pixels[..., 1] = np.arange(side) // 7 % 256, np.arange(side)[:, None] // 5 % 256
+    pixels[..., 0] = np.arange(side) // 7 % 256
+    pixels[..., 1] = np.arange(side)[:, None] // 5 % 256
     (folder / "atlas.png").write_bytes(encode_png(pixels))
     return folder / "atlas.png"
 
@@ -57,14 +58,16 @@ def _sheet(folder: Path, count: int) -> Arguments:
 
 
 def _frames(folder: Path, count: int) -> Arguments:
-    path, frames = write_block_set(folder, limits.FRAMES), [f"{n // 16}-{n % 16}" for n in range(count)]
+    path = write_block_set(folder, limits.FRAMES)
+    frames = [f"{n // 16}-{n % 16}" for n in range(count)]
     boxes = [[n / 64, n / 64, 0, (n + 1) / 64, 1, (n + 1) / 64] for n in range(limits.BOXES)]
     path.write_text(f"{path.read_text()}most = {{ all = {{ frames = {json.dumps(frames)} }}, boxes = {boxes} }}\n")
     return _export(path, "glb,egg,x,godot,luanti")
 
 
 def _ids(folder: Path, count: int) -> Arguments:
-    path, tags = write_block_set(folder, 1), TagProposer(["BL"])
+    path = write_block_set(folder, 1)
+    tags = TagProposer(["BL"])
     retired = [{"id": n, "tag": tags.propose("old"), "name": f"old{n}"} for n in range(count - 1)]
     (folder / "blocks1.lock.json").write_text(json.dumps({"version": 2, "pieces": [], "retired": retired}))
     return _export(path)
@@ -89,14 +92,16 @@ def _model(folder: Path, geometry: Geometry, materials: list[Material]) -> Path:
 
 
 def _bytes(folder: Path, count: int) -> Arguments:
-    """A model with 16 images that are not compressed."""
-    side, materials = isqrt(count // 16 // 3) - 8, []
+    """Measure a model with 16 images that are not compressed."""
+    side = isqrt(count // 16 // 3) - 8
+    materials = []
     for number in range(16):
         Image.new("RGB", (side, side), (number, 0, 0)).save(file := BytesIO(), "PNG", compress_level=0)
         materials.append(
             Material(str(number), color_map=TextureMap(Texture(str(number), partial(np.empty, 0), file.getvalue())))
         )
-    points, triangles = np.tile(np.eye(3, dtype=np.float32), (16, 1)), np.arange(48, dtype=np.int32).reshape(16, 3)
+    points = np.tile(np.eye(3, dtype=np.float32), (16, 1))
+    triangles = np.arange(48, dtype=np.int32).reshape(16, 3)
     starts = np.array([0, 48]), np.array([0, 16])
     geometry = indexed_geometry(points, points, points[:, :2].copy(), None, triangles, triangles[:, 0] // 3, starts, {})
     return _export(_model(folder, geometry, materials))
@@ -126,7 +131,7 @@ def _instances(folder: Path, count: int) -> Arguments:
 
 
 def _baked_triangles(folder: Path, count: int, formats: str = "glb") -> Arguments:
-    """Cubes that touch no other."""
+    """Measure a level of cubes that touch no other."""
     return _level(folder, Level("level", _layers(1, 2000, count // 12_000 * 2, "ST", 2)), "--bake", "--format", formats)
 
 
@@ -177,7 +182,7 @@ def _cases(runner: Runner) -> dict[str, tuple[int, Callable[[Path, int], Argumen
 
 
 def at_limit(runner: Runner, label: str, most: int, cost: Callable[[Path, int], Cost]) -> Iterator[Row]:
-    """`cost` gets an empty folder and a size."""
+    """Measure the cost at the limit and at a tenth of it. `cost` gets an empty folder and a size."""
     costs = []
     for count in (most, most // 10):
         (folder := runner.folder / "limit").mkdir()

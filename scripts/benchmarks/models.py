@@ -29,7 +29,7 @@ await io.write(target, whole);
 
 
 def write_rocks(folder: Path, count: int) -> Path:
-    """Lumpy balls of different sizes that share one small image, 45 kB each on average."""
+    """Write lumpy balls of different sizes that share one small image, 45 kB each on average."""
     random = np.random.default_rng(1)
     folder.mkdir()
     material = Material(
@@ -59,7 +59,8 @@ def rows(runner: Runner) -> Iterator[Row]:
     megabytes = sum(path.stat().st_size for path in pack.iterdir()) / 2**20
     script = toolchain.NODE_MODULES.with_name("merge.mjs")
     script.write_text(_MERGE)
-    theirs, ours = runner.cost("node", script, pack, runner.out / "all.glb"), runner.export(pack, "--format", "glb")
+    theirs = runner.cost("node", script, pack, runner.out / "all.glb")
+    ours = runner.export(pack, "--format", "glb")
     yield Row(
         f"200 .glb files of {megabytes:.0f} MB: glTF-Transform over the command",
         theirs.seconds,

@@ -22,7 +22,7 @@ def _field(random: np.random.Generator) -> Array:
 
 
 def write_photos(folder: Path) -> None:
-    """`<n>_<map>.png`. Half of the materials have grey maps as RGB, and an alpha channel that is not used."""
+    """Write each `<n>_<map>.png`. Half of the materials have grey maps as RGB, and an alpha that is not used."""
     random = np.random.default_rng(0)
     colored = np.dstack([_field(random) for _ in range(3)])
 

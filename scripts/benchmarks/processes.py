@@ -78,8 +78,9 @@ class Runner:
         return self.cost(self.blender, "-b", self.blend(scene), "--python-expr", _THEIRS, "--", self.out / "kit.glb")
 
     def round(self, scene: str) -> float:
-        """From the moment that a save lands to the report. Each round writes the files anew."""
-        blend, times = self.blend(scene), []
+        """Time a watch from the moment that a save lands to the report. Each round writes the files anew."""
+        blend = self.blend(scene)
+        times = []
         command = [sys.executable, "-m", "blocktools", "export", blend, "-o", self.out, "--new-lock", "--format", "glb"]
         environment = os.environ | {"BLENDER": str(self.blender)}
         with subprocess.Popen([*map(str, command), "--watch"], env=environment, stdout=subprocess.PIPE) as process:
@@ -101,7 +102,7 @@ class Runner:
         return self.folder / scene / "kit.blend"
 
     def keep(self, name: str) -> Path:
-        """The last output, out of the way of the next run."""
+        """Move the last output out of the way of the next run, and return it."""
         return self.out.rename(self.folder / name)
 
 
@@ -111,10 +112,7 @@ def scaling(label: str, large: Cost, small: Cost) -> Iterator[Row]:
 
 
 def _in_turns(runner: Runner, scene: str) -> Iterator[Cost]:
-    """Blender's exporter, our script and our command, in each order in turn.
-
-    A machine's speed drifts, and what one process leaves of its memory changes the next one's time by a tenth.
-    """
+    """Time Blender's exporter, our script and our command, in each order in turn."""
     once = replace(runner, runs=1)
     ways = [
         partial(once.their_script, scene),

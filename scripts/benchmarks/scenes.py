@@ -38,7 +38,8 @@ def _template(kind: str, smooth: bool, materials: list[Any], **options: Any) -> 
     shape.loops.layers.uv.new("UVMap")
     getattr(bmesh.ops, f"create_{kind}")(shape, calc_uvs=True, **options)
     for number, face in enumerate(shape.faces):
-        face.smooth, face.material_index = smooth, number % len(materials)
+        face.smooth = smooth
+        face.material_index = number % len(materials)
     mesh = bpy.data.meshes.new("~")
     shape.to_mesh(mesh)
     for material in materials:
@@ -47,7 +48,9 @@ def _template(kind: str, smooth: bool, materials: list[Any], **options: Any) -> 
 
 
 def _copies(templates: list[Any], count: int, name: str = "piece", roughness: float = 0) -> list[Any]:
-    random, tags, objects = np.random.default_rng(count), TagProposer([]), []
+    random = np.random.default_rng(count)
+    tags = TagProposer([])
+    objects = []
     for number in range(count):
         mesh = templates[number % len(templates)].copy()
         points: Array = np.empty((len(mesh.vertices), 3), np.float32)
@@ -75,7 +78,7 @@ def blocks(count: int, folder: Path, tile: int = 16) -> None:
 
 
 def props(count: int, folder: Path) -> None:
-    """Smooth spheres of 3,936 triangles, with a UV seam."""
+    """Add smooth spheres of 3,936 triangles, with a UV seam."""
     _copies(
         [_template("uvsphere", True, _textured(folder), u_segments=48, v_segments=42, radius=0.5)],
         count,
@@ -88,7 +91,7 @@ def terrain(side: int, folder: Path) -> None:
 
 
 def mixed(folder: Path) -> None:
-    """Flat and smooth pieces of 12 to 20,000 triangles, some scaled or mirrored, and some with children."""
+    """Add flat and smooth pieces of 12 to 20,000 triangles, some scaled or mirrored, and some with children."""
     paint = _textured(folder)
     templates = [_template("cube", False, paint, size=1)] * 20
     templates += [_template("cone", False, paint, segments=24, radius1=0.5, radius2=0.3, depth=1, cap_ends=True)] * 10
@@ -100,11 +103,12 @@ def mixed(folder: Path) -> None:
     for obj in objects[::3]:
         obj.scale = (-0.5, 0.5, 0.25)
     for parent, child in zip(objects[::8], objects[1::8]):
-        child.name, child.parent = "part", parent
+        child.name = "part"
+        child.parent = parent
 
 
 def many_materials(folder: Path) -> None:
-    """500 pieces with three materials each, of 201, a third of them textured."""
+    """Add 500 pieces with three materials each, of 201, a third of them textured."""
     random = np.random.default_rng(0)
     paints = [
         _material(None if n % 3 else write_atlas(folder / f"{n}.png", 4 + n), (*random.random(3), 1))
@@ -126,18 +130,19 @@ def modifiers(folder: Path) -> None:
 
 
 def big_textures(tiles: int, folder: Path) -> None:
-    """40 pieces on four images of 4096 pixels, whose Alpha is not wired. Fewer than 16 tiles leave clear pixels."""
+    """Add 40 pieces on four images of 4096 pixels, whose Alpha is not wired. Under 16 tiles leave clear pixels."""
     paints = [_material(write_atlas(folder / f"{n}.png", tiles, 1024, seed=n)) for n in range(4)]
     _copies([_template("monkey", True, [paint]) for paint in paints], 40)
 
 
 def pbr(folder: Path) -> None:
-    """40 pieces with the images of photos.py, which lie beside the scene's folder."""
+    """Add 40 pieces with the images of photos.py, which lie beside the scene's folder."""
     paints = []
     for color in sorted(folder.with_name("photos").glob("*_color.png")):
         paints.append(_material(color))
         tree = paints[-1].node_tree
-        inputs, bumps = tree.nodes["Principled BSDF"].inputs, tree.nodes.new("ShaderNodeNormalMap")
+        inputs = tree.nodes["Principled BSDF"].inputs
+        bumps = tree.nodes.new("ShaderNodeNormalMap")
         tree.links.new(bumps.outputs[0], inputs["Normal"])
         for kind, socket in (
             ("roughness", inputs["Roughness"]),
@@ -152,8 +157,9 @@ def pbr(folder: Path) -> None:
 
 
 def small_kit(others: int, folder: Path) -> None:
-    """20 pieces in a kit, in a file with other objects."""
-    template, scene = _template("cube", False, _textured(folder), size=1), current().scene
+    """Add a kit of 20 pieces, and other objects around it."""
+    template = _template("cube", False, _textured(folder), size=1)
+    scene = current().scene
     operators.blocktools.new_kit()
     for obj in _copies([template], 20):
         scene.collection.objects.unlink(obj)

@@ -19,7 +19,8 @@ from .rows import Row
 
 _OPEN = """
 import pathlib, sys
-from blocktools.viewer import controls, level_view, stage
+from blocktools.viewer import controls
+from blocktools.viewer.drawing import level_view, stage
 with stage.open_stage((1280, 720), smooth=False) as opened:
     view = level_view.LevelView(opened, pathlib.Path(sys.argv[1]))
     for keys in ([], ["v"]):
@@ -38,7 +39,7 @@ def _instances(runner: Runner, folder: Path, count: int) -> Path:
 
 
 def _json(runner: Runner, folder: Path, size: int) -> Path:
-    """Collision boxes fill it, as they fill a real one."""
+    """Measure a level's JSON that collision boxes fill, as they fill a real one."""
     model = _instances(runner, folder, 250)
     level = json.loads(model.with_suffix(".json").read_text())
     box = level["boxes"][0]
@@ -48,7 +49,7 @@ def _json(runner: Runner, folder: Path, size: int) -> Path:
 
 
 def _grids(runner: Runner, folder: Path, count: int) -> Path:
-    """Ten pieces with a grid of stripes. Only a .blend gives grids, so the kit is exported here."""
+    """Measure ten pieces with a grid of stripes. Only a .blend gives grids, so the kit is exported here."""
     kit = read_kit(levels.make_kit(folder), Host().decode, None)
     stripes = limits.GRID_SIDE // 2
     next(piece for piece in kit.pieces if piece.tag == "ST").grid = ("#." * stripes,) * ((count // 10 - 1) // stripes)

@@ -32,7 +32,7 @@ _operators: Any = bpy.ops
 
 
 def _time(owner: object, name: str) -> None:
-    """Blender counts a method's arguments, so the timed one has as many."""
+    """Replace a method with one that is timed. Blender counts a method's arguments, so it has as many."""
     function = getattr(owner, name)
 
     def run(*arguments: Any) -> Any:
@@ -50,12 +50,13 @@ def _area() -> Any:
 
 
 def _send(kind: str, value: str, step: int) -> None:
-    area, window = _area(), current().window_manager.windows[0]
+    area = _area()
+    window = current().window_manager.windows[0]
     window.event_simulate(kind, value, x=area.x + 300 + 45 * step, y=area.y + area.height // 2)
 
 
 def _measure(label: str, act: Callable[[int], object], budget: float, rows: list[Row]) -> Iterator[None]:
-    """Our time from each act to the end of the redraw that follows it."""
+    """Measure our time from each act to the end of the redraw that follows it."""
     for step in range(_TIMES + 2):
         _spent.append(0)
         act(step)
@@ -97,7 +98,7 @@ def _script(rows: list[Row]) -> Iterator[None]:
 
 
 def main() -> None:
-    """A panel's time includes its lists, which Blender fills while the panel is drawn."""
+    """Measure the window. A panel's time includes its lists, which Blender fills while the panel is drawn."""
     for module, names in ((overlay, ("draw_arrows", "draw_tags")), (ghost, ("draw",))):
         for name in names:
             _time(module, name)

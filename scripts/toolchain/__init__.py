@@ -39,7 +39,7 @@ def has(package: str) -> bool:
 
 
 def blenders() -> dict[str, Path]:
-    """Programs by version: `$BLENDER` alone if it is set, else an installed one and those in the cache."""
+    """Return the programs by version: `$BLENDER` alone if it is set, else an installed one and those in the cache."""
     cached = [] if os.environ.get("BLENDER") else [CACHE / f"blender-{suite}" for suite in SUITES]
     found = {}
     for program in (Path(each) for each in (find_blender(), *cached) if each and Path(each).exists()):
@@ -51,9 +51,10 @@ def blenders() -> dict[str, Path]:
 
 @contextmanager
 def virtual_screen(size: str, folder: Path | None = None) -> Iterator[str]:
-    """The DISPLAY of an X server that nobody sees. With a folder, it keeps its screen there, as Xvfb_screen0."""
+    """Yield the DISPLAY of an X server that nobody sees. With a folder, it keeps its screen there, as Xvfb_screen0."""
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-noreset", "-nocursor", "-nolisten", "tcp"]
-    command += ["-fbdir", str(folder)] if folder else []
+    if folder:
+        command += ["-fbdir", str(folder)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             assert server.stdout

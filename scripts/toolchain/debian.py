@@ -4,9 +4,10 @@ import os
 import shlex
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
-from . import CACHE, SUITES
+from . import CACHE
 
 _BLENDER = "blender,python3-numpy,python3-cattr,python3-requests,python3-pytest,libgl1,libgl1-mesa-dri,libegl1"
 _ENGINES = "godot,luanti,luanti-game-minetest,libgl1,libgl1-mesa-dri,libxcursor1,libxinerama1,libxi6,libxrandr2"
@@ -39,9 +40,10 @@ def write_launcher(path: Path, *command: object) -> None:
     path.chmod(0o755)
 
 
-def set_up_blenders() -> None:
-    for suite in SUITES:
-        root, launcher = CACHE / suite, CACHE / f"blender-{suite}"
+def set_up_blenders(suites: Sequence[str]) -> None:
+    for suite in suites:
+        root = CACHE / suite
+        launcher = CACHE / f"blender-{suite}"
         if launcher.exists():
             continue
         try:
@@ -55,7 +57,7 @@ def set_up_blenders() -> None:
 
 
 def set_up_engines() -> None:
-    """Godot and Luanti. They get no network, so Luanti's client and server find only each other."""
+    """Set up Godot and Luanti. They get no network, so Luanti's client and server find only each other."""
     root = CACHE / "engines"
     if (CACHE / "luanti").exists():
         return

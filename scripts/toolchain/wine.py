@@ -29,7 +29,7 @@ _VARIABLES = {
 
 
 def pythons() -> dict[str, Path]:
-    """By Blender's version, the programs that run its Python."""
+    """Return, by Blender's version, the programs that run its Python."""
     return {version: path for version in _BLENDERS if (path := CACHE / f"windows-{version}").exists()}
 
 
@@ -38,7 +38,7 @@ def windows_path(path: Path) -> str:
 
 
 def set_up() -> str | None:
-    """Why it cannot be done here, if so."""
+    """Set up the Blenders for Windows. If that cannot be done here, return why."""
     if not IS_DEBIAN or platform.machine() not in ("x86_64", "aarch64"):
         return "They are set up only on Debian, for x86_64 and Arm."
     try:
@@ -71,7 +71,8 @@ def _unpack_wine() -> None:
 
 
 def _install_blender(version: str) -> None:
-    (python, packages), folder = _BLENDERS[version], _FOLDER / version
+    (python, packages) = _BLENDERS[version]
+    folder = _FOLDER / version
     shutil.rmtree(folder, ignore_errors=True)
     asyncio.run(_install_python(python, folder / "python"))
     target = "--target", str(folder / "python/Lib/site-packages"), "--platform", "win_amd64", "--python-version", python
@@ -79,7 +80,8 @@ def _install_blender(version: str) -> None:
     install = [sys.executable, "-m", "pip", "install", *target, *options, *packages, *_FOR_TESTS]
     subprocess.run(install, capture_output=True, check=True)
 
-    draft, prefix = folder / "launcher", folder / "prefix"
+    draft = folder / "launcher"
+    prefix = folder / "prefix"
     # The server saves the new registry only when it ends by itself.
     boot = f"{shlex.join(_LOADER)} wineboot; /usr/lib/wine/wineserver --wait"
     subprocess.run([*map(str, _sandbox(prefix)), "sh", "-c", boot], capture_output=True, timeout=600, check=False)
@@ -102,11 +104,15 @@ async def _install_python(version: str, folder: Path) -> None:
 
 
 def _sandbox(prefix: Path) -> list[object]:
-    """Runs have a process space of their own, so that nothing of Wine outlives them. So they must take turns."""
+    """Return the command that gives a run a process space of its own, so that nothing of Wine outlives it.
+
+    Runs in one prefix must therefore take turns.
+    """
     command: list[object] = ["flock", f"{prefix}.turn", *debian.SANDBOX, "--unshare-pid", "--proc", "/proc"]
     command += ["--unshare-net", "--bind", (_EMULATOR if _IS_ARM else _WINE) / "usr", "/usr"]
-    for folder in _WINE_FOLDERS if _IS_ARM else ():
-        command += ["--bind", _WINE / folder, f"/{folder}"]
+    if _IS_ARM:
+        for folder in _WINE_FOLDERS:
+            command += ["--bind", _WINE / folder, f"/{folder}"]
     for name, value in (_VARIABLES | {"WINEPREFIX": str(prefix)}).items():
         command += ["--setenv", name, value]
     return command

@@ -29,7 +29,8 @@ def export_once(blender, tmp_path_factory):
 
     def export_once(name, code, *arguments):
         folder = tmp_path_factory.getbasetemp() / f"{name}-{blender.program.name}"
-        blend, output = folder / f"{name}.blend", folder / "out put"
+        blend = folder / f"{name}.blend"
+        output = folder / "out put"
         if not output.exists():
             folder.mkdir(exist_ok=True)
             blender.python(f"import os; os.chdir({str(folder)!r}); blend = {str(blend)!r}\n{code}")

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 from panda3d import core
 from PIL import Image
-from support import assimp, irrlicht, panda
+from support.engines import assimp, irrlicht, panda
 from support.parts import corners
 from support.programs import call, validator_messages
 from support.showcase import CROWD, KIOSK, SIDES, picture
 
 # Rows: where Blender's X, Y and Z point.
-GLTF, DIRECTX = np.array([(1, 0, 0), (0, 0, -1), (0, 1, 0)]), np.array([(1, 0, 0), (0, 0, 1), (0, 1, 0)])
+GLTF = np.array([(1, 0, 0), (0, 0, -1), (0, 1, 0)])
+DIRECTX = np.array([(1, 0, 0), (0, 0, 1), (0, 1, 0)])
 
 
 def enlarged(tile):
@@ -56,13 +57,15 @@ def test_kiosk_as_loaded(showcase, reader, suffix, axes, v_up):
     areas = np.cross(b - a, c - a)
     assert np.allclose(areas / np.linalg.norm(areas, axis=1, keepdims=True), part.normals[:, 0], atol=1e-5)
 
-    positions, normals = part.positions @ axes.T, part.normals[:, 0] @ axes.T
+    positions = part.positions @ axes.T
+    normals = part.normals[:, 0] @ axes.T
     assert np.allclose([positions.min(axis=(0, 1)), positions.max(axis=(0, 1))], KIOSK)
     assert part.texture.is_file()
     for side, (right, up) in SIDES.items():
         outwards = np.cross(right, up)
         facing = normals @ outwards > 0.99
-        points, uvs = positions[facing].reshape(6, 3), part.uvs[facing].reshape(6, 2)
+        points = positions[facing].reshape(6, 3)
+        uvs = part.uvs[facing].reshape(6, 2)
         assert np.allclose(points @ outwards, (KIOSK @ outwards).max()), side
         assert np.corrcoef(points @ right, uvs[:, 0])[0, 1] > 0.999, side
         assert np.corrcoef(points @ up, uvs[:, 1] if v_up else -uvs[:, 1])[0, 1] > 0.999, side

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from panda3d import core
-from support import art, panda
+from support import art
+from support.engines import panda
 from support.programs import validator_messages
 
 from blocktools.kit.shapes import SHAPES
@@ -73,12 +74,14 @@ def test_keys_turns_and_flips(run, block):
 
 def test_glass_has_holes_and_water_blends(run, block):
     pixels = np.full((16, 32, 4), (200, 0, 0, 255), np.uint8)
-    pixels[4:12, 4:12, 3], pixels[:, 16:, 3] = 0, 128
+    pixels[4:12, 4:12, 3] = 0
+    pixels[:, 16:, 3] = 128
     run("export", art.block_set('glass = "0-0"\nwater = "0-1"', 'origin = "center"', pixels))
     glass, water = (
         seen(block(*names), "front", background=(0, 0, 200)) for names in (("glass", "glassGL"), ("water", "waterWA"))
     )
-    assert glass[32, 32].tolist() == [0, 0, 200] and glass[2, 2].tolist() == [200, 0, 0]
+    assert glass[32, 32].tolist() == [0, 0, 200]
+    assert glass[2, 2].tolist() == [200, 0, 0]
     assert np.abs(water - (100, 0, 100)).max() <= 2
 
 
@@ -88,7 +91,9 @@ def red_on_a_long_floor(model):
     for x in range(-5, 6):
         for y in range(12):
             model.copy_to(floor).set_pos(x, y, -1)
-    height, reach, focal = 2.2, 12 + 2.6, 256 / np.tan(np.radians(30))
+    height = 2.2
+    reach = 12 + 2.6
+    focal = 256 / np.tan(np.radians(30))
     assert 4 <= focal * height * (1 / (reach - 1) - 1 / reach) < 5.5
     picture = panda.render(floor, (0.2, 12 - 0.5 - reach, height), (0.2, 50, height), size=512, samples=4)
     assert (picture[..., 1] > 200).mean() > 0.2
@@ -127,7 +132,9 @@ def test_the_validator_accepts_every_shape_and_a_retired_id(run):
 
 def test_panda_plays_an_animated_egg_by_itself(run, folder):
     run("export", art.block_set('lava = { all = { frames = ["0-0", "2-2"], fps = 2 } }'))
-    lava, clock, seen = panda.load("build/kit/lava.egg"), panda.core.ClockObject.get_global_clock(), set()
+    lava = panda.load("build/kit/lava.egg")
+    clock = panda.core.ClockObject.get_global_clock()
+    seen = set()
     deadline = clock.real_time + 30
     while len(seen) < 2 and clock.real_time < deadline:
         seen.add(tuple(panda.render(lava, (0, -5, 0.5), (0, 0, 0.5), film=1)[120, 120]))

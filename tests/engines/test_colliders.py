@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from panda3d import core
-from support import irrlicht, panda
+from support.engines import irrlicht, panda
 from support.parts import corners
 
 
@@ -11,7 +11,8 @@ def first_hit(scene, start, direction):
     ray = core.CollisionNode("ray")
     ray.add_solid(core.CollisionRay(start, direction))
     ray.into_collide_mask = 0
-    hits, traverser = core.CollisionHandlerQueue(), core.CollisionTraverser()
+    hits = core.CollisionHandlerQueue()
+    traverser = core.CollisionTraverser()
     traverser.add_collider(scene.attach_new_node(ray), hits)
     traverser.traverse(scene)
     hits.sort_entries()
@@ -36,7 +37,8 @@ def test_a_ray_beside_the_collider_misses(showcase):
 
 
 def test_the_collider_is_not_drawn(showcase):
-    from_glb, whole = core.NodePath("both"), panda.load(showcase.glb)
+    from_glb = core.NodePath("both")
+    whole = panda.load(showcase.glb)
     for name in ("CrateCT", "ColliderCC"):
         whole.find(f"**/{name}").reparent_to(from_glb)
     # Without a light, Panda3D ignores a .glb's material colours, and with them the collider's alpha of zero.

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 import numpy as np
-from support import art, assimp, parts
+from support import art, parts
+from support.engines import assimp
 from support.gltf import Glb
 from support.programs import validator_messages
 
@@ -16,7 +17,8 @@ def test_each_file_is_valid_and_holds_its_piece_with_the_shared_image(run, folde
     whole = Glb("out/kit.glb")
     for row in json.loads(Path("out/kit.tags.json").read_text(encoding="utf-8"))["pieces"]:
         own = Glb(path := f"out/{row['file']}.glb")
-        assert own.names == [row["mesh"]] and [image["uri"] for image in own.json["images"]] == ["kit.each.png"]
+        assert own.names == [row["mesh"]]
+        assert [image["uri"] for image in own.json["images"]] == ["kit.each.png"]
         for attribute in ("POSITION", "NORMAL", "TEXCOORD_0"):
             assert np.array_equal(own.corners(row["mesh"], attribute), whole.corners(row["mesh"], attribute))
         assert {message["code"] for message in validator_messages(path)} <= {

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import art, godot
+from support import art
+from support.engines import godot
 from support.gltf import Glb, files_in
 from support.levels import block_kit, level_file, track, world_triangles
 from support.programs import ROOT
@@ -58,9 +59,11 @@ def test_a_painted_map_shows_the_same_after_renaming_removing_and_adding(run):
         shown[cell.x] = [mesh.get_meta("tag"), mesh.get_faces().size(), image.get_pixelv(uv).to_html(), preview]
     return [shown, Array(map.mesh_library.get_item_list())]
 """
-    before, settings = godot.run(shown), Path("out/kit.godot.png.import").read_text(encoding="utf-8")
+    before = godot.run(shown)
+    settings = Path("out/kit.godot.png.import").read_text(encoding="utf-8")
     export(zebra=("BB", 1, "slab"), c=("CC", 2, "stairs"), new=("A1", 0, "ramp"))
-    assert before[0]["1"] == ["BB", 36, bytes(art.tile(0, 1)[0, 0]).hex(), 64] and before[1] == [0, 1, 2]
+    assert before[0]["1"] == ["BB", 36, bytes(art.tile(0, 1)[0, 0]).hex(), 64]
+    assert before[1] == [0, 1, 2]
     assert godot.run(shown) == [before[0], [1, 2, 3]]
     assert Path("out/kit.godot.png.import").read_text(encoding="utf-8") == settings
     assert all(line in settings for line in ("uid=", "compress/mode=0\n", "detect_3d/compress_to=0\n"))
@@ -100,7 +103,8 @@ def test_grid_maps_stand_where_the_glb_has_its_pieces(run, kit, head):
     layers = "ST..SR>.x/RA^.x...SL", "x.......SR<\noffset = [0.25, 0.1, -1]", "PO\nheight = -3\nsolid = false"
     run("level", block_kit(kit), level_file(*layers, head=head, tail=legend), "-o", "out", "--format", "glb,godot")
     godot.import_files()
-    found, expected = np.reshape(godot.run(POINTS), (-1, 3, 3)), world_triangles("out/test.level.glb")
+    found = np.reshape(godot.run(POINTS), (-1, 3, 3))
+    expected = world_triangles("out/test.level.glb")
     assert len(found) == len(expected)
     assert np.abs(found.mean(axis=1)[:, None] - expected.mean(axis=1)).sum(axis=2).min(axis=0).max() < 1e-3
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import art, godot, luanti, panda
+from support import art
+from support.engines import godot, luanti, panda
 
 COLUMNS, ROWS = 12, 7
 MIDDLE = (COLUMNS - 1) / 2, ROWS / 2
@@ -38,7 +39,8 @@ def wall(run, folder):
     ]
     pixels = np.vstack([np.hstack([art.lettered(color) for color in colors[n : n + 3]]) for n in (0, 3, 6)])
     pixels[40:46, 8:14, 3] = 0
-    kit, keys = art.block_set(BLOCKS, pixels=pixels), list(itertools.product(["cube", "boxes", "ramp"], ANGLES))
+    kit = art.block_set(BLOCKS, pixels=pixels)
+    keys = list(itertools.product(["cube", "boxes", "ramp"], ANGLES))
     text = 'cell_chars = [2, 1]\n[legend]\ng = "glass"\nw = "water"\n'
     text += "".join(
         f'"{n:02}" = {{ piece = "{name}", rotate = {list(turn)} }}\n' for n, (name, turn) in enumerate(keys)
@@ -76,7 +78,8 @@ def in_luanti():
 
 @pytest.mark.parametrize("draw", [in_godot, in_luanti])
 def test_each_face_is_as_in_the_egg_and_glass_has_holes_and_water_moves(wall, draw):
-    eye, target = (MIDDLE[0], -20, MIDDLE[1]), (MIDDLE[0], 0, MIDDLE[1])
+    eye = (MIDDLE[0], -20, MIDDLE[1])
+    target = (MIDDLE[0], 0, MIDDLE[1])
     expected = cells(
         panda.render(panda.load("out/wall.level.egg"), eye, target, film=13, size=1024, background=(255, 0, 255))
     )
@@ -86,5 +89,6 @@ def test_each_face_is_as_in_the_egg_and_glass_has_holes_and_water_moves(wall, dr
     wrong = (found[0] != expected).any(axis=-1).sum(axis=(2, 3))
     assert not wrong[3:].any(), wrong  # Cubes and boxes.
     assert wrong[1:3].max() <= 12, wrong  # Some samples lie on a ramp's edge, and on the edges of its slanted pixels.
-    assert found[0][0, 1, 5, 5].tolist() == [True, False, True] and not wrong[0, 1]
+    assert found[0][0, 1, 5, 5].tolist() == [True, False, True]
+    assert not wrong[0, 1]
     assert len({each[0, 2].tobytes() for each in found}) > 1

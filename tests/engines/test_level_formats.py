@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from panda3d import core
-from support import assimp, irrlicht, panda
+from support.engines import assimp, irrlicht, panda
 from support.levels import block_kit, level_file, level_json, level_path, track, world_triangles
 from support.parts import corners
 from support.programs import ROOT, validator_messages
@@ -15,10 +15,12 @@ CURVE = [[0, 0, 0], [4, 1, 6], [12, 0, 7]]
 
 def in_panda(path):
     """(triangles, 3, 3) in the .glb's axes."""
-    scene, points = panda.load(path), []
+    scene = panda.load(path)
+    points = []
     for node in scene.find_all_matches("**/+GeomNode"):
         for geom in node.node().get_geoms():
-            reader, matrix = core.GeomVertexReader(geom.get_vertex_data(), "vertex"), node.get_mat(scene)
+            reader = core.GeomVertexReader(geom.get_vertex_data(), "vertex")
+            matrix = node.get_mat(scene)
             for index in (index for each in geom.decompose().get_primitives() for index in each.get_vertex_list()):
                 reader.set_row(index)
                 points.append(tuple(matrix.xform_point(reader.get_data3())))
@@ -72,7 +74,8 @@ def test_baked_and_instanced_levels_look_alike(run, suffix):
     )
     pieces[random.random(pieces.shape) < 0.25] = "..."
     pieces[3, 4, 2] = "GL."
-    level, pictures = level_file(*("/".join(map(".".join, layer)) for layer in pieces)), []
+    level = level_file(*("/".join(map(".".join, layer)) for layer in pieces))
+    pictures = []
     for bake in ([], ["--bake"]):
         run("level", block_kit(), level, *bake)
         scene = panda.load(level_path(suffix))
@@ -96,11 +99,10 @@ def test_a_station_of_the_subway_kit(blender, folder, subway_blend):
 def test_the_subway_loop(blender, subway_blend):
     output = blender.command("level", subway_blend, ROOT / "examples" / "subway" / "loop.toml", "--locked")
     level = level_json("loop", "subway")
-    assert "warning" not in output and level["track"]["closed"]
-    assert (
-        len(level["grids"]) == len(level["placements"])
-        and validator_messages(level_path("glb", "loop", "subway")) == []
-    )
+    assert "warning" not in output
+    assert level["track"]["closed"]
+    assert len(level["grids"]) == len(level["placements"])
+    assert validator_messages(level_path("glb", "loop", "subway")) == []
     rails = [row for row in level["placements"] if row["tag"] in ("SW", "R1", "R3")]
     assert [row["cell"][:2] for row in rails] == [[3, line] for line in range(level["cells"]["lines"])]
     assert panda.load(level_path("egg", "loop", "subway")).find_all_textures()

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from support import art, luanti
+from support import art
+from support.engines import luanti
 from support.programs import ROOT
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -39,9 +40,12 @@ def test_the_sample_s_blocks_get_fitting_draw_types(run):
         end
         return found""",
     )
-    assert nodes["meadow:stone"] == ["normal", True, 0] and nodes["meadow:poppy"] == ["plantlike", False, 0]
-    assert nodes["meadow:water"] == ["glasslike", False, 0] and nodes["meadow:torch"] == ["nodebox", False, 14, "fixed"]
-    assert nodes["meadow:oak_fence"] == ["nodebox", True, 0, "connected"] and nodes["meadow:oak_door"][0] == "mesh"
+    assert nodes["meadow:stone"] == ["normal", True, 0]
+    assert nodes["meadow:poppy"] == ["plantlike", False, 0]
+    assert nodes["meadow:water"] == ["glasslike", False, 0]
+    assert nodes["meadow:torch"] == ["nodebox", False, 14, "fixed"]
+    assert nodes["meadow:oak_fence"] == ["nodebox", True, 0, "connected"]
+    assert nodes["meadow:oak_door"][0] == "mesh"
     assert sum(name.startswith("meadow:") for name in nodes) == 33
 
 
@@ -63,7 +67,9 @@ def test_awkward_names_stay_text(run):
 def test_what_a_schematic_cannot_hold_is_named(run):
     dungeon = ROOT / "examples/dungeon"
     said = run("level", dungeon / "crypt.toml", dungeon / "cellar.toml", "-o", "out", "--format", "luanti", "--locked")
-    assert "A node holds one piece" in said and "no markers" in said and "do not join" in said
+    assert "A node holds one piece" in said
+    assert "no markers" in said
+    assert "do not join" in said
     size = luanti.serve(
         "out/crypt", 'return core.read_schematic(core.get_modpath("crypt") .. "/schems/cellar.mts", {}).size'
     )

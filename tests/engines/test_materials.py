@@ -3,10 +3,14 @@
 import numpy as np
 import pytest
 from panda3d import core
-from support import art, assimp, irrlicht, panda
+from support import art
+from support.engines import assimp, irrlicht, panda
 from support.showcase import CHECKER, ORANGE_ON_SCREEN
 
-ORANGE, BLACK, GREEN, BLUE = ORANGE_ON_SCREEN, (0, 0, 0), (0, 255, 0), (0, 0, 255)
+ORANGE = ORANGE_ON_SCREEN
+BLACK = (0, 0, 0)
+GREEN = (0, 255, 0)
+BLUE = (0, 0, 255)
 
 
 def in_panda(showcase, tag, mode="plain", distance=-3, suffix="egg"):
@@ -14,7 +18,8 @@ def in_panda(showcase, tag, mode="plain", distance=-3, suffix="egg"):
     scene = panda.load(showcase.file(tag, "egg")) if suffix == "egg" else panda.load(showcase.glb).find(f"**/*{tag}")
     if mode in ("lit", "dark"):
         light = core.DirectionalLight("sun")
-        light.direction, light.specular_color = (0, 1 if mode == "lit" else -1, 0), (0, 0, 0, 1)
+        light.direction = (0, 1 if mode == "lit" else -1, 0)
+        light.specular_color = (0, 0, 0, 1)
         scene.set_light(scene.attach_new_node(light))
     return panda.render(scene, (0, distance, 0.5), (0, 0, 0.5), film=1)
 

@@ -2,7 +2,7 @@
 
 import json
 
-from support import assimp, irrlicht, panda
+from support.engines import assimp, irrlicht, panda
 from support.parts import corners
 from support.showcase import NAMES, PROPERTIES
 

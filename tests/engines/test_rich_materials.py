@@ -6,7 +6,7 @@ import numpy as np
 import pygltflib
 import pytest
 from panda3d import core
-from support import panda
+from support.engines import panda
 from support.gltf_files import Gltf
 from support.programs import ROOT, validator_messages
 
@@ -28,7 +28,8 @@ def card(run, slot, color, **fields):
 
 def lit(scene, direction):
     light = core.DirectionalLight("sun")
-    light.direction, light.specular_color = direction, (0, 0, 0, 1)
+    light.direction = direction
+    light.specular_color = (0, 0, 0, 1)
     scene.set_light(scene.attach_new_node(light))
     return panda.render(scene, (0.5, -3, 0.5), (0.5, 0, 0.5), film=1)[64, 64].astype(int)
 
@@ -52,7 +53,8 @@ def test_pygltflib_loads_each_example(example, blender, subway_blend):
     blender.command("export", source, "-o", "out", "--locked", "--format", "glb")
     (path,) = Path("out").glob("*.glb")
     loaded = pygltflib.GLTF2().load(str(path))
-    assert [node.mesh for node in loaded.nodes] == list(range(len(loaded.meshes))) and loaded.binary_blob()
+    assert [node.mesh for node in loaded.nodes] == list(range(len(loaded.meshes)))
+    assert loaded.binary_blob()
     assert all(
         loaded.accessors[each.attributes.POSITION].count >= 3 for mesh in loaded.meshes for each in mesh.primitives
     )

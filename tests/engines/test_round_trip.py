@@ -4,7 +4,8 @@ import numpy as np
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from panda3d import core, egg
-from support import assimp, meshes, parts
+from support import meshes, parts
+from support.engines import assimp
 
 from blocktools import pipeline
 from blocktools.settings import Settings

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 from panda3d import core
 from PIL import Image
-from support import art, levels, panda
+from support import art, levels
+from support.engines import panda
 from support.programs import ROOT, call
 
 EXAMPLE = ROOT / "examples" / "sprites" / "maze.py"
@@ -34,8 +35,10 @@ def sprite(tag, ahead, right):
 
 def view_in_3d(kit, cells, column, line, facing, background, shaded, table):
     """Every wall up to the sprites' depth ahead, however far to the side. Z is up here."""
-    scene, (x, y) = core.NodePath("maze"), (AHEAD[facing][0], -AHEAD[facing][1])
-    ahead, here = core.Vec3(x, y, 0), core.Point3(column, -line, 0)
+    scene = core.NodePath("maze")
+    (x, y) = (AHEAD[facing][0], -AHEAD[facing][1])
+    ahead = core.Vec3(x, y, 0)
+    here = core.Point3(column, -line, 0)
     for (across, down), tag in cells.items():
         if tag and 0 <= (core.Point3(across, -down, 0) - here).dot(ahead) <= table["depth"]:
             wall = kit[tag].copy_to(scene)
@@ -51,11 +54,10 @@ def view_in_3d(kit, cells, column, line, facing, background, shaded, table):
         for light, value in lights.items():
             light.color = (value, value, value, 1)
             scene.set_light(scene.attach_new_node(light))
-    (right, up, behind), (width, height) = table["lens"]["eye"], table["screen"]
-    eye, fov = (
-        here + core.Vec3(y * right, -x * right, up) - ahead * behind,
-        2 * degrees(atan(width / 2 / table["lens"]["focal"])),
-    )
+    (right, up, behind) = table["lens"]["eye"]
+    (width, height) = table["screen"]
+    eye = here + core.Vec3(y * right, -x * right, up) - ahead * behind
+    fov = 2 * degrees(atan(width / 2 / table["lens"]["focal"]))
     pixels = panda.render(scene, eye, eye + ahead, size=width, background=background, fov=fov)
     return pixels[(width - height) // 2 :][:height].astype(int)
 
@@ -63,22 +65,26 @@ def view_in_3d(kit, cells, column, line, facing, background, shaded, table):
 @pytest.mark.parametrize("options", ["", "--unlit", "--depth 5 --width 5 --size 200x120", "--depth 2 --width 3"])
 def test_every_view_of_the_example_maze_matches_3d(run, folder, options):
     example = runpy.run_path(str(EXAMPLE))
-    paint, cells = example["paint"], example["CELLS"]
+    paint = example["paint"]
+    cells = example["CELLS"]
     background = paint.__globals__["FLOOR"] = example["SKY"]
     run("export", ROOT / "examples" / "maze" / "blocks.toml", "-o", "kit", "--locked")
-    model, kit = panda.load("kit/dungeon.glb"), {}
+    model = panda.load("kit/dungeon.glb")
+    kit = {}
     for texture in model.find_all_textures():
         texture.minfilter = core.SamplerState.FT_nearest
     for tag in example["WALLS"].values():
         run("sprites", "kit/dungeon.glb", tag, "-o", "out", *options.split())
         kit[tag] = model.find(f"**/*{tag}")
-    shares, table = [], read("WA")[0]
+    shares = []
+    table = read("WA")[0]
     for (column, line), facing in product((cell for cell, tag in cells.items() if not tag), AHEAD):
         painted = np.asarray(paint(folder / "out", column, line, facing))[..., :3]
         expected = view_in_3d(kit, cells, column, line, facing, background, "--unlit" not in options, table)
         shares.append((np.abs(painted - expected).max(axis=2) > 1).mean())
     print(f"{len(shares)} views, of which the worst differs in {max(shares):.4%} of its pixels")
-    assert len(shares) > 250 and max(shares) <= 0.002
+    assert len(shares) > 250
+    assert max(shares) <= 0.002
 
 
 @pytest.mark.parametrize("settings", ["", 'origin = "center"', 'origin = "corner"\nunit = 4'])
@@ -91,7 +97,8 @@ def test_the_front_shows_the_painted_pixels_whatever_the_origin(run, folder, set
     covered = np.zeros(sheet.shape[:2], int)
     for x, y, width, height in (row["rect"] for row in table["sprites"]):
         covered[y : y + height + 1, x : x + width + 1] += 1
-    assert covered.max() == 1 and not sheet[covered == 0].any()
+    assert covered.max() == 1
+    assert not sheet[covered == 0].any()
 
 
 def test_glass_keeps_its_alpha_and_holes_are_clear(run, folder):
@@ -99,13 +106,15 @@ def test_glass_keeps_its_alpha_and_holes_are_clear(run, folder):
     for tag in ("GL", "LE"):
         run("sprites", KIT, tag, "-o", "out", "--size", "192x160", "--unlit")
     assert np.abs(sprite("GL", 1, 0)[90, 90].astype(int) - (*art.tile(0, 2)[11, 11, :3], 100)).max() <= 2
-    assert sprite("LE", 1, 0)[90, 90, 3] == 0 and sprite("LE", 1, 0)[2, 2, 3] == 255
+    assert sprite("LE", 1, 0)[90, 90, 3] == 0
+    assert sprite("LE", 1, 0)[2, 2, 3] == 255
 
 
 def test_a_place_that_shows_nothing_keeps_its_row(run, folder):
     run("export", levels.block_kit())
     run("sprites", KIT, "PO", "-o", "out")
-    assert len(read("PO")[0]["sprites"]) == 13 and sprite("PO", 0, 1).size == 0
+    assert len(read("PO")[0]["sprites"]) == 13
+    assert sprite("PO", 0, 1).size == 0
 
 
 def test_the_example_runs_and_the_same_input_gives_the_same_bytes(run, folder):

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from support import assimp, irrlicht, panda
+from support.engines import assimp, irrlicht, panda
 from support.gltf import Glb
 from support.parts import corners
 from support.programs import ROOT, validator_messages
@@ -81,11 +81,14 @@ def test_cars_stand_on_the_rails_and_pass_through_the_tunnel(subway):
         (panda.render(each, (0, -20, 2), (0, 0, 2), film=4, background=(255, 0, 255)) != (255, 0, 255)).any(axis=2)
         for each in (tunnel, car)
     )
-    assert walls.any() and body.any() and not (walls & body).any()
+    assert walls.any()
+    assert body.any()
+    assert not (walls & body).any()
 
 
 def test_one_can_walk_through_the_train_but_not_out_of_it(subway):
     train = np.array([list(line) for tag in reversed(CARS) for line in subway.rows[tag]["grid"]]) == "#"
     middle = train.shape[1] // 2
-    assert train[:, [0, -1]].all() and train[[0, -1]].all()
+    assert train[:, [0, -1]].all()
+    assert train[[0, -1]].all()
     assert not train[4:-4, middle - 2 : middle + 3].any()

@@ -11,7 +11,7 @@ from support import art, levels
 from support.programs import ROOT, call
 
 from blocktools.kit.findings import InputError
-from blocktools.viewer import scenery, stage
+from blocktools.viewer.drawing import scenery, stage
 from blocktools.viewer.models import read_kit
 
 KIT, BACKGROUND = "build/kit/kit.glb", (38, 42, 51)
@@ -59,13 +59,15 @@ def test_shading_leaves_the_top_as_painted(run):
     run("view", "build/kit/kit.tags.json", "--png", "sheet.png")
     color = art.tile(2, 2)[0, 0, :3]
     assert count(pixels(), color) > 1000
-    assert count(pixels(), color * 0.9, 1) > 1000 and count(pixels(), color * 0.74, 1) > 1000
+    assert count(pixels(), color * 0.9, 1) > 1000
+    assert count(pixels(), color * 0.74, 1) > 1000
 
 
 def test_a_large_kit_gets_pages(run):
     run("export", blocks(range(503)), "--format", "glb")
     run("view", KIT, "--png", "a folder/表.png")
-    assert pixels("a folder/表.png").shape[0] == 50 * 176 and pixels("a folder/表-2.png").shape[0] == 176
+    assert pixels("a folder/表.png").shape[0] == 50 * 176
+    assert pixels("a folder/表-2.png").shape[0] == 176
     assert np.abs(cell(2, "a folder/表-2.png")[0] - cell(502 % 9, "a folder/表.png")[0]).mean() < 0.5
 
 
@@ -94,7 +96,7 @@ def test_merged_shared_and_baked_pieces_look_alike(run, monkeypatch):
 
 def test_without_opengl_the_software_renderer_draws(run):
     run("export", blocks([8]))
-    code = f"from blocktools.viewer import stage; stage._HEADLESS = {stage._TINY_HEADLESS}; import blocktools.__main__"
+    code = f"from blocktools.viewer.drawing import stage; stage._HEADLESS = {stage._TINY_HEADLESS}; import blocktools.__main__"
     call(sys.executable, "-c", code, "view", KIT, "--png", "sheet.png", "--unlit")
     assert count(pixels(), art.tile(2, 2)[0, 0, :3], 2) > 5000
 
@@ -103,7 +105,9 @@ def test_without_opengl_the_software_renderer_draws(run):
 def test_no_screen(run):
     run("export", blocks([0]))
     printed = call(sys.executable, "-m", "blocktools", "view", KIT, status=1)
-    assert "There is no screen" in printed and "--png" in printed and len(printed.splitlines()) == 2
+    assert "There is no screen" in printed
+    assert "--png" in printed
+    assert len(printed.splitlines()) == 2
 
 
 @pytest.mark.parametrize("name", ["kit.toml", "build/kit", "build/kit/b0.egg", "build/kit/kitt.glb"])
@@ -114,7 +118,8 @@ def test_another_file_is_answered_with_the_right_one(run, name):
 
 def test_a_damaged_file_gives_a_finding(run):
     run("export", blocks(range(2)))
-    whole, random = Path(KIT).read_bytes(), np.random.default_rng(1)
+    whole = Path(KIT).read_bytes()
+    random = np.random.default_rng(1)
     image = whole.index(b"IHDR")
     for data, words in ((whole[:900], "not a whole .glb"), (whole.replace(whole[image:][:60], bytes(60)), "image")):
         Path(KIT).write_bytes(data)

@@ -52,7 +52,8 @@ def test_browsing_a_kit(run, folder):
 
 
 def test_it_reloads_and_outlives_a_damaged_export(run, folder):
-    source, glb = levels.block_kit(), Path("build/kit/kit.glb")
+    source = levels.block_kit()
+    glb = Path("build/kit/kit.glb")
     run("export", source)
     with viewer(glb) as window:
         window.says("10 pieces")
@@ -106,7 +107,8 @@ def test_riding_the_example_subway(subway):
     press(player, "enter", *"xxx")
     hold(player, "", 8, 4)
     eyes = hold(player, "w", 12, 120)[:, :3, 3]
-    assert "car 1 of 3" in str(player) and np.ptp(eyes[:, 1]) > 1
+    assert "car 1 of 3" in str(player)
+    assert np.ptp(eyes[:, 1]) > 1
     assert np.linalg.norm(np.diff(eyes, axis=0), axis=1).max() < 1.25 * (player.train.speed + 3.2) / 120
 
     with viewer(subway, size="480x270") as window:

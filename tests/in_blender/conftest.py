@@ -28,7 +28,8 @@ def run(capsys):
         capsys.readouterr()
         result = run_command([str(argument) for argument in arguments])
         text = "".join(capsys.readouterr())
-        assert result == status and "Traceback" not in text, text
+        assert result == status, text
+        assert "Traceback" not in text, text
         return text
 
     return run

@@ -38,7 +38,8 @@ def test_a_copy_is_an_error_whose_fix_gives_a_new_tag(run):
     assert "[copy-name] StationA1.001" in run("export", status=1)
     ops.fix(piece="StationA1.001", code="copy-name")
     run("export")
-    assert ids() == {"A1": 0, "SA1": 1} and "Station_2SA1" in bpy.data.objects
+    assert ids() == {"A1": 0, "SA1": 1}
+    assert "Station_2SA1" in bpy.data.objects
 
 
 def test_a_linked_copy_is_left_out_as_it_stands(run):
@@ -46,8 +47,11 @@ def test_a_linked_copy_is_left_out_as_it_stands(run):
     placed = add("WallA1", wall.data, rotation_euler=(0, 0, 1.5))
     run("export", "--fix")
     ops.fix_all()
-    assert ids() == {"A1": 0} and findings() == []
-    assert placed.blocktools_skip and placed.data == wall.data and placed.rotation_euler.z == 1.5
+    assert ids() == {"A1": 0}
+    assert findings() == []
+    assert placed.blocktools_skip
+    assert placed.data == wall.data
+    assert placed.rotation_euler.z == 1.5
 
 
 def test_of_two_with_one_tag_the_piece_that_the_lock_knows_keeps_it(run):
@@ -60,7 +64,8 @@ def test_of_two_with_one_tag_the_piece_that_the_lock_knows_keeps_it(run):
 
 
 def test_a_name_cut_short():
-    cut, nearly = cube("x" * 300 + "A1").name, cube("y" * (NAME_LIMIT - 2) + "TR1").name
+    cut = cube("x" * 300 + "A1").name
+    nearly = cube("y" * (NAME_LIMIT - 2) + "TR1").name
     assert findings() == [(cut, "name-cut"), (nearly, "name-cut")]
     ops.fix_all()
     assert findings() == [(nearly, "name-cut")]
@@ -76,7 +81,8 @@ def test_a_rotation_is_applied_or_cleared(run, choice, bounds):
     assert findings() == [("beamB1", "rotated")]
     ops.fix(piece="beamB1", code="rotated", choice=choice)
     run("export")
-    assert exported().bounds("beamB1") == bounds and exported().volume(twin.name) == 1
+    assert exported().bounds("beamB1") == bounds
+    assert exported().volume(twin.name) == 1
 
 
 def test_half_a_turn_is_a_rotation():
@@ -120,8 +126,10 @@ def turn_with(fix, obj):
 def test_a_mirrored_piece_keeps_its_settings_when_it_is_turned(run, fix):
     cube("railR1", size=0.5)
     post = cube("postP1", size=0.5)
-    post.blocktools.collision, post.blocktools.inner_faces = "none", "keep"
-    post.blocktools.joins, post["health"] = 'straight = "rail"', 3
+    post.blocktools.collision = "none"
+    post.blocktools.inner_faces = "keep"
+    post.blocktools.joins = 'straight = "rail"'
+    post["health"] = 3
     turn_with(fix, post)
     run("export")
     row = table()["pieces"][0]
@@ -146,7 +154,8 @@ def test_a_mirrored_block_stays_a_block_when_it_is_turned(run, fix):
 
 
 def messy_file():
-    chance, scrap = random.Random(4), collection("scrap")
+    chance = random.Random(4)
+    scrap = collection("scrap")
     bpy.context.view_layer.layer_collection.children["scrap"].exclude = True
     for number in range(130):
         name = chance.choice(["Cube", "wall piece", "Door.L", "floor_B", "駅", "TNTA1", "lampL1", "crate 2"])
@@ -171,7 +180,9 @@ def test_a_messy_file_exports_with_fix_alone_and_fix_all_agrees(run):
     flags = "--fix", "--fix-warnings", ",".join(warnings)
     assert "fixed [no-tag]" in run("export", *flags)
     assert bpy.data.objects.keys() == names
-    first, fixed_ids, fixed_shapes = files_in("build"), ids(), shapes()
+    first = files_in("build")
+    fixed_ids = ids()
+    fixed_shapes = shapes()
     assert len(fixed_ids) > 120
     run("export", *flags, "--locked")
     assert files_in("build") == first
@@ -205,13 +216,16 @@ def test_set_front_turns_the_selected_face_to_the_front(run, modifier):
 
 def test_colliders_fit_and_keep_their_id(run):
     bpy.ops.mesh.primitive_cone_add(vertices=4, location=(3, 4, 5))
-    bpy.context.object.name, bpy.context.object.scale = "roofR1", (2, 1, 1)
+    bpy.context.object.name = "roofR1"
+    bpy.context.object.scale = (2, 1, 1)
     ops.add_collider(shape="BOX")
     run("export")
-    assert exported().bounds("ColliderCO") == exported().bounds("roofR1") and exported().volume("ColliderCO") == 16
+    assert exported().bounds("ColliderCO") == exported().bounds("roofR1")
+    assert exported().volume("ColliderCO") == 16
     ops.add_collider(shape="HULL")
     run("export")
-    assert exported().volume("ColliderCO") == exported().volume("roofR1") and ids() == {"CO": 0, "R1": 1}
+    assert exported().volume("ColliderCO") == exported().volume("roofR1")
+    assert ids() == {"CO": 0, "R1": 1}
 
 
 @pytest.mark.parametrize("shape", ["BOX", "HULL"])
@@ -243,5 +257,7 @@ def test_a_piece_of_several_objects_is_one_asset(run):
     cube("wallW1")
     for _ in range(2):
         ops.mark_assets()
-    assert bpy.data.objects["wallW1"].asset_data and bpy.data.collections.keys() == ["doorD1"]
-    assert bpy.data.collections["doorD1"].asset_data and len(bpy.data.collections["doorD1"].objects) == 2
+    assert bpy.data.objects["wallW1"].asset_data
+    assert bpy.data.collections.keys() == ["doorD1"]
+    assert bpy.data.collections["doorD1"].asset_data
+    assert len(bpy.data.collections["doorD1"].objects) == 2

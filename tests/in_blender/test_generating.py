@@ -59,16 +59,19 @@ def test_an_atlas_alone_gives_a_cube_for_each_tile_that_is_not_empty():
     assert settings.blocks.keys() == ["tile_0_0", "tile_0_1", "tile_1_0"]
     tags = [item.tag for item in settings.blocks]
     art.save("my tiles.png", art.grid(2, 2))
-    assert [item.tag for item in generate().blocks][:3] == tags and len(bpy.data.objects) == 4
+    assert [item.tag for item in generate().blocks][:3] == tags
+    assert len(bpy.data.objects) == 4
     settings.tile = (32, 16)
-    assert generate().blocks.keys() == ["tile_0_0", "tile_1_0"] and len(bpy.data.objects) == 2
+    assert generate().blocks.keys() == ["tile_0_0", "tile_1_0"]
+    assert len(bpy.data.objects) == 2
 
 
 def test_generating_again_updates_in_place():
     generate(art.block_set(BLOCKS))
     stone = bpy.data.objects["stoneST"]
     stone.location = (9, 9, 9)
-    before, old_uvs = names(), uvs("stoneST")
+    before = names()
+    old_uvs = uvs("stoneST")
     generate()
     assert names() == before
     art.block_set(
@@ -76,7 +79,9 @@ def test_generating_again_updates_in_place():
     )
     generate()
     assert names()[:2] == [["beamLG", "stoneST"]] * 2
-    assert bpy.data.objects["stoneST"] == stone and stone.location[:] == (9, 9, 9) and uvs("stoneST") != old_uvs
+    assert bpy.data.objects["stoneST"] == stone
+    assert stone.location[:] == (9, 9, 9)
+    assert uvs("stoneST") != old_uvs
 
 
 def test_a_deleted_object_comes_back_and_a_renamed_one_keeps_its_name():
@@ -85,7 +90,8 @@ def test_a_deleted_object_comes_back_and_a_renamed_one_keeps_its_name():
     bpy.ops.object.delete()
     bpy.data.objects["logLG"].name = "trunkTK"
     generate()
-    assert {"stoneST", "trunkTK"} <= set(bpy.context.scene.objects.keys()) and settings.blocks["trunk"].tag == "TK"
+    assert {"stoneST", "trunkTK"} <= set(bpy.context.scene.objects.keys())
+    assert settings.blocks["trunk"].tag == "TK"
 
 
 def test_a_mesh_edited_by_hand_is_not_overwritten_without_asking():
@@ -103,7 +109,8 @@ def test_a_mesh_edited_by_hand_is_not_overwritten_without_asking():
 def test_another_source_makes_another_kit_with_the_same_tags_as_alone():
     generate()
     generate(art.block_set(BLOCKS))
-    assert bpy.data.collections.keys() == ["kit", "meadow"] and len(bpy.data.collections["meadow"].objects) == 33
+    assert bpy.data.collections.keys() == ["kit", "meadow"]
+    assert len(bpy.data.collections["meadow"].objects) == 33
     ops.export()
     assert exported().names == ["logLG", "stoneST", "wayWA"]
 
@@ -113,7 +120,8 @@ def test_the_kit_shares_the_lock_of_its_block_set(run):
     run("export", path)
     generate(art.block_set('apple = "0-0"\nzinc = "0-0"', path=path))
     ops.export()
-    assert ids() == {"ZI": 0, "AP": 1} and not Path("kit.lock.json").exists()
+    assert ids() == {"ZI": 0, "AP": 1}
+    assert not Path("kit.lock.json").exists()
     run("export", path)
     assert exported().buffer == Glb("sets/build/kit/kit.glb").buffer
 
@@ -121,14 +129,22 @@ def test_the_kit_shares_the_lock_of_its_block_set(run):
 def test_the_mesh_follows_the_list_at_once():
     settings = generate(art.block_set(BLOCKS))
     item = settings.blocks["stone"]
-    item.name, item.tag, item.shape = "rock", "rk", "slab"
+    item.name = "rock"
+    item.tag = "rk"
+    item.shape = "slab"
     assert max(vertex.co.z for vertex in bpy.data.objects["rockRK"].data.vertices) == 0.5
     item.tag = "LG"
-    assert item.tag == "RK" and "logLG" in bpy.context.window_manager.blocktools.status
-    item.shape, item.boxes, item.alpha = "boxes", "[[0, 0, 0, 1, 1, 0.25]]", "blend"
+    assert item.tag == "RK"
+    assert "logLG" in bpy.context.window_manager.blocktools.status
+    item.shape = "boxes"
+    item.boxes = "[[0, 0, 0, 1, 1, 0.25]]"
+    item.alpha = "blend"
     ops.pick_tile(face="top", choice="2-0")
     # The tile's corners, as seen from above: top left, top right, bottom right and bottom left.
-    a, b, c, d = (0, 1), (1, 1), (1, 0), (0, 0)
+    a = (0, 1)
+    b = (1, 1)
+    c = (1, 0)
+    d = (0, 0)
     assert shown_on_top("rockRK") == [a, b, c, d]
     ops.turn_face(face="top", how="ROTATE")
     assert shown_on_top("rockRK") == [d, a, b, c]
@@ -141,16 +157,19 @@ def test_the_mesh_follows_the_list_at_once():
     ops.remove_block()
     ops.export()
     assert set(ids()) == {"RK", "R2", "BL", "WA"}
-    assert exported().material("rockRK")["alphaMode"] == "BLEND" and exported().volume("rockRK") == 0.25
+    assert exported().material("rockRK")["alphaMode"] == "BLEND"
+    assert exported().volume("rockRK") == 0.25
 
 
 def test_changes_in_the_panel_survive_generate_and_load_takes_the_file():
     settings = generate(art.block_set(BLOCKS))
     settings.blocks["stone"].shape = "slab"
     art.block_set(BLOCKS + '\nmore = "0-0"')
-    assert generate().blocks["stone"].shape == "slab" and len(settings.blocks) == 3
+    assert generate().blocks["stone"].shape == "slab"
+    assert len(settings.blocks) == 3
     ops.load_block_set(filepath=str(Path("kit.toml").resolve()))
-    assert settings.blocks["stone"].shape == "cube" and len(settings.blocks) == 4
+    assert settings.blocks["stone"].shape == "cube"
+    assert len(settings.blocks) == 4
 
 
 def test_loading_and_saving_loses_nothing():
@@ -177,7 +196,8 @@ def test_the_sample_saved_as_a_block_set_builds_with_its_ids(run):
     ops.save_block_set(filepath=str(Path("sets/mine.toml").resolve()))
     run("export", "sets/mine.toml", "--locked")
     assert exported("meadow").buffer == Glb("sets/build/meadow/meadow.glb").buffer
-    assert len(generate().blocks) == 32 and settings.atlas.endswith("mine.png")
+    assert len(generate().blocks) == 32
+    assert settings.atlas.endswith("mine.png")
 
 
 def test_a_color_key_gives_the_same_holes_as_in_the_command(run):
@@ -199,7 +219,8 @@ def test_reloading_a_repainted_atlas(run):
     assert "Reload Atlas" in run("export", status=1)
     ops.reload_atlas()
     ops.export()
-    assert settings.image.size[:] == (48, 80) and Path("build/kit/kit.png").read_bytes() == sheet
+    assert settings.image.size[:] == (48, 80)
+    assert Path("build/kit/kit.png").read_bytes() == sheet
 
 
 def test_a_folder_of_tiles_is_packed_into_the_file():
@@ -266,17 +287,21 @@ def test_painted_faces_stay_on_their_tile_when_the_atlas_grows(source):
 def test_shared_settings_apply_at_once_and_bring_back_no_deleted_block():
     settings = generate(art.block_set(BLOCKS))
     bpy.data.collections["kit"].objects.unlink(bpy.data.objects["logLG"])
-    settings.unit, settings.origin, settings.filter = 2, "corner", "linear"
+    settings.unit = 2
+    settings.origin = "corner"
+    settings.filter = "linear"
     ops.reload_atlas()
     ops.export()
-    assert exported().names == ["stoneST", "wayWA"] and exported().bounds("stoneST") == [0, 0, -2, 2, 2, 0]
+    assert exported().names == ["stoneST", "wayWA"]
+    assert exported().bounds("stoneST") == [0, 0, -2, 2, 2, 0]
     assert exported().json["samplers"][0]["magFilter"] == 9729
 
 
 def test_images_of_one_name_make_two_kits():
     for place in ("cave", "town", "cave"):
         generate(art.save(f"{place}/atlas.png", art.grid(1, 2)))
-    assert bpy.data.collections.keys() == ["atlas", "atlas_2"] and bpy.context.scene.blocktools_kit.name == "atlas"
+    assert bpy.data.collections.keys() == ["atlas", "atlas_2"]
+    assert bpy.context.scene.blocktools_kit.name == "atlas"
 
 
 def test_another_tile_size_keeps_what_was_worked_on():
@@ -305,7 +330,8 @@ def test_save_as_in_another_folder_keeps_the_ids(folder):
     (folder / "v2").mkdir()
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "v2" / "next.blend"))
     ops.export()
-    assert Glb("v2/build/meadow/meadow.glb").names == exported("meadow").names and before["BL"] == 43
+    assert Glb("v2/build/meadow/meadow.glb").names == exported("meadow").names
+    assert before["BL"] == 43
 
 
 def test_the_panels_lock_passes_locked(run):
@@ -330,7 +356,8 @@ def test_file_export_and_the_collection_exporter_save_the_place(run, folder):
     assert exported().names == Glb("game/blocks.glb").names
     shutil.rmtree("game")
     run("export")
-    assert Path("game/stone.egg").exists() and [path.name for path in folder.glob("*.lock.json")] == ["kit.lock.json"]
+    assert Path("game/stone.egg").exists()
+    assert [path.name for path in folder.glob("*.lock.json")] == ["kit.lock.json"]
 
     scenes.cube("railR1", collection=scenes.collection("rails"))
     bpy.context.view_layer.active_layer_collection = bpy.context.view_layer.layer_collection.children["rails"]

@@ -57,7 +57,8 @@ def a_decal_is_clear_outside_its_square():
     g = Graph(SQUARE * 3 - 1)
     g.wire(dict(zip(("Base Color", "Alpha"), g.image(quarters(), extension="CLIP"))))
     material = yield
-    assert material["alphaMode"] == "MASK" and (color_of(material)[..., 3] > 0).mean() == pytest.approx(1 / 9)
+    assert material["alphaMode"] == "MASK"
+    assert (color_of(material)[..., 3] > 0).mean() == pytest.approx(1 / 9)
 
 
 @case()
@@ -70,7 +71,8 @@ def a_colour_as_alpha_is_its_luminance():
 
 @case()
 def one_image_in_two_nodes_as_from_an_obj():
-    g, pixels = Graph(), quarters((255, 128, 0, 200))
+    g = Graph()
+    pixels = quarters((255, 128, 0, 200))
     color = g.image(pixels)[0]
     g.wire({"Base Color": color, "Alpha": g.node("TexImage", image=color.node.image, interpolation="Closest")[1]})
     assert (color_of((yield)) == pixels).all()
@@ -82,7 +84,8 @@ def a_fade_over_a_cut_out():
     g.wire(dict(zip(("Base Color", "Alpha"), g.image(HOLES))))
     g.surface(g.node("MixShader", {0: 0.8, 1: g.node("BsdfTransparent")[0], 2: g.shader.outputs[0]})[0])
     material = yield
-    assert material["pbrMetallicRoughness"]["baseColorFactor"][3] == 0.8 and (color_of(material) == HOLES).all()
+    assert material["pbrMetallicRoughness"]["baseColorFactor"][3] == 0.8
+    assert (color_of(material) == HOLES).all()
 
 
 @case()
@@ -168,9 +171,8 @@ def a_mask_and_a_metal_keep_their_resolution():
     g.wire({"Base Color": g.image(quarters(side=4))[0], "Alpha": g.data(bars(64, 4))})
     g.wire({"Roughness": g.data(flat(100, 100, 100)), "Metallic": g.data(bars(64, 8))})
     material = yield
-    assert (color_of(material)[..., 3] == bars(64, 4)[..., 0]).all() and (
-        metal_of(material)[..., 2] == bars(64, 8)[..., 0]
-    ).all()
+    assert (color_of(material)[..., 3] == bars(64, 4)[..., 0]).all()
+    assert (metal_of(material)[..., 2] == bars(64, 8)[..., 0]).all()
 
 
 @case()
@@ -235,7 +237,8 @@ def two_attributes_are_multiplied():
 def vertex_alpha_alone():
     g = Graph()
     g.wire({"Alpha": g.paint("Col", (0, 0, 1, 0.7))[1]})
-    assert (yield)["alphaMode"] == "BLEND" and corner_colors()[0] == [1, 1, 1, 0.7]
+    assert (yield)["alphaMode"] == "BLEND"
+    assert corner_colors()[0] == [1, 1, 1, 0.7]
 
 
 @case()
@@ -243,7 +246,8 @@ def vertex_alpha_that_is_not_wired():
     g = Graph()
     color, alpha = g.image(HOLES)
     g.wire({"Base Color": g.mix("MULTIPLY", color, g.paint("Col", (1, 1, 1, 0.1))[0]), "Alpha": alpha})
-    assert (yield)["alphaMode"] == "MASK" and corner_colors()[0] == [1, 1, 1, 1]
+    assert (yield)["alphaMode"] == "MASK"
+    assert corner_colors()[0] == [1, 1, 1, 1]
 
 
 @case()
@@ -264,9 +268,8 @@ def a_hue_shift_of_tiled_pixel_art_stays_sharp_and_tiles():
             )[0]
         }
     )
-    assert color_of((yield)).shape == (8, 8, 4) and exported().json["samplers"] == [
-        {"magFilter": 9728, "minFilter": 9986}
-    ]
+    assert color_of((yield)).shape == (8, 8, 4)
+    assert exported().json["samplers"] == [{"magFilter": 9728, "minFilter": 9986}]
 
 
 @case()
@@ -301,9 +304,11 @@ def test_a_graph_exports_as_it_looks(run, name):
     with pytest.raises(StopIteration):
         steps.send(exported().material("cardA1"))
     if warning:
-        assert "[lost-nodes]" in text and warning in text
+        assert "[lost-nodes]" in text
+        assert warning in text
     else:
-        assert "warning" not in text and difference() < 0.02
+        assert "warning" not in text
+        assert difference() < 0.02
 
 
 class RandomGraph(Graph):
@@ -347,7 +352,8 @@ class RandomGraph(Graph):
     def ramp(self, number):
         color = self.node("ValToRGB", {0: number})[0]
         stops = color.node.color_ramp.elements
-        stops[0].position, stops[1].position = 0.1, 0.7
+        stops[0].position = 0.1
+        stops[1].position = 0.7
         for stop in (stops.new(self.chance.random()), *stops):
             stop.color = (*(self.chance.random() for _ in "rgb"), 1)
         return color
@@ -405,7 +411,8 @@ def test_random_graphs_export_as_they_look_or_have_a_warning(run, folder):
 @pytest.mark.parametrize("mode", ["OBJECT", "EDIT"])
 def test_baking_leaves_the_scene_as_it_was_and_gives_the_same_bytes(run, mode):
     def state():
-        data, context = bpy.data, bpy.context
+        data = bpy.data
+        context = bpy.context
         kinds = (data.objects, data.meshes, data.materials, data.images, data.scenes)
         return [each.keys() for each in kinds], context.mode, context.object, context.scene.render.engine
 
@@ -416,7 +423,9 @@ def test_baking_leaves_the_scene_as_it_was_and_gives_the_same_bytes(run, mode):
     before = state()
     bpy.ops.blocktools.export()
     first = files_in("build")
-    assert "unchanged" in run("export") and files_in("build") == first and state() == before
+    assert "unchanged" in run("export")
+    assert files_in("build") == first
+    assert state() == before
 
 
 def test_a_kit_that_needs_no_baking_does_none(run, monkeypatch):

@@ -25,7 +25,8 @@ def test_a_generated_grid_reaches_the_table(floor, run):
 def test_generating_again_replaces_the_text_but_not_a_shared_one(floor):
     bpy.ops.blocktools.generate_grid()
     scenes.reopen()
-    floor, bpy.context.scene.blocktools.grid_height = bpy.data.objects["FloorF1"], 0
+    floor = bpy.data.objects["FloorF1"]
+    bpy.context.scene.blocktools.grid_height = 0
     bpy.ops.blocktools.generate_grid()
     assert [(text.name, text.as_string()) for text in bpy.data.texts] == [("FloorF1.grid", "####\n####\n")]
     other = scenes.cube("OtherO1", blocktools_grid=floor.blocktools_grid)

@@ -37,7 +37,8 @@ def cut_by_a_modifier(**where):
 
 def cut_by_nodes(**where):
     wall = scenes.cube("wallA1", **where)
-    cutter, add = scenes.cube("cutter", parent=wall, scale=(0.5, 2, 0.5), **HIDDEN, **where), geometry_nodes(wall)
+    cutter = scenes.cube("cutter", parent=wall, scale=(0.5, 2, 0.5), **HIDDEN, **where)
+    add = geometry_nodes(wall)
     tool = add("GeometryNodeObjectInfo", {0: cutter}, transform_space="RELATIVE")["Geometry"]
     add("NodeGroupOutput", {0: add("GeometryNodeMeshBoolean", {0: add("NodeGroupInput", {})[0], 1: tool})[0]})
     return 32
@@ -46,14 +47,19 @@ def cut_by_nodes(**where):
 def a_hidden_emitter(**where):
     lawn = scenes.cube("wallA1", show_instancer_for_viewport=False, show_instancer_for_render=False, **where)
     lawn.modifiers.new("grass", "PARTICLE_SYSTEM")
-    hair, tuft = lawn.particle_systems[0].settings, scenes.cube("tuft", collection=bpy.data.collections.new("library"))
-    hair.type, hair.count, hair.render_type, hair.instance_object = "HAIR", 5, "OBJECT", tuft
+    hair = lawn.particle_systems[0].settings
+    tuft = scenes.cube("tuft", collection=bpy.data.collections.new("library"))
+    hair.type = "HAIR"
+    hair.count = 5
+    hair.render_type = "OBJECT"
+    hair.instance_object = tuft
     return 60
 
 
 def simplified(**where):
     scenes.cube("wallA1", **where).modifiers.new("smooth", "SUBSURF").levels = 3
-    bpy.context.scene.render.use_simplify, bpy.context.scene.render.simplify_subdivision = True, 1
+    bpy.context.scene.render.use_simplify = True
+    bpy.context.scene.render.simplify_subdivision = 1
     return 48
 
 
@@ -118,7 +124,8 @@ def test_an_obj_with_a_bom_gives_what_one_without_does(run):
     before = exported("pack")
     obj_file(b"\xef\xbb\xbf")
     run("export", "pack")
-    assert len(before.json["images"]) == 1 and (before.json, before.buffer) == (
+    assert len(before.json["images"]) == 1
+    assert (before.json, before.buffer) == (
         exported("pack").json,
         exported("pack").buffer,
     )
@@ -147,7 +154,8 @@ def test_our_reader_of_gltf_shows_what_blenders_does(run):
     body = scenes.cube("body", location=(1, 2, 3), rotation_euler=(0.3, 0.2, 0.1), scale=(1, -2, 3))
     scenes.cube("arm", 0.5, parent=body, location=(1, 0, 0)).shape_key_add()
     key = bpy.data.objects["arm"].shape_key_add()
-    key.data[0].co.z, key.value = 2, 0.5
+    key.data[0].co.z = 2
+    key.value = 0.5
     rig = scenes.add("rig", bpy.data.armatures.new("rig"), location=(0, 0, 1))
     bpy.context.view_layer.objects.active = rig
     bpy.ops.object.mode_set(mode="EDIT")
@@ -164,7 +172,8 @@ def test_our_reader_of_gltf_shows_what_blenders_does(run):
         run("export", source, "--name", source[:3], "--split", "--new-lock") for source in ("ours.glb", "kit.blend")
     ]
     assert all("[lost-armature]" in text and "[lost-shape-keys]" in text for text in texts)
-    ours, theirs = exported("our"), exported("kit")
+    ours = exported("our")
+    theirs = exported("kit")
     assert len(ours.names) == len(theirs.names) == 3
     for a, b in zip(ours.names, theirs.names):
         assert np.allclose([*ours.bounds(a), ours.volume(a)], [*theirs.bounds(b), theirs.volume(b)], atol=1e-3), a

@@ -57,7 +57,8 @@ def test_folders_that_are_named_for_a_format_hold_one_model(run):
     run("export", "pack")
     model("pack/gltf(unity)/wall.glb", body=2)
     run("export", "pack", "--locked")
-    assert keys() == {"wall": 0} and table("pack")["pieces"][0]["max"][1] == 2
+    assert keys() == {"wall": 0}
+    assert table("pack")["pieces"][0]["max"][1] == 2
 
 
 def test_a_folder_and_a_list_of_its_files_have_one_lock(run):
@@ -65,7 +66,8 @@ def test_a_folder_and_a_list_of_its_files_have_one_lock(run):
     run("export", "pack")
     model("pack/a.obj")
     run("export", "pack/*.obj")
-    assert keys() == {"z": 0, "a": 1} and len(list(Path().rglob("*.lock.json"))) == 1
+    assert keys() == {"z": 0, "a": 1}
+    assert len(list(Path().rglob("*.lock.json"))) == 1
 
 
 @pytest.mark.parametrize("pattern", ["packs/*", "packs/*/*.obj"])
@@ -79,7 +81,8 @@ def test_folders_come_and_go_and_no_model_takes_anothers_id(run, pattern):
     model("packs/barn/door.obj", body=2)
     assert heights() == {0: 1, 1: 2}
     shutil.rmtree("packs/castle")
-    assert heights() == {1: 2} and len(list(Path().rglob("*.lock.json"))) == 1
+    assert heights() == {1: 2}
+    assert len(list(Path().rglob("*.lock.json"))) == 1
 
 
 def test_a_folder_far_away_leaves_no_path_in_the_export(run):
@@ -155,7 +158,8 @@ def test_a_blend_and_a_lock_that_contradict_each_other_name_the_choices(run):
     rows = [{"id": 0, "tag": "AA", "name": "ash"}, {"id": 1, "tag": "ZZ", "name": "zinc"}]
     Path("kit.lock.json").write_text(other := json.dumps({"pieces": rows}))
     text = run("export", status=1)
-    assert "--ids-from lock" in text and "--ids-from blend" in text
+    assert "--ids-from lock" in text
+    assert "--ids-from blend" in text
     run("export", "--ids-from", "blend")
     assert ids() == {"ZZ": 0, "AA": 1}
     Path("kit.lock.json").write_text(other)
@@ -187,7 +191,8 @@ def test_a_blend_and_its_block_set_share_their_lock(run):
 class Models(History):
     def __init__(self, seed):
         super().__init__(seed, run_command)
-        self.files, self.used = {}, set()
+        self.files = {}
+        self.used = set()
 
     def arguments(self):
         return ["kit", "--split"]

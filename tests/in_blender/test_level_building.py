@@ -41,7 +41,8 @@ def select(*objects):
 def copy(name, location, turn=0.0):
     obj = bpy.data.objects[name].copy()
     bpy.context.scene.collection.objects.link(obj)
-    obj.location, obj.rotation_euler.z = location, turn
+    obj.location = location
+    obj.rotation_euler.z = turn
     return obj
 
 
@@ -51,15 +52,18 @@ def test_the_scene_shows_what_is_exported_and_follows_edits(kit):
     wall = bpy.data.objects["WallA1"]
     wall.data.vertices[0].co.z -= 0.25
     wall.data.update()
-    wall.location.x, bpy.data.objects["knob"].location.z = -7, 0.25
+    wall.location.x = -7
+    bpy.data.objects["knob"].location.z = 0.25
     bpy.context.view_layer.layer_collection.children["kit"].exclude = True
     scenes.reopen()
     assert_shown_as_exported()
 
 
 def test_a_rebuild_replaces_the_level_where_it_stands_and_leaves_nothing_behind(kit):
-    level, sizes = bpy.data.collections["test level"], (len(bpy.data.meshes), len(bpy.data.node_groups))
-    level.name, level.objects["test: pieces"].location.x = "mine", 40
+    level = bpy.data.collections["test level"]
+    sizes = (len(bpy.data.meshes), len(bpy.data.node_groups))
+    level.name = "mine"
+    level.objects["test: pieces"].location.x = 40
     scenes.add("lamp", collection=level)
     settings().text.from_string(":\nB1..A1..A1")
     bpy.ops.blocktools.build_level()
@@ -92,12 +96,14 @@ def test_a_level_in_a_text_names_texts_and_files(kit):
     settings().text = text("Text", '[[layer]]\nmap = "test.txt"\n[[layer]]\nmap = "roof.txt"')
     settings().bake = True
     bpy.ops.blocktools.export_level()
-    assert len(level_json("Text")["placements"]) == 5 and level_json("Text")["baked"]
+    assert len(level_json("Text")["placements"]) == 5
+    assert level_json("Text")["baked"]
 
 
 def test_the_path_of_a_level_survives_save_as(kit, folder):
     Path("test.txt").write_text("A1")
-    settings().source, settings().path = "FILE", "//test.txt"
+    settings().source = "FILE"
+    settings().path = "//test.txt"
     (folder / "deeper").mkdir()
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "deeper" / "kit.blend"))
     assert bpy.ops.blocktools.build_level() == {"FINISHED"}
@@ -125,7 +131,8 @@ def test_pieces_placed_by_hand_become_a_map(kit):
 
 @pytest.mark.parametrize("origin", ["bottom", "corner"])
 def test_a_built_level_and_additions_come_back_as_layers(kit, origin):
-    kit.blocktools.origin, kit.blocktools.unit = origin, 2
+    kit.blocktools.origin = origin
+    kit.blocktools.unit = 2
     bpy.data.objects["WallA1"].name = "Wall_WALL"
     settings().text.from_string("cell_chars = [5, 1]\nmap = '''\nWALL>B1^\n'''")
     bpy.ops.blocktools.build_level()
@@ -151,7 +158,8 @@ def test_what_a_map_cannot_keep_is_a_finding(kit):
     bpy.ops.blocktools.write_map()
     found = {finding.piece: finding.cause for finding in state.findings}
     words = {reshaped.name: "shape", painted.name: "materials", noted.name: "custom properties", "lamp": "no copies"}
-    assert found.keys() == words.keys() and all(word in found[name] for name, word in words.items())
+    assert found.keys() == words.keys()
+    assert all(word in found[name] for name, word in words.items())
 
 
 def test_a_piece_off_the_grid_is_named(kit):
@@ -166,14 +174,17 @@ def test_100000_placements_are_a_few_objects(kit):
     settings().text.from_string(floor.text())
     bpy.ops.blocktools.build_level()
     instances = bpy.context.evaluated_depsgraph_get().object_instances
-    assert sum(each.is_instance for each in instances) == 100_000 and len(bpy.data.objects) == 5
+    assert sum(each.is_instance for each in instances) == 100_000
+    assert len(bpy.data.objects) == 5
 
 
 @pytest.mark.parametrize("kind", ["bezier_circle", "nurbs_circle", "bezier_curve", "nurbs_path"])
 def test_a_track_lies_on_blenders_curve(kit, run, kind):
     getattr(bpy.ops.curve, f"primitive_{kind}_add")(radius=6, location=(3, 4, 5), rotation=(0.2, 0, 1))
     curve = bpy.context.object
-    curve.name, curve.scale.x, curve.data.resolution_u = "Path", 1.5, 1024
+    curve.name = "Path"
+    curve.scale.x = 1.5
+    curve.data.resolution_u = 1024
     mesh = curve.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
     line = np.array([(curve.matrix_world @ vertex.co)[:] for vertex in mesh.vertices])[:, [0, 2, 1]] * (1, 1, -1)
     curve.data.bevel_depth = 0.5
@@ -187,12 +198,15 @@ def test_a_track_lies_on_blenders_curve(kit, run, kind):
 
 def test_the_panels_curve_carries_the_map_with_its_tilt(kit):
     curve = scenes.add("Path", bpy.data.curves.new("Path", "CURVE"))
-    curve.data.dimensions, curve.data.extrude = "3D", 1
+    curve.data.dimensions = "3D"
+    curve.data.extrude = 1
     spline = curve.data.splines.new("POLY")
     spline.points.add(1)
     for point, x in zip(spline.points, (0, 6)):
-        point.co, point.tilt = (x, 0, 0, 1), radians(30)
-    settings().curve, settings().bend = curve, False
+        point.co = (x, 0, 0, 1)
+        point.tilt = radians(30)
+    settings().curve = curve
+    settings().bend = False
     bpy.ops.blocktools.build_level()
     bpy.ops.blocktools.export_level()
     ribbon = curve.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh().vertices

@@ -132,7 +132,8 @@ def test_removing_a_level_leaves_its_text_and_what_the_artist_added():
     lamp = scenes.add("lamp", collection=add_level("yard.txt", "B1..ZZ"))
     ops.remove_level()
     assert in_sight() == ["hall level"]
-    assert "yard.txt" in bpy.data.texts and lamp.visible_get()
+    assert "yard.txt" in bpy.data.texts
+    assert lamp.visible_get()
     bpy.data.objects.remove(lamp)
     assert [
         len(each) for each in (bpy.data.objects, bpy.data.meshes, bpy.data.node_groups, bpy.data.collections)
@@ -158,6 +159,9 @@ def test_a_build_writes_the_ticked_levels_as_the_panel_does(run):
     run("export", "--levels", "-o", "all")
     run("export", "--no-levels", "-o", "none")
     assert (levels_in("all"), levels_in("none")) == (["hall", "level1", "sketch"], [])
+    assert level_json("hall")["baked"]
+    run("export", "--no-bake")
+    assert not level_json("hall")["baked"]
 
 
 def test_a_mistake_in_a_ticked_level_fails_a_build_and_a_check(run):
@@ -185,7 +189,8 @@ def test_export_on_save_writes_all_levels_and_outlives_an_error(kit, folder):
 
 @pytest.mark.parametrize("how", ["save as", "save as elsewhere", "file manager"])
 def test_a_copy_asks_before_it_exports_on_save(kit, folder, how):
-    kit.blocktools.output, kit.blocktools.export_on_save = "//game", True
+    kit.blocktools.output = "//game"
+    kit.blocktools.export_on_save = True
     ops.export()
     bpy.ops.wm.save_mainfile()
     copy = folder / ("old/kit.blend" if how == "save as elsewhere" else "try.blend")
@@ -218,7 +223,8 @@ def test_a_project_that_has_moved_goes_on_exporting(kit, folder, target):
 
 def test_saving_the_startup_file_does_nothing(kit):
     """The handlers are called as Blender calls them, since the real operator would replace the user's startup file."""
-    kit.blocktools.output, kit.blocktools.export_on_save = "//game", True
+    kit.blocktools.output = "//game"
+    kit.blocktools.export_on_save = True
     ops.export()
     before = files_in()
     scenes.cube("NewN1", collection=kit)

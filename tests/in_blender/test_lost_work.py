@@ -48,7 +48,8 @@ def test_a_repainted_tile_of_a_folder_is_exported_although_others_came():
     art.save("kit/stone.png", RED)
     art.save("kit/ash.png", art.tile(7, 7))
     ops.export()
-    assert shown("stoneST") == [255, 0, 0, 255] and shown("sandSA") == art.tile(0, 0)[0, 0].tolist()
+    assert shown("stoneST") == [255, 0, 0, 255]
+    assert shown("sandSA") == art.tile(0, 0)[0, 0].tolist()
 
 
 @pytest.mark.parametrize("is_packed", [False, True])
@@ -59,7 +60,8 @@ def test_a_sheet_that_was_packed_anew_keeps_each_block_on_its_tile(is_packed):
         settings.image.pack()
     write_sheet(stone=RED, ash=art.tile(7, 7), sand=art.tile(0, 0))
     ops.export()
-    assert shown("stoneST") == [255, 0, 0, 255] and shown("sandSA") == art.tile(0, 0)[0, 0].tolist()
+    assert shown("stoneST") == [255, 0, 0, 255]
+    assert shown("sandSA") == art.tile(0, 0)[0, 0].tolist()
 
 
 def test_a_doubled_canvas_is_an_error_until_the_atlas_is_reloaded(run):
@@ -79,7 +81,8 @@ def test_painting_that_was_saved_into_the_blend_goes_only_when_asked():
     ops.generate()
     ops.reload_atlas()
     ops.export()
-    assert shown("stoneST") == [255, 0, 0, 255] and not state.findings
+    assert shown("stoneST") == [255, 0, 0, 255]
+    assert not state.findings
     art.save("kit/ash.png", art.tile(7, 7))
     for operator in (ops.generate, ops.reload_atlas):
         with pytest.raises(RuntimeError, match="painted in Blender"):
@@ -119,7 +122,8 @@ def test_the_list_follows_the_object_that_was_clicked():
     bpy.context.view_layer.objects.active = bpy.data.objects["stoneST"]
     assert bpy.context.window_manager.blocktools_block == 1
     ops.remove_block()
-    assert settings.blocks.keys() == ["sand"] and bpy.data.objects.keys() == ["sandSA"]
+    assert settings.blocks.keys() == ["sand"]
+    assert bpy.data.objects.keys() == ["sandSA"]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +145,8 @@ def test_shading_and_weights_are_hand_work(work):
     assert not is_edited(item)
     work(item.object)
     item.shape = "slab"
-    assert is_edited(item) and max(vertex.co.z for vertex in item.object.data.vertices) == 1
+    assert is_edited(item)
+    assert max(vertex.co.z for vertex in item.object.data.vertices) == 1
 
 
 def test_a_name_given_with_f2_outlives_changes_in_the_panel_and_new_tiles():
@@ -150,7 +155,8 @@ def test_a_name_given_with_f2_outlives_changes_in_the_panel_and_new_tiles():
     ops.turn_face(face="top", how="ROTATE")
     art.save("kit/ash.png", RED)
     ops.generate()
-    assert sorted(bpy.data.objects.keys()) == ["ashAS", "beachBE", "stoneST"] and len(settings.blocks) == 3
+    assert sorted(bpy.data.objects.keys()) == ["ashAS", "beachBE", "stoneST"]
+    assert len(settings.blocks) == 3
 
 
 def test_generate_refuses_a_long_name_before_it_deletes_anything():
@@ -176,7 +182,8 @@ def test_a_piece_outside_the_kit_is_named(run):
     bpy.ops.mesh.primitive_cube_add(size=1)
     bpy.context.object.name = "roofRF"
     scenes.cube("doorDO")
-    assert "are left out: doorDO." in run("export") and "RF" in ids()
+    assert "are left out: doorDO." in run("export")
+    assert "RF" in ids()
 
 
 def test_setting_the_colour_key_takes_blank_blocks_away():
@@ -207,14 +214,17 @@ def test_only_an_objects_own_properties_are_exported(run):
     bpy.utils.unregister_class(Private)
     scenes.reopen()
     run("export")
-    assert table()["pieces"][0]["properties"] == own and bpy.data.objects.keys() == ["wallWA"]
+    assert table()["pieces"][0]["properties"] == own
+    assert bpy.data.objects.keys() == ["wallWA"]
     assert not any(b"secret" in data for data in files_in("build").values())
 
 
 def test_a_texture_that_blender_rendered_leaves_its_path_behind(run):
     scene = bpy.context.scene
     scene.camera = scenes.add("eye", bpy.data.cameras.new("eye"))
-    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.engine = "CYCLES"
+    scene.cycles.samples = 1
+    scene.cycles.use_denoising = False
     scene.render.resolution_x = scene.render.resolution_y = 4
     scene.render.filepath = str(Path("render.png").resolve())
     bpy.ops.render.render(write_still=True)

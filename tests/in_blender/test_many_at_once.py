@@ -26,20 +26,24 @@ def select(blocks, *names):
 
 def test_variants_renaming_copying_and_removing_keep_the_ids(blocks):
     ops.export()
-    before, count = ids("meadow"), len(blocks)
+    before = ids("meadow")
+    count = len(blocks)
     select(blocks, "stone", "sand")
     ops.add_variants(shapes={"slab", "fence"})
-    assert blocks["sand_fence"].shape == "fence" and len(blocks) == count + 3  # There was a stone_slab already.
+    assert blocks["sand_fence"].shape == "fence"
+    assert len(blocks) == count + 3  # There was a stone_slab already.
     ops.rename_blocks(old="s", new="S", pattern="old_*_#")
     assert blocks["old_Stone_1"].object.name == "old_Stone_1ST"
     select(blocks, "sand_slab", "dirt")
     ops.copy_to_blocks(setting="shape")
     assert blocks["dirt"].object.dimensions.z == 0.5
     ops.remove_blocks()
-    assert len(blocks) == count + 1 and "dirtDI" not in bpy.data.objects
+    assert len(blocks) == count + 1
+    assert "dirtDI" not in bpy.data.objects
     ops.export()
     after = ids("meadow")
-    assert all(after.get(tag, index) == index for tag, index in before.items()) and after["ST"] == before["ST"]
+    assert all(after.get(tag, index) == index for tag, index in before.items())
+    assert after["ST"] == before["ST"]
 
 
 @pytest.mark.parametrize("shape", ["roof", "post"])
@@ -51,8 +55,10 @@ def test_pixels_keep_their_size_on_any_face(blocks, shape):
     bpy.ops.object.mode_set(mode="EDIT")
     bpy.ops.mesh.select_all(action="SELECT")
     ops.paint_tile(tile="1-3")
-    mesh, size = bmesh.from_edit_mesh(bpy.context.object.data), bpy.data.collections["meadow"].blocktools.image.size[:]
-    assert all(edge.is_manifold for edge in mesh.edges) and len(mesh.faces) > 20
+    mesh = bmesh.from_edit_mesh(bpy.context.object.data)
+    size = bpy.data.collections["meadow"].blocktools.image.size[:]
+    assert all(edge.is_manifold for edge in mesh.edges)
+    assert len(mesh.faces) > 20
     for loop in (loop for face in mesh.faces for loop in face.loops):
         ends = [np.multiply(each[mesh.loops.layers.uv.active].uv, size) for each in (loop, loop.link_loop_next)]
         assert np.linalg.norm(ends[0] - ends[1]) == pytest.approx(16 * loop.edge.calc_length(), abs=0.01)
@@ -77,7 +83,8 @@ def test_a_duplicate_keeps_what_was_edited(blocks):
     ops.generate()
     assert [blocks[name].object.dimensions.x for name in ("stone_2", "sand_2")] == [2, 1]
     ops.export()
-    assert len(ids("meadow")) == len(set(ids("meadow").values())) and blocks["sand_2"].tag in ids("meadow")
+    assert len(ids("meadow")) == len(set(ids("meadow").values()))
+    assert blocks["sand_2"].tag in ids("meadow")
 
 
 def test_the_keyed_copy_for_solid_shading_is_neither_exported_nor_painted_on(blocks):

@@ -62,10 +62,12 @@ def test_an_unchanged_image_passes_through_once(run, packed):
         for image in bpy.data.images:
             image.pack()
         Path("a b/駅.png").unlink()
-    texture.interpolation, texture.extension = "Closest", "MIRROR"
+    texture.interpolation = "Closest"
+    texture.extension = "MIRROR"
     run("export")
     glb = exported()
-    assert len(glb.json["images"]) == 1 and glb.image(color_texture()) == original
+    assert len(glb.json["images"]) == 1
+    assert glb.image(color_texture()) == original
     assert glb.json["samplers"][0] == {"magFilter": 9728, "minFilter": 9986, "wrapS": 33648, "wrapT": 33648}
     assert glb.material("boxA1")["doubleSided"]
 
@@ -74,7 +76,8 @@ def test_painting_that_is_not_saved_is_exported(run):
     image = textured()[2].image
     image.pixels[:4] = (1, 0, 1, 1)
     run("export")
-    assert pixels_of(color_texture())[-1, 0].tolist() == [255, 0, 255, 255] and image.is_dirty
+    assert pixels_of(color_texture())[-1, 0].tolist() == [255, 0, 255, 255]
+    assert image.is_dirty
 
 
 def test_a_float_image_is_exported_as_it_looks(run):
@@ -88,7 +91,8 @@ def test_a_missing_image_names_its_file_and_piece(run):
     textured()
     Path("a b/駅.png").unlink()
     text = run("export", status=1)
-    assert "[missing-image] boxA1" in text and str(Path("a b/駅.png")) in text
+    assert "[missing-image] boxA1" in text
+    assert str(Path("a b/駅.png")) in text
 
 
 def test_alpha_goes_by_the_pixels_that_a_piece_uses(run):
@@ -139,7 +143,8 @@ def test_a_mapping_and_a_named_uv_map_are_baked_for_their_material_alone(run):
         mapping.inputs[key].default_value = value
     run("export")
     uvs = exported().corners("boxA1", "TEXCOORD_0")
-    assert np.allclose(uvs[:10], (0.5, 1 - 2), atol=1e-5) and len(np.unique(uvs[10:].reshape(-1, 2), axis=0)) == 4
+    assert np.allclose(uvs[:10], (0.5, 1 - 2), atol=1e-5)
+    assert len(np.unique(uvs[10:].reshape(-1, 2), axis=0)) == 4
 
 
 def test_groups_reroutes_muted_nodes_and_tints_are_followed(run):
@@ -149,9 +154,12 @@ def test_groups_reroutes_muted_nodes_and_tints_are_followed(run):
         tree.interface.new_socket("Color", in_out=side, socket_type="NodeSocketColor")
     kinds = ("NodeGroupInput", "NodeReroute", "ShaderNodeInvert", "ShaderNodeMix", "NodeGroupOutput")
     start, reroute, invert, mix, end = map(tree.nodes.new, kinds)
-    mix.data_type, mix.blend_type, invert.mute = "RGBA", "MULTIPLY", True
+    mix.data_type = "RGBA"
+    mix.blend_type = "MULTIPLY"
+    invert.mute = True
     sockets = {each.identifier: each for each in (*mix.inputs, *mix.outputs)}
-    sockets["Factor_Float"].default_value, sockets["B_Color"].default_value = 1, (0.5, 0.25, 1, 1)
+    sockets["Factor_Float"].default_value = 1
+    sockets["B_Color"].default_value = (0.5, 0.25, 1, 1)
     outputs = start.outputs[0], reroute.outputs[0], invert.outputs[0], sockets["Result_Color"]
     for pair in zip(outputs, (reroute.inputs[0], invert.inputs["Color"], sockets["A_Color"], end.inputs[0])):
         tree.links.new(*pair)
@@ -159,9 +167,8 @@ def test_groups_reroutes_muted_nodes_and_tints_are_followed(run):
         texture.outputs[0], node(material, "Group", shader.inputs["Base Color"], node_tree=tree).inputs[0]
     )
     assert "warning" not in run("export")
-    assert (
-        exported().material("boxA1")["pbrMetallicRoughness"]["baseColorFactor"] == [0.5, 0.25, 1, 1] and color_texture()
-    )
+    assert exported().material("boxA1")["pbrMetallicRoughness"]["baseColorFactor"] == [0.5, 0.25, 1, 1]
+    assert color_texture()
 
 
 @pytest.mark.parametrize("with_material", [True, False])
@@ -197,7 +204,9 @@ def test_a_procedural_texture_names_the_piece_and_what_was_exported(run):
     node(material, "TexNoise", shader.inputs["Base Color"], output=1)
     cube("boxA1", material=material)
     text = run("export")
-    assert 'boxA1: material "paint"' in text and "Noise Texture" in text and "a plain colour" in text
+    assert 'boxA1: material "paint"' in text
+    assert "Noise Texture" in text
+    assert "a plain colour" in text
 
 
 def test_glass_by_transmission_is_named(run):
@@ -217,6 +226,7 @@ def test_an_image_nodes_own_mapping_is_baked(run):
 def test_a_material_on_the_object_wins_over_the_meshs(run):
     first = cube("boxA1", material=principled("red")[0])
     slot = scenes.add("copyA2", first.data).material_slots[0]
-    slot.link, slot.material = "OBJECT", principled("blue")[0]
+    slot.link = "OBJECT"
+    slot.material = principled("blue")[0]
     run("export")
     assert [exported().material(name)["name"] for name in ("boxA1", "copyA2")] == ["red", "blue"]

@@ -34,7 +34,8 @@ def test_a_file_is_one_piece_as_it_looks_when_opened(run, suffix):
     run("export", "pack")
     assert exported("pack").bounds("wallWA") == [-0.5, 0, 0.5, 0.5, 1, 3.5]
     assert len(exported("pack").json["images"]) == 1
-    assert Path("build/pack/wall.egg").exists() and Path("pack.lock.json").exists()
+    assert Path("build/pack/wall.egg").exists()
+    assert Path("pack.lock.json").exists()
 
 
 def test_a_folder_shares_materials_and_takes_one_format_of_each_model(run):
@@ -45,7 +46,8 @@ def test_a_folder_shares_materials_and_takes_one_format_of_each_model(run):
     run("export", "pack", "--exclude", "old", "--name", "town", "-o", "pack/out")
     run("export", "pack", "--exclude", "junk*", "--name", "town")
     glb = exported("town")
-    assert glb.names == ["doorDO", "wallWA"] and glb.volume("wallWA") == 3
+    assert glb.names == ["doorDO", "wallWA"]
+    assert glb.volume("wallWA") == 3
     assert len(glb.json["materials"]) == len(glb.json["images"]) == 1
 
 
@@ -64,7 +66,8 @@ def test_tags_are_read_from_file_names_only_if_all_have_one(run):
     assert ids("pack") == {"A1": 0, "D1": 1}
     model("roof.glb")
     run("export", "pack")
-    assert ids("pack") == {"A1": 0, "D1": 1, "RO": 2} and Path("build/pack/Wall.egg").exists()
+    assert ids("pack") == {"A1": 0, "D1": 1, "RO": 2}
+    assert Path("build/pack/Wall.egg").exists()
     run("export", "pack", "--new-lock")
     assert {row["name"] for row in table("pack")["pieces"]} == {"WallA1", "DoorD1", "roof"}
     before = ids("pack")
@@ -78,7 +81,9 @@ def test_every_file_that_cannot_be_opened_is_named(run):
     for name in ("a.glb", "b.blend", "c.fbx"):
         Path("pack", name).write_text("not a model")
     text = run("export", "pack", status=1)
-    assert text.count("[unreadable]") == 2 and "[bad-glb] pack" in text and not Path("build").exists()
+    assert text.count("[unreadable]") == 2
+    assert "[bad-glb] pack" in text
+    assert not Path("build").exists()
 
 
 @pytest.mark.parametrize("suffix", [".obj", ".fbx", ".blend"])

@@ -24,7 +24,8 @@ def test_a_blend_or_its_source_on_a_share(run, folder, blend, source):
     assert saved == ("//art/kit.toml" if blend is source else str(source(folder / "art/kit.toml")))
     bpy.ops.blocktools.generate()
     run("export")
-    assert ids() == {"BX": 0, "ST": 1} and len(exported().json["images"]) == 2
+    assert ids() == {"BX": 0, "ST": 1}
+    assert len(exported().json["images"]) == 2
     bpy.ops.blocktools.save_block_set(filepath=str(blend(folder / "copy.toml")))
     run("export", "copy.toml", "-o", "copy")
 
@@ -41,6 +42,7 @@ def test_a_path_of_another_system_outlives_saving(folder, path):
 def test_relative_paths_that_windows_saved(run):
     material = scenes.principled(image=art.save("art/wood.png", art.tile(1, 1)))[0]
     scenes.cube("boxBX", material=material)
-    bpy.data.images[0].filepath_raw, bpy.context.scene.blocktools.output = r"//art\wood.png", "//game\\models\\"
+    bpy.data.images[0].filepath_raw = r"//art\wood.png"
+    bpy.context.scene.blocktools.output = "//game\\models\\"
     run("export")
     assert Path("game/models/kit_wood.png").read_bytes() == Path("art/wood.png").read_bytes()

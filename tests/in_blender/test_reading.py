@@ -30,7 +30,8 @@ def arrayed(name, **fields):
 
 def scattering(name, **fields):
     """A cube with a small cube on each of its corners, as geometry-node instances."""
-    obj, tree = cube(name, **fields), bpy.data.node_groups.new("scatter", "GeometryNodeTree")
+    obj = cube(name, **fields)
+    tree = bpy.data.node_groups.new("scatter", "GeometryNodeTree")
     for side in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
     kinds = ("NodeGroupInput", "GeometryNodeMeshCube", "GeometryNodeInstanceOnPoints", "NodeGroupOutput")
@@ -47,7 +48,8 @@ def test_the_object_names_the_piece_and_its_location_is_ignored(run):
     cube("grassGR", location=(7, 8, 9)).data.name = "Cube.001"
     add("Light", bpy.data.lights.new("Light", "POINT"))
     run("export")
-    assert exported().names == ["grassGR"] and exported().bounds("grassGR") == UNIT_CUBE
+    assert exported().names == ["grassGR"]
+    assert exported().bounds("grassGR") == UNIT_CUBE
     assert Path("build/kit/grassGR.egg").exists()
 
 
@@ -65,10 +67,13 @@ def test_children_and_the_collider_stay_with_their_piece(run):
     cube("wheel", size=0.5, parent=cube("axle", size=0.5, parent=parent, location=(1, 0, 0)), location=(0, -1, 0))
     cube("ColliderC1", parent=parent, location=(0, 0, 1), rotation_euler=(0, 0, pi / 2))
     cube("lidL1", parent=parent, location=(0, 0, 5))
-    parent["mass"], parent["kinds"], parent["more"] = 2.5, ["a", "b"], {"deep": [1, 2]}
+    parent["mass"] = 2.5
+    parent["kinds"] = ["a", "b"]
+    parent["more"] = {"deep": [1, 2]}
     run("export")
 
-    glb, rows = exported(), {row["tag"]: row for row in table()["pieces"]}
+    glb = exported()
+    rows = {row["tag"]: row for row in table()["pieces"]}
     assert glb.bounds("cartA1") == [-1, -0.5, -0.5, 2.5, 0.5, 1.25]
     assert glb.bounds("ColliderC1") == [-1, 0.5, -0.5, 1, 1.5, 0.5]
     assert glb.bounds("lidL1") == [-1, -0.5, -0.5, 1, 0.5, 0.5]
@@ -81,7 +86,8 @@ def test_a_collider_without_a_tag_is_an_error_and_never_visible(run):
     cube("Collider", size=3, parent=cube("boxA1"))
     assert "Collider: It has no tag" in run("export", status=1)
     run("export", "--fix")
-    assert exported().bounds("boxA1") == UNIT_CUBE and table()["pieces"][0]["collider"] == "CO"
+    assert exported().bounds("boxA1") == UNIT_CUBE
+    assert table()["pieces"][0]["collider"] == "CO"
 
 
 def everything(kit=None):
@@ -90,14 +96,17 @@ def everything(kit=None):
     linked = add("bevelB1", cube("plainP1", collection=kit).data, collection=kit)
     linked.data.uv_layers.remove(linked.data.uv_layers[0])  # In Blender 5, a bevel's UVs vary in their last bit.
     linked.modifiers.new("Bevel", "BEVEL").segments = 1
-    inner, outer = bpy.data.collections.new("inner"), bpy.data.collections.new("outer")
+    inner = bpy.data.collections.new("inner")
+    outer = bpy.data.collections.new("outer")
     arrayed("part", collection=inner)
     for x in (0, 4):
         add("copy", collection=outer, instance_type="COLLECTION", instance_collection=inner, location=(x, 0, 0))
     add("nestN1", collection=kit, instance_type="COLLECTION", instance_collection=outer, location=(0, 9, 0))
     scattering("scatterS1", collection=kit)
     curve = bpy.data.curves.new("rail", "CURVE")
-    curve.dimensions, curve.bevel_depth, curve.bevel_resolution = "3D", 0.1, 0
+    curve.dimensions = "3D"
+    curve.bevel_depth = 0.1
+    curve.bevel_resolution = 0
     curve.splines.new("POLY").points.add(1)
     curve.splines[0].points[1].co = (0, 1.5, 0, 1)
     add("railR1", curve, collection=kit)
@@ -191,7 +200,9 @@ def test_data_and_objects_from_a_library(run, folder):
     assert json.loads(run("check", "kit.blend", "--json"))["ok"]
     Path("library.blend").unlink()
     text = run("export", "kit.blend", status=1)
-    assert "[missing-link] linkedL1" in text and "[missing-link] localA1" in text and "library.blend" in text
+    assert "[missing-link] linkedL1" in text
+    assert "[missing-link] localA1" in text
+    assert "library.blend" in text
     run("export", "--kit", "own")
 
 
@@ -202,7 +213,8 @@ def test_a_cutter_does_not_fill_its_hole_and_a_stray_child_is_named(run):
     wall.modifiers.new("Boolean", "BOOLEAN").object = cutter
     cube("roof", parent=wall)
     text = run("export")
-    assert "cutters are left out: hole" in text and '[outside-kit] wallW1: Its child "roof"' in text
+    assert "cutters are left out: hole" in text
+    assert '[outside-kit] wallW1: Its child "roof"' in text
     assert exported().volume("wallW1") == 0.75
 
 
@@ -217,7 +229,8 @@ def test_normals_ngons_and_vertex_counts_equal_blenders_exporter(run):
     bpy.data.meshes["bentA4"].normals_split_custom_set([(0.6, 0, 0.8)] * 24)
     run("export")
     bpy.ops.export_scene.gltf(filepath="theirs.glb")
-    ours, theirs = exported(), Glb("theirs.glb")
+    ours = exported()
+    theirs = Glb("theirs.glb")
     for name in ours.names:
         for attribute in ("POSITION", "NORMAL", "TEXCOORD_0"):
             assert np.allclose(ours.corners(name, attribute), theirs.corners(name, attribute), atol=3e-4)
@@ -277,7 +290,8 @@ def test_what_cannot_be_carried_names_the_piece(run):
     key.value = 1
     cube("armA2").modifiers.new("Armature", "ARMATURE")
     text = run("export")
-    assert "[lost-shape-keys] faceA1" in text and "[lost-armature] armA2" in text
+    assert "[lost-shape-keys] faceA1" in text
+    assert "[lost-armature] armA2" in text
     assert exported().volume("faceA1") == 8
 
 
@@ -297,7 +311,8 @@ def test_bare_meshes_work_or_name_their_object(run):
     add("wireA3", bpy.data.meshes.new("wire"))
     cube("brokenA4").data.vertices[0].co.x = float("nan")
     text = run("export", status=1)
-    assert "[no-faces] wireA3" in text and "[not-finite] brokenA4" in text
+    assert "[no-faces] wireA3" in text
+    assert "[not-finite] brokenA4" in text
 
 
 def test_an_unsaved_file_is_asked_to_save_first():

@@ -83,7 +83,8 @@ def test_a_lock_of_models_migrates_although_namesakes_have_come(run, kit, flags)
     for _ in range(2):
         run("export", "pack", *flags, "-o", "new")
         lock = read(f"{kit}.lock.json")
-        assert lock["version"] == 2 and before.items() < {row["tag"]: row["id"] for row in lock["pieces"]}.items()
+        assert lock["version"] == 2
+        assert before.items() < {row["tag"]: row["id"] for row in lock["pieces"]}.items()
         assert lock["pieces"][-1]["auto"].startswith("town/chest")
 
 
@@ -101,5 +102,6 @@ def test_an_output_folder_of_the_release_is_ours(run):
     Path("out/depot/mine.egg").write_text("mine")
     Path("depot.toml").write_bytes(Path("depot.toml").read_bytes().replace(b"zinc", b"tin") + b'new = "2-2"\n')
     text = run("level", "depot.toml", "hall.toml", "--bake")
-    assert "removed zinc" in text and Path("out/depot/mine.egg").read_text() == "mine"
+    assert "removed zinc" in text
+    assert Path("out/depot/mine.egg").read_text() == "mine"
     run("check", "out/depot/depot.glb")

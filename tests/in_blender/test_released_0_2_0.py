@@ -93,7 +93,8 @@ def test_generate_changes_nothing_in_a_blend(blend, run):
 
 def test_a_block_set_and_its_baked_level_export_as_they_did(run):
     lock = Path("farm.lock.json").read_bytes()
-    assert b'"heirs"' in lock and b'"was"' in lock
+    assert b'"heirs"' in lock
+    assert b'"was"' in lock
     run("level", "farm.toml", "field.toml", "--bake")
     assert Path("farm.lock.json").read_bytes() == lock
     assert_exported_as_saved(SAVED, "out/farm/farm")

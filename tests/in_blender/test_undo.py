@@ -52,7 +52,8 @@ def next_number():
 
 
 def assert_aiming_and_looking_make_nothing():
-    first, second = next_number(), next_number()
+    first = next_number()
+    second = next_number()
     changes.note_everything()
     canvas_of(bpy.context)
     wait()

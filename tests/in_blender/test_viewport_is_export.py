@@ -67,7 +67,8 @@ def test_a_level_that_was_moved_is_exported_where_it_stands(shift):
 def test_a_level_on_a_track_lies_on_its_curve_and_moves_as_a_whole():
     panel_level().instance_offset = settings().object.location = 0, -9, 0
     bpy.ops.curve.primitive_nurbs_path_add(radius=5)
-    settings().bend, settings().curve = False, bpy.context.object
+    settings().bend = False
+    settings().curve = bpy.context.object
     assert settings().object.location[:] == (0, 0, 0)
     settings().curve.location.z = 4
     settings().object.location.x = 2
@@ -227,7 +228,8 @@ def test_a_level_follows_the_shapes_and_the_parts_of_its_pieces(blocks):
 @pytest.mark.parametrize("where", ["panel", "outliner"])
 def test_a_drawn_level_follows_a_new_tag(blocks, block, new, where):
     agree()
-    before, old = placements(), blocks[block].tag
+    before = placements()
+    old = blocks[block].tag
     if where == "panel":
         blocks[block].tag = new
     else:
@@ -249,7 +251,8 @@ def test_a_level_follows_a_piece_that_had_no_tag_in_between(blocks):
 
 @pytest.mark.parametrize("other", ["arrow", "water"])
 def test_a_level_does_not_follow_a_piece_to_a_tag_that_another_has(blocks, other):
-    before, stone = settings().text.as_string(), blocks["stone"].object
+    before = settings().text.as_string()
+    stone = blocks["stone"].object
     stone.name = f"stone{blocks[other].tag}"
     wait()
     assert settings().text.as_string() == before
@@ -273,7 +276,9 @@ def test_a_legend_follows_a_new_name_and_a_new_tag(blocks):
         "yard.toml",
         """cell_chars = [1, 1]\nlegend = { s = "SA>", d = ["dirt", { any = ["poppy<"] }] }\nmap = '''\nsd\n'''""",
     )
-    blocks["dirt"].name, blocks["poppy"].name, blocks["sand"].tag = "earth", "rose", "SAND"
+    blocks["dirt"].name = "earth"
+    blocks["poppy"].name = "rose"
+    blocks["sand"].tag = "SAND"
     assert 's = "SAND>", d = ["earth", { any = ["rose<"] }]' in settings().text.as_string()
     agree()
 

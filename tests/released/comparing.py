@@ -33,15 +33,18 @@ def assert_holds(found, saved, place=""):
 
 
 def assert_exported_as_saved(release, stem):
-    found, saved = read(f"{stem}.tags.json"), read(release / f"{stem}.tags.json")
+    found = read(f"{stem}.tags.json")
+    saved = read(release / f"{stem}.tags.json")
     for row in saved["pieces"]:
         row.pop("auto", None)  # A model file is now known by its whole path.
     assert_holds(found, {key: saved[key] for key in ("kit", "unit", "formats", "pieces")})
     assert [(row["id"], row["tag"]) for row in found["retired"]] == [
         (row["id"], row["tag"]) for row in saved["retired"]
     ]
-    ours, theirs = Glb(f"{stem}.glb"), Glb(release / f"{stem}.glb")
-    assert ours.names == theirs.names and ours.json["materials"] == theirs.json["materials"]
+    ours = Glb(f"{stem}.glb")
+    theirs = Glb(release / f"{stem}.glb")
+    assert ours.names == theirs.names
+    assert ours.json["materials"] == theirs.json["materials"]
     for name in theirs.names:
         for attribute in ("POSITION", "NORMAL", "TEXCOORD_0"):
             assert np.allclose(ours.corners(name, attribute), theirs.corners(name, attribute), atol=1e-4), name

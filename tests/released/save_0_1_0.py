@@ -127,17 +127,26 @@ def save_blend():
     ops.generate(filepath="//depot.toml")
     depot = bpy.context.scene.blocktools_kit.blocktools
     depot.blocks["slab"].object.data.vertices[0].co.z = -0.5
-    depot.level, depot.bake, depot.locked, depot.active_block = "//hall.toml", True, True, 3
+    depot.level = "//hall.toml"
+    depot.bake = True
+    depot.locked = True
+    depot.active_block = 3
     depot.output = "//out/from blend"
 
     ops.generate(filepath="//art/tiles")
     tiles = bpy.context.scene.blocktools_kit.blocktools
-    tiles.origin, tiles.blocks["stone"].shape, tiles.format, tiles.output = "center", "stairs", {"glb"}, "//out/tiles"
-    tiles.unit, tiles.filter, tiles.use_color_key = 1, "nearest", False
+    tiles.origin = "center"
+    tiles.blocks["stone"].shape = "stairs"
+    tiles.format = {"glb"}
+    tiles.output = "//out/tiles"
+    tiles.unit = 1
+    tiles.filter = "nearest"
+    tiles.use_color_key = False
 
     props = scenes.collection("hand made", kit=True)
     gate = scenes.cube("GateB1", collection=props, material=scenes.principled(Base_Color=(1, 0.5, 0, 1))[0])
-    gate["mass"], gate["drops"] = 2.5, ["key"]
+    gate["mass"] = 2.5
+    gate["drops"] = ["key"]
     scenes.cube("ColliderCB", 0.5, collection=props, parent=gate)
     scenes.cube("knob", 0.25, collection=props, parent=gate, location=(0, -0.25, 0))
     scenes.cube("guide", collection=props, blocktools_skip=True)
@@ -148,12 +157,19 @@ def save_blend():
     curve.data.splines.new("POLY").points.add(1)
     curve.data.splines[0].points[1].co = (4, 0, 0, 1)
     settings = props.blocktools
-    settings.name, settings.output, settings.lock = "props", "//out/props", "//art/ids.json"
-    settings.level_source, settings.level_text = "TEXT", bpy.data.texts.new("road.txt")
+    settings.name = "props"
+    settings.output = "//out/props"
+    settings.lock = "//art/ids.json"
+    settings.level_source = "TEXT"
+    settings.level_text = bpy.data.texts.new("road.txt")
     settings.level_text.from_string(":...:...\nA1..B1>.\n")
-    settings.level_curve, settings.level_repeat, settings.level_bend = curve, False, False
-    settings.grid_height, settings.grid_cell = 0.25, 0.5
-    bpy.context.scene.blocktools.unit, bpy.context.scene.blocktools.table = 4, {"lua"}
+    settings.level_curve = curve
+    settings.level_repeat = False
+    settings.level_bend = False
+    settings.grid_height = 0.25
+    settings.grid_cell = 0.5
+    bpy.context.scene.blocktools.unit = 4
+    bpy.context.scene.blocktools.table = {"lua"}
     bpy.context.scene.blocktools_kit = props
     ops.build_level()
     ops.export_level()

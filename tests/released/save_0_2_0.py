@@ -123,7 +123,9 @@ def add_blocks_and_their_levels():
     """A level in a file that is built, and the panel's level, which is drawn and was moved aside by its empty."""
     ops.generate(filepath="//farm.toml")
     farm = bpy.context.scene.blocktools_kit.blocktools
-    farm.output, farm.format, farm.table = "//out/from blend", {"glb"}, set()
+    farm.output = "//out/from blend"
+    farm.format = {"glb"}
+    farm.table = set()
     farm.level = "//field.toml"
     ops.build_level()
     farm.level = ""
@@ -140,16 +142,22 @@ def add_pieces_by_hand():
     """With every setting of a piece, and a baked level that was never built in the scene."""
     kit = scenes.collection("hand made", kit=True)
     post = scenes.cube("PostP1", 0.5, collection=kit)
-    post.blocktools.joins, post.blocktools.collision = 'straight = "Rail>", cubes = true', "box"
+    post.blocktools.joins = 'straight = "Rail>", cubes = true'
+    post.blocktools.collision = "box"
     rail = scenes.cube("RailR1", 0.75, collection=kit, blocktools_freeform=True)
-    rail.blocktools.inner_faces, rail.blocktools.properties = "keep", "health = 3"
+    rail.blocktools.inner_faces = "keep"
+    rail.blocktools.properties = "health = 3"
     rail.blocktools_grid = bpy.data.texts.new("RailR1.grid")
     rail.blocktools_grid.from_string("#.\n.i\n")
     scenes.add("hook", parent=rail, collection=kit, location=(0, 0, 0.5))
     settings = kit.blocktools
-    settings.name, settings.output, settings.format, settings.bake = "rails", "//out/rails", {"glb"}, True
+    settings.name = "rails"
+    settings.output = "//out/rails"
+    settings.format = {"glb"}
+    settings.bake = True
     settings.lock = f"//{Path(bpy.data.filepath).stem}.lock.json"  # Two files cannot share one.
-    settings.level_source, settings.level_text = "TEXT", bpy.data.texts.new("line.txt")
+    settings.level_source = "TEXT"
+    settings.level_text = bpy.data.texts.new("line.txt")
     settings.level_text.from_string(":...:...:...\nP1..P1..P1..\n")
     ops.export_level(kit="rails")
 

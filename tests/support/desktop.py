@@ -45,7 +45,8 @@ def viewer(path, *options, size="800x450"):
 
 class Viewer:
     def __init__(self, process, environment):
-        self.process, self.environment = process, environment
+        self.process = process
+        self.environment = environment
         self.id = wait_for(self._find)
         self.do("windowmove", self.id, 0, 0, "windowfocus", self.id, "mousemove", 400, 200)
 

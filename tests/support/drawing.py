@@ -27,7 +27,8 @@ def settings():
 def add_level(name, content):
     """A new level, with another text chosen in its field."""
     bpy.ops.blocktools.new_level()
-    unused, settings().text = settings().text, text(name, content)
+    unused = settings().text
+    settings().text = text(name, content)
     bpy.data.texts.remove(unused)
     return panel_level()
 

@@ -11,7 +11,8 @@ class Glb:
     def __init__(self, path):
         data = Path(path).read_bytes()
         (size,) = struct.unpack_from("<I", data, 12)
-        self.json, self.buffer = json.loads(data[20 : 20 + size]), data[28 + size :]
+        self.json = json.loads(data[20 : 20 + size])
+        self.buffer = data[28 + size :]
         self.names = [mesh["name"] for mesh in self.json["meshes"]]
 
     def primitives(self, name):

@@ -19,7 +19,8 @@ class Gltf:
     """It starts as one square that faces the front."""
 
     def __init__(self):
-        self.json, self.buffer = {"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}]}, b""
+        self.json = {"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}]}
+        self.buffer = b""
         attributes = {"POSITION": self.accessor(CORNERS), "TEXCOORD_0": self.accessor(CORNERS[:, :2])}
         attributes["NORMAL"] = self.accessor(np.float32([(0, 0, 1)] * 4))
         self.primitive = {"attributes": attributes, "indices": self.accessor(np.uint8([[0], [1], [2], [0], [2], [3]]))}
@@ -31,7 +32,8 @@ class Gltf:
         return len(self.json[kind]) - 1
 
     def view(self, data, **fields):
-        start, self.buffer = len(self.buffer), self.buffer + data + bytes(-len(data) % 4)
+        start = len(self.buffer)
+        self.buffer = self.buffer + data + bytes(-len(data) % 4)
         return self.add("bufferViews", {"buffer": 0, "byteOffset": start, "byteLength": len(data), **fields})
 
     def accessor(self, values, **fields):

@@ -66,7 +66,8 @@ class Graph:
     def image(self, pixels, space="sRGB", at=None, alpha_mode="STRAIGHT", name=None, **fields):
         pixels = np.dstack([pixels, np.full(np.shape(pixels)[:2], 255)])[..., :4].astype(np.uint8)
         image = bpy.data.images.load(str(art.save(name or f"{len(bpy.data.images)}.png", pixels)))
-        image.colorspace_settings.name, image.alpha_mode = space, alpha_mode
+        image.colorspace_settings.name = space
+        image.alpha_mode = alpha_mode
         return self.node("TexImage", {0: at} if at else {}, **{"image": image, "interpolation": "Closest"} | fields)
 
     def data(self, pixels, **options):
@@ -88,13 +89,17 @@ def render():
     scene.camera = scenes.add(
         "eye", bpy.data.cameras.new("eye"), location=(0, -3, 0.5), rotation_euler=(np.pi / 2, 0, 0)
     )
-    scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 1
+    scene.camera.data.type = "ORTHO"
+    scene.camera.data.ortho_scale = 1
     scenes.add("sun", bpy.data.lights.new("sun", "SUN"), rotation_euler=(1.0, 0.4, 0.3)).data.energy = 2.5
     scene.world = bpy.data.worlds.new("sky")
     scene.world.color = (0.05, 0.1, 0.3)
-    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 24, False
+    scene.render.engine = "CYCLES"
+    scene.cycles.samples = 24
+    scene.cycles.use_denoising = False
     scene.render.resolution_x = scene.render.resolution_y = 48
-    scene.render.dither_intensity, scene.view_settings.view_transform = 0, "Standard"
+    scene.render.dither_intensity = 0
+    scene.view_settings.view_transform = "Standard"
     scene.render.filepath = str(Path("render.png").resolve())
     bpy.ops.render.render(write_still=True)
     return decode_file(Path("render.png"))[..., :3] / 255

@@ -18,8 +18,13 @@ class History:
     """A subclass has the steps, as methods that start with `step_`, and `arguments` for its export."""
 
     def __init__(self, seed, main):
-        self.chance, self.main, self.meanings, self.made, self.log = random.Random(seed), main, {}, 0, []
-        self.lock, self.locks = Path("kit.lock.json"), []
+        self.chance = random.Random(seed)
+        self.main = main
+        self.meanings = {}
+        self.made = 0
+        self.log = []
+        self.lock = Path("kit.lock.json")
+        self.locks = []
 
     def new_height(self):
         self.made += 1

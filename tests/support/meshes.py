@@ -11,7 +11,8 @@ from blocktools.mesh.materials import Material
 
 def geometry(points, triangles, uvs=None, materials=None):
     """One flat-shaded piece."""
-    points, triangles = np.array(points, np.float32).reshape(-1, 3), np.array(triangles, np.int32).reshape(-1, 3)
+    points = np.array(points, np.float32).reshape(-1, 3)
+    triangles = np.array(triangles, np.int32).reshape(-1, 3)
     a, b, c = points[triangles.T]
     count = len(triangles)
     return Geometry(

@@ -25,7 +25,8 @@ def generate_and_export():
     ops.export()
     for bake, tail in ((False, ""), (True, ""), (True, track([[0, 0, 0], [4, 1, 6], [12, 0, 7]]))):
         name = f"広間 {bake} {len(tail)}.toml"
-        settings.level, settings.bake = f"//{level_file('GB..ST..FU>./GL..OS^.ST', 'ST', tail=tail, path=name)}", bake
+        settings.level = f"//{level_file('GB..ST..FU>./GL..OS^.ST', 'ST', tail=tail, path=name)}"
+        settings.bake = bake
         ops.export_level()
 
 

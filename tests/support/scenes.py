@@ -14,7 +14,8 @@ def add(name, data=None, parent=None, collection=None, **fields):
 
 
 def cube(name, size=1.0, material=None, **fields):
-    mesh, shape = bpy.data.meshes.new("Cube"), bmesh.new()
+    mesh = bpy.data.meshes.new("Cube")
+    shape = bmesh.new()
     shape.loops.layers.uv.new("UVMap")
     bmesh.ops.create_cube(shape, size=size, calc_uvs=True)
     shape.to_mesh(mesh)

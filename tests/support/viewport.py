@@ -20,8 +20,10 @@ def tag_of(obj):
 
 def shown(level, objects=None):
     """The middle of each triangle in the collection, by its piece's tag, from the collection's origin in glTF's axes."""
-    depsgraph, objects = bpy.context.evaluated_depsgraph_get(), set(objects or level.all_objects)
-    poses, middles = defaultdict(list), {}
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    objects = set(objects or level.all_objects)
+    poses = defaultdict(list)
+    middles = {}
     for instance in depsgraph.object_instances:
         if instance.is_instance and instance.parent.original in objects and instance.object.type == "MESH":
             piece = instance.object.original
@@ -38,7 +40,9 @@ def shown(level, objects=None):
 
 def exported(path):
     """The same of a level's .glb. A piece that has no object in a scene has no tag here."""
-    glb, found, middles = Glb(path), defaultdict(list), {}
+    glb = Glb(path)
+    found = defaultdict(list)
+    middles = {}
     tags = {tag_of(obj) for obj in bpy.data.objects}
     for node in (node for node in glb.json["nodes"] if "mesh" in node):
         name = glb.names[node["mesh"]]

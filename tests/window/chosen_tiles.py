@@ -80,8 +80,11 @@ def a_kit_from_a_folder():
     yield from select("wood")
     yield from add_variants(only_the_fence=True)
     blocks = settings().blocks
-    assert len(blocks) == 40 and blocks["wood_fence"].shape == "fence" and blocks["brick_stairs"].shape == "stairs"
-    assert blocks["grass"].read().face("front").under == "default_dirt" and blocks["water"].collision == "none"
+    assert len(blocks) == 40
+    assert blocks["wood_fence"].shape == "fence"
+    assert blocks["brick_stairs"].shape == "stairs"
+    assert blocks["grass"].read().face("front").under == "default_dirt"
+    assert blocks["water"].collision == "none"
     print(f"{len(driver.clicks)} clicks")
     assert len(driver.clicks) < 70
     screenshot("kit")
@@ -95,14 +98,17 @@ def duplicate_blocks():
         yield from press("LEFTMOUSE", x, y := y + 60)
         yield from driver.rest()
     blocks = settings().blocks
-    assert len({blocks[name].tag for name in ("cobble", "cobble_2", "cobble_3")}) == 3 and len(blocks) == 42
+    assert len({blocks[name].tag for name in ("cobble", "cobble_2", "cobble_3")}) == 3
+    assert len(blocks) == 42
     copy = bpy.context.object.name
     yield from click("blocktools.check", across=0.2)
     yield from click("blocktools.fix_all")
-    assert bpy.data.objects[copy].blocktools_skip and len(settings().blocks) == 42
+    assert bpy.data.objects[copy].blocktools_skip
+    assert len(settings().blocks) == 42
     for _ in range(3):
         yield from press_in_view("Z", ctrl=True)
-    assert settings().blocks.keys()[-1] == "cobble_2" and len(bpy.data.collections["textures"].objects) == 41
+    assert settings().blocks.keys()[-1] == "cobble_2"
+    assert len(bpy.data.collections["textures"].objects) == 41
 
 
 def a_kit_from_a_bare_image():
@@ -124,14 +130,16 @@ def a_kit_from_a_bare_image():
     screenshot("bare")
     yield from pick("Generate")
     assert settings().blocks.keys() == ["tile_1_1", "tile_1_2", "tile_1_3", "tile_1_4", "tile_2_4"]
-    assert settings().tile[:] == (32, 32) and bpy.data.collections["textures"].blocktools.tile[:] == (16, 16)
+    assert settings().tile[:] == (32, 32)
+    assert bpy.data.collections["textures"].blocktools.tile[:] == (16, 16)
 
     def magenta():
         red, green, blue = driver.screen_pixels()[:, : driver.sidebar().x].transpose(2, 0, 1)
         return np.count_nonzero((red > 100) & (blue > 100) & (green < 40))
 
     assert magenta() > 1000
-    settings().color_key, settings().use_color_key = (1, 0, 1), True
+    settings().color_key = (1, 0, 1)
+    settings().use_color_key = True
     yield from pause(8)
     screenshot("keyed")
     assert magenta() == 0

@@ -135,11 +135,12 @@ def find(button, across=0.4):
     yield from pause()
     for y in range(region.y + region.height - 30, region.y, -15):
         yield from move(x, y)
-        for spot in (y, y + 15, y + 30) if button in hovered() else ():  # Blender may still tell of an earlier move.
-            yield from move(x, spot)
-            yield from pause(2)
-            if button in hovered():
-                return x, spot
+        if button in hovered():
+            for spot in (y, y + 15, y + 30):
+                yield from move(x, spot)
+                yield from pause(2)
+                if button in hovered():
+                    return x, spot
     raise AssertionError(f"The sidebar has no {button}")
 
 

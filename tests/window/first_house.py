@@ -37,7 +37,9 @@ def on_screen(point, origin=(0, 0, 0)):
 
 def look(at, distance, tilt=0.55, heading=0.2):
     view = driver.view().spaces[0].region_3d
-    view.view_location, view.view_distance, view.view_rotation = at, distance, Euler((tilt, 0, heading)).to_quaternion()
+    view.view_location = at
+    view.view_distance = distance
+    view.view_rotation = Euler((tilt, 0, heading)).to_quaternion()
     yield from pause()
 
 
@@ -95,14 +97,17 @@ def draw_a_house():
 
 
 def change_undo_and_export():
-    house, text = shown(), level_text().as_string()
+    house = shown()
+    text = level_text().as_string()
     yield from stroke((4, -2, 1), ctrl=True)
     changed = shown()
     assert house - changed == {((4, -2, 0), "GB")}
     yield from driver.press_in_view("Z", ctrl=True)
-    assert shown() == house and level_text().as_string() == text
+    assert shown() == house
+    assert level_text().as_string() == text
     yield from driver.press_in_view("Z", ctrl=True, shift=True)
-    assert shown() == changed and level_text().as_string() != text
+    assert shown() == changed
+    assert level_text().as_string() != text
     bpy.ops.wm.save_as_mainfile(filepath=str(driver.OUTPUT / "house.blend"))
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
     yield from pause()
@@ -139,7 +144,8 @@ def painted_uvs():
 
 
 def paint_a_roof_and_a_post():
-    roof, post = Vector((-30, 0, 0)), Vector((-40, 0, 0))
+    roof = Vector((-30, 0, 0))
+    post = Vector((-40, 0, 0))
     with driver.in_view():
         bpy.ops.mesh.primitive_cone_add(vertices=4, radius1=3 / 2**0.5, depth=1, end_fill_type="NOTHING", location=roof)
     yield from driver.turn_to("PIECES")
@@ -147,7 +153,8 @@ def paint_a_roof_and_a_post():
     assert len(bmesh.from_edit_mesh(bpy.context.object.data).faces) > 20
     screenshot("tiles")
     bpy.context.window_manager.blocktools.paint_tile = "0-0"
-    uvs, (x, y) = painted_uvs(), map(int, on_screen((0.5, 0.5, 0), roof))
+    uvs = painted_uvs()
+    (x, y) = map(int, on_screen((0.5, 0.5, 0), roof))
     yield from driver.move(x, y)
     driver.window().event_simulate("LEFTMOUSE", "PRESS", x=x, y=y)
     yield from driver.until(lambda: painted_uvs() != uvs)

@@ -38,7 +38,9 @@ def generate_and_change_a_tile():
     yield from pause()
     screenshot("picker")
     yield from driver.pick("1-2")
-    assert grass()[0] == "1-2" and grass()[1] != before[1] and not driver.picker()
+    assert grass()[0] == "1-2"
+    assert grass()[1] != before[1]
+    assert not driver.picker()
     yield from press_in_view("Z", ctrl=True)
     assert grass() == before
 
@@ -76,7 +78,8 @@ def export_and_reopen():
     bpy.ops.wm.open_mainfile(filepath=path)
     yield from pause()
     yield from driver.open_tab()
-    assert grass() == before and kit().blocktools.image.packed_file
+    assert grass() == before
+    assert kit().blocktools.image.packed_file
 
 
 def look_at_the_rest():
@@ -112,7 +115,8 @@ def look_at_the_rest():
     next(area for area in driver.window().screen.areas if area.type == "PROPERTIES").spaces[0].context = "COLLECTION"
     chest = bpy.data.objects["chestCH"]
     yield from driver.until(lambda: not bpy.app.is_job_running("RENDER_PREVIEW"))
-    assert chest.asset_data and len(set(chest.preview.image_pixels[:])) > 20
+    assert chest.asset_data
+    assert len(set(chest.preview.image_pixels[:])) > 20
     screenshot("collection")
 
 

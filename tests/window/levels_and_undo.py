@@ -131,7 +131,8 @@ def switch_and_rename_in_the_list():
 
 def move_the_picker_without_a_wheel():
     yield from press_in_view("C")
-    view, at = driver.picker(), driver.in_picker("LE")
+    view = driver.picker()
+    at = driver.in_picker("LE")
     yield from swipe("TRACKPADZOOM", at, (150, 0))
     assert view.zoom == 2
     for move in (lambda: swipe("TRACKPADPAN", at, (30, 0)), lambda: press("RIGHT_ARROW", *at)):

@@ -97,7 +97,8 @@ def rewind_and_replay():
 
 
 def script():
-    chance, steps = random.Random(int(os.environ["SEED"])), int(os.environ["STEPS"])
+    chance = random.Random(int(os.environ["SEED"]))
+    steps = int(os.environ["STEPS"])
     yield from actions.set_the_stage()
     uncompared = 0  # Steps in a row.
     for step in range(1, steps + 1):

@@ -184,7 +184,8 @@ def take_the_brush(chance):
     with driver.in_view():
         bpy.ops.wm.tool_set_by_id(name="blocktools.level_brush")
     view = driver.view().spaces[0].region_3d
-    view.view_location, view.view_distance = (3, -4, 0), 16
+    view.view_location = (3, -4, 0)
+    view.view_distance = 16
     view.view_rotation = Euler((0.7, 0, chance.uniform(-0.5, 0.5))).to_quaternion()
     view.update()
 
@@ -338,7 +339,8 @@ def clear_the_levels_field(chance):
 @action(8)
 def type_in_the_text(chance):
     """A tag goes over a cell, key by key, and may be left half typed or be taken back in the text editor."""
-    settings, item = panel_level() and panel_level().blocktools_level_settings, some_block(chance)
+    settings = panel_level() and panel_level().blocktools_level_settings
+    item = some_block(chance)
     if not (settings and settings.source == "TEXT" and settings.text and item):
         return
     lines = [line.body for line in settings.text.lines]
@@ -366,7 +368,8 @@ def type_in_the_text(chance):
 
 @action(1)
 def edit_the_levels_file(chance):
-    settings, item = panel_level() and panel_level().blocktools_level_settings, some_block(chance)
+    settings = panel_level() and panel_level().blocktools_level_settings
+    item = some_block(chance)
     if settings and settings.source == "FILE" and item:
         path = Path(bpy.path.abspath(settings.path))
         path.write_text(

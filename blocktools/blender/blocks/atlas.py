@@ -29,7 +29,7 @@ _in_memory: dict[int, str] = {}
 
 
 def check_painting(kit: Holder | None, atlas: Atlas) -> None:
-    """Raises InputError if the kit's image is painted, and the atlas has its tiles in other places."""
+    """Raise InputError if the kit's image is painted, and the atlas has its tiles in other places."""
     image = settings_of(kit).image if kit else None
     if image and TILES in custom(image) and is_painted(image) and has_moved(tiles_of(image), atlas.tiles):
         cause = "It was painted in Blender, and the tiles on disk no longer fit it."
@@ -38,32 +38,46 @@ def check_painting(kit: Holder | None, atlas: Atlas) -> None:
 
 
 def show_atlas(kit: Holder, atlas: Atlas, path: Path, discard_painting: bool = False) -> None:
-    """Makes it the kit's image. One that has no file of its own, or only the add-on's, is packed."""
+    """Make the atlas the kit's image. One that has no file of its own, or only the add-on's, is packed."""
     settings = settings_of(kit)
     is_sample = path.parent == starters.SAMPLE.parent
     file = None if is_sample else atlas.image
     image = settings.image or bpy.data.images.new((file or path).name, 1, 1)
-    settings.image, settings.atlas = image, "" if is_sample else stored(path)
+    settings.image = image
+    settings.atlas = "" if is_sample else stored(path)
     if discard_painting or not is_painted(image):
-        was_packed = bool(image.packed_file) and file is not None and absolute(image.filepath_raw) == file
         data = read_bytes(file) if file else encode_png(atlas.pixels)
         image.buffers_free()
-        if file is None:
-            pack(image, data)
-        image.filepath_raw = stored(file) if file else f"//{path.stem}.png"
-        if file and image.packed_file:
-            image.unpack(method="REMOVE")
-        image.source = "FILE"
-        if file and file.suffix.lower() == ".bmp":  # Blender would take its padding for alpha.
-            image.alpha_mode = "NONE" if atlas.pixels[..., 3].min() == 255 else "STRAIGHT"
-        image.buffers_free()
         if file:
-            image.reload()
-        if was_packed:
-            image.pack()
-        image[SHOWN], image[READ_FROM] = checksum([data]), checksum_of_tiles(path)
+            _read_from_file(image, file, is_opaque=bool(atlas.pixels[..., 3].min() == 255))
+        else:
+            _read_from_memory(image, data, f"//{path.stem}.png")
+        image[SHOWN] = checksum([data])
+        image[READ_FROM] = checksum_of_tiles(path)
         _in_memory[image.session_uid] = image[SHOWN]
     _mark_tiles(kit, image, atlas.tiles)
+
+
+def _read_from_file(image: Image, file: Path, is_opaque: bool) -> None:
+    """Point the image at the file. If the artist has packed that file, it is packed again."""
+    was_packed = bool(image.packed_file) and absolute(image.filepath_raw) == file
+    image.filepath_raw = stored(file)
+    if image.packed_file:
+        image.unpack(method="REMOVE")
+    image.source = "FILE"
+    if file.suffix.lower() == ".bmp":  # Blender would take its padding for alpha.
+        image.alpha_mode = "NONE" if is_opaque else "STRAIGHT"
+    image.buffers_free()
+    image.reload()
+    if was_packed:
+        image.pack()
+
+
+def _read_from_memory(image: Image, png: bytes, path_to_unpack_to: str) -> None:
+    pack(image, png)
+    image.filepath_raw = path_to_unpack_to
+    image.source = "FILE"
+    image.buffers_free()
 
 
 def drop_undone_pixels() -> None:
@@ -78,7 +92,7 @@ def drop_undone_pixels() -> None:
 
 
 def reload_atlas(kit: Holder, discard_painting: bool = False) -> Sequence[Finding]:
-    """Reads the atlas again, with the grid that the panel has now."""
+    """Read the atlas again, with the grid that the panel has now."""
     settings = settings_of(kit)
     image = settings.image
     if settings.atlas:
@@ -98,10 +112,14 @@ def reload_atlas(kit: Holder, discard_painting: bool = False) -> Sequence[Findin
 
 
 def make_tiles_for(kit: Holder, block: Block) -> bool:
-    """Gives the atlas what the block's faces need, which the list must have already. Whether the atlas changed."""
-    settings, tiles = settings_of(kit), kit_tiles(kit)
+    """Give the atlas the tiles that the block's faces need, and tell whether it has changed.
+
+    The list must have the block.
+    """
+    settings = settings_of(kit)
+    tiles = kit_tiles(kit)
     oblong = {name for name, (_, _, width, height) in zip(tiles.drawn, tiles.rects.tolist()) if width != height}
-    if all(tiles.was_made(face) or not (any(face[3:]) or face.tile in oblong) for face in block.faces.values()):
+    if all(tiles.was_made(face) or not (face.is_dressed or face.tile in oblong) for face in block.faces.values()):
         return False
     path = absolute(settings.atlas) if settings.atlas else starters.SAMPLE.with_suffix(".png")
     atlas = atlas_of(settings, path)
@@ -122,4 +140,6 @@ def _mark_tiles(kit: Holder, image: Image, tiles: Tiles) -> None:
     if TILES in custom(image) and has_moved(old := tiles_of(image), tiles):
         generated = {mesh_of(item.object) for item in settings.blocks if item.object and not is_edited(item)}
         follow_tiles(materials_showing(image), old, tiles, skipped=generated)
-    image[TILES], image[NAMES], image[SIZE] = tiles.rects.ravel().tolist(), "\n".join(tiles.names), tiles.size
+    image[TILES] = tiles.rects.ravel().tolist()
+    image[NAMES] = "\n".join(tiles.names)
+    image[SIZE] = tiles.size

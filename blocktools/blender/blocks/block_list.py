@@ -22,8 +22,10 @@ from ..read.stamps import stamp_of
 
 
 def read_listed(kit: Holder, items: Sequence[BlockItem]) -> list[Listed]:
-    """Their blocks, under the names that the artist has given their objects. Raises InputError."""
-    parents, own, listed = {obj.parent for obj in bpy.data.objects}, OwnProperties(), []
+    """Return the items' blocks, under the names that the artist has given their objects. It may raise InputError."""
+    parents = {obj.parent for obj in bpy.data.objects}
+    own = OwnProperties()
+    listed = []
     for item in items:
         obj = item.object
         if obj and obj.type == "EMPTY":
@@ -52,7 +54,7 @@ def block_set_of(kit: Holder, listed: Sequence[Listed]) -> BlockSet:
 
 
 def as_file_in(folder: Path, kit: Holder) -> BlockSet:
-    """With the atlas and the export settings, as a file in that folder gives them."""
+    """Return the kit's block set with its atlas and export settings, as a file in that folder would give them."""
     settings = settings_of(kit)
     defaults = Settings.beside(folder, kit_name(kit), {"file_names": "name"})
     export = {
@@ -65,7 +67,7 @@ def as_file_in(folder: Path, kit: Holder) -> BlockSet:
 
 
 def shown_face(item: BlockItem, key: str) -> Face | None:
-    """What a face key's button shows. A wide key that is not set shows what the first of its faces does."""
+    """Return what a face key's button shows. A wide key that is not set shows what the first of its faces does."""
     block = Block("", item.read_faces())
     return block.face(key) or block.face({"side": "front", "ends": "top", "all": "front"}.get(key, key))
 
@@ -79,6 +81,6 @@ def copy_name(settings: KitSettings, name: str) -> str:
 
 
 def tag_proposer(kit: Holder) -> naming.TagProposer:
-    """Of tags that the kit has never used."""
+    """Return a proposer of tags that the kit has never used."""
     used = [row.tag for row in lock_of(kit).rows] + [item.tag for item in settings_of(kit).blocks]
     return naming.TagProposer(used + [naming.split(obj.name)[1] for obj in contents_of(kit).objects])

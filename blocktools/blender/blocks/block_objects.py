@@ -30,12 +30,12 @@ _PITCH = np.array([2, 3])  # In units, from one block to the next, and from row 
 
 
 def plan_for(kit: Holder, blocks: Sequence[Block], listed: Sequence[Listed], overwrite: bool = False) -> ScenePlan:
-    """With the atlas and the style that the kit has."""
+    """Plan the objects for those blocks, with the atlas and the style that the kit has."""
     return plan_scene(blocks, listed, kit_tiles(kit), settings_of(kit).style, labels(), overwrite)
 
 
 def build(kit: Holder, items: Sequence[BlockItem], overwrite: bool = False) -> list[str]:
-    """Makes or updates the objects of these blocks. Returns the names of those kept because they were edited."""
+    """Make or update the objects of these blocks. Return the names of those that are kept because they were edited."""
     listed = read_listed(kit, items)
     plan = plan_for(kit, [each.block for each in listed], listed, overwrite)
     apply(kit, plan, [item.object for item in items], items)
@@ -43,7 +43,7 @@ def build(kit: Holder, items: Sequence[BlockItem], overwrite: bool = False) -> l
 
 
 def refresh(kit: Holder) -> list[str]:
-    """Builds the blocks that are in the scene. Only Generate brings back one that was deleted there."""
+    """Build the blocks that are in the scene. Only Generate brings back one that was deleted there."""
     present = set(kit.all_objects) if isinstance(kit, Collection) else set()
     items = [item for item in settings_of(kit).blocks if item.object in present]
     return build(kit, items) if items else []
@@ -51,41 +51,52 @@ def refresh(kit: Holder) -> list[str]:
 
 @quietly()
 def apply(kit: Holder, plan: ScenePlan, old_objects: Sequence[Object | None], items: Sequence[BlockItem]) -> None:
-    """`old_objects` are those of the Listed that were planned with. Each step goes to one of `items`.
+    """Carry out the plan. Nothing here refuses, so it is carried out whole.
 
-    Nothing here refuses, so a plan is carried out whole.
+    `old_objects` are those of the Listed that were planned with. Each step goes to one of `items`.
     """
     assert isinstance(kit, Collection)
-    settings, steps = settings_of(kit), plan.steps
-    materials = atlas_materials(kit, {_look(step.block) for step in steps})
-    objects, fresh = {}, {}
-    for index, step in enumerate(steps):
+    materials = atlas_materials(kit, {_look(step.block) for step in plan.steps})
+    objects = {}
+    new_steps = {}
+    for index, step in enumerate(plan.steps):
         if step.heir_to is not None and (obj := old_objects[step.heir_to]):
             objects[index] = obj
             _follow(obj, step, materials[_look(step.block)])
-        elif step.mesh:
-            fresh[index] = step.mesh
-
-    # Blender keeps its data in name order, and is quadratic if it is made in any other.
-    order = sorted(fresh, key=lambda index: steps[index].label.lower())
-    meshes = _copies([(fresh[index][0], materials[_look(steps[index].block)]) for index in order])
-    for index, mesh in zip(order, meshes):
-        mesh.name = steps[index].label
-        set_uvs(mesh, "UVMap", fresh[index][1])
-        objects[index] = bpy.data.objects.new(steps[index].label, mesh)
-    for index, place in zip(fresh, _free_places(len(settings.blocks), settings.style.unit)):
-        objects[index].location = place
+        else:
+            new_steps[index] = step
+    objects |= _new_objects(kit, new_steps, materials)
 
     tiles = kit_tiles(kit)
     present = set(kit.all_objects)  # The list keeps an object alive that the artist deleted from the scene.
-    for index, (item, step) in enumerate(zip(items, steps)):
+    for index, (item, step) in enumerate(zip(items, plan.steps)):
+        obj = objects[index]
         item.write(step.block)
-        item.object, item.stamp = objects[index], step.stamp
-        if objects[index].type == "MESH":
-            _mark_animated_faces(mesh_of(objects[index]), step, tiles)
-        if objects[index] not in present:
-            kit.objects.link(objects[index])
+        item.object = obj
+        item.stamp = step.stamp
+        if obj.type == "MESH":
+            _mark_animated_faces(mesh_of(obj), step, tiles)
+        if obj not in present:
+            kit.objects.link(obj)
     remove([obj for index in plan.removed if (obj := old_objects[index])])
+
+
+def _new_objects(kit: Holder, steps: dict[int, Step], materials: dict[Look, Material]) -> dict[int, Object]:
+    """Make an object for each step, at a free place, and return them by the same keys."""
+    shapes = {index: step.mesh for index, step in steps.items() if step.mesh}
+    # Blender keeps its data in name order, and is quadratic if it is made in any other.
+    order = sorted(shapes, key=lambda index: steps[index].label.lower())
+    meshes = _copies([(shapes[index][0], materials[_look(steps[index].block)]) for index in order])
+    objects = {}
+    for index, mesh in zip(order, meshes):
+        mesh.name = steps[index].label
+        set_uvs(mesh, "UVMap", shapes[index][1])
+        objects[index] = bpy.data.objects.new(steps[index].label, mesh)
+
+    settings = settings_of(kit)
+    for index, place in zip(shapes, _free_places(len(settings.blocks), settings.style.unit)):
+        objects[index].location = place
+    return objects
 
 
 def _follow(obj: Object, step: Step, material: Material) -> None:
@@ -111,7 +122,7 @@ def _mark_animated_faces(mesh: Mesh, step: Step, tiles: Tiles) -> None:
 
 
 def remove_blocks(kit: Holder, indices: Sequence[int]) -> None:
-    """With their objects, parts and colliders."""
+    """Remove those blocks from the list, with their objects, parts and colliders."""
     settings = settings_of(kit)
     heads = {settings.blocks[index].object for index in indices} - {None}
     for index in sorted(indices, reverse=True):
@@ -146,7 +157,7 @@ def _shape(mesh: Mesh, batch: Batch) -> None:
 
 
 def _dress(mesh: Mesh, material: Material) -> None:
-    """A material of the artist's own stays."""
+    """Give the mesh the material, unless it has one of the artist's own."""
     if not mesh.materials:
         mesh.materials.append(material)
     elif (old := mesh.materials[0]) != material and (old is None or ALPHA in custom(old)):
@@ -154,7 +165,7 @@ def _dress(mesh: Mesh, material: Material) -> None:
 
 
 def _copies(wanted: list[tuple[Batch, Material]]) -> list[Mesh]:
-    """Copying a mesh is far faster than building one."""
+    """Return a mesh for each shape and material. Each kind is built once and then copied, which is far faster."""
     kinds = defaultdict(list)
     for index, (batch, material) in enumerate(wanted):
         kinds[id(batch), material].append(index)
@@ -173,14 +184,17 @@ def _copies(wanted: list[tuple[Batch, Material]]) -> list[Mesh]:
 
 
 def _free_places(total: int, unit: float) -> Iterator[tuple[float, float, float]]:
-    """Rows to the right of the origin and behind it, clear of every other object and of the levels to come."""
-    pitch, objects = _PITCH * unit, current().scene.objects
+    """Yield places in rows right of the origin and behind it, clear of other objects and of the levels to come."""
+    pitch = _PITCH * unit
+    objects = current().scene.objects
     locations = np.empty(3 * len(objects), np.float32)
     objects.foreach_get("location", locations)
     on_floor = locations.reshape(-1, 3)[np.abs(locations[2::3]) < unit, :2]
     taken = set(map(tuple, np.rint(on_floor / pitch).tolist()))
-    first, columns = ceil(3 / pitch[0]), ceil(sqrt(1.7 * total))
+    first = ceil(3 / pitch[0])
+    columns = ceil(sqrt(1.7 * total))
     for number in count():
-        x, y = first + number % columns, ceil(total / columns) - number // columns
+        x = first + number % columns
+        y = ceil(total / columns) - number // columns
         if (x, y) not in taken:
             yield x * pitch[0], y * pitch[1], 0

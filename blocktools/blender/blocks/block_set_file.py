@@ -20,14 +20,16 @@ from .generating import remember
 
 
 def save_block_set(kit: Holder, path: Path) -> None:
-    """The file becomes the kit's source, and its ids go with it."""
-    settings, old = settings_of(kit), export_settings(kit)
+    """Write the file. It becomes the kit's source, and the kit's ids go into the lock beside it."""
+    settings = settings_of(kit)
+    old = export_settings(kit)
     lock = path.with_name(lockfile.file_name(kit_name(kit)))
     ids = lock_of(kit)
     if old and old.lock != lock and lock.exists() and combine(lockfile.read(lock), ids).disputed:
         raise refusal("would-overwrite", lock, "It holds other ids than this kit's.", "Save in another folder.")
     if not settings.atlas and settings.image:
-        atlas, data = path.with_suffix(".png"), encode_png(pixels_of(settings.image))
+        atlas = path.with_suffix(".png")
+        data = encode_png(pixels_of(settings.image))
         if atlas.exists() and atlas.read_bytes() != data:
             raise refusal("would-overwrite", atlas, "The atlas would be saved over it.", "Choose another name.")
         write_file(atlas, data)

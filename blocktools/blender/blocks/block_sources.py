@@ -50,19 +50,19 @@ class Choice(NamedTuple):
 
 
 def offered_blocks(context: Context, path: Path, choice: Choice) -> tuple[Atlas, list[Block]]:
-    """Those that the source's tiles give, and that its kit does not have yet."""
+    """Return the source's atlas, and the blocks that its tiles give and its kit does not have yet."""
     source, kit, _ = read_for(active_kit(context), path, choice)
     present = set(settings_of(kit).blocks.keys()) if kit else set()
     return source.atlas, [block for block in source.block_set.blocks if block.name not in present]
 
 
 def is_new_source(context: Context, path: Path) -> bool:
-    """Whether it has only tiles, and no kit has blocks of them."""
+    """Tell whether the source has only tiles, and no kit has blocks of them yet."""
     return kind_of(path) != "block set" and not any(is_filled_from(path, kit) for kit in marked_kits())
 
 
 def read_for(chosen: Holder, path: Path | None, choice: Choice | None) -> tuple[Source, Collection | None, str]:
-    """With the kit that it goes into, or None for a new one, and that kit's name."""
+    """Return the source, the kit that it goes into (None for a new one), and that kit's name."""
     source = _read(path, settings_of(chosen), None if is_filled_from(path, chosen) else choice)
     kit, name = _kit_for(source, chosen)
     if kit and kit != chosen and settings_of(kit).blocks and not source.is_file:
@@ -75,7 +75,8 @@ def _read(path: Path | None, asked: KitSettings, choice: Choice | None) -> Sourc
         grid, style, _ = choice or Choice(asked.grid, asked.style)
         is_on_a_grid = bool(asked.blocks) and absolute(asked.atlas) == path  # Its blocks name their tiles so.
         tiles = path if is_on_a_grid else described_by(path, grid)
-        atlas, name = load_atlas(tiles, grid, decode_file), path.name if path.is_dir() else path.stem
+        atlas = load_atlas(tiles, grid, decode_file)
+        name = path.name if path.is_dir() else path.stem
         proposed = propose_blocks(atlas, style.color_key, path, _known_names(asked, name))
         return Source(path, BlockSet(name, proposed, grid=grid, style=style), atlas, tiles)
     file = path or starters.SAMPLE
@@ -104,8 +105,12 @@ def is_filled_from(path: Path | None, kit: Holder) -> bool:
 
 
 def _kit_for(source: Source, chosen: Holder) -> tuple[Collection | None, str]:
-    """The kit, or None for a new one, and its name. Choosing another source never wipes out a kit's blocks."""
-    asked, name = settings_of(chosen), source.block_set.name
+    """Return the source's kit (None for a new one) and its name.
+
+    Choosing another source never wipes out a kit's blocks.
+    """
+    asked = settings_of(chosen)
+    name = source.block_set.name
     if isinstance(chosen, Collection):
         is_empty = not chosen.all_objects
         if is_filled_from(source.path, chosen) or (not asked.blocks and (source.path or is_empty)):

@@ -16,26 +16,29 @@ _NODE, _MADE_FROM = "Solid View", "blocktools_made_from"
 
 
 def show_holes(materials: list[Material], atlas: Image, key: str, nearest: bool) -> None:
-    """With a keyed copy of the atlas, in a node that is wired to nothing.
+    """Give the materials a keyed copy of the atlas, in a node that is wired to nothing.
 
     It is an Environment Texture, which Solid shading shows and texture painting does not paint on.
     """
     if not (key and all(atlas.size)):
         return
-    wanted, trees = f"{key} {custom(atlas).get(SHOWN)}", [each.node_tree for each in materials if each.node_tree]
+    wanted = f"{key} {custom(atlas).get(SHOWN)}"
+    trees = [each.node_tree for each in materials if each.node_tree]
     nodes: list[Any] = [tree.nodes[_NODE] for tree in trees if _NODE in tree.nodes]
     copy = next((node.image for node in nodes if node.image), None)
     is_stale = copy is None or custom(copy).get(_MADE_FROM) != wanted or atlas.is_dirty
     copy = copy or bpy.data.images.new(f".{atlas.name} with holes", 1, 1)
     if is_stale:
         pack(copy, encode_png(images.keyed_out(pixels_of(atlas), key)))
-        copy.source, copy[_MADE_FROM] = "FILE", wanted
+        copy.source = "FILE"
+        copy[_MADE_FROM] = wanted
         copy.buffers_free()
     for tree in trees:
         if is_stale or _NODE not in tree.nodes:
             fields = {"name": _NODE, "label": _NODE, "interpolation": "Closest" if nearest else "Linear"}
             node: Any = tree.nodes.get(_NODE) or add_node(tree, "ShaderNodeTexEnvironment", (-1100, -400), {}, **fields)
-            node.image, tree.nodes.active = copy, node
+            node.image = copy
+            tree.nodes.active = node
 
 
 def keyed_copies() -> list[Image]:
@@ -43,7 +46,7 @@ def keyed_copies() -> list[Image]:
 
 
 def is_in_the_way(context: Context) -> bool:
-    """Whether the object that is being painted shows the keyed copy, on which no stroke would appear."""
+    """Tell whether the object that is being painted shows the keyed copy, on which no stroke would appear."""
     return context.mode == "PAINT_TEXTURE" and any(_NODE in tree.nodes for tree in _trees_of(context.object))
 
 
@@ -53,7 +56,7 @@ def _trees_of(obj: Any) -> list[Any]:
 
 
 def show_the_atlas_itself(obj: Any) -> None:
-    """While it is painted. Reload Atlas and Generate bring the holes back."""
+    """Show the atlas in place of the keyed copy, for painting. Reload Atlas and Generate bring the holes back."""
     for tree in _trees_of(obj):
         if node := tree.nodes.get(_NODE):
             tree.nodes.remove(node)

@@ -25,15 +25,16 @@ _memory = _Memory()
 
 
 def note_new_objects() -> None:
-    """Runs after every change of the scene. A duplicate is selected when it appears."""
-    before, _memory.objects = _memory.objects, len(bpy.data.objects)
+    """Note the copies among the objects that the last change has added. A duplicate is selected when it appears."""
+    before = _memory.objects
+    _memory.objects = len(bpy.data.objects)
     if _memory.objects > before:
         selected = current().view_layer.objects.selected
         _memory.copies.update(obj.session_uid for obj in selected if naming.COPY_SUFFIX.search(obj.name))
 
 
 def count_again() -> None:
-    """After loading and undoing, which bring objects that are not new."""
+    """Count the objects again after loading or undoing, which bring objects that are not new."""
     _memory.objects = len(bpy.data.objects)
 
 
@@ -51,7 +52,7 @@ def adopt() -> None:
 
 
 def _copies_in(kit: Collection) -> list[tuple[Object, BlockItem]]:
-    """Each with the block that it was made from. A linked copy (Alt+D) is meant for a level."""
+    """Return each new copy with the block that it was made from. A linked copy (Alt+D) is meant for a level."""
     if not _memory.copies or current().mode != "OBJECT":
         return []
     noted = (obj for obj in kit.all_objects if obj.session_uid in _memory.copies)
@@ -63,7 +64,8 @@ def _copies_in(kit: Collection) -> list[tuple[Object, BlockItem]]:
 
 
 def _adopt(kit: Collection, copies: list[tuple[Object, BlockItem]]) -> None:
-    settings, proposer = settings_of(kit), block_list.tag_proposer(kit)
+    settings = settings_of(kit)
+    proposer = block_list.tag_proposer(kit)
     originals = [(obj, item.read(), item.stamp) for obj, item in copies]  # Adding an item moves the others in memory.
     with quietly():
         for obj, block, stamp in originals:

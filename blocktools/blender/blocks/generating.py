@@ -45,7 +45,10 @@ class Generated:
 def generate(
     context: Context, path: Path | None, overwrite: bool = False, reload: bool = False, choice: Choice | None = None
 ) -> Generated:
-    """The source fills the list, unless the artist has changed the list and `reload` is off. The list makes meshes."""
+    """Fill the list from the source, and make its meshes.
+
+    A list that the artist has changed is kept, unless `reload`.
+    """
     chosen = active_kit(context)
     if is_filled_from(path, chosen) and not reload and not (path and path.exists()):
         # The sample may have been repainted, and a source may be gone. The .blend holds all that is needed.
@@ -54,9 +57,11 @@ def generate(
 
     source, kit, name = read_for(chosen, path, choice)
     items = settings_of(kit).blocks[:] if kit else []
-    listed, old_objects = block_list.read_listed(kit, items) if kit else [], [item.object for item in items]
+    listed = block_list.read_listed(kit, items) if kit else []
+    old_objects = [item.object for item in items]
     plan = _plan_list(kit, name, listed, source, reload, choice.names if choice else None)
-    result, atlas = plan.listed, source.atlas
+    result = plan.listed
+    atlas = source.atlas
     if result.grid != source.block_set.grid:
         atlas = load_atlas(source.atlas_path, result.grid, decode_file)
     atlas = with_made_tiles(atlas, result.blocks, result.style.color_key)
@@ -85,7 +90,7 @@ def new_kit(context: Context, name: str) -> Collection:
 
 
 def remember(settings: KitSettings, path: Path | None, block_set: BlockSet) -> None:
-    """That the list goes back to this source, which gave this block set."""
+    """Record which source filled the list and what it held, so that the next Generate can tell which side changed."""
     settings.source = settings.loaded_source = stored(path) if path else ""
     settings.remembered = json.dumps(document_of(block_set))
     settings.source_digest = settings.list_digest = ""
@@ -99,17 +104,11 @@ def _plan_list(
     reload: bool,
     chosen: frozenset[str] | None,
 ) -> ListPlan:
-    # Blocks that the lock does not know yet keep their tags too, and pieces made by hand keep theirs.
-    lock = lock_for(
-        name, (saved_in(kit) if kit else {}) | source.saved, settings_of(kit).remembered_lock if kit else ""
-    )
-    in_use = {naming.split(obj.name)[1]: "" for obj in kit.all_objects} if kit else {}
-    in_use |= {each.block.tag: each.block.name for each in listed}
-    locked = {row.tag for row in lock.rows}
-    lock = Lock((*lock.rows, *(Row(tag, holder) for tag, holder in in_use.items() if tag not in locked)))
+    lock = _all_tags_in_use(kit, name, listed, source)
     if kit is None or not listed or reload:
         return list_plan.take_source(source.block_set, lock, chosen)
-    settings, present = settings_of(kit), block_list.block_set_of(kit, listed)
+    settings = settings_of(kit)
+    present = block_list.block_set_of(kit, listed)
     if settings.remembered:
         remembered = block_set_in(json.loads(settings.remembered))
     else:
@@ -118,6 +117,17 @@ def _plan_list(
     if source.is_file:
         return list_plan.follow_file(present, source.block_set, remembered, lock)
     return list_plan.follow_tiles(present, source.block_set.blocks, remembered, lock, chosen)
+
+
+def _all_tags_in_use(kit: Collection | None, name: str, listed: list[Listed], source: Source) -> Lock:
+    """Return the kit's lock, with a row for each block that it does not know yet, and each piece made by hand."""
+    if kit is None:
+        return Lock(lock_for(name, source.saved, "").rows)
+    lock = lock_for(name, saved_in(kit) | source.saved, settings_of(kit).remembered_lock)
+    holders = {naming.split(obj.name)[1]: "" for obj in kit.all_objects}
+    holders |= {each.block.tag: each.block.name for each in listed}
+    locked = {row.tag for row in lock.rows}
+    return Lock((*lock.rows, *(Row(tag, holder) for tag, holder in holders.items() if tag not in locked)))
 
 
 def _prepare(context: Context, kit: Collection | None, name: str) -> Collection:

@@ -30,8 +30,9 @@ def materials_showing(image: Image) -> list[Material]:
 
 
 def atlas_materials(kit: Holder, wanted: set[Look]) -> dict[Look, Material]:
-    """The kit's materials, brought up to date, and with the wanted ones made."""
-    image, style = settings_of(kit).image, settings_of(kit).style
+    """Bring the kit's materials up to date, make the wanted ones that are missing, and return all."""
+    image = settings_of(kit).image
+    style = settings_of(kit).style
     assert image is not None
     key = style.color_key
     if custom(image).get(COLOR_KEY, "") != key:
@@ -44,7 +45,8 @@ def atlas_materials(kit: Holder, wanted: set[Look]) -> dict[Look, Material]:
     }
     for alpha, glow in sorted(wanted - materials.keys()):
         material = materials[alpha, glow] = bpy.data.materials.new(material_name(kit_name(kit), alpha, glow))
-        material[ALPHA], material[_GLOW] = alpha, glow
+        material[ALPHA] = alpha
+        material[_GLOW] = glow
     plays = bool(tiles_of(image).animations)
     for (alpha, glow), material in materials.items():
         if custom(material).get(_LOOK) != (look := f"{style.filter} {key}"):
@@ -61,8 +63,10 @@ def _wire(material: Any, image: Image, alpha: Alpha, glow: float, nearest: bool,
         material.use_nodes = True
     material.use_backface_culling = True
     material.surface_render_method = "BLENDED" if alpha == "blend" else "DITHERED"
-    material.roughness, material.specular_intensity = 1, 0
-    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    material.roughness = 1
+    material.specular_intensity = 0
+    nodes = material.node_tree.nodes
+    link = material.node_tree.links.new
     nodes.clear()
     material.node_tree.animation_data_clear()
 
@@ -73,7 +77,8 @@ def _wire(material: Any, image: Image, alpha: Alpha, glow: float, nearest: bool,
     texture = add("TexImage", -5, image=image, interpolation="Closest" if nearest else "Linear")
     color, opacity = texture.outputs
     shader = add("BsdfPrincipled", 1, color)
-    shader.inputs["Roughness"].default_value, shader.inputs["Specular IOR Level"].default_value = 1, 0
+    shader.inputs["Roughness"].default_value = 1
+    shader.inputs["Specular IOR Level"].default_value = 0
     if glow:
         link(color, shader.inputs["Emission Color"])
         shader.inputs["Emission Strength"].default_value = glow

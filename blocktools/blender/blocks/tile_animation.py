@@ -16,7 +16,7 @@ from ..read.stamps import FRAMES
 
 
 def mark_frames(mesh: Mesh, tiles: Tiles) -> None:
-    """Gives each face the number of its frames, their rate, and the step in U from one to the next."""
+    """Give each face the number of its frames, their rate, and the step in U from one to the next."""
     if mesh.is_editmode or not (mesh.uv_layers and mesh.polygons):
         return
     uvs = values_of(mesh.uv_layers[0].uv, "vector", np.float32, 2) * (1, -1) + (0, 1)

@@ -14,19 +14,22 @@ from ..read.meshes import values_of
 
 
 def set_uvs(mesh: Mesh, layer: str, uvs: Array) -> None:
-    """Through `uv_layers`, Blender 4 would write into the array that a mesh still shares with its copies."""
+    """Set UVs as an attribute.
+
+    Through `uv_layers`, Blender 4 would write into an array that the mesh's copies share.
+    """
     items_of(mesh.attributes[layer]).foreach_set("vector", uvs.ravel())
 
 
 def has_moved(old: Tiles, new: Tiles) -> bool:
-    """Another grid on the same image moves no pixel."""
+    """Tell whether UVs on the old tiles must move to show the same. Another grid on the same image moves no pixel."""
     are_plain_grids = old.is_grid and old.drawn == old.names and new.drawn == new.names
     is_alike = are_plain_grids or (old.names == new.names and np.array_equal(old.rects, new.rects))
     return old.size != new.size or not is_alike
 
 
 def follow_tiles(materials: Collection[Material], old: Tiles, new: Tiles, skipped: Collection[Mesh]) -> None:
-    """Moves the UVs of every face that shows one of the materials."""
+    """Move the UVs of every face that shows one of the materials from the old tiles to the new."""
     index_of = {name: index for index, name in enumerate(new.names)}
     successors = np.array([*(index_of.get(name, -1) for name in old.names), -1])
     for mesh in bpy.data.meshes:
@@ -42,10 +45,15 @@ def follow_tiles(materials: Collection[Material], old: Tiles, new: Tiles, skippe
 
 
 def _moved(uvs: Array, starts: Array, old: Tiles, new: Tiles, successors: Array) -> Array:
-    """A face on one tile goes with it. Any other keeps its pixels, counted from the top left."""
+    """Return the new UVs.
+
+    A face on one tile goes with it, and any other keeps its pixels, counted from the top left.
+    """
     downwards = uvs * (1, -1) + (0, 1)
     before = spread(tiles_under(old.rects, np.array(old.size), *run_bounds(downwards, starts)), starts)
-    after, pixels = successors[before], downwards * old.size
-    source, target = old.rects[before], new.rects[after]
+    after = successors[before]
+    pixels = downwards * old.size
+    source = old.rects[before]
+    target = new.rects[after]
     on_tile = (pixels - source[:, :2]) * target[:, 2:] / source[:, 2:] + target[:, :2]
     return np.asarray(np.where(after[:, None] >= 0, on_tile, pixels) / new.size * (1, -1) + (0, 1))

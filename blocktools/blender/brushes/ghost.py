@@ -12,14 +12,16 @@ from ..levels.canvas import Canvas
 from ..widgets.shading import draw_colored
 from .pointing import LEVEL_TOOL, active_tool
 
-_PLACING, _ERASING, _GRID = (0.3, 0.7, 1.0), (1.0, 0.25, 0.2), (1.0, 1.0, 1.0, 0.25)
+_PLACING = (0.3, 0.7, 1.0)
+_ERASING = (1.0, 0.25, 0.2)
+_GRID = (1.0, 1.0, 1.0, 0.25)
 _EDGES = BOX_CORNERS[[end for a in range(8) for bit in (1, 2, 4) if not a & bit for end in (a, a | bit)]]
 _LINES = np.array([(*point[::way], 0) for way in (1, -1) for n in range(-3, 5) for point in ((n, -3), (n, 4))])
 
 
 @dataclass
 class _Ghost:
-    """It holds nothing of Blender's, which undo would take away under it."""
+    """What is drawn. It holds nothing of Blender's, which undo would take away under it."""
 
     shapes: list[tuple[str, tuple[float, ...], Array]] = field(default_factory=list)
 
@@ -28,13 +30,17 @@ _ghost = _Ghost()
 
 
 def show(canvas: Canvas, first: Array, last: Array, tag: str, turn: int) -> None:
-    """A box of cells, with the piece in the last. An empty tag is for erasing."""
-    drawing, world, kit = canvas.drawing, canvas.world, canvas.stock.kit
-    low, high = np.minimum(first, last), np.maximum(first, last) + 1
+    """Show a box of cells, with the piece in the last. An empty tag is for erasing."""
+    drawing = canvas.drawing
+    world = canvas.world
+    kit = canvas.stock.kit
+    low = np.minimum(first, last)
+    high = np.maximum(first, last) + 1
     color = _PLACING if tag else _ERASING
     shapes = [("LINES", _GRID, last + _LINES), ("LINES", (*color, 1.0), low + _EDGES * (high - low))]
     if (index := canvas.stock.indices.get(tag)) is not None:
-        geometry, middle = kit.geometry, drawing.size * ORIGINS[drawing.level.origin or kit.origin].to_center
+        geometry = kit.geometry
+        middle = drawing.size * ORIGINS[drawing.level.origin or kit.origin].to_center
         triangles = geometry.triangles[slice(*geometry.triangle_starts[index : index + 2])]
         points = (geometry.points[geometry.corner_points[triangles.ravel()]] - middle) @ ORIENTATIONS[turn].T
         shapes.append(("TRIS", (*color, 0.25), points / drawing.size + last + 0.5))

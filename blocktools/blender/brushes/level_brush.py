@@ -159,7 +159,8 @@ class DrawLevel(_InObjectMode):
         return self._step(context, event)
 
     def _step(self, context: Context, event: Event, is_first: bool = False) -> Result:
-        canvas, before = self.canvas, self.last
+        canvas = self.canvas
+        before = self.last
         cell = cell_beside(canvas.drawing, *ray(context, mouse_of(event), canvas.world), self.aim)
         if cell is not None and not is_first:
             self.last = cell + self.first - self.aim.free
@@ -181,7 +182,10 @@ class DrawLevel(_InObjectMode):
         return {"FINISHED"}
 
     def _put(self, context: Context, cells: Array) -> None:
-        """A stroke erases what is like the piece that it began on, and a box erases all."""
+        """Place or erase in those cells.
+
+        A stroke erases what is like the piece that it began on, and a box erases all.
+        """
         if self.tag:
             self.canvas.drawing.put(cells, self.tag, self.turn)
         else:

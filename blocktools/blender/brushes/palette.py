@@ -51,7 +51,7 @@ def brush_of(context: Context) -> Brush:
 
 
 def brush_face(context: Context, tiles: Tiles) -> Face:
-    """What the tile brush paints. Until a tile is chosen, it is the first."""
+    """Return what the tile brush paints. Until a tile is chosen, it is the first."""
     brush = brush_of(context)
     return Face(state_of(context).paint_tile or tiles.names[0], 90 * brush.tile_turn, "x" * brush.tile_mirror)
 
@@ -65,7 +65,7 @@ def held_tag(context: Context, stock: Stock) -> str:
 
 
 def offer(context: Context, stock: Stock, anew: bool = False) -> None:
-    """Draws the pictures if the pieces are others than before. Raises InputError."""
+    """Draw the pieces' pictures, if the pieces are others than before. It may raise InputError."""
     names = stock.offered
     if anew or names != {tag: each.name for tag, each in offered.items()}:
         kit = read_kit(active_kit(context))

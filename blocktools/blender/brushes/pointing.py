@@ -8,13 +8,15 @@ from bpy_extras import view3d_utils
 from ...base.arrays import Array
 from ..data.stubs import Context
 
-LEVEL_TOOL, TILE_TOOL = "blocktools.level_brush", "blocktools.tile_brush"
+LEVEL_TOOL = "blocktools.level_brush"
+TILE_TOOL = "blocktools.tile_brush"
 
 
 def ray(context: Context, spot: Array, space: Array) -> tuple[Array, Array]:
-    """Its start and direction, in the space that this matrix puts in the world."""
+    """Return the start and direction of the ray through a spot, in the space that the matrix puts into the world."""
     view: Any = context.region, context.region_data, spot.tolist()
-    start, direction = view3d_utils.region_2d_to_origin_3d(*view), view3d_utils.region_2d_to_vector_3d(*view)
+    start = view3d_utils.region_2d_to_origin_3d(*view)
+    direction = view3d_utils.region_2d_to_vector_3d(*view)
     back = np.linalg.pinv(space)
     return back[:3] @ (*start[:], 1), back[:3, :3] @ direction[:]
 

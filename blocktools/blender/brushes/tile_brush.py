@@ -81,7 +81,9 @@ class PaintStroke(_OnFaces):
     bl_options = {"UNDO", "INTERNAL"}
 
     def invoke(self, context: Context, event: Event) -> Result:
-        self.surfaces, self.painted, self.spot = _Surfaces(context), set[BMFace](), mouse_of(event)
+        self.surfaces = _Surfaces(context)
+        self.painted = set[BMFace]()
+        self.spot = mouse_of(event)
         context.window_manager.modal_handler_add(self)
         return self.modal(context, event)
 
@@ -90,7 +92,8 @@ class PaintStroke(_OnFaces):
             bpy.app.timers.register(_undo)  # Once this stroke is an undo step.
         if (event.type, event.value) == ("LEFTMOUSE", "RELEASE") or event.type in ("ESC", "RIGHTMOUSE"):
             return {"FINISHED" if self.painted else "CANCELLED"}
-        before, self.spot = self.spot, mouse_of(event)
+        before = self.spot
+        self.spot = mouse_of(event)
         try:
             for spot in spots_between(before, self.spot, _STEP):
                 self._paint(context, spot)

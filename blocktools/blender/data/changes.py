@@ -21,7 +21,7 @@ counts = _Counts()
 
 
 def note_update(depsgraph: Depsgraph) -> None:
-    """A stroke or a selection changes no piece, and must not make the brush read the kit again."""
+    """Count a change. A stroke or a selection changes no piece, and must not make the brush read the kit again."""
     counts.of_anything += 1
     if any(update.id and _may_shape_a_piece(update.id.original) for update in depsgraph.updates):
         counts.of_pieces += 1

@@ -7,7 +7,7 @@ import bpy
 
 
 def add_node(tree: Any, kind: str, location: tuple[int, int], inputs: Mapping[Any, Any], **fields: Any) -> Any:
-    """`inputs` has a value or an output socket for each input that is set, by its name or index."""
+    """Add a node. `inputs` has a value or an output socket for each input that is set, by its name or index."""
     node = tree.nodes.new(kind)
     node.location = location
     for name, value in fields.items():  # First, since they decide which sockets there are.

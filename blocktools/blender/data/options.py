@@ -44,7 +44,7 @@ class Declared:
 
 
 def telling(name: str) -> Callable[[PropertyGroup, object], None]:
-    """The `update` of a property that listeners hear of."""
+    """Return the `update` function of a property that listeners are to hear of."""
 
     def update(owner: PropertyGroup, _: object) -> None:
         for listener in listeners[:]:
@@ -55,8 +55,9 @@ def telling(name: str) -> Callable[[PropertyGroup, object], None]:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Listeners hear of no change that is made inside the block."""
-    silenced, listeners[:] = listeners[:], []
+    """Keep listeners from hearing of the changes that are made inside the block."""
+    silenced = listeners[:]
+    listeners[:] = []
     try:
         yield
     finally:
@@ -64,7 +65,7 @@ def quietly() -> Iterator[None]:
 
 
 def as_float32(length: float) -> float:
-    """As a .blend gives it back: 0.1 is 0.1 again, but longer numbers lose digits."""
+    """Return the number as a .blend gives it back: 0.1 is 0.1 again, but longer numbers lose digits."""
     return float(f"{np.float32(length):.7g}")
 
 
@@ -129,7 +130,7 @@ def _choice(kind: OneOf) -> _Storage:
 
 
 def _toml_text(kind: Kind) -> _Storage:
-    """A kind that has no property of its own is typed as in a file. Empty text is None."""
+    """Store a kind that has no property of its own as it is typed in a file. Empty text is None."""
 
     def load(text: str) -> object:
         return kind.read(tomllib.loads(f"value = {text}")["value"]) if text else None
@@ -151,7 +152,7 @@ def applies(owner: PropertyGroup, option: Option) -> bool:
 
 
 def load(owner: PropertyGroup, declaring: type, place: str = "") -> dict[str, Any]:
-    """The fields of that dataclass. Raises InputError for text that cannot be read."""
+    """Return the values of that dataclass's options. Raise InputError for text that cannot be read."""
     values = {}
     for name, option in options_of(declaring).items():
         if not applies(owner, option) or (option.kind is COLOR and not getattr(owner, f"use_{name}")):
@@ -165,7 +166,7 @@ def load(owner: PropertyGroup, declaring: type, place: str = "") -> dict[str, An
 
 
 def save(owner: PropertyGroup, declaring: type, values: Mapping[str, object]) -> None:
-    """Those of the values that are fields of that dataclass. Call it `quietly`."""
+    """Store those of the values that are options of that dataclass. Call it `quietly`."""
     for name, option in options_of(declaring).items():
         if name not in values or not applies(owner, option):
             continue

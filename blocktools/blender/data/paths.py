@@ -18,7 +18,7 @@ def absolute(stored: str, library: Library | None = None) -> Path:
 
 
 def stored(path: Path, blend: str | None = None) -> str:
-    """Relative where the path is near the .blend, and so likely to move with it."""
+    """Return the path as a .blend stores it: relative if it is near the .blend, and so likely to move with it."""
     blend = bpy.data.filepath if blend is None else blend
     path = resolved(str(path), "")
     if blend and path.is_relative_to(Path(blend).parent.parent):
@@ -27,7 +27,7 @@ def stored(path: Path, blend: str | None = None) -> str:
 
 
 def resolved(path: str, blend: str) -> Path:
-    r"""`//art` is relative to the .blend, and `\\nas\art` is a share: the two differ only in their slashes."""
+    r"""Return the whole path. `//art` is relative to the .blend, and `\\nas\art`, with other slashes, is a share."""
     if path.startswith("//"):
         path = str(Path(blend).parent / path[2:].replace("\\", "/"))
     elif is_foreign(path):

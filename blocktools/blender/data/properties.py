@@ -33,6 +33,8 @@ def _is_plain(block: Block) -> bool:
 
 
 class BlockItem(Declared, PropertyGroup):
+    """A block in a kit's list."""
+
     OPTIONS = FOLLOWED = (Block,)
 
     name = fields.text("Name", "Also that of its files", update=telling("name"))
@@ -44,7 +46,7 @@ class BlockItem(Declared, PropertyGroup):
     shape: str
 
     def read(self) -> Block:
-        """Raises InputError."""
+        """Return the block. Raise InputError if a field cannot be read."""
         return Block(self.name, self.read_faces(), place=f'block "{self.name}"', **options.load(self, Block))
 
     def read_faces(self) -> dict[str, Face]:
@@ -52,13 +54,15 @@ class BlockItem(Declared, PropertyGroup):
         return {key: face._replace(frames=tuple(face.frames)) for key, face in faces.items()}
 
     def write(self, block: Block) -> None:
-        """Call it `quietly`."""
-        self.name, self.faces, self.is_plain = block.name, json.dumps(block.faces), _is_plain(block)
+        """Store the block. Call it `quietly`."""
+        self.name = block.name
+        self.faces = json.dumps(block.faces)
+        self.is_plain = _is_plain(block)
         options.save(self, Block, {name: getattr(block, name) for name in options_of(Block)})
 
 
 class ObjectSettings(Declared, PropertyGroup):
-    """Of a piece that is no block."""
+    """The settings of a piece that is no block."""
 
     OPTIONS = FOLLOWED = (PieceSettings,)
 
@@ -71,7 +75,7 @@ class UsedPiece(Declared, PropertyGroup):
 
 
 class LevelSettings(Declared, PropertyGroup):
-    """Of the collection that stands for a level."""
+    """The settings of a level, on the collection that stands for it."""
 
     OPTIONS = (BuildSettings,)
 
@@ -143,7 +147,7 @@ class KitSettings(Declared, PropertyGroup):
 
     @property
     def saved(self) -> dict[str, Any]:
-        """Fields of Settings."""
+        """The fields of Settings that the kit has a value for."""
         return {key: value for key, value in options.load(self, Settings).items() if value is not None}
 
 
@@ -171,7 +175,10 @@ def settings_of(holder: Holder) -> KitSettings:
 
 
 def has_settings(holder: Holder) -> bool:
-    """Ask this first in a loop over the file: merely reading the settings would add them."""
+    """Tell whether the holder has settings.
+
+    Ask this first in a loop over the file: merely reading them would add them.
+    """
     return holder.is_property_set("blocktools")
 
 
@@ -188,7 +195,7 @@ def is_level(collection: Collection) -> bool:
 
 
 def register_alone() -> None:
-    """For a script that runs without the add-on, which could not read the saved settings otherwise."""
+    """Register only the properties, for a script that runs without the add-on and needs the saved settings."""
     if not hasattr(Collection, "blocktools"):
         for each in (BlockItem, ObjectSettings, UsedPiece, LevelSettings, KitSettings):
             bpy.utils.register_class(each)

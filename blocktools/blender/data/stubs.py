@@ -28,7 +28,9 @@ if TYPE_CHECKING:
         screen: types.Screen | None
         mode: str
 else:
-    Result, Icon, Context = set, str, bpy.types.Context
+    Result = set
+    Icon = str
+    Context = bpy.types.Context
 
 
 class Marked(Protocol):

@@ -24,7 +24,10 @@ _saves_in_place = [False]
 
 
 def before_saving(target: str) -> None:
-    """Save As and Save Copy make another file, whose export could replace that of the first."""
+    """Note whether the file is saved in place.
+
+    Save As and Save Copy make another, which must not replace its export.
+    """
     _saves_in_place[0] = target == bpy.data.filepath
     for settings in map(settings_of, _exporting_kits()):
         if original_of(settings) is None:  # As after the first save, or after the file was renamed.
@@ -32,11 +35,12 @@ def before_saving(target: str) -> None:
 
 
 def after_saving() -> None:
-    for kit in _exporting_kits() if _saves_in_place[0] else ():
-        if original := original_of(settings_of(kit)):
-            _ask_first(kit, original)
-        else:
-            _export(kit)
+    if _saves_in_place[0]:
+        for kit in _exporting_kits():
+            if original := original_of(settings_of(kit)):
+                _ask_first(kit, original)
+            else:
+                _export(kit)
 
 
 def _exporting_kits() -> list[Holder]:
@@ -44,9 +48,13 @@ def _exporting_kits() -> list[Holder]:
 
 
 def _export(kit: Holder) -> None:
-    """After a mistake, the kit and each level go by themselves, so that it holds back nothing else."""
+    """Export the kit and its ticked levels.
+
+    If that fails, export each by itself, so that a mistake holds back no other.
+    """
     catching_up.take_step()
-    name, levels = kit_name(kit), [name_of(level) for level in ticked_levels(kit)]
+    name = kit_name(kit)
+    levels = [name_of(level) for level in ticked_levels(kit)]
     if levels and not _error_of(_operators.blocktools.export_levels, kit=name):
         return
     if error := _error_of(_operators.blocktools.export, kit=name):
@@ -84,7 +92,7 @@ def _ask_first(kit: Holder, original: Path) -> None:
 
 
 def _tell(title: str, message: str) -> None:
-    """In a popup, since nobody may be looking at the panel."""
+    """Show a popup, since nobody may be looking at the panel."""
     state.turn_to_findings(current())
     if not bpy.app.background:
         current().window_manager.popup_menu(

@@ -30,7 +30,7 @@ _moved: dict[_Place, dict[str, str]] = {}
 
 
 def before_saving(target: str) -> None:
-    """Blender rebases the paths of images on Save As, but not ours, and makes none relative on the first save."""
+    """Rebase our paths to the target. Blender does that only for images, and makes none relative on the first save."""
     if not bpy.data.filepath:
         for image in _atlases():
             image.filepath_raw = stored(absolute(image.filepath_raw), target)
@@ -39,7 +39,7 @@ def before_saving(target: str) -> None:
 
 
 def after_saving(_: str, __: object = None) -> None:
-    """Save Copy, or a save that fails, leaves the open file where it was."""
+    """Rebase the paths back after Save Copy or a failed save, which leave the open file where it was."""
     if not _saving:
         return
     base, moved_before = _saving.pop()
@@ -55,10 +55,11 @@ def after_saving(_: str, __: object = None) -> None:
 
 @quietly()
 def after_undo() -> None:
-    """Undo brings back paths that were relative to the folder that the file has left. Rebase them again."""
-    for place, owner in _paths() if _moved else ():
-        if new := _moved.get(place, {}).get(getattr(owner, place.key)):
-            setattr(owner, place.key, new)
+    """Rebase the paths that Undo has brought back from before a Save As."""
+    if _moved:
+        for place, owner in _paths():
+            if new := _moved.get(place, {}).get(getattr(owner, place.key)):
+                setattr(owner, place.key, new)
 
 
 def _holders() -> list[Holder]:

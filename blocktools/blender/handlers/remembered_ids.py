@@ -20,28 +20,35 @@ from ..read.kits import families_of, find_kits, identities_of, kit_name, saved_i
 
 
 def before_saving(target: str) -> None:
-    """Save As into another folder also puts each lock there, where builds will look for it."""
-    for kit in find_kits() if blend_folder() else ():
-        with suppress(InputError):  # Export names a damaged lock, and Blender a folder that cannot be written to.
-            settings = export_settings(kit)
-            if settings and settings.lock.exists() and _remember(kit, settings) and "lock" not in saved_in(kit):
-                copy = Path(target).with_name(lockfile.file_name(kit_name(kit, target)))
-                if not copy.exists():
-                    write_file(copy, settings_of(kit).remembered_lock.encode())
+    """Remember each kit's lock. Save As into another folder also puts a copy there, where builds will look for it."""
+    if blend_folder():
+        for kit in find_kits():
+            with suppress(InputError):  # Export names a damaged lock, and Blender a folder that cannot be written to.
+                settings = export_settings(kit)
+                if settings and settings.lock.exists() and _remember(kit, settings) and "lock" not in saved_in(kit):
+                    copy = Path(target).with_name(lockfile.file_name(kit_name(kit, target)))
+                    if not copy.exists():
+                        write_file(copy, settings_of(kit).remembered_lock.encode())
 
 
 def _remember(holder: Holder, settings: Settings) -> bool:
-    """False if the lock contradicts what is remembered. Raises InputError if it is another source's."""
-    text, before = read_text(settings.lock), settings_of(holder).remembered_lock if has_settings(holder) else ""
-    if text == before:
+    """Remember the lock, unless it contradicts what is remembered, and tell whether it is remembered now.
+
+    Raise InputError if it is another source's.
+    """
+    before = settings_of(holder).remembered_lock if has_settings(holder) else ""
+    if read_text(settings.lock) == before:
         return True
-    stored, remembered, name = lockfile.read(settings.lock), remembered_lock(before), kit_name(holder)
+    stored = lockfile.read(settings.lock)
+    remembered = remembered_lock(before)
     pieces = [Piece(family.source, *family.name_and_tag) for family in families_of(holder)]
-    source = source_for(
-        Kit(name, pieces, empty_geometry(), [], None, identities_of(holder)), stored, remembered, settings.lock_orders
-    )
-    is_overruled = stored.overruled == checksum_of([before.encode()])
-    combined = combine(stored, stored if is_overruled else remembered or stored)
-    if not combined.disputed:
-        settings_of(holder).remembered_lock = lockfile.encode(name, Lock(combined.lock.rows, source)).decode()
-    return not combined.disputed
+    kit = Kit(kit_name(holder), pieces, empty_geometry(), [], None, identities_of(holder))
+    source = source_for(kit, stored, remembered, settings.lock_orders)
+
+    lock = stored
+    if remembered and stored.overruled != checksum_of([before.encode()]):
+        lock, _, disputed = combine(stored, remembered)
+        if disputed:
+            return False
+    settings_of(holder).remembered_lock = lockfile.encode(kit.name, Lock(lock.rows, source)).decode()
+    return True

@@ -34,7 +34,7 @@ def checksum_of_tiles(path: Path) -> str:
 
 
 def is_painted(image: Image) -> bool:
-    """Whether it holds pixels that exist only in this .blend."""
+    """Tell whether the image holds pixels that exist only in this .blend."""
     if image.is_dirty or not (packed := packed_bytes(image)):
         return image.is_dirty
     if SHOWN in custom(image):
@@ -46,7 +46,7 @@ def is_painted(image: Image) -> bool:
 
 
 def atlas_of(settings: KitSettings, path: Path) -> Atlas:
-    """With the tiles that the kit's blocks need to have made."""
+    """Load the atlas, with the tiles that the kit's blocks need to have made."""
     blocks = [Block(item.name, item.read_faces(), item.shape) for item in settings.blocks]
     return with_made_tiles(load_atlas(path, settings.grid, decode_file), blocks, settings.style.color_key)
 
@@ -58,7 +58,10 @@ def owner_of(image: Image) -> KitSettings | None:
 
 
 def tiles_on_disk(image: Image) -> tuple[Array | None, list[Path], list[Finding]]:
-    """The atlas with the tiles as they are now, unless the image gives just that; and the files that they come from."""
+    """Return the pixels of an atlas as its tiles are on disk now, the files of those tiles, and any findings.
+
+    The pixels are None if the image gives just that, or is no atlas.
+    """
     settings = owner_of(image)
     if settings is None or not (path := absolute(settings.atlas, image.library)).exists():
         return None, [], []
@@ -73,7 +76,7 @@ def tiles_on_disk(image: Image) -> tuple[Array | None, list[Path], list[Finding]
 
 
 def _as_laid_out(atlas: Atlas, image: Image) -> Array:
-    """Each tile where the UVs expect it, although tiles have come and gone."""
+    """Return pixels with each tile where the image's UVs expect it, although tiles have come and gone."""
     old = tiles_of(image)
     is_a_plain_grid = old.is_grid and old.drawn == old.names and atlas.image is not None
     if is_a_plain_grid or (old.names == atlas.tiles.names and np.array_equal(old.rects, atlas.tiles.rects)):

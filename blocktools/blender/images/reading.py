@@ -20,7 +20,10 @@ from ..data.paths import absolute
 from ..data.stubs import custom, is_data, pack, packed_bytes
 
 # Custom properties of an atlas, which make it pack on export.
-TILES, NAMES, SIZE, COLOR_KEY = "blocktools_tiles", "blocktools_tile_names", "blocktools_size", "blocktools_color_key"
+TILES = "blocktools_tiles"
+NAMES = "blocktools_tile_names"
+SIZE = "blocktools_size"
+COLOR_KEY = "blocktools_color_key"
 
 
 def decode_file(path: Path) -> Array:
@@ -28,7 +31,7 @@ def decode_file(path: Path) -> Array:
 
 
 def decode_bytes(data: bytes, place: object, own: Image | None = None) -> Array:
-    """A file's own values, as Pillow gives them, with no colour management.
+    """Return a file's own values, as Pillow gives them, with no colour management.
 
     A new image makes Blender rebuild its dependency graph. The file's `own` image serves if it has not read the file
     yet, and so cannot be out of date.
@@ -54,7 +57,7 @@ def decode_bytes(data: bytes, place: object, own: Image | None = None) -> Array:
 
 
 def pixels_of(image: Image) -> Array:
-    """What Blender shows."""
+    """Return the pixels that Blender shows."""
     width, height = image.size
     values = np.empty((height, width, image.channels), np.float32)
     cast("bpy.types.bpy_prop_array[float]", image.pixels).foreach_get(values.ravel())
@@ -65,14 +68,15 @@ def pixels_of(image: Image) -> Array:
             alpha = 1 if image.alpha_mode == "CHANNEL_PACKED" else np.maximum(values[..., 3:], 1e-6)
             values[..., :3] = images.to_srgb(values[..., :3] / alpha)
         values = np.nan_to_num(values).clip(0, 1)
-    pixels, step = np.empty(values.shape, np.uint8), 2**14 // max(width, 1) + 1  # Rows that fit the processor's cache.
+    pixels = np.empty(values.shape, np.uint8)
+    step = 2**14 // max(width, 1) + 1  # Rows that fit the processor's cache.
     for top in range(0, height, step):
         pixels[::-1][top : top + step] = values[top : top + step] * 255 + 0.5
     return pixels
 
 
 def file_of(image: Image) -> Path | None:
-    """Where the image is read from, unless it is packed or generated."""
+    """Return the file that the image is read from, unless it is packed or generated."""
     return None if image.packed_file or image.source == "GENERATED" else absolute(image.filepath_raw, image.library)
 
 
@@ -82,11 +86,12 @@ def tiles_of(image: Image) -> Tiles:
 
 
 def texture_of(image: Image, stays_open: bool, fresh: Array | None = None) -> Texture:
-    """Raises InputError. Unless the file stays open, the texture holds nothing of Blender's.
+    """Return the image as a texture, or raise InputError. `fresh` are pixels to use in place of the image's.
 
-    `fresh` are pixels to use in place of the image's.
+    Unless the .blend stays open, the texture holds nothing of Blender's.
     """
-    path, place = file_of(image), f'image "{image.name}"'
+    path = file_of(image)
+    place = f'image "{image.name}"'
     if image.source not in ("FILE", "GENERATED"):
         raise refusal("bad-image", place, "It is a movie or a sequence.", "Use a single image.")
     data = b""
@@ -107,17 +112,21 @@ def texture_of(image: Image, stays_open: bool, fresh: Array | None = None) -> Te
     if key := custom(image).get(COLOR_KEY):
         texture = Texture(name, images.keyed_out(texture.pixels, key).view)
     if TILES in custom(image):
-        texture.tiles, texture.animations = _fitted_tiles(image, texture.size), tiles_of(image).animations
+        texture.tiles = _fitted_tiles(image, texture.size)
+        texture.animations = tiles_of(image).animations
     return texture
 
 
 def udim_size(image: Image) -> tuple[int, int]:
-    """That of its largest tile. Raises InputError if one is missing."""
-    for tile in image.tiles if (pattern := file_of(image)) else ():
-        u, v = (tile.number - 1001) % 10 + 1, (tile.number - 1001) // 10 + 1
-        path = Path(str(pattern).replace("<UDIM>", str(tile.number)).replace("<UVTILE>", f"u{u}_v{v}"))
-        if not (path.is_file() or image.is_dirty):
-            raise _missing(image, path)
+    """Return the size of the image's largest tile. Raise InputError if one is missing."""
+    if (pattern := file_of(image)) and not image.is_dirty:
+        for tile in image.tiles:
+            row, column = divmod(tile.number - 1001, 10)
+            path = Path(
+                str(pattern).replace("<UDIM>", str(tile.number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
+            )
+            if not path.is_file():
+                raise _missing(image, path)
     width, height = np.max([tile.size[:] for tile in image.tiles], axis=0).tolist()
     return max(width, 1), max(height, 1)
 
@@ -128,14 +137,17 @@ def _missing(image: Image, path: Path) -> InputError:
 
 
 def _name_of(image: Image) -> str:
-    """`wood.png.001` is wood, and `Untitled.001` stays apart from `Untitled`."""
+    """Return the name for the image's files: `wood.png.001` is wood, and `Untitled.001` stays apart from `Untitled`."""
     file_name = naming.COPY_SUFFIX.sub("", image.name)
     stem = images.without_suffix(file_name, ".exr", ".tif", ".tiff")
     return image.name if stem == file_name else stem
 
 
 def _fitted_tiles(image: Image, size: tuple[int, int]) -> Array:
-    """Its size does not say whether an atlas has gained tiles, and so moved under its UVs, or has gained resolution."""
+    """Return the atlas's tiles, and refuse it if its size has changed.
+
+    A size does not say whether it has gained tiles, and so moved under its UVs, or has gained resolution.
+    """
     width, height = image[SIZE]
     if size != (width, height):
         cause = f"It was {width} x {height} pixels when its blocks were generated, and is now {size[0]} x {size[1]}."

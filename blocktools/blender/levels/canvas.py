@@ -37,12 +37,13 @@ class Canvas:
 
 
 def canvas_of(context: Context) -> Canvas:
-    """Where the kit has no level yet, it is that of the one that a stroke would start. This only reads.
+    """Return the canvas of the panel's level, or of the one that a stroke would start. This only reads.
 
-    Raises InputError.
+    Raise InputError if the level cannot be drawn on.
     """
     kit = active_kit(context)
-    stock, level = stock_of(kit), active_level(context, kit)
+    stock = stock_of(kit)
+    level = active_level(context, kit)
     reading = reading_of(level) if level else Reading(palette=stock.palette, points=NO_POINTS)
     if reading.points is None or (reading.layout and reading.points is NO_POINTS):
         raise InputError(reading.problem)
@@ -70,7 +71,10 @@ def level_to_draw_on(context: Context) -> Collection:
 
 
 def begin_stroke(context: Context) -> Canvas:
-    """From here on the canvas differs from the level's text, so it is the stroke's alone. Raises InputError."""
+    """Return a canvas that is the stroke's alone, since it will differ from the level's text.
+
+    It may raise InputError.
+    """
     level = level_to_draw_on(context)
     if noted_files(level_settings(level)) != reading_of(level).reader.files:
         # Its file was edited outside. Undoing the stroke must lead back to that edit, which so needs a step of its own.
@@ -83,8 +87,9 @@ def begin_stroke(context: Context) -> Canvas:
 
 
 def show_stroke(context: Context, canvas: Canvas) -> None:
-    """Raises InputError."""
-    level, reading = level_to_draw_on(context), canvas.reading
+    """Show the canvas as the stroke has left it so far. It may raise InputError."""
+    level = level_to_draw_on(context)
+    reading = canvas.reading
     reading.lay_out(canvas.stock)
     assert reading.points is not None
     if not view.move_points(level, reading.points):
@@ -92,9 +97,12 @@ def show_stroke(context: Context, canvas: Canvas) -> None:
 
 
 def finish_stroke(context: Context, canvas: Canvas) -> str | None:
-    """Write the level. Returns a message if that went to a new text. Raises InputError."""
-    level, reading, drawn = level_to_draw_on(context), canvas.reading, canvas.drawing.level
-    settings, message = level_settings(level), None
+    """Write the level, and return a message if that went to a new text. It may raise InputError."""
+    level = level_to_draw_on(context)
+    reading = canvas.reading
+    drawn = canvas.drawing.level
+    settings = level_settings(level)
+    message = None
     if can_rewrite(settings, drawn):
         rewrite(settings, level_text(drawn))
     else:
@@ -113,5 +121,5 @@ def finish_stroke(context: Context, canvas: Canvas) -> str | None:
 
 
 def give_up_stroke(context: Context) -> None:
-    """The text is as it was, so the level is shown from that again."""
+    """Show the level from its text again, which the stroke has not changed."""
     update(level_to_draw_on(context))

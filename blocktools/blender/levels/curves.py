@@ -24,12 +24,13 @@ def track_named(name: str) -> Track:
 
 
 def track_of(obj: Any) -> Track:
-    """Where the curve lies in the world. Its tilt is the bank."""
+    """Return the track along the curve, where that lies in the world. Its tilt is the bank."""
     if len(obj.data.splines) != 1:
         cause = f"It has {counted(len(obj.data.splines), 'spline')}, and a track is one."
         raise refusal("bad-curve", obj.name, cause, "Join them, or separate the one that you mean.")
     spline = obj.data.splines[0]
-    controls, closed = spline.bezier_points or spline.points, spline.use_cyclic_u
+    controls = spline.bezier_points or spline.points
+    closed = spline.use_cyclic_u
     if spline.type == "BEZIER" and len(controls) > 1:
         points = _bezier_points(controls, closed)
     elif spline.type == "NURBS":
@@ -49,7 +50,7 @@ def _bezier_points(controls: Any, closed: bool) -> Array:
 
 
 def _nurbs_points(spline: Any) -> Array:
-    """Blender evaluates a copy that has no thickness. It is made outside the file, since a timer may ask."""
+    """Have Blender evaluate a copy that has no thickness. It is made outside the file, since a timer may ask."""
     data: Any = bpy.data
     with data.temp_data() as scratch:
         curve = scratch.curves.new("track", "CURVE")

@@ -32,14 +32,17 @@ def ticked_levels(kit: Holder) -> list[Collection]:
 
 
 def jobs_for_a_build(kit: Holder, every: bool) -> list[LevelJob]:
-    """A build has no viewport to agree with, and no button for a fix."""
+    """Return the levels for the command, which has no viewport to agree with and no button for a fix."""
     if every:
         version_2.list_levels()
     return [_job(level, is_for_the_panel=False) for level in (levels_of(kit) if every else ticked_levels(kit))]
 
 
 def job_for(level: Collection, may_be_empty: bool) -> LevelJob:
-    """For the panel. With `may_be_empty`, a level that places nothing is left out, and is no error."""
+    """Return a level for the panel to export.
+
+    With `may_be_empty`, one that places nothing is left out, and is no error.
+    """
     job = _job(level, is_for_the_panel=True, may_be_empty=may_be_empty)
     if lag_of(level) is Lag.NONE:
         return job
@@ -60,7 +63,8 @@ def _job(level: Collection, is_for_the_panel: bool, may_be_empty: bool = True) -
 
 
 def _read(collection: Collection, is_for_the_panel: bool, may_be_empty: bool, palette: Palette) -> Level | None:
-    settings, reader = level_settings(collection), Reader()
+    settings = level_settings(collection)
+    reader = Reader()
     try:
         level = reader.level(settings, palette)
     except InputError as error:
@@ -81,7 +85,7 @@ def _without_fixes(findings: list[Finding]) -> list[Finding]:
 
 
 def _once_for_each_tag(findings: list[Finding]) -> list[Finding]:
-    """The viewport shows each cell of a retired tag as a small cube, so the list need not name them all."""
+    """Keep one finding for each retired tag. The viewport shows each of its cells as a small cube."""
     cells = Counter(finding.cause for finding in findings if finding.code == "retired-tag")
     kept = []
     for finding in findings:
@@ -104,7 +108,8 @@ def _shift_of(level: Collection) -> Vector:
 
 
 def _object_findings(level: Collection) -> Iterator[Finding]:
-    obj, name = object_of(level), name_of(level)
+    obj = object_of(level)
+    name = name_of(level)
     if obj is None:
         return
     if not np.allclose(np.array(world_of(obj))[:3, :3], np.eye(3), atol=1e-5):
@@ -131,7 +136,7 @@ def _other_objects(level: Collection) -> Iterator[Finding]:
 
 
 def _is_left_out(obj: Object) -> bool:
-    """A copy of a level's object has Leave Out from its original, and not from the artist."""
+    """Tell whether the artist has left the object out. A copy of a level's object has that from its original."""
     return marks(obj).blocktools_skip and VIEW not in custom(obj)
 
 

@@ -60,7 +60,7 @@ def note_pieces(settings: LevelSettings, used: Mapping[str, Object | None]) -> N
 
 
 def pending_renames(settings: LevelSettings, stock: Stock) -> dict[str, str]:
-    """Return the new word for each old one that the level's text still has. Raises InputError."""
+    """Return the new word for each old one that the level's text still has. It may raise InputError."""
     tags = _present_tags(settings, stock)
     if not tags:
         return {}
@@ -70,19 +70,22 @@ def pending_renames(settings: LevelSettings, stock: Stock) -> dict[str, str]:
 
 
 def can_follow_by_itself(settings: LevelSettings, stock: Stock) -> bool:
-    """A file on disk is changed only when the artist asks, since the .blend may never be saved. Raises InputError."""
+    """Tell whether the level may follow unasked. A file on disk may not, since the .blend may never be saved."""
     return text_of(settings) is not None and _can_follow_in_place(settings, stock)
 
 
 def _can_follow_in_place(settings: LevelSettings, stock: Stock) -> bool:
-    """Whether the level can be written with its pieces' new words, and nothing else be lost."""
+    """Tell whether the level can be written with its pieces' new words, and nothing else be lost."""
     reader = Reader()
     level = reader.level(settings, _as_it_was(stock.palette, _present_tags(settings, stock)))
     return level is not None and not reader.has_curve and can_rewrite(settings, level)
 
 
 def follow_pieces(collection: Collection, stock: Stock) -> None:
-    """A level that the brush would not rewrite is copied to a text, as a stroke would do. Raises InputError."""
+    """Write the level with the new words.
+
+    One that the brush would not rewrite is copied to a text, as a stroke does.
+    """
     settings = level_settings(collection)
     level = Reader().level(settings, _as_it_was(stock.palette, _present_tags(settings, stock)))
     assert level is not None
@@ -113,7 +116,8 @@ def _present_tags(settings: LevelSettings, stock: Stock) -> dict[str, str]:
 
 def _as_it_was(palette: Palette, present_tags: Mapping[str, str]) -> Palette:
     """Return a palette that reads the old words too."""
-    names, joins = dict(palette.names), dict(palette.joins)
+    names = dict(palette.names)
+    joins = dict(palette.joins)
     for word, tag in present_tags.items():
         if not naming.TAG.fullmatch(word):
             names[tag] = word
@@ -125,7 +129,7 @@ def _as_it_was(palette: Palette, present_tags: Mapping[str, str]) -> Palette:
 
 
 def _new_word(old: str, tag: str, palette: Palette) -> str:
-    """A name stays a name, where it means one piece."""
+    """Return the piece's word now. A name stays a name, as long as it means one piece."""
     name = palette.names[tag]
     is_unique = list(palette.names.values()).count(name) == 1 and name not in palette
     return name if is_unique and not naming.TAG.fullmatch(old) else tag

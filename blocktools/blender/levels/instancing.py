@@ -27,7 +27,7 @@ def new_tree(name: str) -> Tree:
 
 
 def is_whole(tree: Tree) -> bool:
-    """Whether it is a level's tree, and has lost no node or link."""
+    """Tell whether it is a level's tree, and has lost no node or link."""
     if tree is None or _POINTS not in tree.nodes or _ALL not in tree.nodes:
         return False
     groups = groups_in(tree)
@@ -35,7 +35,7 @@ def is_whole(tree: Tree) -> bool:
 
 
 def groups_in(tree: Tree) -> dict[str, Tree]:
-    """By their kinds."""
+    """Return the tree's node groups by their kinds of point."""
     return {node.name: node.node_tree for node in tree.nodes if node.type == "GROUP"}
 
 
@@ -60,7 +60,10 @@ def _new_group(name: str) -> Tree:
 
 
 def _piece_group(name: str, code: int, members: Sequence[Object]) -> Tree:
-    """It follows the piece's objects as they are edited, scaled and moved. As in an export, location is ignored."""
+    """Return a group that puts the piece on the points with that code.
+
+    It follows the piece's objects as they are edited and scaled. As in an export, their location is ignored.
+    """
     tree = _new_group(name)
 
     def node(kind: str, inputs: _Inputs, **fields: str) -> Any:

@@ -30,7 +30,7 @@ from .version_2 import remove_old_objects
 def add_level(
     context: Context, kit: Holder, name: str, source: Text | str, origin: Sequence[float] | None = None
 ) -> Collection:
-    """`source` is a text, or the path of a file. The new level becomes the panel's."""
+    """Add a level, which becomes the panel's. `source` is a text, or the path of a file."""
     level = new_collection(context, kit, name)
     if origin is not None:
         level.instance_offset = origin
@@ -78,17 +78,20 @@ def _layers(context: Context) -> list[LayerCollection]:
 
 
 def _reveal(layer: LayerCollection) -> None:
-    """Setting a switch makes Blender evaluate the scene again, even to the value that it has."""
+    """Switch off what hides the layer. Setting a switch, even to the value that it has, evaluates the scene again."""
     for owner, switch in ((layer, "exclude"), (layer, "hide_viewport"), (layer.collection, "hide_viewport")):
         if getattr(owner, switch):
             setattr(owner, switch, False)
 
 
 def rename_level(level: Collection, name: str) -> None:
-    """The name is written where the level has it: in its `name` key, or in that of its text. Raises InputError."""
-    settings, old, name = level_settings(level), name_of(level), name.strip()
+    """Write the name where the level has it: in its `name` key, or in the name of its text. It may raise InputError."""
+    settings = level_settings(level)
+    old = name_of(level)
+    name = name.strip()
     _check_name(level, name)
-    content, text = content_of(settings), text_of(settings)
+    content = content_of(settings)
+    text = text_of(settings)
     is_plain = content is not None and is_plain_map(settings, content)
     if is_plain and text is None:
         remedy = "Rename the file, and choose it again."
@@ -110,14 +113,15 @@ def _check_name(level: Collection, name: str) -> None:
 
 
 def duplicate_level(context: Context, level: Collection) -> Collection:
-    """The copy is in a text of its own, with all its maps, so that drawing on it changes nothing else."""
+    """Add a copy in a text of its own, with all its maps, so that drawing on it changes nothing else."""
     name = name_for_a_copy(name_of(level))
     copy = add_level(context, kit_of(level), name, _copy_of_text(level, name), level.instance_offset[:])
     with quietly():
         for key in ("curve", "repeat", "bend", "is_ticked"):
             setattr(level_settings(copy), key, getattr(level_settings(level), key))
         options.save(level_settings(copy), BuildSettings, level_settings(level).changed)
-    original, obj = object_of(level), object_of(copy)
+    original = object_of(level)
+    obj = object_of(copy)
     if original and obj:
         obj.matrix_basis = world_of(original)
     return copy
@@ -157,7 +161,7 @@ def part_from_its_original(context: Context, copy: Collection) -> None:
 
 
 def _copy_of_text(level: Collection, name: str) -> Text:
-    """Raises InputError."""
+    """Return a new text that holds the whole level under that name. It may raise InputError."""
     settings = level_settings(level)
     content = content_of(settings) or level_text(empty_level(name))
     if (file_of(settings) or text_of(settings)) and is_plain_map(settings, content):
@@ -170,7 +174,7 @@ def _copy_of_text(level: Collection, name: str) -> Text:
 
 
 def remove_level(context: Context, level: Collection) -> None:
-    """Its text or file stays, and so does all that the artist has put into its collection."""
+    """Remove the level. Its text or file stays, and so does all that the artist has put into its collection."""
     kit = kit_of(level)
     remove_old_objects(level)
     view.remove_object(level)

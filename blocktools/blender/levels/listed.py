@@ -11,7 +11,7 @@ from ..read.kits import NOT_A_KIT, find_kits
 
 
 def all_levels() -> list[Collection]:
-    """In the order of their collections' names. One that is in no scene was deleted."""
+    """Return the levels in the order of their collections' names. One that is in no scene was deleted."""
     marked = [each for each in bpy.data.collections if is_level(each) and not each.library]
     if not marked:
         return []
@@ -56,5 +56,5 @@ def object_of(level: Collection) -> Object | None:
 
 
 def was_deleted(level: Collection) -> bool:
-    """Whether the artist has deleted the level's object. Only Build Level and the brush bring it back."""
+    """Tell whether the artist has deleted the level's object. Only Build Level and the brush bring it back."""
     return level_settings(level).was_built and object_of(level) is None

@@ -11,15 +11,15 @@ from ..data.stubs import current, mesh_of
 from ..read.custom_properties import OwnProperties
 from ..read.families import COLLIDER, Family
 from ..read.meshes import values_of
-from .placed import Placed, selected_levels
+from .placed import StandingPiece, selected_levels
 from .reading import reading_of
 
 
-def losses(objects: Sequence[Object], placed: Sequence[Placed], pieces: Mapping[str, Family]) -> list[Finding]:
+def losses(objects: Sequence[Object], placed: Sequence[StandingPiece], pieces: Mapping[str, Family]) -> list[Finding]:
     return [*_differences(placed, pieces), *_left_out(objects, placed, pieces)]
 
 
-def _differences(placed: Sequence[Placed], pieces: Mapping[str, Family]) -> Iterator[Finding]:
+def _differences(placed: Sequence[StandingPiece], pieces: Mapping[str, Family]) -> Iterator[Finding]:
     own = OwnProperties()
     copies = dict.fromkeys((each.name, each.copy, pieces[each.tag].head) for each in placed if each.copy)
     for name, copy, head in copies:
@@ -34,8 +34,11 @@ def _differences(placed: Sequence[Placed], pieces: Mapping[str, Family]) -> Iter
             yield Finding("not-kept", name, cause, "To keep that, make it a piece of the kit.", "warning", name)
 
 
-def _left_out(objects: Sequence[Object], placed: Sequence[Placed], pieces: Mapping[str, Family]) -> Iterator[Finding]:
-    originals, names = {obj for family in pieces.values() for obj in family.members}, {each.name for each in placed}
+def _left_out(
+    objects: Sequence[Object], placed: Sequence[StandingPiece], pieces: Mapping[str, Family]
+) -> Iterator[Finding]:
+    originals = {obj for family in pieces.values() for obj in family.members}
+    names = {each.name for each in placed}
     parts = {naming.COPY_SUFFIX.sub("", obj.name) for family in pieces.values() for obj in family.members[1:]}
     others = [obj for obj in objects if obj.name not in names]
     layouts = {obj: reading_of(level).layout for obj, level in selected_levels(objects).items()}
@@ -53,7 +56,7 @@ def _left_out(objects: Sequence[Object], placed: Sequence[Placed], pieces: Mappi
 
 
 def _is_a_part(obj: Object, parts: set[str]) -> bool:
-    """Of a copy, as it is of the piece. Colliders come with their pieces."""
+    """Tell whether the object is part of a copy, as its original is of the piece. Colliders come with their pieces."""
     return bool(obj.parent) and (naming.COPY_SUFFIX.sub("", obj.name) in parts or obj.name.startswith(COLLIDER))
 
 

@@ -56,7 +56,7 @@ def new_collection(context: Context, kit: Holder, name: str) -> Collection:
 
 @quietly()
 def list_as_level(collection: Collection, kit: Holder, source: Text | str) -> None:
-    """`source` is a text, or the path of a file."""
+    """Make the collection a level of the kit. `source` is a text, or the path of a file."""
     settings = level_settings(collection)
     settings.is_level = True
     settings.kit = kit if isinstance(kit, Collection) else None

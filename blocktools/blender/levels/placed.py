@@ -17,7 +17,7 @@ from .listed import all_levels, object_of
 from .reading import reading_of
 
 
-class Placed(NamedTuple):
+class StandingPiece(NamedTuple):
     name: str
     tag: str
     pose: Array  # (4, 4), from the origin of the level to come.
@@ -30,23 +30,23 @@ def pieces_by_tag(kit: Holder) -> dict[str, Family]:
 
 
 def selected_levels(objects: Sequence[Object]) -> dict[Object, Collection]:
-    """By their objects."""
+    """Return the levels that those objects show, by their objects."""
     return {obj: level for level in all_levels() if (obj := object_of(level)) and obj in objects}
 
 
-def placed_pieces(objects: Sequence[Object], pieces: Mapping[str, Family], origin: Array) -> Iterator[Placed]:
-    """Copies of pieces, instances of collections that hold some, and levels. The kit's own pieces do not count."""
+def placed_pieces(objects: Sequence[Object], pieces: Mapping[str, Family], origin: Array) -> Iterator[StandingPiece]:
+    """Yield the pieces of copies, of collection instances and of levels. The kit's own pieces do not count."""
     back = Matrix.Translation((-origin).tolist())
     levels = selected_levels(objects)
     originals = {obj for family in pieces.values() for obj in family.members}
     by_name = {family.head.name: tag for tag, family in pieces.items()}
     by_data: dict[object, str] = {family.head.data: tag for tag, family in pieces.items() if family.head.data}
 
-    def copies(obj: Object, world: Matrix) -> Iterator[Placed]:
+    def copies(obj: Object, world: Matrix) -> Iterator[StandingPiece]:
         # A copy has the piece's scale, which is part of the piece and not of its pose.
         if tag := by_name.get(naming.COPY_SUFFIX.sub("", obj.name)) or by_data.get(obj.data):
             pose = world @ world_of(pieces[tag].head).to_3x3().inverted_safe().to_4x4()
-            yield Placed(obj.name, tag, np.array(pose), obj)
+            yield StandingPiece(obj.name, tag, np.array(pose), obj)
         elif obj.instance_type == "COLLECTION" and (group := obj.instance_collection):
             inside = world @ Matrix.Translation(-group.instance_offset)
             for member in group.all_objects:
@@ -59,8 +59,8 @@ def placed_pieces(objects: Sequence[Object], pieces: Mapping[str, Family], origi
             yield from copies(obj, back @ world_of(obj))
 
 
-def _placements(level: Collection, name: str, world: Array) -> Iterator[Placed]:
+def _placements(level: Collection, name: str, world: Array) -> Iterator[StandingPiece]:
     if layout := reading_of(level).layout:
         tags = layout.tags.astype(str)[layout.variants].tolist()
         for tag, pose in zip(tags, world @ moves(*layout.poses())):
-            yield Placed(name, tag, pose)
+            yield StandingPiece(name, tag, pose)

@@ -15,7 +15,7 @@ MARKER = ":marker"
 
 @dataclass(frozen=True)
 class Points:
-    """In the level's own space, and in Blender's axes."""
+    """What stands where, in the level's own space and in Blender's axes."""
 
     positions: Array  # (n, 3) float32
     rotations: Array  # (n, 4) float32: w, x, y, z
@@ -47,7 +47,10 @@ def points_of(layout: Layout, stock: Stock) -> Points:
 
 
 def _kind(tag: str, stock: Stock) -> str:
-    """The tag of a fence's corner depends on the lock, which Undo does not reach. So its fence and role name it."""
+    """Return the kind of point for a tag.
+
+    A fence's corner goes by its key, since Undo does not reach the lock's tags.
+    """
     piece = stock.piece(tag)
     return piece.source if piece and piece.made_for else tag
 

@@ -22,7 +22,10 @@ from .stock import Stock, stock_of
 
 @dataclass(eq=False)
 class Reading:
-    """With a problem and no points, as while a line is half typed, the viewport keeps what it shows."""
+    """A level as it was read.
+
+    With a problem and no points, as while a line is half typed, the viewport stays as it is.
+    """
 
     reader: Reader = field(default_factory=Reader)
     level: Level | None = None  # None also if the level's field is empty.
@@ -34,7 +37,7 @@ class Reading:
     drawing: Drawing | None = None  # The brush makes it when it first aims at the level.
 
     def lay_out(self, stock: Stock) -> None:
-        """Bring the layout and the points up to date with `level`. Raises InputError."""
+        """Bring the layout and the points up to date with `level`. It may raise InputError."""
         self.layout = _layout(self.level, self.palette, stock) if self.level else None
         self.points = NO_POINTS  # Also for one that is too large to show, and can still be exported baked.
         if self.layout is None:
@@ -48,7 +51,7 @@ _kept: dict[int, tuple[object, Reading]] = {}
 
 
 def reading_of(level: Collection) -> Reading:
-    """The level is read again only after it or its kit has changed."""
+    """Return the level's reading. It is read again only after it or its kit has changed."""
     version, kept = _kept.get(level.session_uid, (None, None))
     try:
         stock = stock_of(kit_of(level))
@@ -69,7 +72,7 @@ def kept_problem(level: Collection) -> list[Finding]:
 
 
 def keep(level: Collection, reading: Reading, stock: Stock) -> None:
-    """The reading must be what the level's text now gives."""
+    """Keep a reading, which must be what the level's text gives now."""
     _kept[level.session_uid] = _version(level, stock), reading
 
 
@@ -117,7 +120,10 @@ def _layout(level: Level, palette: Palette, stock: Stock) -> Layout | None:
 
 
 def _with_missing_tags(settings: LevelSettings, palette: Palette) -> Palette:
-    """They show as small cubes, which the brush can erase or draw over. An export still names them."""
+    """Add the tags that the kit lacks, so that they show as small cubes to erase or draw over.
+
+    An export still names them.
+    """
     level = Reader().level(settings, None)
     assert level is not None
     tags = {tag for layer in level.layers for tag in np.unique(layer.map.tags).astype(str).tolist()}

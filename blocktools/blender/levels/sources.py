@@ -50,7 +50,7 @@ def text_of(settings: LevelSettings) -> Text | None:
 
 
 def content_of(settings: LevelSettings) -> str | None:
-    """Return None if the level's field is empty. Raises InputError."""
+    """Return what the level's text or file holds, or None if its field is empty. It may raise InputError."""
     if file := file_of(settings):
         return read_text(file)
     text = text_of(settings)
@@ -86,14 +86,14 @@ class Reader:
 
     @classmethod
     def after_writing(cls, settings: LevelSettings) -> "Reader":
-        """Return what reading a level that holds all its maps would note. Raises InputError."""
+        """Return what reading a level that holds all its maps would note. It may raise InputError."""
         reader = cls()
         if file := file_of(settings):
             reader._file(file, "")
         return reader
 
     def is_current(self) -> bool:
-        """Whether all that the level names is as it was read. Its own text is the caller's to compare."""
+        """Tell whether all that the level names is as it was read. Its own text is the caller's to compare."""
         if self.has_curve and self._changes != counts.of_pieces:
             return False
         if any(_checksum_of_text(name) != known for name, known in self._texts.items()):
@@ -101,7 +101,7 @@ class Reader:
         return not self.paths or stamps_of(self.paths, bool) == self._stamps
 
     def level(self, settings: LevelSettings, known: Collection[str] | None) -> Level | None:
-        """Return the level as it is written, or None if its field is empty. Raises InputError."""
+        """Return the level as it is written, or None if its field is empty. It may raise InputError."""
         file = file_of(settings)
         content = self._file(file, "") if file else content_of(settings)
         if content is None:
@@ -115,14 +115,17 @@ class Reader:
         return parse_level(content, path_of(settings, content), known, self._curve, read_map)
 
     def on_its_track(self, settings: LevelSettings, level: Level) -> Level:
-        """The panel's curve takes the place of a track in the text. Raises InputError."""
+        """Return the level on the panel's curve, which takes the place of a track in the text.
+
+        It may raise InputError.
+        """
         if settings.curve is None:
             return level
         self.has_curve = True
         return replace(level, track=replace(track_of(settings.curve), bend=settings.bend, repeat=settings.repeat))
 
     def _map_for(self, text: Text | None, path: Path) -> str:
-        """A level in a text looks for its maps among the other texts first, and then on disk."""
+        """Return a map that a level in a text names: another text if there is one, and else a file."""
         name = path.as_posix()
         self._texts[name] = _checksum_of_text(name)
         if other := bpy.data.texts.get(name):
@@ -153,7 +156,7 @@ def noted_files(settings: LevelSettings) -> dict[str, str]:
 
 
 def note_files(settings: LevelSettings, reader: Reader) -> None:
-    """Take the files as they are now into this undo step. Raises InputError."""
+    """Take the files as they are now into this undo step. It may raise InputError."""
     if noted_files(settings) == reader.files:
         return
     settings.noted_files = json.dumps(reader.files)
@@ -162,20 +165,20 @@ def note_files(settings: LevelSettings, reader: Reader) -> None:
 
 
 def _take_in(settings: LevelSettings, content: str) -> None:
-    """A file that differs from its copy was edited outside. That starts an edition, which no Undo goes back past."""
+    """Copy the file into the .blend. If it was edited outside, that starts an edition, which no Undo goes back past."""
     if content != settings.file_copy:
         settings.file_copy = content
         settings.file_edition = checksum(content)
 
 
 def can_rewrite(settings: LevelSettings, level: Level) -> bool:
-    """Whether writing the level anew would lose nothing that was typed. Raises InputError."""
+    """Tell whether writing the level anew would lose nothing that was typed. It may raise InputError."""
     content = content_of(settings)
     return content is not None and not is_plain_map(settings, content) and survives_rewriting(content, level)
 
 
 def rewrite(settings: LevelSettings, content: str) -> None:
-    """Raises InputError."""
+    """Replace what the level's text or file holds. It may raise InputError."""
     if file := file_of(settings):
         _take_in(settings, read_text(file))
         _write(file, content, settings.file_edition)
@@ -187,14 +190,14 @@ def rewrite(settings: LevelSettings, content: str) -> None:
 
 @quietly()
 def move_to_new_text(settings: LevelSettings, name: str, content: str) -> None:
-    """The text or file that the level had stays as it is."""
+    """Give the level a new text. The text or file that it had stays as it is."""
     settings.source = "TEXT"
     settings.text = bpy.data.texts.new(name)
     settings.text.from_string(content)
 
 
 def restore_file(settings: LevelSettings) -> None:
-    """After Undo or Redo, give the level's file what it held at that step. Raises InputError."""
+    """After Undo or Redo, give the level's file what it held at that step. It may raise InputError."""
     file = file_of(settings)
     last = _written.get(file) if file else None
     if not (file and last) or last.edition != settings.file_edition or last.checksum == checksum(settings.file_copy):

@@ -36,8 +36,9 @@ class StandIn:
 
     @classmethod
     def for_tag(cls, tag: str, stock: Stock, families: Mapping[str, Family]) -> "StandIn":
-        """An empty tag is a marker's."""
-        unit, piece = stock.kit.unit, stock.piece(tag)
+        """Return what stands in for the tag. An empty one is a marker's."""
+        unit = stock.kit.unit
+        piece = stock.piece(tag)
         if not tag:
             return cls(_ARROW * unit, _ARROW_EDGES)
         if piece and piece.made_for and (post := families.get(piece.made_for.whole)):

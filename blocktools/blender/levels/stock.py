@@ -66,7 +66,7 @@ _kept: dict[int, tuple[object, Stock | list[Finding]]] = {}
 
 
 def stock_of(holder: Holder) -> Stock:
-    """The kit is read again only after it has changed. Raises InputError."""
+    """Return the kit's stock. It is read again only after the kit has changed. It may raise InputError."""
     names = holder.all_objects.keys() if isinstance(holder, Collection) else ()  # A script's changes come unannounced.
     version = counts.of_pieces, names
     if holder.session_uid not in _kept or _kept[holder.session_uid][0] != version:
@@ -95,7 +95,10 @@ def _read(holder: Holder) -> Stock:
 
 
 def _without_blender(kit: Kit) -> Kit:
-    """A kit that was just read can still reach into the file, for its blocks and its tiles."""
+    """Return only the kit's plain data.
+
+    One that was just read can still reach into the file, for its blocks and tiles.
+    """
     pieces = [
         Piece(piece.source, piece.name, piece.tag, collider_of=piece.collider_of, made_for=piece.made_for)
         for piece in kit.pieces

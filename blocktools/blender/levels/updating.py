@@ -26,10 +26,11 @@ class Lag(Enum):
 
 
 def lag_of(level: Collection) -> Lag:
-    """This only reads."""
+    """Tell whether the viewport lags behind the level, and behind what. This only reads."""
     if was_deleted(level) or is_being_edited(level):
         return Lag.NONE
-    settings, reading = level_settings(level), reading_of(level)
+    settings = level_settings(level)
+    reading = reading_of(level)
     if not _is_behind(level, reading):
         return Lag.NONE
     files = reading.reader.files
@@ -55,10 +56,12 @@ def update(level: Collection) -> Reading:
 
 
 def show(level: Collection, reading: Reading) -> None:
-    """The reading must have points. Raises InputError."""
+    """Make the viewport show the reading, which must have points. It may raise InputError."""
     assert reading.points is not None
-    settings, kit = level_settings(level), kit_of(level)
-    stock, families = stock_of(kit), _families_by_source(kit)
+    settings = level_settings(level)
+    kit = kit_of(level)
+    stock = stock_of(kit)
+    families = _families_by_source(kit)
     if reading.level:
         set_name(level, reading.level.name)
     if not settings.was_built:
@@ -71,8 +74,9 @@ def show(level: Collection, reading: Reading) -> None:
 
 
 def set_name(level: Collection, name: str) -> None:
-    """The collection and the object follow, unless the artist has named them."""
-    old, obj = name_of(level), object_of(level)
+    """Record the level's name. Its collection and its object follow, unless the artist has named them."""
+    old = name_of(level)
+    obj = object_of(level)
     if old == name:
         return
     level[NOT_A_KIT] = name
@@ -83,7 +87,8 @@ def set_name(level: Collection, name: str) -> None:
 
 
 def _is_behind(level: Collection, reading: Reading) -> bool:
-    settings, kit = level_settings(level), kit_of(level)
+    settings = level_settings(level)
+    kit = kit_of(level)
     if reading.points is None:
         with suppress(InputError):
             return bool(reading.renames) and can_follow_by_itself(settings, stock_of(kit))
@@ -92,7 +97,8 @@ def _is_behind(level: Collection, reading: Reading) -> bool:
         return True
     if noted_files(settings) != reading.reader.files or _is_off_its_track(level, reading):
         return True
-    stock, families = stock_of(kit), _families_by_source(kit)
+    stock = stock_of(kit)
+    families = _families_by_source(kit)
     if noted_pieces(settings) != used_pieces(settings, words_of(reading.level, reading.palette), stock, families):
         return True
     return not view.shows(level, reading.points, stock, families)
@@ -103,7 +109,7 @@ def _families_by_source(kit: Holder) -> dict[str, Family]:
 
 
 def _is_off_its_track(level: Collection, reading: Reading) -> bool:
-    """A track counts where it lies in the world, so its level cannot stand aside."""
+    """Tell whether a level on a track stands aside, which it cannot: a track counts where it lies in the world."""
     return bool(reading.level and reading.level.track) and any(level.instance_offset[:])
 
 

@@ -23,7 +23,9 @@ from .sources import file_of, text_of
 
 # Custom properties: of the collection, with the name of its text or file on the first line, and of its objects.
 _SHOWN = "blocktools_shown"
-_ROOT, _CLOUD, _MARKER = "blocktools_root", "blocktools_tag", "blocktools_marker"
+_ROOT = "blocktools_root"
+_CLOUD = "blocktools_tag"
+_MARKER = "blocktools_marker"
 _KIT_KEYS = ("level_source", "level", "level_text", "level_stroke", "level_curve", "level_repeat", "level_bend", "bake")
 
 
@@ -33,7 +35,7 @@ def has_unlisted_levels() -> bool:
 
 @quietly()
 def list_levels() -> list[Collection]:
-    """Give each old level its place in the list. Returns those that their kits named."""
+    """Give each old level its place in the list. Return those that their kits named."""
     for collection in _built_collections():
         if _SHOWN in custom(collection):
             name = collection[_SHOWN].partition("\n")[0]
@@ -48,7 +50,7 @@ def old_objects(level: Collection) -> set[Object]:
 
 
 def remove_old_objects(level: Collection) -> None:
-    """What the artist has added stays where it is."""
+    """Remove the clouds of points and their empty. What the artist has added stays where it is."""
     if not (old := old_objects(level)):
         return
     for child in [obj for obj in bpy.data.objects if obj.parent in old and obj not in old]:
@@ -111,7 +113,10 @@ def _is_written_in(level: Collection, source: Text | str) -> bool:
 
 
 def _list(collection: Collection, kit: Holder, source: Text | str) -> None:
-    """It is not ticked, since no build wrote it. Its empty was no part of the export, and so becomes its origin."""
+    """List an old level, unticked since no build wrote it.
+
+    Its empty was no part of the export, and becomes its origin.
+    """
     list_as_level(collection, kit, source)
     level_settings(collection).is_ticked = False
     for root in (obj for obj in collection.objects if _ROOT in custom(obj)):

@@ -36,7 +36,8 @@ def shows(level: Collection, points: Points, stock: Stock, families: Mapping[str
     obj = object_of(level)
     if obj is None or not _has_points(mesh_of(obj), points) or not is_whole(tree := _tree_of(obj)):
         return False
-    wanted, groups = _wanted(points, stock, families), groups_in(tree)
+    wanted = _wanted(points, stock, families)
+    groups = groups_in(tree)
     return wanted.keys() == groups.keys() and all(_is_right(groups[kind], shown) for kind, shown in wanted.items())
 
 
@@ -51,7 +52,7 @@ def show(level: Collection, points: Points, stock: Stock, families: Mapping[str,
 
 
 def move_points(level: Collection, points: Points) -> bool:
-    """Show the points if they are of the kinds that are shown already, which is quick. Returns whether they were."""
+    """Show the points if they are of the kinds that are shown already, which is quick. Return whether they were."""
     obj = object_of(level)
     tree = obj and _tree_of(obj)
     if not (obj and tree and mesh_of(obj).users == 1 and groups_in(tree).keys() == points.tags.keys()):
@@ -61,14 +62,16 @@ def move_points(level: Collection, points: Points) -> bool:
 
 
 def remove_object(level: Collection) -> None:
-    """With all that only it uses."""
+    """Remove the level's object, with all that only it uses."""
     settings = level_settings(level)
-    obj, settings.object = settings.object, None
+    obj = settings.object
+    settings.object = None
     if obj is None or obj.type != "MESH" or mesh_of(obj).polygons:  # One with faces holds the artist's work.
         return
     if any(object_of(other) == obj for other in all_levels()):  # A copy of a collection may point at the original's.
         return
-    tree, mesh = _tree_of(obj), mesh_of(obj)
+    tree = _tree_of(obj)
+    mesh = mesh_of(obj)
     bpy.data.batch_remove([obj, mesh] if mesh.users == 1 else [obj])
     _remove_unused([tree])
 
@@ -165,7 +168,8 @@ def _set_pieces(level: Collection, obj: Object, wanted: Mapping[str, _Shown]) ->
     modifier: Any = obj.modifiers.get(MODIFIER) or obj.modifiers.new(MODIFIER, "NODES")
     tree = modifier.node_group
     if not is_whole(tree) or tree.users > 1:  # A copy of the object must go on showing what it did.
-        old, tree = tree, new_tree(name_of(level))
+        old = tree
+        tree = new_tree(name_of(level))
         modifier.node_group = tree
         _remove_unused([old])
     outdated = {

@@ -24,7 +24,7 @@ _NOT_COPIED = {"rna_type", "inputs", "outputs", "internal_links", "parent", "nam
 
 
 def bake(term: Term, names: MeshNames, size: tuple[int, int], frame: Array, attributes: Mapping[str, Array]) -> Array:
-    """(height, width, 3) linear values from the bottom row, at the middle of each pixel.
+    """Return the term at the middle of each pixel, as (height, width, 3) linear values from the bottom row.
 
     `frame` takes the UVs to the image's unit square. `attributes` has a (height, width, 4) image for each one.
     """
@@ -32,7 +32,8 @@ def bake(term: Term, names: MeshNames, size: tuple[int, int], frame: Array, attr
     made: list[Any] = []
 
     def image(pixels: Array | None) -> Any:
-        made.append(new := data.images.new("blocktools", *size, alpha=True, float_buffer=True, is_data=True))
+        new = data.images.new("blocktools", *size, alpha=True, float_buffer=True, is_data=True)
+        made.append(new)
         new.alpha_mode = "CHANNEL_PACKED"
         if pixels is not None:
             new.pixels.foreach_set(pixels.astype(np.float32).ravel())
@@ -43,7 +44,8 @@ def bake(term: Term, names: MeshNames, size: tuple[int, int], frame: Array, attr
             addon_utils.enable("cycles", default_set=True)
             stack.callback(addon_utils.disable, "cycles", default_set=True)
         stack.callback(lambda: data.batch_remove(made))
-        made.append(material := data.materials.new("blocktools"))
+        material = data.materials.new("blocktools")
+        made.append(material)
         if bpy.app.version < (5, 0):
             material.use_nodes = True
         tree = material.node_tree
@@ -62,12 +64,15 @@ def bake(term: Term, names: MeshNames, size: tuple[int, int], frame: Array, attr
 
 def _run_cycles(material: Any, uvs: Array, made: list[Any]) -> None:
     data: Any = bpy.data
-    made += (mesh := data.meshes.new("blocktools"), quad := data.objects.new("blocktools", mesh))
+    mesh = data.meshes.new("blocktools")
+    quad = data.objects.new("blocktools", mesh)
+    made += (mesh, quad)
     mesh.from_pydata([(x, y, 0) for x, y in _SQUARE.tolist()], [], [(0, 1, 2, 3)])
     mesh.materials.append(material)
     for name, values in (("source", uvs), ("target", _SQUARE)):  # The first is the one that nodes read.
         mesh.uv_layers.new(name=name).uv.foreach_set("vector", values.astype(np.float32).ravel())
-    made.append(scene := data.scenes.new("blocktools"))
+    scene = data.scenes.new("blocktools")
+    made.append(scene)
     scene.collection.objects.link(quad)
     layer = scene.view_layers[0]
     layer.update()
@@ -75,7 +80,9 @@ def _run_cycles(material: Any, uvs: Array, made: list[Any]) -> None:
     context: Any = bpy.context
     try:
         scene.render.engine = "CYCLES"
-        scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.use_adaptive_sampling = 1, False, False
+        scene.cycles.samples = 1
+        scene.cycles.use_denoising = False
+        scene.cycles.use_adaptive_sampling = False
         with context.temp_override(scene=scene, view_layer=layer, **chosen):
             bpy.ops.object.bake(type="EMIT", margin=0, uv_layer="target")
     except (RuntimeError, TypeError) as error:
@@ -87,7 +94,9 @@ class _Copier:
     """Builds a term in another tree, with no groups."""
 
     def __init__(self, tree: Any, names: MeshNames, attributes: Mapping[str, Any]) -> None:
-        self.tree, self.names, self.attributes = tree, names, attributes
+        self.tree = tree
+        self.names = names
+        self.attributes = attributes
         self.copies: dict[tuple[Any, Any], Any] = {}
 
     def add(self, kind: str, *inputs: Any, **fields: Any) -> Any:
@@ -117,7 +126,8 @@ class _Copier:
             if plug.socket.identifier in ("Fac", "Factor"):
                 return self.add("VectorMath", values[0], (1 / 3,) * 3, operation="DOT_PRODUCT").outputs[1]
             return values[int(plug.socket.identifier == "Alpha")]
-        node, key = plug.node, (plug.node, plug.groups)
+        node = plug.node
+        key = (plug.node, plug.groups)
         if key not in self.copies:
             copy = self.tree.nodes.new(node.bl_idname)
             _copy_settings(node, copy)
@@ -130,7 +140,10 @@ class _Copier:
         return self.copies[key][list(node.outputs).index(plug.socket)]
 
     def _image_outputs(self, copy: Any, original: Any) -> Any:
-        """Cycles multiplies an image's colour by its alpha, unless that alpha is used too."""
+        """Return the node's colour and alpha.
+
+        Cycles multiplies the colour by the alpha unless that is used too, so use it.
+        """
         color, alpha = copy.outputs
         if not uses_alpha(original):
             return color, alpha
@@ -145,13 +158,7 @@ def _copy_settings(source: Any, target: Any) -> None:
             continue
         value = getattr(source, name)
         if name in ("elements", "points"):  # Of a ramp and of a curve, which keep them in order.
-            for item in list(value)[2:]:
-                getattr(target, name).new(*([item.position] if name == "elements" else item.location))
-            for _ in range(len(getattr(target, name)) - len(value)):
-                getattr(target, name).remove(getattr(target, name)[-1])
-            for _ in value:  # Moving one may reorder them, so they take several rounds to settle.
-                for own, other in zip(value, getattr(target, name)):
-                    _copy_settings(own, other)
+            _copy_sorted_items(value, getattr(target, name), is_a_ramp=name == "elements")
         elif declared.type == "COLLECTION":
             for own, other in zip(value, getattr(target, name)):
                 _copy_settings(own, other)
@@ -161,3 +168,17 @@ def _copy_settings(source: Any, target: Any) -> None:
             _copy_settings(value, getattr(target, name))
     if isinstance(target, bpy.types.CurveMapping):
         target.update()
+
+
+def _copy_sorted_items(source: Any, target: Any, is_a_ramp: bool) -> None:
+    """Copy the stops of a ramp or the points of a curve. A new one starts with two."""
+    for item in list(source)[2:]:
+        if is_a_ramp:
+            target.new(item.position)
+        else:
+            target.new(*item.location)
+    while len(target) > len(source):
+        target.remove(target[-1])
+    for _ in source:  # Moving one may reorder them, so they take several rounds to settle.
+        for own, other in zip(source, target):
+            _copy_settings(own, other)

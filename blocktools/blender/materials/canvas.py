@@ -24,31 +24,40 @@ class Canvas(NamedTuple):
 
 
 def stays_inside(matrix: Array, corners: Array) -> bool:
-    """`corners` are those of the box around the UVs."""
+    """Tell whether the matrix keeps the UVs within the unit square. `corners` are those of the box around them."""
     return bool((np.abs(applied(matrix, corners) - 0.5) <= 0.5 + 1e-4).all())
 
 
+class _Sources(NamedTuple):
+    """The image nodes that a bake reads."""
+
+    sizes: dict[Any, tuple[int, int]]  # Of each one's image.
+    matrices: dict[Any, Array]  # On the UVs, for those that have one.
+    is_plain: bool  # All have a matrix, and nothing else uses the UVs.
+
+
 def canvas_for(needs: Needs, sizes: dict[Any, tuple[int, int]], corners: Array) -> Canvas:
-    """`sizes` has that of each image node's image."""
+    """Return the canvas for a term. `sizes` has that of each image node's image."""
     matrices = {node: matrix for node, matrix in needs.images.items() if matrix is not None and np.linalg.det(matrix)}
-    is_plain = len(matrices) == len(needs.images) and not needs.is_patterned
-    frames = [*sorted(matrices.values(), key=lambda matrix: abs(np.linalg.det(matrix))), np.eye(3)]
-    filters = {node.interpolation == "Closest" for node in needs.images}
-    for frame in frames if is_plain else ():
-        if wrap := _shared_wrap(frame, matrices, corners):
-            return _sized(frame, np.ones(2), wrap, sizes, matrices, filters, is_plain)
+    sources = _Sources(sizes, matrices, is_plain=len(matrices) == len(needs.images) and not needs.is_patterned)
+    frame = np.eye(3)
+    if sources.is_plain:
+        largest_first = [*sorted(matrices.values(), key=lambda matrix: abs(np.linalg.det(matrix))), np.eye(3)]
+        for frame in largest_first:
+            if wrap := _shared_wrap(frame, matrices, corners):
+                return _sized(frame, np.ones(2), wrap, sources)
+        frame = largest_first[0]
+
     # It does not repeat, so the canvas covers all that the faces show.
-    frame = frames[0] if is_plain else np.eye(3)
     spots = applied(frame, corners)
     low = np.floor(spots.min(axis=0) + 1e-4)
     extent = np.maximum(np.ceil(spots.max(axis=0) - 1e-4) - low, 1)
-    canvas = _sized(frame, extent, "clamp", sizes, matrices, filters, is_plain)
     fit = np.array([[1 / extent[0], 0, -low[0] / extent[0]], [0, 1 / extent[1], -low[1] / extent[1]], [0, 0, 1]])
-    return canvas._replace(frame=fit @ frame)
+    return _sized(frame, extent, "clamp", sources)._replace(frame=fit @ frame)
 
 
 def _shared_wrap(frame: Array, matrices: dict[Any, Array], corners: Array) -> Wrap | None:
-    """How the result goes on past the frame's square, if all its images agree on that."""
+    """Return how the result goes on past the frame's square, if all its images agree on that."""
     wraps = set()
     for node, matrix in matrices.items():
         relative = matrix @ np.linalg.inv(frame)
@@ -60,29 +69,34 @@ def _shared_wrap(frame: Array, matrices: dict[Any, Array], corners: Array) -> Wr
     return wraps.pop() if len(wraps) == 1 else None
 
 
-def _sized(
-    frame: Array,
-    extent: Array,
-    wrap: Wrap,
-    sizes: dict[Any, tuple[int, int]],
-    matrices: dict[Any, Array],
-    filters: set[bool],
-    is_plain: bool,
-) -> Canvas:
-    densities, is_aligned = [(1.0, 1.0)], is_plain and len(filters) == 1
-    for node, size in sizes.items():
-        to_pixels = (matrices.get(node, frame) @ np.linalg.inv(frame))[:2] * np.array(size)[:, None]
-        densities.append(tuple(np.linalg.norm(to_pixels[:, :2], axis=0)))
-        is_aligned &= (
-            np.allclose(to_pixels, to_pixels.round(), atol=1e-3) and np.count_nonzero(to_pixels[:, :2].round()) == 2
-        )
-    counts = np.maximum(np.rint(densities), 1).astype(int)
-    density, most = counts.max(axis=0), max([limits.BAKED_SIDE, *(side for size in sizes.values() for side in size)])
-    common = np.array([lcm(*column) for column in counts.T.tolist()], float)
-    if is_aligned and (True not in filters or (common * extent <= most).all()):
-        density = common if True in filters else density
+def _sized(frame: Array, extent: Array, wrap: Wrap, sources: _Sources) -> Canvas:
+    """Return a canvas of `extent` times the frame's square, with enough pixels for each of the sources."""
+    filters = {node.interpolation == "Closest" for node in sources.sizes}
+    is_nearest = True in filters
+    densities, lie_on_pixels = _densities(frame, sources)
+    is_aligned = lie_on_pixels and sources.is_plain and len(filters) == 1
+    finest = densities.max(axis=0)
+    common = np.array([lcm(*column) for column in densities.T.tolist()], float)
+    most = max([limits.BAKED_SIDE, *(side for size in sources.sizes.values() for side in size)])
+
+    if is_aligned and not is_nearest:
+        density = finest
+    elif is_aligned and (common * extent <= most).all():
+        density = common  # Each pixel of each image is then a whole number of the canvas's.
     else:
-        density = density * np.ceil(_PATTERN_SIDE / density)
+        density = finest * np.ceil(_PATTERN_SIDE / finest)
     width, height = np.minimum(density * extent, most).astype(int).tolist()
-    is_coarse = bool((np.maximum(counts.max(axis=0), 64 * (not is_plain)) * extent > most).any())
-    return Canvas(frame, (width, height), wrap, True in filters, is_coarse)
+    needed = finest if sources.is_plain else np.maximum(finest, 64)
+    return Canvas(frame, (width, height), wrap, is_nearest, is_coarse=bool((needed * extent > most).any()))
+
+
+def _densities(frame: Array, sources: _Sources) -> tuple[Array, bool]:
+    """Return how many pixels of each image lie across and up the frame's square, and whether all fit it exactly."""
+    densities = [(1.0, 1.0)]
+    fit_exactly = True
+    for node, size in sources.sizes.items():
+        to_pixels = (sources.matrices.get(node, frame) @ np.linalg.inv(frame))[:2] * np.array(size)[:, None]
+        densities.append(tuple(np.linalg.norm(to_pixels[:, :2], axis=0)))
+        is_whole = np.allclose(to_pixels, to_pixels.round(), atol=1e-3)
+        fit_exactly &= is_whole and np.count_nonzero(to_pixels[:, :2].round()) == 2
+    return np.maximum(np.rint(densities), 1).astype(int), fit_exactly

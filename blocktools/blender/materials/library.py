@@ -49,7 +49,8 @@ class Library:
         if (key := (source, *map(names.uv_map, self._named.get(source, ())))) in self._indices:
             return self._indices[key]
         recipe = recipe_for(source.original or source, names)
-        self._named[source], names.mesh = list(names.answers), None  # An evaluated mesh does not last.
+        self._named[source] = list(names.answers)
+        names.mesh = None  # An evaluated mesh does not last.
         return self._add(
             (source, *names.answers.values()) if names.answers else source,
             Use(recipe, recipe.uv_maps, recipe.attributes),
@@ -67,28 +68,40 @@ class Library:
         return self._indices[key]
 
     def finish(self, geometry: Geometry, shared: MaterialSet) -> Geometry:
-        """The geometry that was read with this library, with its materials now in `shared`. Its arrays are changed."""
-        images, shown, assigned = Images(shared), np.zeros(len(self.uses), bool), geometry.materials
-        shown[assigned[:1]] = shown[assigned[1:][assigned[1:] != assigned[:-1]]] = True
-        varying = [index for index, use in enumerate(self.uses) if shown[index] and (use.uv_maps or use.attributes)]
-        corners: dict[int, Array | slice] = dict.fromkeys(varying, slice(None))
-        if varying and shown.sum() > 1:
-            owners = geometry.corner_values(geometry.materials)
-            order = np.argsort(owners, kind="stable")
-            corners = dict(enumerate(np.split(order, np.searchsorted(owners[order], np.arange(1, len(self.uses))))))
-        for recipe in (use.material for use, is_shown in zip(self.uses, shown) if is_shown):
-            if isinstance(recipe, Recipe):
+        """Make the materials in `shared`, and return the geometry with their indices there. Its arrays are changed."""
+        assigned = geometry.materials
+        is_shown = np.zeros(len(self.uses), bool)
+        is_shown[assigned[:1]] = True
+        is_shown[assigned[1:][assigned[1:] != assigned[:-1]]] = True  # Only where it changes, which is seldom.
+        shown = {index: self.uses[index] for index in np.flatnonzero(is_shown).tolist()}
+        corners = _corners_by_material(geometry, shown)
+
+        images = Images(shared)
+        for use in shown.values():
+            if isinstance(recipe := use.material, Recipe):
                 for node in needs_of(recipe.parts["color"].image, recipe.names).images:
                     images.look_ahead(node.image)
         indices = np.zeros(len(self.uses), np.int32)
-        for index in np.flatnonzero(shown).tolist():
-            indices[index] = shared.add(*_made(self.uses[index], geometry, corners.get(index, slice(1)), images))
+        for index, use in shown.items():
+            indices[index] = shared.add(*_made(use, geometry, corners[index], images))
         is_unchanged = (indices == np.arange(len(indices))).all()
-        return geometry if is_unchanged else replace(geometry, materials=indices[geometry.materials])
+        return geometry if is_unchanged else replace(geometry, materials=indices[assigned])
+
+
+def _corners_by_material(geometry: Geometry, shown: dict[int, Use]) -> dict[int, Array | slice]:
+    """Return the corners that show each material. If none varies over its corners, any one corner serves."""
+    if not any(use.uv_maps or use.attributes for use in shown.values()):
+        return dict.fromkeys(shown, slice(1))
+    if len(shown) == 1:
+        return dict.fromkeys(shown, slice(None))
+    materials = geometry.corner_values(geometry.materials)
+    order = np.argsort(materials, kind="stable")
+    return dict(zip(shown, np.split(order, np.searchsorted(materials[order], list(shown)[1:]))))
 
 
 def _made(use: Use, geometry: Geometry, corners: Array | slice, images: Images) -> tuple[Material, list[Finding]]:
-    recipe, colors = use.material, None
+    recipe = use.material
+    colors = None
     attributes = {name: np.concatenate(values) for name, values in zip(use.attributes, zip(*use.values))}
     try:
         if geometry.colors is not None and attributes:
@@ -105,7 +118,9 @@ def _made(use: Use, geometry: Geometry, corners: Array | slice, images: Images) 
         geometry.uvs[corners] = uv_transforms.applied(matrix, uvs[0])
     if not recipe.lost:
         return material, []
-    instead = "its images alone" if material.maps else "its vertex colours" if colors is not None else "a plain colour"
+    instead = "a plain colour" if colors is None else "its vertex colours"
+    if material.maps:
+        instead = "its images alone"
     lost = listing(list(dict.fromkeys(recipe.lost)))
     cause = f"It uses what an export cannot carry: {lost}. It is exported with {instead}."
     remedy = "Bake it to an image, or do without it."

@@ -39,7 +39,7 @@ class Input(NamedTuple):
 
 @dataclass
 class Images:
-    """Those of one file, each read once."""
+    """The images of one file, each read once."""
 
     shared: MaterialSet
     _textures: dict[Any, Texture] = field(default_factory=dict)
@@ -53,7 +53,7 @@ class Images:
         return self._textures[image]
 
     def look_ahead(self, image: Any) -> None:
-        """Begins to find out whether a large image is opaque, which its material will ask."""
+        """Begin to find out whether a large image is opaque, which its material will ask."""
         with suppress(InputError):
             texture = None if image.source == "TILED" else self.texture(image)
             if texture and not texture.opacity and texture.tiles is None and len(texture.original) > _WORTH_A_THREAD:
@@ -65,7 +65,7 @@ class Images:
 
 @dataclass
 class MapMaker:
-    """For one material."""
+    """Makes the maps of one material."""
 
     name: str
     images: Images
@@ -75,7 +75,7 @@ class MapMaker:
     peak: float = 1.0  # What the last input that may exceed one was divided by.
 
     def map(self, slot: str, inputs: Sequence[Input], uvs: Array, hides_alpha: bool = False) -> TextureMap:
-        """The inputs depend on one UV map, which has these values."""
+        """Return one map for the inputs. They all depend on one UV map, which has these values."""
         found = [self._exact(each, uvs) for each in inputs]
         exact = [each for each in found if each]
         if len(exact) < len(inputs) or not _can_be_combined([source for source, _ in exact]):
@@ -84,7 +84,8 @@ class MapMaker:
         for each, (source, own) in zip(inputs, exact):
             for target, channel in zip(each.channels, own):
                 channels[target] = source.texture, channel
-        first, channels = exact[0][0], with_plain_greys(channels)
+        first = exact[0][0]
+        channels = with_plain_greys(channels)
         is_in_place = all(channel in (None, (first.texture, index)) for index, channel in enumerate(channels))
         if is_in_place and (not hides_alpha or channels[3] or first.texture.is_opaque):
             return first
@@ -93,41 +94,49 @@ class MapMaker:
         return replace(first, texture=self.images.shared.shared(texture, tuple(channels)))
 
     def _exact(self, wanted: Input, uvs: Array) -> tuple[TextureMap, tuple[int, ...]] | None:
-        """The image and its channels, if their bytes are just what glTF wants."""
-        plug, channels = wanted.term, (0, 1, 2)
-        if isinstance(plug, Operation) and plug.kind == GREY:
-            plug, channels = plug.operands[0], (BRIGHTNESS,) * 3
-        if isinstance(plug, Plug) and plug.node.type == "SEPARATE_COLOR" and plug.node.mode == "RGB":
-            channels = (("Red", "Green", "Blue").index(plug.socket.identifier),) * 3
-            plug = term_of(plug.input(0))
-        if not (isinstance(plug, Plug) and plug.node.type == "TEX_IMAGE") or plug.node.image.source == "TILED":
+        """Return the input's image and its channels, if their bytes are just what glTF wants."""
+        plug, channels = _image_behind(wanted.term)
+        if plug is None:
             return None
-        node, image = plug.node, plug.node.image
-        matrix, texture = needs_of(plug, self.names).images[node], self.images.texture(image)
-        if (
-            matrix is None
-            or is_sheared(matrix)
-            or (node.extension == "CLIP" and not stays_inside(matrix, _corners(uvs)))
-        ):
+        node = plug.node
+        image = node.image
+        texture = self.images.texture(image)
+        matrix = needs_of(plug, self.names).images[node]
+        if matrix is None or is_sheared(matrix):
+            return None
+        if node.extension == "CLIP" and not stays_inside(matrix, _corners(uvs)):
             return None
         if wanted.may_exceed_one and not texture.original and image.is_float:
             return None
+
         if plug.socket.identifier == "Alpha":
-            channels, is_right = (3, 3, 3), not wanted.is_srgb and image.alpha_mode != "NONE"
+            if wanted.is_srgb or image.alpha_mode == "NONE":
+                return None
+            channels = (3, 3, 3)
+        elif colors := self._exact_colors(node, texture, wanted.is_srgb, channels):
+            texture = colors
         else:
-            # Blender multiplies a colour by its alpha, unless that alpha is used too.
-            is_straight = image.alpha_mode == "STRAIGHT" and (uses_alpha(node) or self.ignores_alpha)
-            is_untouched = is_straight or is_data(image) or image.alpha_mode in ("NONE", "CHANNEL_PACKED")
-            is_right = _encoding(image, texture) == ("sRGB" if wanted.is_srgb else "linear")
-            is_right = is_right and not (wanted.is_srgb and BRIGHTNESS in channels and not is_grey(texture))
-            if is_right and not (is_untouched or texture.is_opaque):
-                is_right = image.alpha_mode == "STRAIGHT" and not _is_float(image, texture)
-                dimmed = texture.changed(partial(times_alpha, texture), has_alpha=False)
-                if (texture := self.images.shared.shared(dimmed, ("times alpha", texture))) is dimmed:
-                    self.images.shared.notes.append(_darkened(image))
+            return None
         wrap = WRAPS[node.extension]
-        source = TextureMap(texture, node.interpolation == "Closest", (wrap, wrap)).moved(matrix)
-        return (source, channels) if is_right else None
+        return TextureMap(texture, node.interpolation == "Closest", (wrap, wrap)).moved(matrix), channels
+
+    def _exact_colors(self, node: Any, texture: Texture, is_srgb: bool, channels: tuple[int, ...]) -> Texture | None:
+        """Return a texture whose bytes are the colours that the image node gives, or None if only a bake can."""
+        image = node.image
+        if _encoding(image, texture) != ("sRGB" if is_srgb else "linear"):
+            return None
+        if is_srgb and BRIGHTNESS in channels and not is_grey(texture):
+            return None
+        # Blender multiplies a colour by its alpha, unless that alpha is used too.
+        is_straight = image.alpha_mode == "STRAIGHT" and (uses_alpha(node) or self.ignores_alpha)
+        if is_straight or is_data(image) or image.alpha_mode in ("NONE", "CHANNEL_PACKED") or texture.is_opaque:
+            return texture
+
+        dimmed = texture.changed(partial(times_alpha, texture), has_alpha=False)
+        first_dimmed = self.images.shared.shared(dimmed, ("times alpha", texture))
+        if first_dimmed is dimmed:
+            self.images.shared.notes.append(_darkened(image))
+        return first_dimmed if image.alpha_mode == "STRAIGHT" and not _is_float(image, texture) else None
 
     def _baked(self, slot: str, inputs: Sequence[Input], corners: Array) -> TextureMap:
         needs = needs_of(product(*(each.term for each in inputs)), self.names)
@@ -145,9 +154,24 @@ class MapMaker:
         is_an_atlas = sources and sources[0].size == canvas.size and np.allclose(canvas.frame, np.eye(3))
         texture = Texture(f"{self.name}_{slot}", pixels.view)
         if is_an_atlas:
-            texture.tiles, texture.animations = sources[0].tiles, sources[0].animations
+            texture.tiles = sources[0].tiles
+            texture.animations = sources[0].animations
         baked = TextureMap(self.images.shared.shared(texture), canvas.nearest, (canvas.wrap, canvas.wrap))
         return baked.moved(canvas.frame)
+
+
+def _image_behind(term: Term) -> tuple[Plug | None, tuple[int, ...]]:
+    """Return the image node's output that the term is, or is a channel or the brightness of, and those channels."""
+    channels = (0, 1, 2)
+    if isinstance(term, Operation) and term.kind == GREY:
+        channels = (BRIGHTNESS,) * 3
+        term = term.operands[0]
+    if isinstance(term, Plug) and term.node.type == "SEPARATE_COLOR" and term.node.mode == "RGB":
+        channels = (("Red", "Green", "Blue").index(term.socket.identifier),) * 3
+        term = term_of(term.input(0))
+    if isinstance(term, Plug) and term.node.type == "TEX_IMAGE" and term.node.image.source != "TILED":
+        return term, channels
+    return None, channels
 
 
 def _darkened(image: Any) -> Finding:
@@ -162,7 +186,10 @@ def _corners(uvs: Array) -> Array:
 
 
 def _encoding(image: Any, texture: Texture) -> str:
-    """Of the texture's bytes. Pixels that come from a float image have been made sRGB, unless they are data."""
+    """Return the colour space of the texture's bytes.
+
+    Pixels of a float image have been made sRGB, unless they are data.
+    """
     space = image.colorspace_settings.name
     if is_data(image):
         return "linear"
@@ -172,7 +199,7 @@ def _encoding(image: Any, texture: Texture) -> str:
 
 
 def _is_float(image: Any, texture: Texture) -> bool:
-    """Asking Blender would have it decode the file."""
+    """Tell whether the image has more than 8 bits. A PNG's header says so, where Blender would decode the file."""
     return texture.original[24] == 16 if texture.original.startswith(images.PNG) else bool(image.is_float)
 
 

@@ -21,17 +21,21 @@ _PATTERNS |= {"TEX_WHITE_NOISE", "TEX_GABOR"}
 
 @dataclass
 class MeshNames:
-    """A node may name a UV map or an attribute. What that means depends on the mesh."""
+    """What the names of UV maps and attributes in nodes mean on one mesh."""
 
     mesh: Mesh | None
     answers: dict[str, str | None] = field(default_factory=dict)
 
     def uv_map(self, name: str) -> str | None:
-        """The empty name for the default one. None if the mesh has an attribute of another kind under that name."""
+        """Return the UV map of that name, or "" for the default one. Return None if the name is no UV map's."""
         if self.mesh is not None and name not in self.answers:
-            attribute, layer = self.mesh.attributes.get(name), self.mesh.uv_layers.get(name)
+            attribute = self.mesh.attributes.get(name)
+            layer = self.mesh.uv_layers.get(name)
             is_uvs = attribute is not None and attribute.data_type in ("FLOAT2", "FLOAT_VECTOR")
-            self.answers[name] = "" if layer and layer.active_render else name if is_uvs else None
+            if layer and layer.active_render:
+                self.answers[name] = ""
+            else:
+                self.answers[name] = name if is_uvs else None
         return self.answers[name] if name else ""
 
 
@@ -49,7 +53,9 @@ class Needs:
 
 
 def needs_of(term: Term, names: MeshNames) -> Needs:
-    needs, seen, waiting = Needs(), set(), [term]
+    needs = Needs()
+    seen = set()
+    waiting = [term]
     while waiting:
         each = waiting.pop()
         if isinstance(each, Operation):
@@ -61,10 +67,11 @@ def needs_of(term: Term, names: MeshNames) -> Needs:
 
 
 def _add_node(plug: Plug, names: MeshNames, needs: Needs) -> list[Term]:
-    """Returns the terms that the node depends on."""
+    """Add what the node itself needs, and return the terms that it depends on."""
     node = plug.node
     if (uv_map := uv_map_of(plug, names)) is not None:
-        needs.uv_maps[uv_map], needs.is_patterned = None, True
+        needs.uv_maps[uv_map] = None
+        needs.is_patterned = True
     elif (attribute := attribute_of(plug)) is not None:
         needs.attributes[attribute] = None
     elif node.type == "TEX_IMAGE" and node.image and node.projection == "FLAT":
@@ -86,7 +93,7 @@ def _add_node(plug: Plug, names: MeshNames, needs: Needs) -> list[Term]:
 
 
 def uv_map_of(plug: Plug, names: MeshNames) -> str | None:
-    """If the socket gives a UV map."""
+    """Return the UV map that the socket gives, if it gives one."""
     node = plug.node
     if node.type == "UVMAP":
         return names.uv_map(node.uv_map) or ""
@@ -96,7 +103,7 @@ def uv_map_of(plug: Plug, names: MeshNames) -> str | None:
 
 
 def attribute_of(plug: Plug) -> str | None:
-    """If the socket gives an attribute."""
+    """Return the attribute that the socket gives, if it gives one."""
     node = plug.node
     if node.type == "ATTRIBUTE" and node.attribute_type == "GEOMETRY":
         return str(node.attribute_name)
@@ -104,21 +111,32 @@ def attribute_of(plug: Plug) -> str | None:
 
 
 def uses_alpha(node: Any) -> bool:
-    """Of an image node. Cycles takes two nodes of one image as one, and Blender's .obj importer makes such a pair."""
+    """Tell whether an image node's alpha is used.
+
+    Cycles takes two nodes of one image as one, and .obj imports have such.
+    """
     alike = (each for each in node.id_data.nodes if each.type == "TEX_IMAGE" and each.image == node.image)
     return any(each.outputs["Alpha"].is_linked for each in alike)
 
 
 def _lookup(image: Plug, names: MeshNames) -> tuple[str | None, Array | None]:
-    """The UV map that an image is read by, and the 3 x 3 matrix on it, if nothing but Mapping nodes lies between."""
+    """Return the UV map that an image is read by and the 3 x 3 matrix on it, if only Mapping nodes lie between."""
     own = image.node.texture_mapping
-    plug, matrix = image.input("Vector"), _mapping(own.vector_type, own.translation, own.rotation, own.scale)
+    matrix = _mapping(own.vector_type, own.translation, own.rotation, own.scale)
+    plug = image.input("Vector")
     while plug.node and plug.node.type == "MAPPING" and plug.node.vector_type != "NORMAL" and not plug.is_narrowed:
         values = [term_of(plug.input(key)) for key in ("Location", "Rotation", "Scale")]
-        if not (fixed := [value.rgb for value in values if isinstance(value, Constant)])[2:]:
+        fixed = [value.rgb for value in values if isinstance(value, Constant)]
+        if len(fixed) < len(values):
             return None, None
-        matrix, plug = matrix @ _mapping(plug.node.vector_type, *fixed), plug.input(0)
-    uv_map = uv_map_of(plug, names) if plug.node else "" if plug.socket.node == image.node else None
+        matrix = matrix @ _mapping(plug.node.vector_type, *fixed)
+        plug = plug.input(0)
+
+    uv_map = None
+    if plug.node:
+        uv_map = uv_map_of(plug, names)
+    elif plug.socket.node == image.node:  # Nothing is wired to the image, which then reads the default map.
+        uv_map = ""
     if uv_map is None or plug.is_narrowed:
         return None, None
     return uv_map, np.array([[matrix[row][column] for column in (0, 1, 3)] for row in (0, 1, 3)]).round(6)

@@ -26,11 +26,11 @@ class Plug(NamedTuple):
         return self.socket.type in _NUMBERS
 
     def inputs(self) -> list[tuple[int, "Plug"]]:
-        """What feeds each input of this node that is in use."""
+        """Return what feeds each input of this node that is in use."""
         return [(index, self.input(index)) for index, socket in enumerate(self.socket.node.inputs) if socket.enabled]
 
     def input(self, key: str | int) -> "Plug":
-        """What feeds an input of this node."""
+        """Return what feeds an input of this node."""
         inputs = self.socket.node.inputs
         socket = inputs[key] if isinstance(key, int) else inputs.get(key)
         if isinstance(key, str) and (socket is None or socket.identifier != key):  # Its name is most often the same.
@@ -38,11 +38,12 @@ class Plug(NamedTuple):
         return Plug(socket, self.groups).source()
 
     def source(self) -> "Plug":
-        """What feeds this input, past reroutes, muted nodes and the walls of groups."""
+        """Return what feeds this input, past reroutes, muted nodes and the walls of groups."""
         socket, groups, _ = self
         is_narrowed = socket.type in _NUMBERS
         while socket.is_linked and (links := [link for link in socket.links if link.is_valid and not link.is_muted]):
-            node, output = links[0].from_node, links[0].from_socket
+            node = links[0].from_node
+            output = links[0].from_socket
             if node.mute:
                 through = [link.from_socket for link in node.internal_links if link.to_socket == output]
             elif node.type == "REROUTE" or node.name == PLAYING:
@@ -52,7 +53,8 @@ class Plug(NamedTuple):
                 through = [s for end in ends for s in end.inputs if s.identifier == output.identifier]
                 groups = (*groups, node)
             elif node.type == "GROUP_INPUT" and groups:
-                through, groups = [s for s in groups[-1].inputs if s.identifier == output.identifier], groups[:-1]
+                through = [s for s in groups[-1].inputs if s.identifier == output.identifier]
+                groups = groups[:-1]
             else:
                 return Plug(output, groups, is_narrowed)
             if not through:

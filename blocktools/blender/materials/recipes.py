@@ -46,7 +46,8 @@ class Recipe:
 def recipe_for(source: Material, names: MeshNames) -> Recipe:
     recipe = Recipe(source, names)
     shading = shading_of(source, recipe.lost)
-    recipe.is_unlit, recipe.has_normal_map = shading.is_unlit, shading.has_normal_map
+    recipe.is_unlit = shading.is_unlit
+    recipe.has_normal_map = shading.has_normal_map
     if shading.is_unlit:
         shading = replace(shading, color=shading.emission, emission=constant(0), specular=ONE)
     alpha, recipe.cutoff = _without_cutoff(shading.alpha)
@@ -63,22 +64,26 @@ def recipe_for(source: Material, names: MeshNames) -> Recipe:
 
 
 def _without_cutoff(alpha: Term) -> tuple[Term, float | None]:
-    """The alpha before a node that makes it all or nothing, and the value at which that does."""
-    if not (isinstance(alpha, Plug) and alpha.node.type == "MATH"):
-        return alpha, None
-    operation, first, second = alpha.node.operation, term_of(alpha.input(0)), term_of(alpha.input(1))
-    # Blender's glTF importer writes 1 - (alpha < cutoff).
-    if (
-        operation == "SUBTRACT"
-        and first == ONE
-        and isinstance(second, Plug)
-        and getattr(second.node, "operation", "") == "LESS_THAN"
-    ):
-        operation, first, second = "GREATER_THAN", term_of(second.input(0)), term_of(second.input(1))
-    if operation == "ROUND":
-        return first, 0.5
-    is_a_cut = operation == "GREATER_THAN" and isinstance(second, Constant) and 0 <= second.rgb[0] < 1
-    return (first, max(second.rgb[0], 1 / 512)) if is_a_cut and isinstance(second, Constant) else (alpha, None)
+    """Return the alpha before a node that makes it all or nothing, and the value at which that does."""
+    match _math_of(alpha):
+        case "ROUND", value, _:
+            return value, 0.5
+        case "GREATER_THAN", value, cutoff:
+            pass
+        case "SUBTRACT", one, below if one == ONE and _math_of(below)[0] == "LESS_THAN":
+            _, value, cutoff = _math_of(below)  # Blender's glTF importer writes 1 - (alpha < cutoff).
+        case _:
+            return alpha, None
+    if isinstance(cutoff, Constant) and 0 <= cutoff.rgb[0] < 1:
+        return value, max(cutoff.rgb[0], 1 / 512)
+    return alpha, None
+
+
+def _math_of(term: Term) -> tuple[str, Term, Term]:
+    """Return the operation and the operands of a Math node. Any other term has no operation."""
+    if isinstance(term, Plug) and term.node.type == "MATH":
+        return term.node.operation, term_of(term.input(0)), term_of(term.input(1))
+    return "", term, term
 
 
 def _is_color_key(term: Term) -> bool:
@@ -90,43 +95,51 @@ def _is_color_key(term: Term) -> bool:
 
 
 def _parts(name: str, term: Term, recipe: Recipe) -> Parts:
+    """Sort the factors of one input. The recipe gains the UV maps and attributes that they need, and what is lost."""
     if isinstance(term, Constant):
         return Parts(term, ONE, ONE, "")
     fixed: list[Term] = []
     image: list[Term] = []
     paint: list[Term] = []
     partner = recipe.parts.get(_SHARE_AN_IMAGE.get(name, ""))
-    uv_map = partner.uv_map if partner and partner.image != ONE else None
+    uv_map = partner.uv_map if partner and partner.image != ONE else None  # One image has one UV map.
+
     for factor in (each for whole in factors(term) for each in factors(_nearest_carried(whole, name, recipe))):
         needs = needs_of(factor, recipe.names)
+        own_uv_map = next(iter(needs.uv_maps), None)
         if needs.attributes and name in _PAINTABLE:
             paint.append(factor)
             recipe.attributes += (each for each in needs.attributes if each not in recipe.attributes)
         elif needs.attributes or (needs.uv_maps and name in _WITHOUT_IMAGE):
             recipe.lost.append(f"{'an attribute' if needs.attributes else 'an image'} as its {name.replace('_', ' ')}")
             fixed.append(_FALLBACKS.get(name, ONE))
-        elif not needs.uv_maps:
+        elif own_uv_map is None:
             fixed.append(factor)
-        elif uv_map in (None, own := next(iter(needs.uv_maps))) and len({*recipe.uv_maps, own}) <= 2:
-            uv_map = own
+        elif uv_map in (None, own_uv_map) and len({*recipe.uv_maps, own_uv_map}) <= 2:
+            uv_map = own_uv_map
             image.append(factor)
-            recipe.uv_maps += [] if own in recipe.uv_maps else [own]
+            if uv_map not in recipe.uv_maps:
+                recipe.uv_maps.append(uv_map)
         else:
             nodes = ", ".join(f'{node.bl_label} "{node.image.name}"' for node in needs.images) or "a pattern"
             recipe.lost.append(f"{nodes} on a second UV map")
-    if paint and isinstance(gain := product(*fixed), Constant) and max(gain.rgb) > 1:  # glTF's factors end at one.
-        fixed, paint = (fixed, paint) if image else ([], [gain, *paint])
+
+    gain = product(*fixed)
+    if paint and isinstance(gain, Constant) and max(gain.rgb) > 1:  # glTF's factors end at one.
         recipe.lost.append("vertex colours that are multiplied by more than one")
-    return Parts(product(*fixed), product(*image), product(*paint), uv_map or "")
+        if not image:
+            return Parts(ONE, ONE, product(gain, *paint), uv_map or "")
+    return Parts(gain, product(*image), product(*paint), uv_map or "")
 
 
 def _nearest_carried(term: Term, name: str, recipe: Recipe) -> Term:
-    """An image behind a node that cannot be carried is nearer the truth than a flat colour."""
+    """Return the term or, if it cannot be carried, the nearest behind it that can: that is truer than a flat colour."""
     if (needs := needs_of(term, recipe.names)).is_carried:
         return term
     label = term.node.bl_label if isinstance(term, Plug) else "a mix"
     recipe.lost += needs.others or [f"{label} of {'vertex colours and images' if needs.attributes else 'two UV maps'}"]
-    waiting, seen = [term], set()
+    waiting = [term]
+    seen = set()
     for each in waiting:
         if isinstance(each, Operation):
             waiting += each.operands

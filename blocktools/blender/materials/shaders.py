@@ -37,7 +37,7 @@ class Shading:
 
     @property
     def is_unlit(self) -> bool:
-        """Its emission is all that shows."""
+        """Whether its emission is all that shows."""
         return self.color == self.specular == self.metallic == ZERO and self.emission != ZERO
 
     @property
@@ -49,7 +49,7 @@ class Shading:
 
 
 def shading_of(source: Material, lost: list[str]) -> Shading:
-    """`lost` gains the name of whatever glTF has no counterpart for."""
+    """Return the material's shading. The name of whatever glTF has no counterpart for is added to `lost`."""
     fallback = Shading(constant(source.diffuse_color))
     if source.node_tree is None or (bpy.app.version < (5, 0) and not source.use_nodes):
         return replace(fallback, metallic=constant(source.metallic), roughness=constant(source.roughness))
@@ -94,7 +94,8 @@ def _shader(plug: Plug, lost: list[str]) -> Shading:
         case "EMISSION" | "BACKGROUND":
             return Shading(emission=product(read("Color"), read("Strength")), specular=ZERO)
         case "BSDF_TRANSPARENT":
-            lost += [] if read("Color") == ONE else ["the colour of a Transparent BSDF"]
+            if read("Color") != ONE:
+                lost.append("the colour of a Transparent BSDF")
             return Shading(read("Color"), alpha=ZERO)
         case "MIX_SHADER":
             if (amount := read(0)) in (ZERO, ONE):
@@ -115,11 +116,7 @@ def _mix(amount: Term, a: Shading, b: Shading, lost: list[str]) -> Shading:
     amount = clamped(amount)
     if b.alpha == ZERO:
         return replace(a, alpha=product(inverse(amount), a.alpha))
-    # A shader that only glows has no surface to mix in.
-    a, b = (
-        replace(y, color=ZERO, specular=ZERO, emission=x.emission, alpha=x.alpha) if x.is_unlit else x
-        for x, y in ((a, b), (b, a))
-    )
+    a, b = _on_the_surface_of(a, b), _on_the_surface_of(b, a)
     if a.metallic != b.metallic or (a.roughness != b.roughness and isinstance(amount, Constant)):
         lost.append("a Mix Shader between surfaces of different shine")
     alpha = mixed(amount, a.alpha, b.alpha)
@@ -128,10 +125,19 @@ def _mix(amount: Term, a: Shading, b: Shading, lost: list[str]) -> Shading:
     return Shading(**terms | {"alpha": alpha, "ior": a.ior})
 
 
+def _on_the_surface_of(shading: Shading, other: Shading) -> Shading:
+    """Give a shader that only glows the other's surface, since it has none of its own to mix in."""
+    if not shading.is_unlit:
+        return shading
+    return replace(other, color=ZERO, specular=ZERO, emission=shading.emission, alpha=shading.alpha)
+
+
 def _with_normal(shading: Shading, plug: Plug, lost: list[str]) -> Shading:
-    if not (plug.node and plug.node.type == "NORMAL_MAP" and plug.node.space == "TANGENT"):
-        lost += [plug.node.bl_label] if plug.node else []
-        return _with_normal(shading, plug.input("Normal"), lost) if plug.node and plug.node.type == "BUMP" else shading
+    if plug.node is None:
+        return shading
+    if plug.node.type != "NORMAL_MAP" or plug.node.space != "TANGENT":
+        lost.append(plug.node.bl_label)
+        return _with_normal(shading, plug.input("Normal"), lost) if plug.node.type == "BUMP" else shading
     color = term_of(plug.input("Color"))
     if getattr(plug.node, "convention", "") == "DIRECTX":
         color = plus(product(color, constant((1, -1, 1))), constant((0, 1, 0)))

@@ -77,7 +77,7 @@ def factors(term: Term) -> tuple[Term, ...]:
 
 
 def product(*terms: Term) -> Term:
-    """Its constants become one, which comes first."""
+    """Return the product of the terms. Their constants become one, which comes first."""
     parts = [factor for term in terms for factor in factors(term)]
     fixed = constant(np.prod([ONE.rgb, *(part.rgb for part in parts if isinstance(part, Constant))], axis=0).tolist())
     rest = [part for part in parts if not isinstance(part, Constant)]
@@ -88,7 +88,9 @@ def product(*terms: Term) -> Term:
 
 
 def plus(a: Term, b: Term) -> Term:
-    return b if a == ZERO else a if b == ZERO else _operation("ADD", a, b)
+    if a == ZERO:
+        return b
+    return a if b == ZERO else _operation("ADD", a, b)
 
 
 def inverse(term: Term) -> Term:

@@ -35,27 +35,24 @@ _UNBOUNDED = ("emission", "normal_scale", "ior", "specular", "specular_color")
 
 
 def material_of(recipe: Recipe, images: Images, uvs: Sequence[Array], colors: Array | None) -> Material:
-    """`uvs` has the corners' values on each of the recipe's UV maps."""
-    source, chosen = recipe.source, custom(recipe.source).get(ALPHA)
+    """Return the kit's material. `uvs` has the corners' values on each of the recipe's UV maps."""
+    source = recipe.source
+    chosen = custom(recipe.source).get(ALPHA)
     maker = MapMaker(source.name, images, recipe.names, recipe.lost, ignores_alpha=chosen == "opaque")
-    values = {name: _value(parts.factor, recipe) for name, parts in recipe.parts.items()}
-    pictured = {name: parts.image for name, parts in recipe.parts.items()}
-    for name, value in values.items():
-        has_no_factor = name in ("normal", "occlusion") and (name != "normal" or recipe.has_normal_map)
-        is_out_of_range = value.min() < 0 or (value.max() > 1 and name not in _UNBOUNDED)
-        if has_no_factor or (is_out_of_range and pictured[name] != ONE):  # So it goes into the image.
-            pictured[name], values[name] = product(pictured[name], constant(value.tolist())), np.ones(3)
+    values, pictured = _factors_and_images(recipe)
     mode = _alpha_mode(recipe, values["alpha"][0], colors)
     maps: dict[str, Any] = {}
     for slot, channels in _SLOTS.items():
         names = [name for name in channels if pictured[name] != ONE]
-        if names:
-            uv_map = recipe.parts[names[0]].uv_map
-            uv_set = recipe.uv_maps.index(uv_map) if uv_map in recipe.uv_maps else 0
-            inputs = [Input(pictured[name], channels[name], name in _COLORS, name == "emission") for name in names]
-            found = maker.map(slot.removesuffix("_map"), inputs, uvs[uv_set], slot == "color_map" and mode != "opaque")
-            maps[slot] = replace(found, uv_set=uv_set)
-    more, more_maps = _extensions(values, {slot: maps.pop(slot) for slot in list(maps) if slot.endswith("Texture")})
+        if not names:
+            continue
+        uv_map = recipe.parts[names[0]].uv_map
+        uv_set = recipe.uv_maps.index(uv_map) if uv_map in recipe.uv_maps else 0
+        inputs = [Input(pictured[name], channels[name], name in _COLORS, name == "emission") for name in names]
+        hides_alpha = slot == "color_map" and mode != "opaque"
+        maps[slot] = replace(maker.map(slot.removesuffix("_map"), inputs, uvs[uv_set], hides_alpha), uv_set=uv_set)
+    of_extensions = {slot: maps.pop(slot) for slot in list(maps) if slot.endswith("Texture")}
+    more, more_maps = _extensions(values, of_extensions)
     return Material(
         source.name,
         color=_numbers([*values["color"], values["alpha"][0]]),
@@ -72,6 +69,23 @@ def material_of(recipe: Recipe, images: Images, uvs: Sequence[Array], colors: Ar
         more_maps=more_maps,
         **maps,
     )
+
+
+def _factors_and_images(recipe: Recipe) -> tuple[dict[str, Array], dict[str, Term]]:
+    """Return each input's factor, and the term for its image. A factor that glTF cannot hold goes into the image."""
+    values = {}
+    pictured = {}
+    for name, parts in recipe.parts.items():
+        value = _value(parts.factor, recipe)
+        has_no_factor = name == "occlusion" or (name == "normal" and recipe.has_normal_map)
+        is_out_of_range = value.min() < 0 or (value.max() > 1 and name not in _UNBOUNDED)
+        if has_no_factor or (is_out_of_range and parts.image != ONE):
+            values[name] = np.ones(3)
+            pictured[name] = product(parts.image, constant(value.tolist()))
+        else:
+            values[name] = value
+            pictured[name] = parts.image
+    return values, pictured
 
 
 def _value(term: Term, recipe: Recipe) -> Array:
@@ -101,30 +115,33 @@ def _extensions(values: Mapping[str, Array], maps: Mapping[str, TextureMap]) -> 
 
 
 def vertex_colors(recipe: Recipe, attributes: Mapping[str, Array]) -> Array:
-    """(n, 4), from each attribute's (n, 4) values."""
+    """Return the (n, 4) colours of a material's corners, from each attribute's (n, 4) values there."""
     colors = np.ones((len(next(iter(attributes.values()))), 4), np.float32)
     for name, channels, output in (("color", slice(3), "Color"), ("alpha", slice(3, 4), "Alpha")):
         term = recipe.parts[name].paint
-        if (
-            isinstance(term, Plug)
-            and (attribute := attribute_of(term)) is not None
-            and term.socket.identifier == output
-        ):
+        attribute = attribute_of(term) if isinstance(term, Plug) and term.socket.identifier == output else None
+        if attribute is not None:
             colors[:, channels] = attributes[attribute][:, channels]
-        elif term != ONE:  # Each different set of values becomes a pixel.
-            used = list(needs_of(term, recipe.names).attributes)
-            rows, row_of = np.unique(np.hstack([attributes[each] for each in used]), axis=0, return_inverse=True)
-            side = ceil(sqrt(len(rows)))
-            pixels = np.resize(rows, (side, side, len(used), 4))
-            baked = bake(
-                term, recipe.names, (side, side), np.eye(3), {each: pixels[:, :, n] for n, each in enumerate(used)}
-            )
-            colors[:, channels] = baked.reshape(-1, 3)[row_of.ravel(), : colors[:, channels].shape[1]]
+        elif term != ONE:
+            colors[:, channels] = _baked_at_corners(term, recipe, attributes)[:, : colors[:, channels].shape[1]]
     return colors
 
 
+def _baked_at_corners(term: Term, recipe: Recipe, attributes: Mapping[str, Array]) -> Array:
+    """Have Cycles compute a term of attributes. Each different set of their values becomes a pixel."""
+    used = list(needs_of(term, recipe.names).attributes)
+    rows, row_of = np.unique(np.hstack([attributes[name] for name in used]), axis=0, return_inverse=True)
+    side = ceil(sqrt(len(rows)))
+    pixels = np.resize(rows, (side, side, len(used), 4))
+    images = {name: pixels[:, :, number] for number, name in enumerate(used)}
+    return np.asarray(bake(term, recipe.names, (side, side), np.eye(3), images).reshape(-1, 3)[row_of.ravel()])
+
+
 def uv_change(material: Material) -> tuple[Material, Array | None]:
-    """Not every engine transforms UVs, so the first image's transform goes into the UVs, if the others allow it."""
+    """Return the material without its first image's transform, and that transform, to be applied to the UVs.
+
+    Not every engine transforms UVs. If the other images do not allow it, the material stays as it is.
+    """
     first = next((each for each in material.all_maps if not each.uv_set), None)
     if first is None or first.transform == UNMOVED or not np.linalg.det(first.matrix):
         return material, None
@@ -138,5 +155,5 @@ def uv_change(material: Material) -> tuple[Material, Array | None]:
 
 
 def _numbers(values: Array | Sequence[float], most: float = 1.0) -> tuple[float, ...]:
-    """Within range, and without the tail that float32 gives 0.8."""
+    """Return the values within range, and without the tail that float32 gives 0.8."""
     return tuple(round(min(float(value), most), 6) if value > 0 else 0.0 for value in values)

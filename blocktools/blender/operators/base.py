@@ -26,11 +26,11 @@ class Action(Declared, Operator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        """Why the button is off."""
+        """Return why the button is off, if it is."""
         return None
 
     def run(self, context: Context) -> str | None:
-        """Returns what to tell the artist. Raises InputError."""
+        """Do the work, and return what to tell the artist. It may raise InputError."""
         raise NotImplementedError
 
     def invoke(self, context: Context, event: Event) -> Result:
@@ -38,7 +38,7 @@ class Action(Declared, Operator):
         return self.execute(context)
 
     def ask(self, context: Context, **words: str) -> Result:
-        """For the operator's properties, in a dialog."""
+        """Ask for the operator's properties in a dialog."""
         return cast(Result, context.window_manager.invoke_props_dialog(self, **words))
 
     def confirm(self, context: Context, event: Event, **words: str) -> Result:
@@ -60,7 +60,7 @@ class Action(Declared, Operator):
         return not reason
 
     def execute(self, context: Context) -> Result:
-        """The scene catches up first. An operator that is an undo step also leaves it up to date."""
+        """Run once the scene has caught up. An operator that is an undo step also leaves it up to date."""
         if "UNDO" not in self.bl_options:
             catching_up.take_step()
             return {"FINISHED" if self._has_run(context) else "CANCELLED"}
@@ -86,7 +86,7 @@ class Action(Declared, Operator):
 
 
 class ListingAction(Action):
-    """One whose errors go into the panel's list of findings. Where that is in sight, no popup covers it."""
+    """An action whose errors go into the panel's list of findings. Where that is in sight, no popup covers it."""
 
     def listed_kit(self, context: Context) -> Holder:
         return active_kit(context)
@@ -100,7 +100,10 @@ class ListingAction(Action):
 
 
 def cancelled(data_blocks_before: set[int]) -> Result:
-    """An operator that gives up is an undo step all the same if it has made or removed a data-block."""
+    """Return the result of an operator that gives up.
+
+    It is an undo step all the same if it has made or removed data.
+    """
     return {"CANCELLED" if changes.data_blocks() == data_blocks_before else "FINISHED"}
 
 
@@ -110,7 +113,7 @@ def needs_object_mode(context: Context) -> str | None:
 
 @contextmanager
 def progress(context: Context) -> Iterator[Callable[[float], None]]:
-    """For long work. Turns the cursor into a counter, and yields the function that moves it, from 0 to 1."""
+    """Turn the cursor into a counter for long work, and yield the function that moves it, from 0 to 1."""
     manager = context.window_manager
     manager.progress_begin(0, 1)
     try:
@@ -122,7 +125,10 @@ def progress(context: Context) -> Iterator[Callable[[float], None]]:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """Each piece makes a few objects, and the collector would walk all of Blender's again and again."""
+    """Pause the garbage collector.
+
+    Each piece makes a few objects, and it would walk all of Blender's again and again.
+    """
     was_collecting = gc.isenabled()
     gc.disable()
     try:

@@ -19,7 +19,8 @@ from .base import Action, needs_object_mode
 
 
 def _append(context: Context, block: Block) -> None:
-    kit, settings = active_kit(context), active_settings(context)
+    kit = active_kit(context)
+    settings = active_settings(context)
     name = block_list.copy_name(settings, block.name)
     plan = block_objects.plan_for(kit, [replace(block, name=name, tag=block_list.tag_proposer(kit).propose(name))], [])
     block_objects.apply(kit, plan, [], [settings.blocks.add()])
@@ -122,23 +123,25 @@ class DressFace(_OnBlock):
 
     def invoke(self, context: Context, event: Event) -> Result:
         if (item := active_block(context)) and (face := block_list.shown_face(item, self.face)):
-            self.tint, self.under, self.frames, self.fps = face.tint, face.under, ", ".join(face.frames), face.fps
+            self.tint = face.tint
+            self.under = face.under
+            self.frames = ", ".join(face.frames)
+            self.fps = face.fps
         return self.ask(context)
 
     def run_on(self, context: Context, item: BlockItem) -> None:
         tint = self.tint.strip().lower() and "#" + self.tint.strip().lower().removeprefix("#")
-        frames, tiles = tuple(filter(None, map(str.strip, self.frames.split(",")))), kit_tiles(active_kit(context))
+        frames = tuple(filter(None, map(str.strip, self.frames.split(","))))
+        tiles = kit_tiles(active_kit(context))
         if tint and not COLOR.accepts(tint):
             raise refusal("bad-value", item.name, f'The tint cannot be "{self.tint}".', f"Make it {COLOR.wanted}.")
         if face := block_list.shown_face(item, self.face):
-            face = Face(
-                frames[0] if frames else face.tile,
-                face.rotate,
-                face.flip,
-                tint,
-                self.under.strip(),
-                round(self.fps, 4) or 0,
-                frames,
+            face = face._replace(
+                tile=frames[0] if frames else face.tile,
+                tint=tint,
+                under=self.under.strip(),
+                fps=round(self.fps, 4) or 0,
+                frames=frames,
             )
             try:
                 tiles.shown_on(face)

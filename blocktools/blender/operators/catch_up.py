@@ -12,4 +12,4 @@ class CatchUp(Action):
     bl_options = {"UNDO", "INTERNAL"}
 
     def run(self, context: Context) -> None:
-        """Each undo step of ours catches up, and this one does nothing else."""
+        """Do nothing more: each undo step of ours catches up by itself."""

@@ -16,7 +16,7 @@ from .base import Action
 
 
 def active_piece(context: Context) -> Family | None:
-    """The piece of which the active object is the head, a part or the collider."""
+    """Return the piece of which the active object is the head, a part or the collider."""
     if (obj := context.active_object) is None:
         return None
     top = obj
@@ -47,13 +47,15 @@ class GenerateGrid(Action):
         return self.confirm(context, event, message=message, confirm_text="Generate")
 
     def run(self, context: Context) -> str:
-        piece, settings = active_piece(context), active_settings(context)
+        piece = active_piece(context)
+        settings = active_settings(context)
         assert piece is not None
         shape = read_shown([piece], Library()).geometry
         triangles = shape.points[shape.corner_points[shape.triangles]]
         rows = slice_grid(triangles, settings.grid_height, settings.grid_cell, piece.source)
         # A new text each time, since other pieces may share the old one.
-        old, name = marks(piece.head).blocktools_grid, f"{piece.head.name}.grid"
+        old = marks(piece.head).blocktools_grid
+        name = f"{piece.head.name}.grid"
         marks(piece.head).blocktools_grid = text = bpy.data.texts.new(name)
         text.from_string("\n".join(rows) + "\n")
         if old and old.name == name and not any(isinstance(user, bpy.types.Object) for user in _users(old)):

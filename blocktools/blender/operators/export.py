@@ -61,14 +61,16 @@ class ExportAs(Exporting):
 
     def run(self, context: Context) -> str:
         holder = self.holder(context)
-        settings, path = settings_of(holder), absolute(self.filepath)
+        settings = settings_of(holder)
+        path = absolute(self.filepath)
         before = settings.name, settings.lock, settings.output, settings.is_kit
         name = path.stem if path.suffix.lower() == ".glb" else path.name
         if name != safe_name(kit_name(holder)):  # The kit takes the file's name, and keeps its ids.
             if (old := export_settings(holder)) and old.lock.exists():
                 settings.lock = stored(old.lock)
             settings.name = name
-        settings.output, settings.is_kit = stored(path.parent), settings.is_kit or bool(self.collection)
+        settings.output = stored(path.parent)
+        settings.is_kit = settings.is_kit or bool(self.collection)
         try:
             self.export(context, holder)
             return state.state_of(context).summary

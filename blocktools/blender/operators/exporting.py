@@ -19,7 +19,7 @@ _ONCE = {"SKIP_SAVE", "HIDDEN"}
 
 
 class Exporting(ListingAction):
-    """The answers to the questions that an export may ask hold for one run."""
+    """An action that exports. Its answers to the questions that an export may ask hold for one run."""
 
     new_lock = fields.switch("New Lock", "Start the ids afresh", options=_ONCE)
     moved = fields.switch("Moved", "Take over the lock: this is the same kit, moved", options=_ONCE)
@@ -39,7 +39,7 @@ class Exporting(ListingAction):
             return active_kit(context)
 
     def export(self, context: Context, holder: Holder, planner: pipeline.Planner = pipeline.plan_kit) -> pipeline.Plan:
-        """The findings go into the panel's list, also if they stop the export."""
+        """Export the kit. The findings go into the panel's list, also if they stop the export."""
         shown = state.state_of(context)
         shown.summary = ""
         flags = {name: getattr(self, name) for name in ("new_lock", "moved", "ids_from", "overwrite")}
@@ -50,7 +50,8 @@ class Exporting(ListingAction):
         if not holder.library:
             settings_of(holder).remembered_lock = plan.lock_file.decode()
         state.show_findings(context, holder, plan.findings)
-        folder, found = plan.settings.output, [counted(len(plan.findings), "finding")] if plan.findings else []
+        folder = plan.settings.output
+        found = [counted(len(plan.findings), "finding")] if plan.findings else []
         shown.summary = "; ".join([str(plan).replace(str(folder), stored(folder)), *plan.changes.lines(most=2), *found])
         return plan
 
@@ -75,7 +76,7 @@ class Exporting(ListingAction):
 
 
 def _replaceable(findings: list[Finding]) -> list[Finding]:
-    """The errors, if nothing but files in the way has stopped the export."""
+    """Return the errors, if nothing but files in the way has stopped the export."""
     errors = [finding for finding in findings if finding.severity == "error"]
     return errors if all(Answer.OVERWRITE in finding.answers for finding in errors) else []
 

@@ -41,7 +41,8 @@ class Generate(ListingAction):
     overwrite = fields.switch("Overwrite Edits", "Also rebuild the blocks that were edited", options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> Result:
-        source, self.is_by_hand = active_settings(context).source, True
+        source = active_settings(context).source
+        self.is_by_hand = True
         if source and not self.filepath and is_new_source(context, absolute(source)):
             operators: Any = bpy.ops
             operators.blocktools.choose_tiles("INVOKE_DEFAULT", True)
@@ -67,7 +68,8 @@ def generate_and_show(
     reload: bool = False,
     choice: Choice | None = None,
 ) -> str:
-    source, before = source or active_settings(context).source, set(context.scene.objects)
+    source = source or active_settings(context).source
+    before = set(context.scene.objects)
     with progress(context):
         made = generate(context, absolute(source) if source else None, overwrite, reload, choice)
     pictures.forget()
@@ -122,7 +124,8 @@ class SaveBlockSet(_BlockSetFile):
         return None if active_settings(context).blocks else "The kit has no blocks: generate some first"
 
     def run(self, context: Context) -> str:
-        kit, path = active_kit(context), absolute(self.filepath)
+        kit = active_kit(context)
+        path = absolute(self.filepath)
         path = path if kind_of(path) == "block set" else Path(f"{path}.toml")
         save_block_set(kit, path)
         return f"Saved {counted(len(settings_of(kit).blocks), 'block')} in {path}"
@@ -152,7 +155,8 @@ class ReloadAtlas(Action):
         return self.confirm(context, event, message=message, confirm_text="Reload")
 
     def run(self, context: Context) -> str:
-        kit, settings = active_kit(context), active_settings(context)
+        kit = active_kit(context)
+        settings = active_settings(context)
         if _is_atlas(settings.source) and not settings.blocks:
             settings.atlas = settings.source
         self.warn(reload_atlas(kit, self.overwrite))

@@ -59,7 +59,8 @@ class OpenLevel(ListingAction):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> str:
-        path, kit = absolute(self.filepath), active_kit(context)
+        path = absolute(self.filepath)
+        kit = active_kit(context)
         if not path.is_file():
             raise refusal("missing-file", path, "There is no such file.", "Choose a map or a level file.")
         listed = (level for level in levels_of(kit) if file_of(level_settings(level)) == path)
@@ -184,8 +185,10 @@ class WriteMap(ListingAction):
         return needs_object_mode(context) if context.selected_objects else "Select the pieces that you have placed"
 
     def run(self, context: Context) -> str:
-        kit, style = active_kit(context), active_settings(context).style
-        objects, pieces = sorted(context.selected_objects, key=lambda obj: obj.name), pieces_by_tag(kit)
+        kit = active_kit(context)
+        style = active_settings(context).style
+        objects = sorted(context.selected_objects, key=lambda obj: obj.name)
+        pieces = pieces_by_tag(kit)
         original = next(iter(selected_levels(objects).values()), None)
         origin = np.array(original.instance_offset if original else (0, 0, 0))
         placed = list(placed_pieces(objects, pieces, origin))

@@ -33,7 +33,8 @@ class PaintTile(Action):
         return None if any(obj.data.total_face_sel for obj in context.objects_in_mode) else "Select faces first"
 
     def run(self, context: Context) -> str:
-        kit, painted = active_kit(context), 0
+        kit = active_kit(context)
+        painted = 0
         name = self.tile or state_of(context).paint_tile or kit_tiles(kit).names[0]
         painter = Painter(kit, Face(name, int(self.rotate), "x" if self.flip else ""))
         for obj in (obj for obj in context.objects_in_mode_unique_data if obj.data.total_face_sel):

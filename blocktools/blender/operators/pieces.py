@@ -39,7 +39,7 @@ def _selected(context: Context, families: list[Family]) -> list[Family]:
 
 
 def _visible_pieces(context: Context) -> tuple[list[Family], Array, Array]:
-    """The pieces that have faces, colliders aside, and their bounds."""
+    """Return the pieces that have faces, colliders aside, and their bounds."""
     families = [family for family in _families(context) if not family.parent and not family.head.library]
     geometry = read_shown(families, Library()).geometry
     filled = np.flatnonzero(np.diff(geometry.triangle_starts))
@@ -72,9 +72,10 @@ class SetFront(Action):
         return needs_object_mode(context) if context.selected_objects else "Select a piece first"
 
     def run(self, context: Context) -> str:
-        families, is_editing = _families(context), context.mode == "EDIT_MESH"
+        families = _families(context)
+        is_editing = context.mode == "EDIT_MESH"
         selected = _selected(context, families)
-        front = Vector(_SIDES[self.side]) if self.side in _SIDES else _face(context) if is_editing else _view(context)
+        front = self._front(context)
         # Turning about Z first keeps the piece upright.
         heading = -pi / 2 - atan2(front.y, front.x) if front.xy.length > 1e-6 else 0
         turn = Matrix.Rotation(atan2(front.z, front.xy.length), 4, "X") @ Matrix.Rotation(heading, 4, "Z")
@@ -88,6 +89,11 @@ class SetFront(Action):
             bpy.ops.object.mode_set(mode="EDIT")
         return f"Turned {counted(len(selected), 'piece')}"
 
+    def _front(self, context: Context) -> Vector:
+        if self.side in _SIDES:
+            return Vector(_SIDES[self.side])
+        return _face(context) if context.mode == "EDIT_MESH" else _view(context)
+
 
 def _face(context: Context) -> Vector:
     obj = context.edit_object
@@ -99,7 +105,7 @@ def _face(context: Context) -> Vector:
 
 
 def _view(context: Context) -> Vector:
-    """The nearest side, so that a view from a little above or askew leaves the piece square."""
+    """Return the side that is nearest to the view, so that one from a little above or askew leaves the piece square."""
     view = getattr(context.space_data, "region_3d", None)
     if view is None:
         raise refusal("no-front", "Set Front", "There is no 3D view to go by.", "Name the side.")
@@ -148,9 +154,12 @@ class Arrange(Action):
         unit = active_settings(context).style.unit
         sizes = np.ceil((high - low)[:, :2] / unit * 2 - 1e-3) * unit / 2 + unit / 2
         order = sorted(range(len(families)), key=lambda index: naming.natural(naming.split(families[index].source)[1]))
-        columns, y, places = ceil(sqrt(1.7 * len(order))), 0.0, {}
+        columns = ceil(sqrt(1.7 * len(order)))
+        y = 0.0
+        places = {}
         for first in range(0, len(order), columns):
-            row, x = order[first : first + columns], 0.0
+            row = order[first : first + columns]
+            x = 0.0
             for index in row:
                 places[families[index].head] = Vector((x - low[index, 0], y - high[index, 1], 0))
                 x += sizes[index, 0]
@@ -173,7 +182,8 @@ class MarkAssets(Action):
     obstacle = staticmethod(needs_object_mode)
 
     def run(self, context: Context) -> str:
-        families, kit = _visible_pieces(context)[0], kit_name(active_kit(context))
+        families = _visible_pieces(context)[0]
+        kit = kit_name(active_kit(context))
         for family in families:
             asset = family.head if len(family.members) == 1 else _collection_of(family)
             asset.asset_mark()
@@ -184,7 +194,7 @@ class MarkAssets(Action):
 
 
 def _collection_of(family: Family) -> Collection:
-    """An object asset comes without its children, so a piece of several objects is a collection, outside the scene."""
+    """Return a collection, outside the scene, with the piece's objects: an object asset comes without children."""
     collection = bpy.data.collections.get(family.source)
     if collection is None or collection.asset_data is None:
         collection = bpy.data.collections.new(family.source)

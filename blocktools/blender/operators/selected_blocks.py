@@ -66,8 +66,11 @@ class AddVariants(_Asking):
     shapes = fields.choice("Shapes", "", items=_VARIANTS, options={"ENUM_FLAG"}, default={"slab", "stairs"})
 
     def run(self, context: Context) -> str:
-        kit, settings = active_kit(context), active_settings(context)
-        proposer, taken, added = block_list.tag_proposer(kit), set(settings.blocks.keys()), list[Block]()
+        kit = active_kit(context)
+        settings = active_settings(context)
+        proposer = block_list.tag_proposer(kit)
+        taken = set(settings.blocks.keys())
+        added = list[Block]()
         for block in (item.read() for item in _selected(context)):
             for shape in (shape for shape, *_ in _VARIANTS if shape in self.shapes):
                 if (name := f"{block.name.removesuffix(f'_{block.shape}')}_{shape}") not in taken:
@@ -94,7 +97,8 @@ class RenameBlocks(_Asking):
 
     def run(self, context: Context) -> str:
         items = _selected(context)
-        taken, names = set(active_settings(context).blocks.keys()) - {item.name for item in items}, []
+        taken = set(active_settings(context).blocks.keys()) - {item.name for item in items}
+        names = []
         for number, item in enumerate(items, 1):
             name = item.name.replace(self.old, self.new) if self.old else item.name
             if not (name := self.pattern.replace("#", str(number)).replace("*", name).strip()):

@@ -25,16 +25,17 @@ class Board:
 
     @classmethod
     def as_drawn(cls, tiles: Tiles, pixels: Array, keys: Mapping[str, str]) -> "Board":
-        """`keys` are by the tiles' names."""
+        """Return a board that is the atlas itself. `keys` are by the tiles' names."""
         rects = tiles.rects[: len(tiles.drawn)]
         width, height = tiles.size if tiles.drawn == tiles.names else (rects[:, :2] + rects[:, 2:]).max(axis=0)
         return cls(pixels[:height, :width], rects, [keys.get(name, "") for name in tiles.drawn], tiles.drawn)
 
     @classmethod
     def in_rows(cls, pictures: Sequence[Array], keys: Sequence[str], labels: Sequence[str]) -> "Board":
-        """All in one size. Of a strip, the first frame is shown."""
+        """Return a board with the pictures in rows, all in one size. Of a strip, the first frame is shown."""
         side = int(np.clip(np.median([min(each.shape[:2]) for each in pictures] or 0), *_SIDES))
-        gap, columns = side // 8, ceil(sqrt(1.3 * len(pictures))) or 1
+        gap = side // 8
+        columns = ceil(sqrt(1.3 * len(pictures))) or 1
         places = np.stack(np.divmod(np.arange(len(pictures)), columns)[::-1], axis=1) * (side + gap) + gap
         rects = np.column_stack([places, np.full((len(pictures), 2), side)])
         pixels = np.zeros((*(places.max(axis=0, initial=0)[::-1] + side + gap), 4), np.uint8)
@@ -52,7 +53,7 @@ class Board:
         return int(self.rects[:, 2:].min(initial=self.size.max()))
 
     def matching(self, search: str) -> list[int]:
-        """The cells whose labels hold each of its words. On a grid, "3-" finds row 3 and not row 13."""
+        """Return the cells whose labels hold each of the words. On a grid, "3-" finds row 3 and not row 13."""
         words = [re.compile(rf"(?i)(?<!\d){re.escape(word)}") for word in search.split()]
         return [n for n, label in enumerate(self.labels) if self.keys[n] and all(w.search(label) for w in words)]
 

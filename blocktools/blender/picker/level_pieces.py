@@ -35,5 +35,6 @@ class PickPiece(Picking):
             cause = f'The palette has no piece "{self.choice}".'
             raise refusal("unknown-tag", self.bl_label, cause, suggestion(self.choice, palette.offered))
         brush = palette.brush_of(context)
-        brush.tag, brush.turn = self.choice, 0
+        brush.tag = self.choice
+        brush.turn = 0
         bpy.ops.wm.tool_set_by_id(name=LEVEL_TOOL, space_type="VIEW_3D")

@@ -49,13 +49,18 @@ def _asked(context: Context) -> Choice:
 
 
 def _board(atlas: Atlas, blocks: list[Block], color_key: str) -> Board:
-    """An image stays as it was drawn, and a tile stands for its simplest block. A folder shows its blocks' fronts."""
+    """Return the board.
+
+    An image stays as it was drawn, and a tile stands for its simplest block. A folder shows fronts.
+    """
     if atlas.image:
         by_size = sorted(blocks, key=lambda block: -len(block.faces))
         keys = {face.tile: block.name for block in by_size for face in block.faces.values()}
         return Board.as_drawn(atlas.tiles, images.keyed_out(atlas.pixels, color_key), keys)
-    atlas, names = with_made_tiles(atlas, blocks, color_key), [block.name for block in blocks]
-    pixels, fronts = images.keyed_out(atlas.pixels, color_key), filter(None, (each.face("front") for each in blocks))
+    atlas = with_made_tiles(atlas, blocks, color_key)
+    names = [block.name for block in blocks]
+    pixels = images.keyed_out(atlas.pixels, color_key)
+    fronts = filter(None, (each.face("front") for each in blocks))
     return Board.in_rows([crop(pixels, atlas.tiles.rects[atlas.tiles.shown_on(face)]) for face in fronts], names, names)
 
 
@@ -73,7 +78,8 @@ class ChooseTiles(Picking, ListingAction):
 
     def invoke(self, context: Context, event: Event) -> Result:
         if is_choosing():  # Generate was pressed in the panel.
-            self.view, self.is_by_hand = shown[0].view, True
+            self.view = shown[0].view
+            self.is_by_hand = True
             return self.pressed(context, "Generate")
         settings = active_settings(context)
         options.save(cutting_of(context), Grid, asdict(settings.grid))
@@ -87,8 +93,11 @@ class ChooseTiles(Picking, ListingAction):
         return _board(atlas, blocks, self.asked[0].style.color_key)
 
     def opened(self, context: Context, view: View) -> None:
-        view.buttons, view.note, self.is_adding = _BUTTONS, self._note(), True
-        state_of(context).page, state_of(context).warning = "BLOCKS", self.warning
+        view.buttons = _BUTTONS
+        view.note = self._note()
+        self.is_adding = True
+        state_of(context).page = "BLOCKS"
+        state_of(context).warning = self.warning
 
     def _note(self) -> str:
         total = counted(len(set(self.view.board.keys) - {""}), "block")
@@ -99,7 +108,8 @@ class ChooseTiles(Picking, ListingAction):
             if self.obstacle(context):
                 return self.close(context)
             try:
-                self.view.board, self.view.hovered = self.board(context), None
+                self.view.board = self.board(context)
+                self.view.hovered = None
                 self.view.chosen &= set(self.view.board.keys)
             except InputError as error:
                 self.warning = f"{error.findings[0].cause} {error.findings[0].remedy}"
@@ -124,7 +134,7 @@ class ChooseTiles(Picking, ListingAction):
         return self.finish(context, sorted(view.chosen or found)) if button == "Generate" else self.close(context)
 
     def outside(self, context: Context, is_click: bool) -> Result:
-        """The sidebar works on, so that the grid can be changed."""
+        """Let the sidebar work on, so that the grid can be changed."""
         return {"PASS_THROUGH"}
 
     def _choose(self, keys: set[str]) -> Result:

@@ -27,11 +27,11 @@ class Picking(Action):
     choice = fields.text("Choice", "What is chosen, one a line", options={"HIDDEN", "SKIP_SAVE"})
 
     def board(self, context: Context) -> Board:
-        """Raises InputError."""
+        """Return the pictures to choose from. It may raise InputError."""
         raise NotImplementedError
 
     def opened(self, context: Context, view: View) -> None:
-        """Marks what is chosen so far."""
+        """Mark what is chosen so far."""
 
     def invoke(self, context: Context, event: Event) -> Result:
         self.is_by_hand = True
@@ -41,48 +41,62 @@ class Picking(Action):
             self.failed(context, error)
             return {"CANCELLED"}
         self.opened(context, self.view)
-        self.spot, self.held = _spot(context, event), ""  # With the mouse button that is down.
+        self.spot = _spot(context, event)
+        self.held = ""  # The mouse button that is down.
         shown[:] = [Shown(self.view, context.area.as_pointer())]
         context.window_manager.modal_handler_add(self)
         context.area.tag_redraw()
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Result:
-        if not (shown and shown[0].view is self.view and context.area and context.area.type == "VIEW_3D"):
+        is_open = shown and shown[0].view is self.view and context.area and context.area.type == "VIEW_3D"
+        if not is_open:
             return self.close(context)
         if event.type.startswith("TIMER"):
             return {"PASS_THROUGH"}
         context.area.tag_redraw()
-        view, spot, is_press = self.view, _spot(context, event), event.value == "PRESS"
+        view = self.view
         view.room = room_in(context.area)
+        spot = _spot(context, event)
+        is_press = event.value == "PRESS"
         if event.type in ("LEFTMOUSE", "MIDDLEMOUSE"):
             self.held = event.type if is_press and holds(view.pane, spot) else ""
         if event.type.startswith("TRACKPAD") and not holds(view.frame, spot):
             return self.outside(context, is_click=False)
-        self._move_the_board(event, spot)
-        before, self.spot = self.spot if event.type == "MOUSEMOVE" else spot, spot
-        view.point_at(spot)
 
-        if event.type in ("ESC", "RIGHTMOUSE") and is_press:
+        self._move_the_board(event, spot)
+        came_from = self.spot if event.type == "MOUSEMOVE" else spot
+        self.spot = spot
+        view.point_at(spot)
+        if is_press and event.type in ("ESC", "RIGHTMOUSE"):
             return self.close(context)
-        if event.type in ("RET", "NUMPAD_ENTER") and is_press:
+        if "MOUSE" in event.type:
+            return self._follow_the_mouse(context, came_from, is_click=is_press and event.type == "LEFTMOUSE")
+        return self._take_a_key(context, event) if is_press else {"RUNNING_MODAL"}
+
+    def _take_a_key(self, context: Context, event: Event) -> Result:
+        if event.type in ("RET", "NUMPAD_ENTER"):
             return self.entered(context)
-        if "MOUSE" not in event.type:
-            if is_press and event.type == "BACK_SPACE":
-                view.search = "" if event.ctrl else view.search[:-1]
-            elif is_press and event.unicode.isprintable():
-                view.search += event.unicode
-        elif self.held == "LEFTMOUSE" and (keys := view.keys_along(before, spot)):
-            return self.touched(context, keys, is_press and event.type == "LEFTMOUSE")
-        elif not holds(view.frame, spot):
-            return self.outside(context, is_press and event.type == "LEFTMOUSE")
-        elif event.type == "LEFTMOUSE" and is_press:
-            for name in (name for name, rect in view.button_rects().items() if holds(rect, spot)):
+        if event.type == "BACK_SPACE":
+            self.view.search = "" if event.ctrl else self.view.search[:-1]
+        elif event.unicode.isprintable():
+            self.view.search += event.unicode
+        return {"RUNNING_MODAL"}
+
+    def _follow_the_mouse(self, context: Context, came_from: Array, is_click: bool) -> Result:
+        view = self.view
+        if self.held == "LEFTMOUSE" and (keys := view.keys_along(came_from, self.spot)):
+            return self.touched(context, keys, is_click)
+        if not holds(view.frame, self.spot):
+            return self.outside(context, is_click)
+        for name, rect in view.button_rects().items():
+            if is_click and holds(rect, self.spot):
                 return self.pressed(context, name)
         return {"RUNNING_MODAL"}
 
     def _move_the_board(self, event: Event, spot: Array) -> None:
-        view, is_inside = self.view, holds(self.view.frame, spot)
+        view = self.view
+        is_inside = holds(self.view.frame, spot)
         if event.type == "MOUSEMOVE" and self.held == "MIDDLEMOUSE":
             view.pan(spot - self.spot)
         elif event.type == "TRACKPADZOOM" or (event.type == "TRACKPADPAN" and event.ctrl):
@@ -99,11 +113,11 @@ class Picking(Action):
             view.zoom_about(spot, 0)
 
     def touched(self, context: Context, keys: list[str], is_first: bool) -> Result:
-        """The mouse has come over those cells, with its button down."""
+        """Respond to the mouse coming over those cells with its button down."""
         return self.finish(context, keys) if is_first else {"RUNNING_MODAL"}
 
     def entered(self, context: Context) -> Result:
-        """Takes the match with the shortest name, so that "stone" is not sandstone."""
+        """Take the match with the shortest name, so that "stone" is not sandstone."""
         board = self.view.board
         if not (self.view.search and (found := board.matching(self.view.search))):
             return {"RUNNING_MODAL"}
@@ -131,6 +145,6 @@ class Picking(Action):
 
 
 def _spot(context: Context, event: Event) -> Array:
-    """From the top left of the 3D view, although the picker may have been opened from the sidebar."""
+    """Return the mouse's place from the top left of the 3D view, even if the sidebar has opened the picker."""
     left, bottom, _, height = view_rectangle(context.area).tolist()
     return np.array([event.mouse_x - left, bottom + height - 1 - event.mouse_y])

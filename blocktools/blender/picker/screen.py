@@ -13,7 +13,9 @@ from ..widgets.shading import SQUARE, draw_colored, draw_texture, texture_of
 from ..workspace.framing import view_rectangle
 from .view import View
 
-_BACK, _FIELD, _BUTTON = (0.11, 0.11, 0.11, 1), (0.06, 0.06, 0.06, 1), (0.33, 0.33, 0.33, 1)
+_BACK = (0.11, 0.11, 0.11, 1)
+_FIELD = (0.06, 0.06, 0.06, 1)
+_BUTTON = (0.33, 0.33, 0.33, 1)
 _CHOSEN, _HOVERED = (1, 0.65, 0.1, 1), (1, 1, 1, 1)
 _HINT = "Type to search. The wheel or Page Up zooms, and the middle button or an arrow key pans."
 _CAPTIONED = 72  # Pixels across a picture, from which its name stands on it.
@@ -34,7 +36,8 @@ def draw() -> None:
     if not shown or shown[0].area != current().area.as_pointer():
         return
     # In Quad View, each of the four draws its own part of the one picker.
-    region, (left, bottom, _, height) = current().region, view_rectangle(current().area).tolist()
+    region = current().region
+    (left, bottom, _, height) = view_rectangle(current().area).tolist()
     matrices: Any = gpu.matrix
     with matrices.push_pop():
         matrices.translate((left - region.x, bottom + height - region.y))
@@ -42,8 +45,11 @@ def draw() -> None:
 
 
 def _draw_from_the_top(view: View) -> None:
-    (left, top, width, height), bar, board = view.frame, view.bar, view.board
-    buttons, pad = view.button_rects(), round(4 * view.scale)
+    (left, top, width, height) = view.frame
+    bar = view.bar
+    board = view.board
+    buttons = view.button_rects()
+    pad = round(4 * view.scale)
     _fill([view.frame], _BACK)
     _fill([(left + pad, top + pad, width - 2 * pad, bar - 2 * pad)], _FIELD)
     _fill(list(buttons.values()), _BUTTON)
@@ -94,15 +100,18 @@ def _outline(rects: Array, thickness: int, color: tuple[float, ...]) -> None:
 def _draw_picture(of: Shown) -> None:
     view = of.view
     if of.pictured != (wanted := (id(view.board), view.search, view.zoom, *view.middle, *view.pane)):
-        of.texture, of.pictured = texture_of(view.picture()), wanted
+        of.texture = texture_of(view.picture())
+        of.pictured = wanted
     draw_texture(of.texture, _corners(view.pane))
 
 
 def _write(text: str, rect: Any, brightness: float, is_centered: bool = False, points: int = 12) -> None:
-    (left, top, width, height), size = rect, points * current().preferences.system.ui_scale
+    (left, top, width, height) = rect
+    size = points * current().preferences.system.ui_scale
     measure: Any = blf.dimensions
     blf.size(0, size)
-    whole, kept = text, len(text)
+    whole = text
+    kept = len(text)
     while kept > 1 and measure(0, text)[0] > width - size * (not is_centered):
         kept -= 1
         text = f"{whole[: kept // 3]}…{whole[len(whole) - (kept - kept // 3) :]}"  # Like names differ at their ends.

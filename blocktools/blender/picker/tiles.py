@@ -35,8 +35,10 @@ class PickTile(Picking):
         return None if pictures_of(active_settings(context).image) else "The kit has no atlas"
 
     def board(self, context: Context) -> Board:
-        pictures, atlas = _pictures(context), active_settings(context).atlas
-        tiles, names = pictures.tiles, pictures.visible
+        pictures = _pictures(context)
+        atlas = active_settings(context).atlas
+        tiles = pictures.tiles
+        names = pictures.visible
         if tiles.is_grid or kind_of(atlas) == "sprite sheet":
             return Board.as_drawn(tiles, pictures.pixels, dict(zip(names, names)))
         return Board.in_rows([crop(pictures.pixels, tiles.rects[tiles.find(name)]) for name in names], names, names)

@@ -49,7 +49,8 @@ class View:
 
     def button_rects(self) -> dict[str, Array]:
         left, top, width, height = self.pane
-        across, gap = round(_BUTTON * self.scale), round(4 * self.scale)
+        across = round(_BUTTON * self.scale)
+        gap = round(4 * self.scale)
         first = left + width - len(self.buttons) * (across + gap)
         return {
             name: np.array([first + number * (across + gap), top + height + gap, across, self.bar - 2 * gap])
@@ -57,8 +58,9 @@ class View:
         }
 
     def _projection(self) -> tuple[float, Array]:
-        """The screen's pixels for one of the board, and where its corner is."""
-        factor, pane = self._fitting * self.zoom, self.pane
+        """Return how many of the screen's pixels one of the board's takes, and where the board's corner is."""
+        factor = self._fitting * self.zoom
+        pane = self.pane
         return factor, pane[:2] + pane[2:] / 2 - self.middle * self.board.size * factor
 
     @property
@@ -66,13 +68,18 @@ class View:
         return float(self.board.rects[:, 2].max(initial=0) * self._projection()[0])
 
     def in_sight(self) -> Array:
-        (factor, corner), rects, pane = self._projection(), self.board.rects, self.pane
-        low, high = rects[:, :2] * factor + corner, (rects[:, :2] + rects[:, 2:]) * factor + corner
+        (factor, corner) = self._projection()
+        rects = self.board.rects
+        pane = self.pane
+        low = rects[:, :2] * factor + corner
+        high = (rects[:, :2] + rects[:, 2:]) * factor + corner
         return np.flatnonzero(((high > pane[:2]) & (low < pane[:2] + pane[2:])).all(axis=1))
 
     def on_screen(self, cells: Array | list[int]) -> Array:
-        """Their rectangles, cut to the pane. Those out of sight are left out."""
-        (factor, corner), rects, pane = self._projection(), self.board.rects[cells], self.pane
+        """Return the cells' rectangles, cut to the pane. Those out of sight are left out."""
+        (factor, corner) = self._projection()
+        rects = self.board.rects[cells]
+        pane = self.pane
         low, high = (
             np.rint(each * factor + corner).clip(pane[:2], pane[:2] + pane[2:]).astype(int)
             for each in (rects[:, :2], rects[:, :2] + rects[:, 2:])
@@ -87,7 +94,7 @@ class View:
         self.hovered = self.cell_at(spot)
 
     def keys_along(self, first: Array, last: Array) -> list[str]:
-        """Of the cells that the mouse has passed."""
+        """Return the keys of the cells that the mouse has passed."""
         cells = dict.fromkeys(map(self.cell_at, spots_between(first, last, _STEP)))
         return [key for cell in cells if cell is not None and (key := self.board.keys[cell])]
 
@@ -103,8 +110,10 @@ class View:
         self.middle = (self.middle - pixels / size).clip(half, 1 - half)
 
     def picture(self) -> Array:
-        """What the pane shows: sharp pixels over checks, with the grid, and dark where there is nothing to choose."""
-        (factor, corner), pane, size = self._projection(), self.pane, self.board.size
+        """Return what the pane shows: sharp pixels over checks, with the grid, and dark where nothing is offered."""
+        (factor, corner) = self._projection()
+        pane = self.pane
+        size = self.board.size
         xs, ys = (np.floor((pane[a] + np.arange(pane[2 + a]) + 0.5 - corner[a]) / factor).astype(int) for a in (0, 1))
         seen = self.board.pixels.take(ys, axis=0, mode="clip").take(xs, axis=1, mode="clip") / np.float32(255)
         checks = 0.25 + 0.06 * ((np.arange(pane[3])[:, None] // 8 + np.arange(pane[2]) // 8) % 2).astype(np.float32)
@@ -113,9 +122,10 @@ class View:
         for rect in (self.on_screen(self.board.matching(self.search)) - (*pane[:2], 0, 0)).tolist():
             crop(seen, rect)[..., 3] = 1
         cells = self.on_screen(np.arange(len(self.board.keys))) - (*pane[:2], 0, 0)
-        for x, y, across, down in cells.tolist() if cells[:, 2:].max(initial=0) > _LEAST_GRID else ():
-            seen[y, x : x + across, :3] *= 0.5
-            seen[y + 1 : y + down, x, :3] *= 0.5
+        if cells[:, 2:].max(initial=0) > _LEAST_GRID:
+            for x, y, across, down in cells.tolist():
+                seen[y, x : x + across, :3] *= 0.5
+                seen[y + 1 : y + down, x, :3] *= 0.5
         return np.asarray(seen)
 
 

@@ -21,7 +21,7 @@ _THINNEST = 0.02  # In units. A flat piece's collider needs some depth to be sol
 
 
 def add_collider(kit: Holder, family: Family, old: Family | None, convex: bool) -> Object:
-    """An old collider gets the new shape, and so keeps its id."""
+    """Give the piece a collider. An old one gets the new shape, and so keeps its id."""
     points = read_shown([family], Library()).geometry.points
     if not len(points) or not np.isfinite(points).all():
         raise refusal("no-faces", family.source, "It has no shape to fit a collider to.", "Give it faces.")
@@ -41,7 +41,9 @@ def add_collider(kit: Holder, family: Family, old: Family | None, convex: bool) 
         collider = bpy.data.objects.new(name, mesh)
         for collection in head.users_collection:
             collection.objects.link(collider)
-    collider.parent, collider.display_type, collider.hide_render = head, "WIRE", True
+    collider.parent = head
+    collider.display_type = "WIRE"
+    collider.hide_render = True
     collider.matrix_basis = Matrix.Identity(4)
     collider.matrix_parent_inverse = world_of(head).to_3x3().to_4x4().inverted_safe()
     return collider

@@ -28,7 +28,8 @@ def apply_fixes(kit: Holder, chosen: Sequence[tuple[Finding, Fix]]) -> None:
         if families[finding.piece].head.library:
             remedy = 'Fix it in its own file, make it local, or turn on "Fix on Export".'
             raise refusal("linked", finding.place, "It is linked from another file.", remedy)
-    names, reshaper = labels(), Reshaper(list(families.values()))
+    names = labels()
+    reshaper = Reshaper(list(families.values()))
     left_out = {finding.piece for finding, fix in chosen if fix.kind == "leave_out"}
     for finding, fix in sorted(chosen, key=lambda pair: _ORDER.index(pair[1].kind)):
         family = families[finding.piece]

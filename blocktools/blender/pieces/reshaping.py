@@ -20,7 +20,10 @@ _TURNABLE = {"BEVEL", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL", "EDGE_SPLIT",
 
 
 def world_of(obj: Object) -> Matrix:
-    """`matrix_world` is stale until the next update, and for ever on an object that is disabled."""
+    """Return the object's matrix in the world.
+
+    `matrix_world` is stale until the next update, or for good if it is disabled.
+    """
     if obj.constraints or obj.parent_type != "OBJECT":
         return obj.matrix_world.copy()
     above = world_of(obj.parent) @ obj.matrix_parent_inverse if obj.parent else Matrix.Identity(4)
@@ -43,7 +46,7 @@ class Reshaper:
                 child.matrix_parent_inverse = world_of(obj).inverted_safe() @ before @ child.matrix_parent_inverse
 
     def reshape(self, family: Family, change: Matrix) -> None:
-        """The piece as it looks now, changed about its origin. Its collider follows, and other pieces stay."""
+        """Change the piece, as it looks now, about its origin. Its collider follows, and other pieces stay."""
         obj = family.head
         before = world_of(obj)
         origin = Matrix.Translation(before.translation)
@@ -63,20 +66,27 @@ class Reshaper:
             self._wrap(family, origin, after)
 
     def _wrap(self, family: Family, origin: Matrix, world: Matrix) -> None:
-        """An empty takes the piece's name, and the object keeps its rotation below it, so its modifiers work alike."""
+        """Put the object under an empty that takes the piece's name.
+
+        It keeps its rotation, so its modifiers work alike.
+        """
         obj = family.head
-        name, before = obj.name, world_of(obj)
+        name = obj.name
+        before = world_of(obj)
         obj.name = f"{name[:40]} body"
         head = bpy.data.objects.new(name, None)
         for collection in obj.users_collection:
             collection.objects.link(head)
-        head.location, head.empty_display_size = origin.translation, 0.25
+        head.location = origin.translation
+        head.empty_display_size = 0.25
         if obj.parent:
-            head.parent, head.matrix_parent_inverse = obj.parent, world_of(obj.parent).inverted_safe()
+            head.parent = obj.parent
+            head.matrix_parent_inverse = world_of(obj.parent).inverted_safe()
             self.children[obj.parent].remove(obj)
             self.children[obj.parent].append(head)
         _hand_over(obj, head)
-        obj.parent, obj.matrix_parent_inverse = head, origin.inverted() @ world @ obj.matrix_basis.inverted_safe()
+        obj.parent = head
+        obj.matrix_parent_inverse = origin.inverted() @ world @ obj.matrix_basis.inverted_safe()
         for child in self.children[obj]:
             if child in self.other_pieces:
                 child.matrix_parent_inverse = world.inverted_safe() @ before @ child.matrix_parent_inverse
@@ -102,7 +112,7 @@ def _hand_over(obj: Object, head: Object) -> None:
 
 
 def _can_hold(obj: Object) -> bool:
-    """Whether a transform can go into the object's data with no change to how it looks."""
+    """Tell whether a transform can go into the object's data with no change to how it looks."""
     if obj.instance_type != "NONE" or obj.constraints or obj.animation_data or obj.type not in ("MESH", "EMPTY"):
         return False
     if obj.type == "EMPTY":
@@ -113,12 +123,14 @@ def _can_hold(obj: Object) -> bool:
 
 
 def _straighten(obj: Object) -> None:
-    """Leaves it its place and scale in the world."""
+    """Clear the object's rotation, and leave it its place and scale in the world."""
     if obj.parent:
         world = world_of(obj)
         obj.matrix_parent_inverse = world_of(obj.parent).inverted_safe()
-        obj.location, obj.scale = world.translation, world.to_scale()
-        obj.delta_location, obj.delta_scale = (0, 0, 0), (1, 1, 1)
+        obj.location = world.translation
+        obj.scale = world.to_scale()
+        obj.delta_location = (0, 0, 0)
+        obj.delta_scale = (1, 1, 1)
     obj.rotation_euler = obj.delta_rotation_euler = (0, 0, 0)
     obj.rotation_quaternion = obj.delta_rotation_quaternion = (1, 0, 0, 0)
     obj.rotation_axis_angle = (0, 0, 1, 0)

@@ -35,9 +35,11 @@ def active_settings(context: Context) -> KitSettings:
 
 
 def active_index(context: Context) -> int:
-    """In the list of blocks, which follows the viewport: the active object's block, else the one chosen last."""
-    settings, obj = active_settings(context), context.view_layer.objects.active
-    blocks, chosen = settings.blocks, settings.active_block
+    """Return the index in the list of blocks, which follows the viewport: the active object's, else the last chosen."""
+    settings = active_settings(context)
+    obj = context.view_layer.objects.active
+    blocks = settings.blocks
+    chosen = settings.active_block
     while obj and obj.parent and (obj.name.startswith(COLLIDER) or not naming.split(obj.name)[1]):
         obj = obj.parent
     if obj is None or not blocks or (0 <= chosen < len(blocks) and blocks[chosen].object == obj):
@@ -49,22 +51,23 @@ def active_index(context: Context) -> int:
 
 
 def active_block(context: Context) -> BlockItem | None:
-    blocks, index = active_settings(context).blocks, active_index(context)
+    blocks = active_settings(context).blocks
+    index = active_index(context)
     return blocks[index] if 0 <= index < len(blocks) else None
 
 
 def export_settings(kit: Holder) -> Settings | None:
-    """None while the kit has no place for its lock."""
+    """Return the kit's settings, or None while it has no place for its lock."""
     return _settings(kit_name(kit), saved_in(kit))
 
 
 def lock_of(kit: Holder) -> Lock:
-    """Raises InputError if it is damaged."""
+    """Return all ids that the kit has given out. Raise InputError if its lock is damaged."""
     return lock_for(kit_name(kit), saved_in(kit), settings_of(kit).remembered_lock if has_settings(kit) else "")
 
 
 def lock_for(name: str, saved: dict[str, Any], remembered: str) -> Lock:
-    """That of a kit with these fields of Settings."""
+    """Return the same for a kit with that name, these fields of Settings and that remembered lock."""
     settings = _settings(name, saved)
     if settings is None:
         return Lock()
@@ -88,7 +91,7 @@ def original_of(settings: KitSettings) -> Path | None:
 
 
 def ids_of(kit: Holder) -> dict[str, int]:
-    """Ids by tag, quickly enough for drawing."""
+    """Return the ids by tag, quickly enough for drawing."""
     settings = export_settings(kit)
     return _ids(settings.lock, settings.lock.stat().st_mtime_ns) if settings and settings.lock.is_file() else {}
 

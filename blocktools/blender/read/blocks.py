@@ -27,21 +27,25 @@ _WALKED_THROUGH = {name for name, shape in SHAPES.items() if shape.collision == 
 def with_blocks(
     settings: KitSettings, families: list[Family], pieces: list[Piece], geometry: Geometry
 ) -> tuple[list[Piece], Geometry]:
-    """A fence or a wall is one object, its post. The other pieces of its family are made here."""
-    items, posts = {item.object: item for item in settings.blocks}, []
+    """Give the pieces their blocks' settings. A fence or a wall is one object; the rest of its family is made here."""
+    items = {item.object: item for item in settings.blocks}
+    posts = []
     for index, (piece, family) in enumerate(zip(pieces, families)):
-        if (item := items.get(family.head)) is None:
+        item = items.get(family.head)
+        if item is None:
             continue
         piece.block = partial(_as_generated, item, family)
-        if not item.is_plain:
-            piece.settings = block = item.read()
-            piece.properties = {**(piece.properties or {}), **(block.properties or {})} or None
-            if SHAPES[block.shape].arm and geometry.triangle_starts[index] < geometry.triangle_starts[index + 1]:
-                posts.append(
-                    (piece.source, replace(block, name=piece.name), geometry.materials[geometry.triangle_starts[index]])
-                )
-        elif item.shape in _WALKED_THROUGH:
-            piece.settings = PieceSettings(collision="none")
+        if item.is_plain:
+            if item.shape in _WALKED_THROUGH:
+                piece.settings = PieceSettings(collision="none")
+            continue
+        block = item.read()
+        piece.settings = block
+        piece.properties = {**(piece.properties or {}), **(block.properties or {})} or None
+        first_triangle, end = geometry.triangle_starts[index : index + 2]
+        if SHAPES[block.shape].arm and first_triangle < end:
+            posts.append((piece.source, replace(block, name=piece.name), geometry.materials[first_triangle]))
+
     if not (posts and settings.image):
         return pieces, geometry
     more, their_geometry = joining_pieces(posts, tiles_of(settings.image), settings.style)
@@ -49,6 +53,7 @@ def with_blocks(
 
 
 def _as_generated(item: BlockItem, family: Family) -> Block | None:
+    """Return the block, unless its object has been changed by hand."""
     obj = family.head
     is_dressed = all(slot.material and ALPHA in custom(slot.material) for slot in obj.material_slots)
     is_as_made = is_dressed and len(family.members) == 1 and not obj.modifiers and obj.scale[:] == (1, 1, 1)

@@ -12,7 +12,10 @@ _CYCLES = ("cycles", "cycles_visibility")
 
 
 class OwnProperties:
-    """An add-on's settings may hold private paths, and a build runs without that add-on, so it cannot be asked."""
+    """Tells an object's own properties from an add-on's, which may hold private paths.
+
+    A build runs without that add-on, so it cannot be asked.
+    """
 
     def __init__(self) -> None:
         self._is_own: dict[tuple[str, type], bool] = {}
@@ -29,7 +32,7 @@ class OwnProperties:
 
 
 class NoProperties(OwnProperties):
-    """For a reader that needs none, and so need not copy an object to tell whose they are."""
+    """Gives no properties, for a reader that needs none and so need not copy an object to tell whose they are."""
 
     def of(self, obj: Object) -> dict[str, Any]:
         return {}
@@ -44,7 +47,7 @@ def _is_own(copy: Object, key: str) -> bool:
 
 
 def _has_a_fixed_type(owner: Any, key: str) -> bool:
-    """Blender fixes the type of what an add-on has declared, and shows that only by refusing another."""
+    """Tell whether Blender refuses a value of another type, which is its only sign that an add-on has declared it."""
     value = owner[key]
     groups = [each for each in value if hasattr(each, "keys")] if isinstance(value, list) else []
     if any(_has_a_fixed_type(group, name) for group in groups for name in list(group.keys())):
@@ -57,7 +60,7 @@ def _has_a_fixed_type(owner: Any, key: str) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON can hold it."""
+    """Return the value as JSON can hold it."""
     if isinstance(value, bpy.types.ID):
         return value.name
     if isinstance(value, float):

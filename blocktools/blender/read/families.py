@@ -33,38 +33,53 @@ class Family:
 
 
 def find_families(objects: Iterable[Object]) -> list[Family]:
-    """In name order, and without what is switched off. `obj.children` is avoided, since each call walks the file."""
-    named = {obj: obj.name for obj in objects}
-    families: dict[Object, Family | None] = {}
-    heads = []
+    """Return the families in the order of their names, without what is left out.
+
+    This goes from each object up to its parent, since each call of `obj.children` would walk the whole file.
+    """
+    names = {obj: obj.name for obj in objects}
+    family_by_object: dict[Object, Family | None] = {}
+    families = []
 
     def family_of(obj: Object) -> Family | None:
-        if obj in families:
-            return families[obj]
-        name, parent = named[obj], obj.parent
-        while parent is not None and parent not in named:
-            parent = parent.parent
-        above = None if parent is None else family_of(parent)
-        source, suffix = obj.name_full if obj.library else name, "-" in name and GODOT_SUFFIX.search(name)
-        name, is_unseen = (name[: suffix.start()], bool(suffix["only"])) if suffix else (name, False)
-        is_part_of_collider = above and above.parent and not _has_tag(name)
-        is_collider = parent is not None and (is_unseen or name.startswith(COLLIDER)) and not is_part_of_collider
-        family = None
-        if marks(obj).blocktools_skip or (is_collider and above is None):
-            pass
-        elif parent is None or is_collider or _has_tag(name):
-            family = Family(source, [obj], above if is_collider else None, naming.split(name), is_unseen)
-            heads.append(family)
-        elif family := above:
-            family.members.append(obj)
-        families[obj] = family
-        return family
+        if obj not in family_by_object:
+            parent = obj.parent
+            while parent is not None and parent not in names:
+                parent = parent.parent
+            above = None if parent is None else family_of(parent)
+            family = _join_or_found(obj, names[obj], above, has_parent=parent is not None)
+            if family is not None and family is not above:
+                families.append(family)
+            family_by_object[obj] = family
+        return family_by_object[obj]
 
-    for obj in sorted(named, key=named.__getitem__):
+    for obj in sorted(names, key=names.__getitem__):
         family_of(obj)
-    return sorted(heads, key=lambda family: (family.name_and_tag, family.source))
+    return sorted(families, key=lambda family: (family.name_and_tag, family.source))
+
+
+def _join_or_found(obj: Object, name: str, above: Family | None, has_parent: bool) -> Family | None:
+    """Add the object to its parent's family, or found one with it. Return None if it is left out, or its parent is."""
+    if marks(obj).blocktools_skip:
+        return None
+    source = obj.name_full if obj.library else name
+    is_unseen = False
+    if "-" in name and (suffix := GODOT_SUFFIX.search(name)):
+        is_unseen = bool(suffix["only"])
+        name = name[: suffix.start()]
+    if not has_parent:
+        return Family(source, [obj], None, naming.split(name), is_unseen)
+
+    is_part_of_collider = above and above.parent and not _has_tag(name)
+    if (is_unseen or name.startswith(COLLIDER)) and not is_part_of_collider:
+        return Family(source, [obj], above, naming.split(name), is_unseen) if above else None
+    if _has_tag(name):
+        return Family(source, [obj], None, naming.split(name), is_unseen)
+    if above:
+        above.members.append(obj)
+    return above
 
 
 def _has_tag(name: str) -> bool:
-    """A copy of a piece is meant as a piece too."""
+    """Tell whether the name is a piece's. A copy of a piece is meant as a piece too."""
     return bool(naming.split(naming.COPY_SUFFIX.sub("", name))[1])

@@ -1,5 +1,6 @@
 """The kits of the open file."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +13,8 @@ from ...blocks.block_set import Style
 from ...blocks.object_names import Labels
 from ...kit.findings import Finding, listing, refusal, suggestion
 from ...kit.material_set import MaterialSet
-from ...kit.model import Kit
+from ...kit.model import Kit, Piece
+from ...mesh.geometry import Geometry
 from ...sources.registry import kind_of
 from ..data.paths import absolute, blend_folder
 from ..data.properties import Holder, has_settings, is_kit, settings_of
@@ -21,7 +23,7 @@ from ..materials.library import Library
 from .blocks import tile_images, with_blocks
 from .custom_properties import NoProperties, OwnProperties
 from .families import Family, find_families
-from .parts import read_shown
+from .parts import Shown, read_shown
 from .pieces import losses, mark_twins, piece_of, sockets_of
 from .surroundings import cutters, homeless, missing_links, strays
 
@@ -35,7 +37,7 @@ def marked_kits() -> list[Collection]:
 
 
 def find_kits(name: str | None = None) -> list[Holder]:
-    """The kit or collection of that name. With no name, all kits."""
+    """Return the kit or collection of that name or, with no name, all kits."""
     kits: list[Holder] = [*marked_kits()] or [current().scene]
     if name is None:
         return kits
@@ -61,7 +63,8 @@ class Contents(NamedTuple):
 
 
 def contents_of(holder: Holder) -> Contents:
-    collections, excluded = [], []
+    collections = []
+    excluded = []
 
     def walk(collection: Collection, layer: LayerCollection | None) -> None:
         collections.append(collection)
@@ -88,45 +91,24 @@ def families_of(holder: Holder) -> list[Family]:
 
 
 def read_kit(holder: Holder, shapes_only: bool = False) -> Kit:
-    """With `shapes_only`, materials and custom properties are left out, and no scratch data-block is made."""
-    name, library, contents = kit_name(holder), Library(), contents_of(holder)
+    """Read a kit. With `shapes_only`, leave out materials and custom properties, and make no scratch data-block."""
+    contents = contents_of(holder)
     families = find_families(contents.objects)
-    shown = read_shown(families, library, evaluates_hidden=not shapes_only)
+    library = Library()
     materials = MaterialSet()
-    own = NoProperties() if shapes_only else OwnProperties()
+    shown = read_shown(families, library, evaluates_hidden=not shapes_only)
     geometry = shown.geometry if shapes_only else library.finish(shown.geometry, materials)
-    pieces = [piece_of(family, frame, own) for family, frame in zip(families, shown.frames)]
-    mark_twins(families, pieces)
-    for piece, family in zip(pieces, families) if shown.poses else ():
-        piece.sockets = sockets_of(family, shown.poses, own)
-    lossy = ((pieces[index].source, obj) for index in shown.evaluated for obj in families[index].members)
-    findings = [replace(finding, place=source, piece=source) for source, obj in lossy for finding in losses(obj)]
-    findings += materials.findings(pieces, geometry)
-    findings += missing_links(contents.objects, contents.collections)
-    if isinstance(holder, Collection):
-        findings += strays(contents.objects, contents.cutters)
-        findings += homeless(contents.objects, marked_kits(), NOT_A_KIT) if is_kit(holder) else ()
-    left_out = {
-        "Excluded collections": contents.excluded,
-        "Boolean cutters": sorted(obj.name for obj in contents.cutters),
-    }
-    for what, names in left_out.items():
-        if names:
-            findings.append(Finding("skipped", name, f"{what} are left out: {listing(names, 30)}.", "", "note"))
+    pieces = _pieces(families, shown, NoProperties() if shapes_only else OwnProperties())
+    findings = [*_losses(families, shown), *materials.findings(pieces, geometry), *_surroundings(holder, contents)]
+    no_pieces = _no_pieces(families, pieces, geometry)
 
-    # Lights, cameras, paths and the empties that group pieces are no pieces. A mesh without faces is a mistake.
-    with_colliders = {piece.collider_of for piece in pieces}
-    bare = {
-        families[index].source
-        for index in np.flatnonzero(np.diff(geometry.triangle_starts) == 0)
-        if families[index].source not in with_colliders and all(obj.type != "MESH" for obj in families[index].members)
-    }
     settings = settings_of(holder) if has_settings(holder) else None
-    style, sources = (settings.style, (settings.source, settings.atlas)) if settings else (Style(), ())
+    style = settings.style if settings else Style()
+    sources = (settings.source, settings.atlas) if settings else ()
     if settings and settings.blocks:
         pieces, geometry = with_blocks(settings, families, pieces, geometry)
     kit = Kit(
-        name=name,
+        name=kit_name(holder),
         pieces=pieces,
         geometry=geometry,
         materials=materials.materials,
@@ -141,18 +123,57 @@ def read_kit(holder: Holder, shapes_only: bool = False) -> Kit:
         inputs=frozenset({Path(bpy.data.filepath), *map(absolute, filter(None, sources)), *materials.inputs}),
         findings=tuple(findings),
     )
-    return kit.without(bare) if bare else kit
+    return kit.without(no_pieces) if no_pieces else kit
+
+
+def _pieces(families: list[Family], shown: Shown, own: OwnProperties) -> list[Piece]:
+    pieces = [piece_of(family, frame, own) for family, frame in zip(families, shown.frames)]
+    mark_twins(families, pieces)
+    if shown.poses:
+        for piece, family in zip(pieces, families):
+            piece.sockets = sockets_of(family, shown.poses, own)
+    return pieces
+
+
+def _losses(families: list[Family], shown: Shown) -> Iterator[Finding]:
+    for family in (families[index] for index in shown.evaluated):
+        for obj in family.members:
+            yield from (replace(finding, place=family.source, piece=family.source) for finding in losses(obj))
+
+
+def _surroundings(holder: Holder, contents: Contents) -> Iterator[Finding]:
+    """Yield the findings on what the kit lacks, and on what is left out of it."""
+    yield from missing_links(contents.objects, contents.collections)
+    if isinstance(holder, Collection):
+        yield from strays(contents.objects, contents.cutters)
+        if is_kit(holder):
+            yield from homeless(contents.objects, marked_kits(), NOT_A_KIT)
+    cutter_names = sorted(obj.name for obj in contents.cutters)
+    for what, names in (("Excluded collections", contents.excluded), ("Boolean cutters", cutter_names)):
+        if names:
+            yield Finding("skipped", kit_name(holder), f"{what} are left out: {listing(names, 30)}.", "", "note")
+
+
+def _no_pieces(families: list[Family], pieces: list[Piece], geometry: Geometry) -> set[str]:
+    """Return the `source` of each light, camera, path, and empty that only groups. A faceless mesh is a mistake."""
+    with_colliders = {piece.collider_of for piece in pieces}
+    faceless = (families[index] for index in np.flatnonzero(np.diff(geometry.triangle_starts) == 0))
+    without_meshes = {family.source for family in faceless if all(obj.type != "MESH" for obj in family.members)}
+    return without_meshes - with_colliders
 
 
 def identities_of(holder: Holder) -> tuple[Path, ...]:
-    """A kit that was generated from a block set is the same kit as that file's."""
+    """Return the files that count as the kit's source.
+
+    One that was generated from a block set is that file's kit too.
+    """
     source = settings_of(holder).loaded_source if has_settings(holder) else ""
     block_set = [absolute(source)] if kind_of(source) == "block set" and absolute(source).exists() else []
     return (*block_set, Path(bpy.data.filepath))
 
 
 def saved_in(holder: Holder) -> dict[str, Any]:
-    """The kit's fields of Settings."""
+    """Return the fields of Settings that the kit has saved."""
     return settings_of(holder).saved if has_settings(holder) else {}
 
 

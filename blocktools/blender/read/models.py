@@ -43,7 +43,9 @@ def read_model(path: Path, materials: MaterialSet, strays: StrayImages) -> Model
             image.filepath = str(found)
             space: Any = image.colorspace_settings
             space.name = space.name or "sRGB"  # In Blender 5.3, an image that was missing has none.
-    scene, library, own = current().scene, Library(), OwnProperties()
+    scene = current().scene
+    library = Library()
+    own = OwnProperties()
     helpers = cutters(scene.objects)
     visible = (
         obj for obj in scene.objects if obj.visible_get() and obj not in helpers and not marks(obj).blocktools_skip
@@ -66,7 +68,7 @@ def read_model(path: Path, materials: MaterialSet, strays: StrayImages) -> Model
 
 
 def _start_empty() -> None:
-    """Removing what the last import made takes a tenth as long as a new file."""
+    """Empty the file. Removing what the last import made takes a tenth as long as a new file."""
     if _IS_FOR_IMPORTS in custom(current().scene) and len(bpy.data.scenes) == 1:
         bpy.data.batch_remove([each for kind in _IMPORTED.split() for each in getattr(bpy.data, kind)])
     else:
@@ -76,7 +78,7 @@ def _start_empty() -> None:
 
 @contextmanager
 def _silently() -> Iterator[None]:
-    """Blender and its importers log every step, which would end up in our JSON."""
+    """Swallow what Blender and its importers log at every step, which would end up in our JSON."""
     with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
         yield
 

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
 import bpy
+import numpy as np
 from bpy.types import Depsgraph, Material, Mesh, Object
 from mathutils import Matrix, Vector
 
-from ...base.arrays import starts_of
 from ...mesh.geometry import Geometry
 from ..data.stubs import current, marks, mesh_of
 from ..materials.library import Library
@@ -35,49 +35,65 @@ class Shown:
 def read_shown(
     families: Sequence[Family], library: Library, in_place: bool = False, evaluates_hidden: bool = True
 ) -> Shown:
-    """With `in_place`, the origin is the world's and not each piece's own.
+    """Read what each family shows. With `in_place`, the origin is the world's and not each piece's own.
 
     Without `evaluates_hidden`, an object that the scene does not evaluate is read without its modifiers.
     """
-    evaluated = [index for index, family in enumerate(families) if in_place or not _is_plain(family)]
-    needed = {obj for index in evaluated for obj in (*families[index].members, families[index].anchor)}
-    parts: list[Part] = []
-    poses: dict[Object, Matrix] = {}
-    counts, frames, slow = [], [], set(evaluated)
+    evaluated = {index: family for index, family in enumerate(families) if in_place or not _is_plain(family)}
+    needed = {obj for family in evaluated.values() for obj in (*family.members, family.anchor)}
+    reader = _Reader(library, in_place)
+    frames = []
+    part_starts = [0]
     with _evaluation(needed, evaluates_hidden) as shown:
         for index, family in enumerate(families):
-            before = len(parts)
-            if index in slow:
-                world = shown[family.anchor].world
-                back = Matrix.Translation(Vector() if in_place else -world.translation)
-                frame = world.to_3x3()
-                marked = family.members if in_place else (obj for obj in family.members[1:] if obj.type == "EMPTY")
-                poses |= {obj: back @ shown[obj].world for obj in marked}
-                for mesh, matrix, materials in (each for obj in family.members for each in shown[obj].meshes):
-                    parts.append(Part(mesh, back @ matrix, _slots(family, mesh, materials, library)))
-            else:
-                anchor = family.anchor
-                frame = anchor.matrix_basis.to_3x3()
-                for obj in family.members:
-                    if obj.type == "MESH":
-                        mesh = mesh_of(obj)
-                        local = None if obj is anchor and frame == _IDENTITY else _relative(obj, frame.to_4x4())
-                        slots = obj.material_slots  # Walking them takes twice as long as asking for the only one.
-                        materials = [obj.active_material] if len(slots) == 1 else [slot.material for slot in slots]
-                        parts.append(Part(mesh, local, _slots(family, mesh, materials, library)))
-                    elif obj.type == "EMPTY" and obj is not family.head:
-                        poses[obj] = _relative(obj, frame.to_4x4())
-            counts.append(len(parts) - before)
+            frame = reader.add_evaluated(family, shown) if index in evaluated else reader.add_as_stored(family)
             frames.append(None if frame == _IDENTITY else frame)
-        return Shown(read_parts(parts, library).merged(starts_of(counts)), frames, evaluated, poses)
+            part_starts.append(len(reader.parts))
+        geometry = read_parts(reader.parts, library).merged(np.array(part_starts))
+    return Shown(geometry, frames, list(evaluated), reader.poses)
+
+
+@dataclass
+class _Reader:
+    """Collects the meshes and poses of families. Each method returns the rotation and scale of the family's anchor."""
+
+    library: Library
+    in_place: bool
+    parts: list[Part] = field(default_factory=list)
+    poses: dict[Object, Matrix] = field(default_factory=dict)
+
+    def add_as_stored(self, family: Family) -> Matrix:
+        anchor = family.anchor
+        frame = anchor.matrix_basis.to_3x3()
+        for obj in family.members:
+            if obj.type == "MESH":
+                mesh = mesh_of(obj)
+                matrix = None if obj is anchor and frame == _IDENTITY else _relative(obj, frame.to_4x4())
+                slots = obj.material_slots  # Walking them takes twice as long as asking for the only one.
+                materials = [obj.active_material] if len(slots) == 1 else [slot.material for slot in slots]
+                self.parts.append(Part(mesh, matrix, _slots(family, mesh, materials, self.library)))
+            elif obj.type == "EMPTY" and obj is not family.head:
+                self.poses[obj] = _relative(obj, frame.to_4x4())
+        return frame
+
+    def add_evaluated(self, family: Family, shown: dict[Object, "_Object"]) -> Matrix:
+        world = shown[family.anchor].world
+        into_piece = Matrix.Translation(Vector() if self.in_place else -world.translation)
+        for obj in family.members:
+            if self.in_place or (obj.type == "EMPTY" and obj is not family.head):
+                self.poses[obj] = into_piece @ shown[obj].world
+            for mesh, matrix, materials in shown[obj].meshes:
+                self.parts.append(Part(mesh, into_piece @ matrix, _slots(family, mesh, materials, self.library)))
+        return world.to_3x3()
 
 
 def _is_plain(family: Family) -> bool:
-    """Whether its objects can be read as they are stored, which is faster and does not care what is hidden."""
+    """Tell whether the objects can be read as they are stored, which is faster and does not care what is hidden."""
     if family.parent and not (_is_plain(family.parent) and family.head.parent in family.parent.members):
         return False
     for obj in family.members:
-        kind, parent = obj.type, obj.parent
+        kind = obj.type
+        parent = obj.parent
         if obj.modifiers or obj.constraints or obj.instance_type != "NONE" or kind not in _AS_STORED:
             return False
         if kind == "MESH" and ((mesh := mesh_of(obj)).shape_keys or mesh.is_editmode):
@@ -110,12 +126,14 @@ class _Object:
 
 @contextmanager
 def _evaluation(objects: set[Object], evaluates_hidden: bool) -> Iterator[dict[Object, _Object]]:
-    """What each object shows. The meshes are valid inside the block."""
+    """Yield what each object shows. The meshes are valid only inside the block."""
     if not objects:
         yield {}
         return
     with _depsgraph(objects if evaluates_hidden else set()) as (depsgraph, stand_ins):
-        shown, instancers, converted = {}, {}, []
+        shown = {}
+        instancers = {}
+        converted = []
         for obj in objects:
             result = stand_ins.get(obj, obj).evaluated_get(depsgraph)
             shown[obj] = _Object(result.matrix_world.copy(), [])
@@ -128,8 +146,9 @@ def _evaluation(objects: set[Object], evaluates_hidden: bool) -> Iterator[dict[O
             # The surface of a curve or a text comes as an instance, too.
             if result.is_instancer or result.type in _WITH_SURFACES or any(m.type == "NODES" for m in obj.modifiers):
                 instancers[result] = obj
-        for obj, meshes in (_instances(depsgraph, instancers) if instancers else {}).items():
-            shown[obj].meshes.extend(meshes)
+        if instancers:
+            for obj, meshes in _instances(depsgraph, instancers).items():
+                shown[obj].meshes.extend(meshes)
         try:
             yield shown
         finally:
@@ -161,7 +180,7 @@ def _instances(depsgraph: Depsgraph, instancers: dict[Object, Object]) -> dict[O
 
 @contextmanager
 def _depsgraph(objects: set[Object]) -> Iterator[tuple[Depsgraph, dict[Object, Object]]]:
-    """One that evaluates all the objects, and the copies that stand in for some.
+    """Yield a graph that evaluates all the objects, and the copies that stand in for some.
 
     Blender evaluates nothing that is excluded, disabled or in another scene, and does not say so.
     """

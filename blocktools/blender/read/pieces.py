@@ -46,10 +46,16 @@ def piece_of(family: Family, frame: Matrix | None, own: OwnProperties) -> Piece:
 
 
 def mark_twins(families: Sequence[Family], pieces: Sequence[Piece]) -> None:
-    """Alt+D gives an object that shares its mesh, under a name such as `WallA1.001`."""
-    copies = [each for each in zip(families, pieces) if not each[1].tag and naming.COPY_SUFFIX.search(each[1].source)]
-    by_claim = sorted(families if copies else (), key=lambda family: not family.name_and_tag[1])
-    originals = {family.head.data: family.source for family in reversed(by_claim)}
+    """Mark the pieces that Alt+D has made: each shares its original's mesh, under a name such as `WallA1.001`."""
+    copies = [
+        (family, piece)
+        for family, piece in zip(families, pieces)
+        if not piece.tag and naming.COPY_SUFFIX.search(piece.source)
+    ]
+    if not copies:
+        return
+    tagged_first = sorted(families, key=lambda family: not family.name_and_tag[1])
+    originals = {family.head.data: family.source for family in reversed(tagged_first)}
     for family, piece in copies:
         if family.head.data and not family.parent and originals[family.head.data] != piece.source:
             piece.twin_of = originals[family.head.data]
@@ -64,7 +70,8 @@ def _is_rotated(obj: Object, frame: Matrix) -> bool:
     signs = [rows[i][i] for i in range(3)]
     each: Object | None = obj
     while each is not None:
-        signs, each = [sign * a * b for sign, a, b in zip(signs, each.scale[:], each.delta_scale[:])], each.parent
+        signs = [sign * a * b for sign, a, b in zip(signs, each.scale[:], each.delta_scale[:])]
+        each = each.parent
     return sum(sign < 0 for sign in signs) == 2
 
 

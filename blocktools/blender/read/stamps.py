@@ -46,5 +46,5 @@ def _mesh_stamp(mesh: Mesh) -> str:
 
 
 def _holds_something(layer: Attribute) -> bool:
-    """Edit Mode leaves switches behind that are all off."""
+    """Tell whether the layer is more than the switches, all off, that Edit Mode leaves behind."""
     return layer.data_type != "BOOLEAN" or any(item.value for item in items_of(layer))

@@ -13,7 +13,7 @@ from ..data.stubs import current, custom, marks
 
 
 def cutters(objects: Iterable[Object]) -> set[Object]:
-    """The hidden helpers of Boolean modifiers and nodes. Exported, they would fill the holes that they cut."""
+    """Return the hidden helpers of Boolean modifiers and nodes. Exported, they would fill the holes that they cut."""
     operands: set[Object] = set()
     for obj in objects:
         for modifier in obj.modifiers or ():
@@ -35,7 +35,8 @@ def cutters(objects: Iterable[Object]) -> set[Object]:
 def _nodes_in(tree: Any) -> Iterator[Any]:
     for node in tree.nodes:
         yield node
-        yield from _nodes_in(node.node_tree) if getattr(node, "node_tree", None) else ()
+        if getattr(node, "node_tree", None):
+            yield from _nodes_in(node.node_tree)
 
 
 def _objects_used_by(modifier: Any, nodes: list[Any]) -> Iterator[Object]:
@@ -48,14 +49,18 @@ def _objects_used_by(modifier: Any, nodes: list[Any]) -> Iterator[Object]:
     else:
         given += map(modifier.get, keys)
     for value in given:
-        yield from value.all_objects if isinstance(value, Collection) else [value] if isinstance(value, Object) else ()
+        if isinstance(value, Collection):
+            yield from value.all_objects
+        elif isinstance(value, Object):
+            yield value
 
 
 def strays(objects: Iterable[Object], helpers: set[Object]) -> Iterator[Finding]:
-    """Parts of pieces that are not in the kit's collection."""
+    """Warn of the parts of pieces that are not in the kit's collection."""
     inside = set(objects)
-    everything = bpy.data.objects
-    for obj in everything if len(everything) > len(inside) else ():
+    if len(bpy.data.objects) <= len(inside):
+        return
+    for obj in bpy.data.objects:
         is_outside = obj.parent in inside and obj not in inside and obj not in helpers
         if is_outside and obj.parent and obj.type == "MESH" and not marks(obj).blocktools_skip:
             cause = f'Its child "{obj.name}" is not in the kit, so it is left out.'
@@ -64,7 +69,7 @@ def strays(objects: Iterable[Object], helpers: set[Object]) -> Iterator[Finding]
 
 
 def homeless(objects: list[Object], kits: list[Collection], mark_of_levels: str) -> Iterator[Finding]:
-    """Objects that are named like pieces, and are in no kit. A copy of a piece is meant for a level."""
+    """Warn of objects that are named like pieces and are in no kit. A copy of a piece is meant for a level."""
     scene = current().scene
     if len(scene.objects) <= len(objects):
         return
@@ -82,14 +87,16 @@ def homeless(objects: list[Object], kits: list[Collection], mark_of_levels: str)
 
 
 def missing_links(objects: Iterable[Object], collections: Iterable[Collection] = ()) -> Iterator[Finding]:
-    """Where linked data is gone, Blender puts an empty stand-in."""
+    """Yield a finding for each object that needs linked data which is gone. Blender puts an empty stand-in there."""
     missing = [each for library in bpy.data.libraries for each in library.users_id if each.is_missing]
     if not missing:
         return
     data: Any = bpy.data
-    users, wanted = data.user_map(), {obj for obj in objects if not marks(obj).blocktools_skip}
+    users = data.user_map()
+    wanted = {obj for obj in objects if not marks(obj).blocktools_skip}
     for lost in sorted(missing, key=lambda each: each.name_full):
-        reached, fresh = {lost}, {lost}
+        reached = {lost}
+        fresh = {lost}
         while fresh := {user for each in fresh for user in users[each] if user.id_type != "SCENE"} - reached:
             reached |= fresh
         cause = f'It needs "{lost.name}" from {absolute(lost.library.filepath)}, which Blender cannot find.'

@@ -78,7 +78,8 @@ class BLOCKTOOLS_PT_new_blocks(SidebarPanel):
         if not is_choosing():
             paragraph(layout, _FIRST_STEPS)
             return
-        column, source = layout.column(), active_settings(context).source
+        column = layout.column()
+        source = active_settings(context).source
         column.enabled = bool(source) and is_new_source(context, absolute(source))
         if kind_of(source) == "grid image":
             draw_grid(column, cutting_of(context))
@@ -98,7 +99,8 @@ class BLOCKTOOLS_PT_blocks(SidebarPanel):
         return super().poll(context) and active_settings(context).image is not None and not is_hidden
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        settings, item = active_settings(context), active_block(context)
+        settings = active_settings(context)
+        item = active_block(context)
         row = layout.row()
         row.template_list(
             "BLOCKTOOLS_UL_blocks", "", settings, "blocks", context.window_manager, "blocktools_block", rows=4
@@ -139,7 +141,8 @@ def _draw_tile(layout: UILayout, settings: KitSettings, face: Face | None, key: 
 
 def _draw_face(column: UILayout, settings: KitSettings, item: BlockItem, key: str) -> None:
     title = column.row()
-    title.alignment, title.scale_y = "CENTER", 0.7
+    title.alignment = "CENTER"
+    title.scale_y = 0.7
     title.label(text=_LABELS[key])
     _draw_tile(column, settings, block_list.shown_face(item, key), key, 2)
     row = column.split(align=True)

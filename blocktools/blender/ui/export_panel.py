@@ -23,7 +23,8 @@ class BLOCKTOOLS_PT_export(SidebarPanel):
 
     def fill(self, layout: UILayout, context: Context) -> None:
         kit = active_kit(context)
-        settings, name = settings_of(kit), kit_name(kit)
+        settings = settings_of(kit)
+        name = kit_name(kit)
         labelled(layout).prop(settings, "name", placeholder=name)
         for key, label, default in (("output", "Folder", f"//build/{name}"), ("lock", "Lock", f"//{name}.lock.json")):
             column = layout.column(align=True)

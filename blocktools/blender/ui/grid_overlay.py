@@ -14,7 +14,9 @@ from ..read.active import active_settings
 from ..read.families import Family
 from ..widgets.shading import SQUARE, draw_colored
 
-_BLOCKED, _MARKED, _LINES = (1, 0.15, 0.1, 0.55), (0.1, 0.5, 1, 0.55), (1, 1, 1, 0.3)
+_BLOCKED = (1, 0.15, 0.1, 0.55)
+_MARKED = (0.1, 0.5, 1, 0.55)
+_LINES = (1, 1, 1, 0.3)
 
 
 def draw() -> None:
@@ -34,7 +36,7 @@ def draw() -> None:
 
 
 def _bounds(piece: Family) -> tuple[Array, Array]:
-    """In the world."""
+    """Return the piece's bounds in the world."""
     parts = [obj for obj in piece.members if any(obj.dimensions[:])] or piece.members
     corners = np.concatenate([np.c_[obj.bound_box, np.ones(8)] @ np.array(obj.matrix_world)[:3].T for obj in parts])
     return corners.min(axis=0), corners.max(axis=0)
@@ -42,7 +44,7 @@ def _bounds(piece: Family) -> tuple[Array, Array]:
 
 @lru_cache(maxsize=1)
 def _shapes(text: str) -> list[tuple[str, tuple[float, ...], Array]]:
-    """What to draw, with points from 0 to 1 across the piece and from its front to its back."""
+    """Return what to draw, with points from 0 to 1 across the piece and from its front to its back."""
     if not (rows := parse_grid(text)):
         return []
     cells = np.array([list(row[: len(rows[0])]) for row in rows[::-1]]).T

@@ -34,7 +34,8 @@ class BLOCKTOOLS_PT_kit(SidebarPanel):
 
     def fill(self, layout: UILayout, context: Context) -> None:
         kit = active_kit(context)
-        settings, is_marked = settings_of(kit), isinstance(kit, Collection)
+        settings = settings_of(kit)
+        is_marked = isinstance(kit, Collection)
         layout.menu(
             "BLOCKTOOLS_MT_kits",
             text=kit_name(kit) if is_marked else "The whole scene",
@@ -47,7 +48,8 @@ class BLOCKTOOLS_PT_kit(SidebarPanel):
         row = column.row(align=True)
         row.operator("blocktools.check", icon="VIEWZOOM")
         row.operator("blocktools.export", icon="EXPORT")
-        shown, count = state.state_of(context), len(state.findings) if state.is_checked(context) else 0
+        shown = state.state_of(context)
+        count = len(state.findings) if state.is_checked(context) else 0
         paragraph(layout, shown.status, rows=2)
         column = layout.column(align=True)
         for pages in (state.PAGES[:3], state.PAGES[3:]):

@@ -41,7 +41,7 @@ class BLOCKTOOLS_UL_levels(List):
         layout.prop(level_settings(item), "is_ticked", text="")
 
     def filter_items(self, context: Context, data: Any, property: str) -> tuple[list[int], list[int]]:
-        """Blender lists all collections of the file, and this leaves the kit's levels."""
+        """Keep only the kit's levels, of all the file's collections that Blender lists."""
         search = self.filter_name.casefold()
         found = {level for level in levels_of(active_kit(context)) if search in name_of(level).casefold()}
         return [self.bitflag_filter_item * (each in found) for each in bpy.data.collections], []
@@ -120,7 +120,8 @@ class BLOCKTOOLS_PT_grid(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        piece, settings = active_piece(context), active_settings(context)
+        piece = active_piece(context)
+        settings = active_settings(context)
         if piece is None:
             paragraph(layout, "Select a piece to give it a collision grid.")
             return

@@ -24,7 +24,7 @@ _tags: list[tuple[str, float, float]] = []
 
 
 def draw_arrows() -> None:
-    """Also finds where the tags go, which are drawn later, over everything."""
+    """Draw the arrows, and find where the tags go. Those are drawn later, over everything."""
     _tags.clear()
     context = current()
     kit = active_kit(context)
@@ -46,7 +46,7 @@ def draw_arrows() -> None:
 
 
 def _nearest(context: Context, objects: "bpy_prop_collection[Object]") -> tuple[list[tuple[Object, str]], Array]:
-    """Pieces with their tags, and their matrices as Blender stores them, column by column."""
+    """Return the nearest pieces with their tags, and their matrices as Blender stores them, column by column."""
     matrices = np.empty((len(objects), 4, 4), np.float32)
     objects.foreach_get("matrix_world", matrices.ravel())
     pixels, depths = _on_screen(context, matrices[:, 3, :3])
@@ -55,7 +55,8 @@ def _nearest(context: Context, objects: "bpy_prop_collection[Object]") -> tuple[
     # An orthographic view has no depth, so the distance from its middle decides.
     rank = depths[seen] if context.region_data.is_perspective else np.linalg.norm(pixels[seen] - size / 2, axis=1)
     pieces: list[tuple[Object, str]] = []
-    every, indices = objects[:], []
+    every = objects[:]
+    indices = []
     for index in seen[np.argsort(rank)[: 4 * _MOST]].tolist():
         obj = every[index]
         name, tag = naming.split(obj.name)
@@ -72,7 +73,7 @@ def _moved(matrices: Array, points: Array) -> Array:
 
 
 def _on_screen(context: Context, points: Array) -> tuple[Array, Array]:
-    """Pixels, and depths, which are negative behind the eye."""
+    """Return the points' pixels and their depths, which are negative behind the eye."""
     projection = np.array(context.region_data.perspective_matrix, np.float32)
     clip = points @ projection[:, :3].T + projection[:, 3]
     size = (context.region.width / 2, context.region.height / 2)
@@ -80,9 +81,11 @@ def _on_screen(context: Context, points: Array) -> tuple[Array, Array]:
 
 
 def _place_tags(context: Context, pieces: list[tuple[Object, str]], corners: Array) -> None:
-    """Below each piece. One that would cover another piece is shown only while its own is selected."""
-    size, pixels = _SIZE * context.preferences.system.ui_scale, _on_screen(context, corners.reshape(-1, 3))[0]
-    low, high = pixels.reshape(-1, 8, 2).min(axis=1), pixels.reshape(-1, 8, 2).max(axis=1)
+    """Place a tag below each piece. One that would cover another piece is shown only while its own is selected."""
+    size = _SIZE * context.preferences.system.ui_scale
+    pixels = _on_screen(context, corners.reshape(-1, 3))[0]
+    low = pixels.reshape(-1, 8, 2).min(axis=1)
+    high = pixels.reshape(-1, 8, 2).max(axis=1)
     sizes = np.array([(0.7 * len(tag), 0.8) for _, tag in pieces]) * size
     starts = np.column_stack([(low[:, 0] + high[:, 0] - sizes[:, 0]) / 2, low[:, 1] - size])
     slack = 0.1 * (high - low)  # A box on the screen is larger than what it holds.

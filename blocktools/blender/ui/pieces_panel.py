@@ -14,7 +14,7 @@ from ..workspace.state import state_of
 
 
 def listed_objects(context: Context) -> tuple[Holder, str]:
-    """The owner and the name of a collection property with the kit's objects, which Blender lists without Python."""
+    """Return the owner and the name of a property with the kit's objects, which Blender can list without Python."""
     kit = active_kit(context)
     return (kit, "all_objects") if isinstance(kit, Collection) else (kit, "objects")
 

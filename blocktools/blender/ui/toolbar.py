@@ -33,8 +33,11 @@ def draw_level_brush(layout: UILayout, context: Context, scale: float) -> None:
 
 
 class _LevelBrush(WorkSpaceTool):
-    bl_space_type, bl_context_mode = "VIEW_3D", "OBJECT"
-    bl_idname, bl_label, bl_icon = LEVEL_TOOL, "Level Brush", "ops.mesh.polybuild_hover"
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_idname = LEVEL_TOOL
+    bl_label = "Level Brush"
+    bl_icon = "ops.mesh.polybuild_hover"
     bl_description = "Draw a level with the kit's pieces"
     bl_keymap = (
         ("blocktools.draw_level", {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1, "shift": -1}, None),
@@ -52,8 +55,11 @@ class _LevelBrush(WorkSpaceTool):
 
 
 class _TileBrush(WorkSpaceTool):
-    bl_space_type, bl_context_mode = "VIEW_3D", "EDIT_MESH"
-    bl_idname, bl_label, bl_icon = TILE_TOOL, "Tile Brush", "ops.paint.weight_fill"
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "EDIT_MESH"
+    bl_idname = TILE_TOOL
+    bl_label = "Tile Brush"
+    bl_icon = "ops.paint.weight_fill"
     bl_description = "Paint the Paint panel's tile on faces"
     bl_keymap = (
         ("blocktools.paint_stroke", {"type": "LEFTMOUSE", "value": "PRESS"}, None),

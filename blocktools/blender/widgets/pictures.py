@@ -20,7 +20,8 @@ _LARGE, _SMALL = 96, 32
 
 class Pictures:
     def __init__(self, image: Image) -> None:
-        self.tiles, self.checksum = tiles_of(image), custom(image).get(SHOWN)
+        self.tiles = tiles_of(image)
+        self.checksum = custom(image).get(SHOWN)
         pixels = pixels_of(image) if all(image.size) else np.zeros((1, 1, 4), np.uint8)
         pixels = images.resized(pixels, *self.tiles.size)
         self.pixels = images.keyed_out(pixels, image[COLOR_KEY]) if custom(image).get(COLOR_KEY) else pixels
@@ -31,7 +32,7 @@ class Pictures:
         return visible_tiles(self.tiles, self.pixels)
 
     def icon(self, face: Face | None) -> int:
-        """0, which draws nothing, for a tile that is not there."""
+        """Return the face's icon. A tile that is not there gets 0, which draws nothing."""
         if face is None:
             return 0
         if (key := repr(face)) not in self.previews:
@@ -43,7 +44,8 @@ class Pictures:
             values = face.oriented(tile[:square, :square])[::-1] / np.float32(255)
             values[..., :3] *= values[..., 3:]
             preview = self.previews.new(key)
-            preview.image_size, preview.icon_size = (_LARGE, _LARGE), (_SMALL, _SMALL)
+            preview.image_size = (_LARGE, _LARGE)
+            preview.icon_size = (_SMALL, _SMALL)
             for target, size in ((preview.image_pixels, _LARGE), (preview.icon_pixels, _SMALL)):
                 scaled = np.ascontiguousarray(images.resized((values * 255).astype(np.uint8), size, size))
                 target.foreach_set(scaled.view(np.intc).ravel())

@@ -16,7 +16,7 @@ _batch: Any = batch_for_shader
 
 
 def draw_colored(kind: str, color: tuple[float, ...], points: Array) -> None:
-    """`kind` is "LINES" or "TRIS"."""
+    """Draw points as "LINES" or as "TRIS"."""
     shader = _shaders.from_builtin("POLYLINE_UNIFORM_COLOR" if kind == "LINES" else "UNIFORM_COLOR")
     shader.uniform_float("color", color)
     if kind == "LINES":
@@ -26,7 +26,7 @@ def draw_colored(kind: str, color: tuple[float, ...], points: Array) -> None:
 
 
 def texture_of(values: Array) -> object:
-    """Of (height, width, 4) float32 in sRGB."""
+    """Return a texture of (height, width, 4) float32 in sRGB."""
     types: Any = gpu.types
     data = types.Buffer("FLOAT", values.size, values.ravel())
     kind = "SRGB8_A8" if bpy.app.version < (5, 0) else "RGBA8"  # From 5.0, the shader converts to linear itself.
@@ -34,7 +34,7 @@ def texture_of(values: Array) -> object:
 
 
 def draw_texture(texture: object, points: Array) -> None:
-    """`points` are in the order of SQUARE."""
+    """Draw the texture on a rectangle whose points are in the order of SQUARE."""
     shader = _shaders.from_builtin("IMAGE")
     shader.uniform_sampler("image", texture)
     _draw(shader, "TRIS", pos=points, texCoord=SQUARE)

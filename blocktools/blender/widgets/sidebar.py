@@ -11,7 +11,7 @@ from ..workspace.state import state_of
 
 
 class SidebarPanel(Panel):
-    """A subclass gives `fill`."""
+    """A panel of our tab. A subclass gives `fill`."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
@@ -30,7 +30,7 @@ class SidebarPanel(Panel):
 
 
 class List(UIList):
-    """A subclass gives `fill`."""
+    """A list in a panel. A subclass gives `fill`, which draws one row."""
 
     def fill(self, layout: UILayout, owner: Any, item: Any, icon: int, index: int) -> None:
         raise NotImplementedError
@@ -40,9 +40,10 @@ class List(UIList):
 
 
 def labelled(layout: UILayout) -> UILayout:
-    """A column with labels to the left of its fields."""
+    """Return a column with labels to the left of its fields."""
     column = layout.column()
-    column.use_property_split, column.use_property_decorate = True, False
+    column.use_property_split = True
+    column.use_property_decorate = False
     return column
 
 
@@ -52,10 +53,11 @@ def set_arguments(button: OperatorProperties, **arguments: object) -> None:
 
 
 def picture_button(layout: UILayout, operator: str, icon: int, scale: float) -> OperatorProperties:
-    """Blender's buttons show only small icons, so a large one is laid over a button that takes no room."""
+    """Draw a button with a large picture. Blender's show only small icons, so it lies over one that takes no room."""
     column = layout.column(align=True)
     under = column.column(align=True)
-    under.ui_units_y, inner = 0.001, under.column(align=True)
+    under.ui_units_y = 0.001
+    inner = under.column(align=True)
     inner.scale_y = scale
     button = inner.operator(operator, text=" ")
     column.template_icon(icon, scale=scale)
@@ -63,7 +65,7 @@ def picture_button(layout: UILayout, operator: str, icon: int, scale: float) -> 
 
 
 def draw_options(layout: UILayout, owner: PropertyGroup, declaring: type, *skipped: str) -> None:
-    """A field for each option of that dataclass."""
+    """Draw a field for each option of that dataclass."""
     column = labelled(layout)
     for name, option in options_of(declaring).items():
         if name in skipped or not applies(owner, option):

@@ -11,7 +11,7 @@ _MARGINS = 62  # What the tabs, the scroll bar and a box take of the sidebar's w
 
 
 def paragraph(layout: UILayout, text: str, width: float | None = None, icon: Icon = "NONE", rows: int = 0) -> None:
-    """`width` is in pixels at a scale of 1. Without it, the text fills the region.
+    """Draw the text in lines of `width` pixels at a scale of 1, or else as wide as the region.
 
     With `rows`, it takes just that many, so that nothing below it moves.
     """

@@ -40,7 +40,7 @@ _memory = _Memory()
 
 
 def catch_up(context: Context) -> None:
-    """Call it inside an undo step."""
+    """Bring the lists and the levels up to date. Call it inside an undo step."""
     duplicates.adopt()
     if color_key.is_in_the_way(context):
         color_key.show_the_atlas_itself(context.object)
@@ -94,12 +94,12 @@ def _look() -> float:
 
 
 def _signs() -> _Signs:
-    """The scene can fall behind only if one of these changes."""
+    """Return what must change before the scene can fall behind."""
     return changes.counts.of_anything, [reading_of(level) for level in all_levels()]
 
 
 def _is_halfway() -> bool:
-    """Whether the step that Blender is at was followed by one that caught up with it."""
+    """Tell whether the step that Blender is at was followed by one that caught up with it."""
     return _has_newcomers() or any(lag_of(level) is Lag.BEHIND_THE_BLEND for level in all_levels())
 
 
@@ -110,12 +110,12 @@ def _is_behind() -> bool:
 
 
 def _has_newcomers() -> bool:
-    """Whether a block or a level has yet to get its place in its list."""
+    """Tell whether a block or a level has yet to get its place in its list."""
     return duplicates.are_waiting() or version_2.has_unlisted_levels() or bool(copied_collections())
 
 
 def _is_busy() -> bool:
-    """Whether a move, a stroke or a render is under way. Other add-ons' endless operators are no undo steps."""
+    """Tell whether a move, a stroke or a render is under way. Other add-ons' endless operators are no undo steps."""
     windows: Any = current().window_manager.windows
     running = (operator for window in windows for operator in window.modal_operators)
     is_in_a_step = any("UNDO" in operator.bl_options for operator in running)
@@ -127,7 +127,7 @@ def _files() -> list[dict[str, str]]:
 
 
 def _redraw_panels() -> None:
-    """The Level page says what is wrong with a text as it is typed."""
+    """Redraw the sidebars, whose Level page says what is wrong with a text as it is typed."""
     areas = (area for window in current().window_manager.windows for area in window.screen.areas)
     for region in (region for area in areas if area.type == "VIEW_3D" for region in area.regions):
         if region.type == "UI":
@@ -135,7 +135,7 @@ def _redraw_panels() -> None:
 
 
 def _after_editing_a_field(_: PropertyGroup, key: str) -> None:
-    """Blender makes an undo step of the edit once this has returned, but only in Object Mode."""
+    """Catch up within the edit. Blender makes an undo step of that once this returns, but only in Object Mode."""
     if key == "active_block":
         return
     context = current()

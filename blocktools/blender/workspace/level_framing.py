@@ -14,7 +14,8 @@ _ROOM_TO_START = np.array([(-4, -8, 0), (8, 0, 0)])  # In cells: what is shown o
 
 
 def frame_level(context: Context, level: Collection) -> None:
-    obj, reading = object_of(level), reading_of(level)
+    obj = object_of(level)
+    reading = reading_of(level)
     if obj is None or reading.points is None:
         return
     cell = reading.layout.size.max() if reading.layout else settings_of(kit_of(level)).style.unit

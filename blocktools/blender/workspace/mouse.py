@@ -16,5 +16,5 @@ def gesture_of(event: Event) -> Array:
 
 
 def spots_between(first: Array, last: Array, step: int) -> Array:
-    """After `first` and up to `last`, at most `step` pixels apart, so that a fast stroke skips nothing."""
+    """Return spots after `first` and up to `last`, at most `step` pixels apart, so that a fast stroke skips nothing."""
     return np.linspace(first, last, int(np.abs(last - first).max()) // step + 2)[1:]

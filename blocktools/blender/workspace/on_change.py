@@ -48,7 +48,7 @@ def _follow(owner: PropertyGroup, key: str) -> None:
 
 
 def _drop_blank_blocks(kit: Collection) -> None:
-    """Tiles that the key makes wholly clear would take ids. The blocks that were proposed for them go."""
+    """Drop the blocks that were proposed for tiles which the key makes wholly clear, or they would take ids."""
     source = settings_of(kit).loaded_source
     if source and kind_of(source) != "block set" and kit == active_kit(current()) and current().mode == "OBJECT":
         generate(current(), absolute(source))

@@ -6,7 +6,7 @@ from ..data.stubs import Context
 
 
 def select_only(context: Context, obj: Object | None) -> bool:
-    """False if the object cannot be selected now."""
+    """Select only that object. Return False if it cannot be selected now."""
     if obj is None or context.mode != "OBJECT" or context.view_layer.objects.get(obj.name) != obj:
         return False
     for other in list(context.view_layer.objects.selected):
@@ -17,7 +17,7 @@ def select_only(context: Context, obj: Object | None) -> bool:
 
 
 def activate(context: Context, collection: Collection) -> None:
-    """New objects go into the active collection."""
+    """Make it the active collection, which new objects go into."""
     layers = [context.view_layer.layer_collection]
     for layer in layers:
         layers += layer.children

@@ -80,13 +80,14 @@ def _list(context: Context, checked_kit: str, found: Sequence[Finding]) -> None:
 
 
 def turn_to_findings(context: Context) -> bool:
-    """False if our tab is not in sight."""
-    state_of(context).page, state_of(context).status = "FINDINGS", tally(findings)
+    """Turn the panel to its findings. Return whether our tab is in sight."""
+    state_of(context).page = "FINDINGS"
+    state_of(context).status = tally(findings)
     return shows_our_tab(context.area)
 
 
 def check(context: Context) -> list[Finding]:
-    """Checks the active kit, its ticked levels and the panel's level, and lists the findings in the panel."""
+    """Check the active kit, its ticked levels and the panel's level, and list the findings in the panel."""
     holder = active_kit(context)
     levels = dict.fromkeys(filter(None, [*ticked_levels(holder), active_level(context, holder)]))
     jobs = [job_for(level, may_be_empty=True) for level in levels]

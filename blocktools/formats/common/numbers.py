@@ -15,39 +15,47 @@ _BATCH = 8192  # Rows that fit the processor's cache.
 
 
 class Rows:
-    """`template` filled in once for each row of the columns: `%d` a whole number, `%f` up to six fixed decimals,
-    and `%s` up to four bytes, such as a tag.
+    """A template, filled in once for each row of some columns. Indexing returns the text of one run of rows.
+
+    In the template, `%d` is a whole number, `%f` has up to six decimals, and `%s` is up to four bytes, such as a tag.
     """
 
     def __init__(self, template: str, starts: Array, *columns: Array) -> None:
-        """`starts` cuts the rows into the runs that indexing returns."""
-        parts, bounds, size = [], [], 0
+        texts = []
+        run_ends: list[int] = []  # Where each run ends in the whole text.
+        size = 0
         for first in range(0, int(starts[-1]), _BATCH):
-            words = np.stack(list(_words(template, [column[first : first + _BATCH] for column in columns])), axis=1)
-            cuts = starts[
-                np.searchsorted(starts, first, "right") : np.searchsorted(starts, first + len(words), "right")
-            ]
-            raw, width = words.tobytes(), words.strides[0]
-            ends = [*((cuts - first) * width).tolist(), len(raw)]
-            texts = [raw[begin:end].translate(None, b"\0") for begin, end in zip([0, *ends], ends)]
-            sizes = starts_of([len(text) for text in texts]) + size
-            bounds += sizes[1:-1].tolist()
-            size = int(sizes[-1])
-            parts += texts
-        self._text = b"".join(parts)
-        self._bounds = [0] * (len(starts) - len(bounds)) + bounds
+            batch = [column[first : first + _BATCH] for column in columns]
+            words = np.stack(list(_words(template, batch)), axis=1)
+            ending_here = slice(*np.searchsorted(starts, (first, first + len(words)), "right"))
+            parts = _cut_and_unpadded(words, starts[ending_here] - first)
+            part_starts = starts_of([len(part) for part in parts]) + size
+            run_ends += part_starts[1:-1].tolist()
+            size = int(part_starts[-1])
+            texts += parts
+        self._text = b"".join(texts)
+        self._bounds = [0] * (len(starts) - len(run_ends)) + run_ends
 
     def __getitem__(self, run: int) -> bytes:
         return self._text[self._bounds[run] : self._bounds[run + 1]]
 
 
 def decimals(values: Array | tuple[float, ...], separator: str = " ") -> str:
-    """A few numbers, with no exponent."""
+    """Return a few numbers as text, with no exponent."""
     return separator.join(f"{value:.6f}".rstrip("0").rstrip(".") for value in values)
 
 
+def _cut_and_unpadded(words: Array, cuts: Array) -> list[bytes]:
+    """Return the text of rows of words, cut before each of the rows in `cuts`."""
+    raw = words.tobytes()
+    ends = [*(cuts * words.strides[0]).tolist(), len(raw)]
+    return [raw[begin:end].translate(None, b"\0") for begin, end in zip([0, *ends], ends)]
+
+
 def _words(template: str, columns: list[Array]) -> Iterator[Array]:
-    count, values = len(columns[0]), iter(columns)
+    """Yield the words of the filled template in order, each as an array with an item for each row."""
+    count = len(columns[0])
+    values = iter(columns)
     for part in filter(None, re.split("(%[dfs])", template)):
         if part == "%d":
             yield from _whole(next(values), None)
@@ -69,6 +77,7 @@ def _words(template: str, columns: list[Array]) -> Iterator[Array]:
 
 
 def _whole(values: Array, negative: Array | None) -> Iterator[Array]:
+    """Yield the words of whole numbers, the highest three digits first. `negative` says which get a minus sign."""
     leading = 0 if negative is None else 1000 * negative
     for place in reversed(range((len(str(values.max())) + 2) // 3)):
         from_here = values // 1000**place
@@ -79,6 +88,11 @@ def _whole(values: Array, negative: Array | None) -> Iterator[Array]:
 
 @cache
 def _table(kind: str) -> Array:
+    """Return the word for each group of three digits.
+
+    "whole" has leading groups, then those with a minus sign, then inner ones with their zeros. "upper" has the first
+    three decimals as the last ones, then as followed by more. "lower" has the last three decimals.
+    """
     groups = [f"{number:03}" for number in range(1000)]
     plain = [str(number) for number in range(1000)]
     words = {

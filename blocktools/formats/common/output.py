@@ -22,7 +22,7 @@ class Output:
         self.files[name] = lambda: content
 
     def include(self, other: "Output") -> None:
-        """Formats may share a file, a finding, or a fact that is a list."""
+        """Take in another format's output. The two may share a file, a finding, or a fact that is a list."""
         self.files |= other.files
         self.seeds |= other.seeds
         self.checksums |= other.checksums

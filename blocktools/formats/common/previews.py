@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,77 +26,108 @@ class _Fragments(NamedTuple):
 
 
 def previews(kit: WeldedKit, entries: Sequence[Entry], side: int) -> Array:
-    """(entries, side, side, 4) uint8. Pieces that differ only in UVs and colours, as blocks do, are drawn together."""
-    meshes, alike = kit.meshes, defaultdict(list)
-    vertex_starts, triangle_starts = meshes.vertex_starts.tolist(), meshes.triangle_starts.tolist()
+    """Return the pictures as (entries, side, side, 4) uint8."""
+    meshes = kit.meshes
+    is_two_sided = np.array([material.double_sided for material in kit.materials])
+    pictures = np.zeros((len(entries), side * side), np.uint32)
+    for numbers in _of_equal_shape(kit, entries):
+        own = kit.primitives_of(entries[numbers[0]])
+        triangle_starts = meshes.triangle_starts[own.start : own.stop + 1]
+        primitives = own.start + owners(triangle_starts)
+        corners = meshes.indices[triangle_starts[0] : triangle_starts[-1]] + meshes.vertex_starts[primitives, None]
+        materials = meshes.materials[primitives]
+        fragments = _fragments(meshes.positions[corners], is_two_sided[materials], side)
+
+        first_vertices = meshes.vertex_starts[[kit.primitives_of(entries[number]).start for number in numbers]]
+        colors = _colors(kit, fragments, corners, materials, first_vertices - first_vertices[0])
+        piece, fragment = np.nonzero(colors[..., 3] > 32)
+        pictures[np.array(numbers)[piece], fragments.pixels[fragment]] = colors.view(np.uint32)[piece, fragment, 0]
+    return pictures.view(np.uint8).reshape(-1, side, side, 4)
+
+
+def _of_equal_shape(kit: WeldedKit, entries: Sequence[Entry]) -> list[list[int]]:
+    """Group the numbers of the entries that differ only in UVs and colours, as blocks do. Those are drawn together."""
+    meshes = kit.meshes
+    vertex_starts = meshes.vertex_starts.tolist()
+    triangle_starts = meshes.triangle_starts.tolist()
+    groups = defaultdict(list)
     for number, entry in enumerate(entries):
         own = kit.primitives_of(entry)
         points = meshes.positions[vertex_starts[own.start] : vertex_starts[own.stop]]
         indices = meshes.indices[triangle_starts[own.start] : triangle_starts[own.stop]]
-        key = points.tobytes(), indices.tobytes(), meshes.materials[own.start : own.stop].tobytes()
-        alike[key].append((number, own))
-    pictures = np.zeros((len(entries), side * side), np.uint32)
-    for members in alike.values():
-        numbers, own = np.array([number for number, _ in members]), members[0][1]
-        primitives = own.start + owners(meshes.triangle_starts[own.start : own.stop + 1] - triangle_starts[own.start])
-        corners = meshes.indices[triangle_starts[own.start] : triangle_starts[own.stop]]
-        corners, materials = corners + meshes.vertex_starts[primitives, None], meshes.materials[primitives]
-        two_sided = np.array([material.double_sided for material in kit.materials])[materials]
-        found = _fragments(meshes.positions[corners], two_sided, side)
-        shifts = np.array([vertex_starts[each.start] for _, each in members]) - vertex_starts[own.start]
-        colors = _colors(kit, found, corners, materials, shifts)
-        member, fragment = np.nonzero(colors[..., 3] > 32)
-        pictures[numbers[member], found.pixels[fragment]] = colors.view(np.uint32)[member, fragment, 0]
-    return pictures.view(np.uint8).reshape(-1, side, side, 4)
+        materials = meshes.materials[own.start : own.stop]
+        groups[points.tobytes(), indices.tobytes(), materials.tobytes()].append(number)
+    return list(groups.values())
 
 
-def _fragments(corners: Array, two_sided: Array, side: int) -> _Fragments:
+def _fragments(corners: Array, is_two_sided: Array, side: int) -> _Fragments:
+    """Rasterise (n, 3, 3) triangles so that they fill a square picture."""
     seen = corners @ _VIEW.T
-    low, high = seen.min(axis=(0, 1)), seen.max(axis=(0, 1))
+    low = seen.min(axis=(0, 1))
+    high = seen.max(axis=(0, 1))
     seen = (seen - (low + high) / 2) * (side - 2) / max((high - low)[:2].max(), 1e-30) + side / 2 - 0.5
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).astype(float)
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
     facing = normals @ _VIEW[2]
-    first = np.ceil(seen[..., :2].min(axis=1)).astype(int)
-    sizes = np.floor(seen[..., :2].max(axis=1)).astype(int) + 1 - first
-    counts = sizes.prod(axis=1) * (np.where(two_sided, np.abs(facing), facing) > 1e-4)
-    nearest = np.argsort(-seen[..., 2].sum(axis=1), kind="stable")
-    counts[nearest[np.cumsum(counts[nearest]) > _MOST_FRAGMENTS]] = 0
-    triangles = owners(starts := starts_of(counts))
-    down, across = np.divmod(np.arange(len(triangles)) - starts[triangles], sizes[triangles, 0])
-    spots = first[triangles] + np.column_stack([across, down])
+
+    triangles, spots = _pixels_in_bounds(seen, np.where(is_two_sided, np.abs(facing), facing) > 1e-4)
     a, b = (np.roll(seen[triangles, :, :2], -step, axis=1) - spots[:, None] for step in (1, 2))
     weights = a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
     with np.errstate(all="ignore"):
         weights /= weights.sum(axis=1, keepdims=True)
+
     inside = np.flatnonzero((weights >= -1e-6).all(axis=1))
-    order = inside[np.argsort((weights[inside] * seen[triangles[inside], :, 2]).sum(axis=1), kind="stable")]
+    nearness = (weights[inside] * seen[triangles[inside], :, 2]).sum(axis=1)
+    order = inside[np.argsort(nearness, kind="stable")]
     shades = 0.6 + 0.45 * (np.sign(facing) * (normals @ _LIGHT)).clip(0, 0.88)
     return _Fragments(
-        spots[order] @ (1, side), triangles[order], weights[order].astype(np.float32), shades[triangles[order]]
+        pixels=spots[order] @ (1, side),
+        triangles=triangles[order],
+        weights=weights[order].astype(np.float32),
+        shades=shades[triangles[order]],
     )
 
 
-def _colors(kit: WeldedKit, found: _Fragments, corners: Array, materials: Array, shifts: Array) -> Array:
-    """(pieces, fragments, 4) uint8. `shifts` lead from the first piece's vertices to each piece's."""
-    colors = np.empty((len(shifts), len(found.pixels), 4), np.uint8)
-    for index in np.unique(materials[found.triangles]).tolist():
-        material, own = kit.materials[index], materials[found.triangles] == index
-        vertices, weights = corners[found.triangles[own]], found.weights[own]
+def _pixels_in_bounds(seen: Array, is_visible: Array) -> tuple[Array, Array]:
+    """Return a row for each pixel in the bounds of each visible triangle: the triangle, and the pixel's x and y."""
+    first = np.ceil(seen[..., :2].min(axis=1)).astype(int)
+    sizes = np.floor(seen[..., :2].max(axis=1)).astype(int) + 1 - first
+    counts = sizes.prod(axis=1) * is_visible
+    nearest_first = np.argsort(-seen[..., 2].sum(axis=1), kind="stable")
+    counts[nearest_first[np.cumsum(counts[nearest_first]) > _MOST_FRAGMENTS]] = 0
 
-        def blended(values: Array, vertices: Array = vertices, weights: Array = weights) -> Array:
-            return np.asarray(sum(values.take(vertices[:, k] + shifts[:, None]) * weights[:, k] for k in range(3)))
+    starts = starts_of(counts)
+    triangles = owners(starts)
+    down, across = np.divmod(np.arange(len(triangles)) - starts[triangles], sizes[triangles, 0])
+    return triangles, first[triangles] + np.column_stack([across, down])
+
+
+def _colors(kit: WeldedKit, fragments: _Fragments, corners: Array, materials: Array, shifts: Array) -> Array:
+    """Return (pieces, fragments, 4) uint8. `shifts` lead from the first piece's vertices to each piece's."""
+    colors = np.empty((len(shifts), len(fragments.pixels), 4), np.uint8)
+    for index in np.unique(materials[fragments.triangles]).tolist():
+        material = kit.materials[index]
+        own = materials[fragments.triangles] == index
+        blended = partial(_blended, corners[fragments.triangles[own]], fragments.weights[own], shifts)
 
         tint = np.array(material.color, np.float32)
         if material.vertex_colors and kit.meshes.colors is not None:
             tint = tint * np.dstack([blended(channel) for channel in kit.meshes.colors.T])
-        lit = images.to_srgb(tint[..., :3]) * found.shades[own, None].astype(np.float32)
         texels: Array = np.full(4, 255, np.uint8)
         if material.color_map:
-            pixels, (u, v) = np.ascontiguousarray(material.color_map.texture.pixels), kit.meshes.uvs.T
+            pixels = np.ascontiguousarray(material.color_map.texture.pixels)
             height, width = pixels.shape[:2]
-            rows, columns = (np.floor(blended(each)).astype(np.int32) for each in ((1 - v) * height, u * width))
-            texels = pixels.view(np.uint32).take(rows % height * width + columns % width)[..., None].view(np.uint8)
+            u, v = kit.meshes.uvs.T
+            rows = np.floor(blended((1 - v) * height)).astype(np.int32) % height
+            columns = np.floor(blended(u * width)).astype(np.int32) % width
+            texels = pixels.view(np.uint32).take(rows * width + columns)[..., None].view(np.uint8)
+
+        lit = images.to_srgb(tint[..., :3]) * fragments.shades[own, None].astype(np.float32)
         colors[:, own, :3] = texels[..., :3] * lit
         colors[:, own, 3] = 255 if material.alpha == "opaque" else texels[..., 3] * tint[..., 3].clip(0, 1)
     return colors
+
+
+def _blended(vertices: Array, weights: Array, shifts: Array, values: Array) -> Array:
+    """Return a value of each vertex as it is at each fragment, for each piece."""
+    return np.asarray(sum(values.take(vertices[:, k] + shifts[:, None]) * weights[:, k] for k in range(3)))

@@ -12,7 +12,7 @@ from .welded_kit import WeldedKit
 
 @dataclass(frozen=True)
 class Placements:
-    """In Blender's axes."""
+    """Which ids stand where, in Blender's axes."""
 
     ids: Array  # (n,) int
     positions: Array  # (n, 3) float64
@@ -30,8 +30,8 @@ class Marker(NamedTuple):
     properties: dict[str, Any]
 
 
-class Placed(NamedTuple):
-    """The pieces of a kit, or the chunks of a baked level."""
+class PlacedMeshes(NamedTuple):
+    """Meshes with their placements: the pieces of a kit, or the chunks of a baked level."""
 
     kit: WeldedKit
     placements: Placements
@@ -51,19 +51,19 @@ class Cells:
 
 @dataclass(frozen=True)
 class Scene:
-    """What is costly is made when a format asks for it."""
+    """A level, as the writers take it. What is costly is made when a format asks for it."""
 
     stem: str  # Of its files' names.
     kit: WeldedKit
     is_baked: bool
     markers: Sequence[Marker]
     cells: Cells | None  # None on a track.
-    instanced: Callable[[], Placed]
-    baked: Callable[[], Placed]
-    solid: Callable[[], Placed | None]  # Chunks of the triangles that block the way.
+    instanced: Callable[[], PlacedMeshes]
+    baked: Callable[[], PlacedMeshes]
+    solid: Callable[[], PlacedMeshes | None]  # Chunks of the triangles that block the way.
 
     @property
-    def model(self) -> Placed:
+    def model(self) -> PlacedMeshes:
         return self.baked() if self.is_baked else self.instanced()
 
     @property

@@ -21,15 +21,19 @@ from .welded_kit import WeldedKit
 
 @dataclass(frozen=True)
 class Textured:
-    """A kit as those formats see it: with one UV map, and with the maps that they take, each in a file."""
+    """A kit as .egg and .x see it: with one UV map, and with only the maps that they take, each in a file."""
 
     kit: WeldedKit
     file_names: dict[TextureMap, str]
 
 
 def with_side_textures(kit: WeldedKit, prefix: str, slots: Collection[str], ascii_only: bool) -> Textured:
-    """The sheet's file is named `prefix`, and the others start with it."""
-    meshes, materials = with_plain_uvs(kit.meshes, kit.materials), [_with_only(each, slots) for each in kit.materials]
+    """Return the kit with a file name for each map.
+
+    The sheet's file is named `prefix`, and the others start with it.
+    """
+    meshes = with_plain_uvs(kit.meshes, kit.materials)
+    materials = [_with_only(each, slots) for each in kit.materials]
     kit = _padded(replace(kit, meshes=meshes, materials=materials))
     # Panda3D keeps one filter for each file, so an image that is sampled in two ways is written twice.
     maps = list(dict.fromkeys(each for material in kit.materials for each in material.maps.values()))
@@ -40,7 +44,10 @@ def with_side_textures(kit: WeldedKit, prefix: str, slots: Collection[str], asci
 
 
 def image_files(materials: Sequence[Material], stem: str, *marks: str) -> dict[Texture, str]:
-    """Names for the images as they are. The dots before the marks keep them apart from those of other formats."""
+    """Return a file name for each image as it is.
+
+    The dots before the marks keep them apart from other formats' files.
+    """
     textures = list(dict.fromkeys(each.texture for material in materials for each in material.all_maps))
     names = distinct_stems(
         (re.sub(r"[^\w-]", "_", each.name)[:24] for each in textures), map(str, range(len(textures)))
@@ -53,17 +60,24 @@ def image_files(materials: Sequence[Material], stem: str, *marks: str) -> dict[T
 
 
 def with_plain_uvs(meshes: Meshes, materials: Sequence[Material]) -> Meshes:
-    """With the UVs at which each material's first image is read, for a reader that knows no transform or second map."""
-    uvs = meshes.uvs
-    for index, material in enumerate(materials):
-        if (first := next(iter(material.maps.values()), None)) and (first.uv_set or first.transform != UNMOVED):
-            own, uvs = spread(meshes.materials == index, meshes.vertex_starts), uvs.copy() if uvs is meshes.uvs else uvs
-            uvs[own] = applied(first.matrix, meshes.layers.get(SECOND_UVS, uvs)[own] if first.uv_set else uvs[own])
-    return meshes if uvs is meshes.uvs else replace(meshes, uvs=uvs)
+    """Return the meshes with the UVs at which each material's first image is read.
+
+    They serve a reader that knows no transform and no second UV map.
+    """
+    firsts = {index: next(iter(material.maps.values())) for index, material in enumerate(materials) if material.maps}
+    unusual = {index: first for index, first in firsts.items() if first.uv_set or first.transform != UNMOVED}
+    if not unusual:
+        return meshes
+    uvs = meshes.uvs.copy()
+    for index, first in unusual.items():
+        own = spread(meshes.materials == index, meshes.vertex_starts)
+        source = meshes.layers.get(SECOND_UVS, uvs) if first.uv_set else uvs
+        uvs[own] = applied(first.matrix, source[own])
+    return replace(meshes, uvs=uvs)
 
 
 def _with_only(material: Material, slots: Collection[str]) -> Material:
-    """Each map's transform is now from the plain UVs."""
+    """Return the material with only the maps in those slots, and with their transforms counted from the plain UVs."""
     first = next(iter(material.maps.values()), None)
     changes: dict[str, Any] = {"emission": (0.0,) * 3} if material.emission_map else {}
     for slot, source in material.maps.items():
@@ -83,41 +97,45 @@ def _tinted(texture: Texture, factor: tuple[float, ...]) -> Texture:
 
 
 def _padded(kit: WeldedKit) -> WeldedKit:
-    """Panda3D rescales an image whose sides are no powers of two. One that does not repeat is padded instead."""
-    meshes, materials = kit.meshes, list(kit.materials)
-    sizes = [{each.texture.size if each.transform == UNMOVED else None for each in m.maps.values()} for m in materials]
-    odd = {
-        i: size
-        for i, own in enumerate(sizes)
-        if len(own) == 1
-        for size in own
-        if size and any(n & (n - 1) for n in size)
-    }
-    if not odd:
+    """Pad images to powers of two, or Panda3D would rescale them. An image that repeats cannot be padded."""
+    sizes = {index: size for index, material in enumerate(kit.materials) if (size := _size_to_pad(material))}
+    if not sizes:
         return kit
+    meshes = kit.meshes
     low, high = run_bounds(meshes.uvs, meshes.vertex_starts)
-    repeating = meshes.materials[((low < -1e-4) | (high > 1 + 1e-4)).any(axis=1)].tolist()
-    whole = {each for index in repeating for each in materials[index].maps.values()}
+    repeats = ((low < -1e-4) | (high > 1 + 1e-4)).any(axis=1)
+    repeated = {each for index in meshes.materials[repeats].tolist() for each in kit.materials[index].maps.values()}
 
-    @cache
-    def pad(source: TextureMap) -> TextureMap:
-        width, height = source.texture.size
-        above, beside = power_of_two(height) - height, power_of_two(width) - width
-        padded = Texture(
-            source.texture.name, lambda: np.pad(source.texture.pixels, ((above, 0), (0, beside), (0, 0)), "edge")
-        )
-        return TextureMap(padded, source.nearest, ("clamp", "clamp"))
-
+    pad = cache(_padded_map)
+    materials = list(kit.materials)
     scales = np.ones((len(materials), 2), np.float32)
-    for index, size in odd.items():
-        if whole.isdisjoint(materials[index].maps.values()):
-            materials[index], scales[index] = materials[index].with_maps(pad), [n / power_of_two(n) for n in size]
+    for index, size in sizes.items():
+        if repeated.isdisjoint(materials[index].maps.values()):
+            materials[index] = materials[index].with_maps(pad)
+            scales[index] = [side / power_of_two(side) for side in size]
     uvs = meshes.uvs * spread(scales[meshes.materials], meshes.vertex_starts)
     return replace(kit, materials=materials, meshes=replace(meshes, uvs=uvs))
 
 
+def _size_to_pad(material: Material) -> tuple[int, int] | None:
+    """Return the size of the material's images, if they lie on each other and their sides are no powers of two."""
+    maps = material.maps.values()
+    sizes = {each.texture.size for each in maps}
+    if len(sizes) != 1 or any(each.transform != UNMOVED for each in maps):
+        return None
+    (size,) = sizes
+    return None if all(side == power_of_two(side) for side in size) else size
+
+
+def _padded_map(source: TextureMap) -> TextureMap:
+    width, height = source.texture.size
+    margins = (power_of_two(height) - height, 0), (0, power_of_two(width) - width), (0, 0)
+    padded = Texture(source.texture.name, lambda: np.pad(source.texture.pixels, margins, "edge"))
+    return TextureMap(padded, source.nearest, ("clamp", "clamp"))
+
+
 def display_colors(kit: WeldedKit) -> Array | None:
-    """Each vertex's colour times its material's, in sRGB, if any material has vertex colours."""
+    """Return each vertex's colour times its material's, in sRGB. Return None if no material has vertex colours."""
     meshes = kit.meshes
     if meshes.colors is None or not any(material.vertex_colors for material in kit.materials):
         return None
@@ -127,5 +145,5 @@ def display_colors(kit: WeldedKit) -> Array | None:
 
 
 def display_color(linear: tuple[float, ...]) -> tuple[float, ...]:
-    """These engines show a colour's numbers as they are, with no gamma."""
+    """Return a linear colour in sRGB, for engines that show a colour's numbers as they are."""
     return (*images.to_srgb(np.array(linear[:3])).tolist(), *linear[3:])

@@ -1,6 +1,6 @@
 """What the writers take: welded meshes in id order."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -51,7 +51,8 @@ class WeldedKit:
     @cached_property
     def solids(self) -> Solids:
         forms = np.array([-1 if entry.mesh is None else entry.mesh for entry in self.entries])
-        by_bounds, mesh_of = np.zeros(len(forms), bool), {entry.tag: entry.mesh for entry in self.entries}
+        by_bounds = np.zeros(len(forms), bool)
+        mesh_of = {entry.tag: entry.mesh for entry in self.entries}
         for index, entry in enumerate(self.entries):
             if entry.facts:
                 by_bounds[index] = entry.fact("collision") == "box"
@@ -63,14 +64,14 @@ class WeldedKit:
 
     @property
     def placeable(self) -> dict[int, Entry]:
-        """By id: without retired ids and colliders."""
+        """The entries that a level can place, by id: all but retired ids and colliders."""
         return {
             i: each for i, each in enumerate(self.entries) if each.mesh is not None and not each.fact("collider_of")
         }
 
     @property
     def to_center(self) -> Array:
-        """From a piece's origin to the middle of its cell."""
+        """The way from a piece's origin to the middle of its cell."""
         return ORIGINS[self.origin].to_center * self.unit
 
     def primitives_of(self, entry: Entry) -> range:
@@ -81,7 +82,7 @@ class WeldedKit:
         return [self.materials[self.meshes.materials[primitive]] for primitive in self.primitives_of(entry)]
 
     def is_one_with_its_like(self, entry: Entry) -> bool:
-        """Whether the faces between two of this see-through piece are dropped."""
+        """Tell whether the faces between two of this see-through piece are dropped."""
         alphas = {material.alpha for material in self.materials_of(entry)}
         return alphas != {"opaque"} and drops_inner_faces(
             entry.fact("inner_faces") or "auto", entry.name, "blend" in alphas
@@ -89,37 +90,52 @@ class WeldedKit:
 
 
 def weld_kit(kit: Kit, lock: Lock, settings: Mapping[str, Any]) -> WeldedKit:
-    """The kit welded, with the lock's ids and without the materials that nothing uses."""
+    """Weld the kit, give it the lock's ids, and drop the materials that nothing uses."""
     meshes = weld(with_hands(kit.geometry, kit.materials))
     used, renumbered = np.unique(meshes.materials, return_inverse=True)
-    materials = [replace(kit.materials[i], unlit=True) if settings["unlit"] else kit.materials[i] for i in used]
-    mesh_of = {piece.tag: index for index, piece in enumerate(kit.pieces)}
-    tag_of = {piece.source: piece.tag for piece in kit.pieces}
-    colliders = {piece.collider_of: piece.tag for piece in kit.pieces if piece.collider_of}
-    entries, playing = [], _animations(meshes, kit.materials)
-    for tag, name, auto, *_ in lock.rows:
-        mesh = mesh_of.get(tag)
-        facts: dict[str, Any] = {"auto": auto} if auto else {}
-        if piece := None if mesh is None else kit.pieces[mesh]:
-            if piece.source in colliders:
-                facts["collider"] = colliders[piece.source]
-            if piece.collider_of:
-                facts["collider_of"] = tag_of[piece.collider_of]
-            if piece.grid:
-                facts["grid"] = list(piece.grid)
-            if piece.settings:
-                facts |= _settings(piece.settings)
-            if mesh in playing:
-                facts["animations"] = playing[mesh]
-            if piece.sockets:
-                facts["sockets"] = [_socket(socket, tag_of) for socket in piece.sockets]
-            if piece.properties:
-                facts["properties"] = piece.properties
-        entries.append(Entry(naming.join(name, tag), mesh, tag, name, facts or None, piece))
-    meshes = replace(meshes, materials=renumbered.astype(np.int32))
+    materials = [kit.materials[index] for index in used]
+    if settings["unlit"]:
+        materials = [replace(material, unlit=True) for material in materials]
     return WeldedKit(
-        kit.name, kit.unit, entries, meshes, materials, kit.origin, lock.rows, kit.tile_image, settings=settings
+        name=kit.name,
+        unit=kit.unit,
+        entries=list(_entries(kit.pieces, lock, _animations(meshes, kit.materials))),
+        meshes=replace(meshes, materials=renumbered.astype(np.int32)),
+        materials=materials,
+        origin=kit.origin,
+        rows=lock.rows,
+        tile_image=kit.tile_image,
+        settings=settings,
     )
+
+
+def _entries(pieces: Sequence[Piece], lock: Lock, animations: Mapping[int, list[dict[str, Any]]]) -> Iterator[Entry]:
+    """Yield an entry for each id, with its facts in the order of the tag table."""
+    mesh_of = {piece.tag: index for index, piece in enumerate(pieces)}
+    tag_of = {piece.source: piece.tag for piece in pieces}
+    colliders = {piece.collider_of: piece.tag for piece in pieces if piece.collider_of}
+    for tag, name, auto, *_ in lock.rows:
+        facts: dict[str, Any] = {"auto": auto} if auto else {}
+        mesh = mesh_of.get(tag)
+        if mesh is None:
+            yield Entry(naming.join(name, tag), None, tag, name, facts or None)
+            continue
+        piece = pieces[mesh]
+        if piece.source in colliders:
+            facts["collider"] = colliders[piece.source]
+        if piece.collider_of:
+            facts["collider_of"] = tag_of[piece.collider_of]
+        if piece.grid:
+            facts["grid"] = list(piece.grid)
+        if piece.settings:
+            facts |= _settings(piece.settings)
+        if mesh in animations:
+            facts["animations"] = animations[mesh]
+        if piece.sockets:
+            facts["sockets"] = [_socket(socket, tag_of) for socket in piece.sockets]
+        if piece.properties:
+            facts["properties"] = piece.properties
+        yield Entry(naming.join(name, tag), mesh, tag, name, facts or None, piece)
 
 
 def _settings(settings: PieceSettings) -> dict[str, Any]:
@@ -127,14 +143,16 @@ def _settings(settings: PieceSettings) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value not in ("shape", "auto", None)}
 
 
-def _animations(meshes: Meshes, materials: Sequence[Material]) -> dict[int | None, list[dict[str, Any]]]:
-    found: dict[int | None, list[dict[str, Any]]] = {}
+def _animations(meshes: Meshes, materials: Sequence[Material]) -> dict[int, list[dict[str, Any]]]:
+    """Return, by mesh, the tag table's rows for its primitives that are animated."""
+    found: dict[int, list[dict[str, Any]]] = {}
     for index, material in enumerate(materials):
-        for primitive in np.flatnonzero(meshes.materials == index).tolist() if material.animation else ():
-            assert material.animation
+        if not material.animation:
+            continue
+        for primitive in np.flatnonzero(meshes.materials == index).tolist():
             mesh = int(np.searchsorted(meshes.primitive_starts, primitive, "right")) - 1
-            own = {"primitive": primitive - int(meshes.primitive_starts[mesh])}
-            found.setdefault(mesh, []).append(own | material.animation.as_json())
+            row = {"primitive": primitive - int(meshes.primitive_starts[mesh]), **material.animation.as_json()}
+            found.setdefault(mesh, []).append(row)
     return found
 
 

@@ -1,1 +1,1 @@
-"""glTF 2.0. The readers share no code with the writer, so that they can check it."""
+"""glTF 2.0: the writer, and the one reader that serves model files, the checker and the viewer."""

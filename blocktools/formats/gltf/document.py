@@ -47,9 +47,13 @@ class Document:
         return item
 
     def values(self, index: int) -> Array:
-        """An accessor's, as (count, width). Normalised whole numbers become floats. It may be a view of the file."""
+        """Return an accessor's values as (count, width). They may be a view of the file.
+
+        Normalised whole numbers become floats.
+        """
         accessor = self.item("accessors", index)
-        shape, kind = (accessor["count"], _WIDTHS[accessor["type"]]), accessor["componentType"]
+        shape = (accessor["count"], _WIDTHS[accessor["type"]])
+        kind = accessor["componentType"]
         if not 0 < shape[0] <= 3 * limits.MODEL_TRIANGLES:
             raise ValueError(f"an accessor has {shape[0]:,} items")
         values = self._array(accessor, shape, kind) if "bufferView" in accessor else np.zeros(shape, _TYPES[kind])
@@ -62,13 +66,13 @@ class Document:
         return values
 
     def _array(self, source: dict[str, Any], shape: tuple[int, int], component: int) -> Array:
-        kind, stride = np.dtype(_TYPES[component]), self.item("bufferViews", source["bufferView"]).get("byteStride")
-        data, start, stride = (
-            self.view(source["bufferView"]),
-            source.get("byteOffset", 0),
-            stride or kind.itemsize * shape[1],
-        )
-        if min(start, stride) < 0 or start + stride * (shape[0] - 1) + kind.itemsize * shape[1] > len(data):
+        kind = np.dtype(_TYPES[component])
+        count, width = shape
+        row_size = kind.itemsize * width
+        stride = self.item("bufferViews", source["bufferView"]).get("byteStride") or row_size
+        start = source.get("byteOffset", 0)
+        data = self.view(source["bufferView"])
+        if min(start, stride) < 0 or start + stride * (count - 1) + row_size > len(data):
             raise ValueError("an accessor reaches past its buffer view")
         return np.ndarray(shape, kind, data, start, (stride, kind.itemsize))
 
@@ -86,7 +90,10 @@ class Document:
         return bytes(self.view(image["bufferView"])) if "bufferView" in image else self.fetch(image["uri"])
 
     def fetch(self, uri: str) -> bytes:
-        """Only from the file itself, or by a path from its folder. On Windows, `//host/share` would be a request."""
+        """Return the data of a URI, which must hold it or be a path from the file's folder.
+
+        Nothing else is followed: on Windows, `//host/share` would be a request to that host.
+        """
         if uri.startswith("data:"):
             return base64.b64decode(uri.partition(",")[2])
         if re.match(r"[A-Za-z][\w+.-]*:|[/\\]", unquote(uri)):
@@ -101,15 +108,12 @@ class Document:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Document]:
-    """Damage that the body runs into becomes a finding too."""
+    """Open the file. Damage becomes a finding, also where it is the body that runs into it."""
     file = read_bytes(path)
     try:
         with np.errstate(all="ignore"):  # The checks name a piece with numbers that are not finite.
-            yield (
-                _from_glb(path, file)
-                if file.startswith(b"glTF") or path.suffix.lower() == ".glb"
-                else _from_text(path, file)
-            )
+            is_binary = file.startswith(b"glTF") or path.suffix.lower() == ".glb"
+            yield _from_glb(path, file) if is_binary else _from_text(path, file)
     except _DAMAGE as error:
         reason = error if type(error) is ValueError else f"its structure is broken ({error!r})"
         raise refusal("bad-glb", path, f"This is not a whole {path.suffix}: {reason}.", "Export it again.") from None

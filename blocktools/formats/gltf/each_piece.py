@@ -32,7 +32,8 @@ from .writer import open_node
 
 
 def kit_output(kit: WeldedKit) -> Output:
-    output, images = Output(), image_files(kit.materials, kit.name, "each")
+    output = Output()
+    images = image_files(kit.materials, kit.name, "each")
     encode_together(images)
     for texture, name in images.items():
         output.add(name, [texture.encoded])
@@ -44,7 +45,7 @@ def kit_output(kit: WeldedKit) -> Output:
 
 
 def level_output(scene: Scene) -> Output:
-    """The level's JSON places the pieces."""
+    """Write nothing: the level's JSON places the pieces."""
     return Output()
 
 
@@ -52,7 +53,9 @@ class _Encoder:
     """Converts the kit's arrays once, then cuts files from them. A NumPy call for each file would take far longer."""
 
     def __init__(self, kit: WeldedKit, images: dict[Texture, str]) -> None:
-        self.kit, self.images, meshes = kit, images, kit.meshes
+        self.kit = kit
+        self.images = images
+        meshes = kit.meshes
         everywhere = np.ones(len(meshes.materials), bool)
         attributes = [
             ("POSITION", axes.to_gltf(meshes.positions), everywhere),
@@ -63,8 +66,10 @@ class _Encoder:
             (name, values.tobytes(), values[0].nbytes, type_of(values), wanted.tolist())
             for name, values, wanted in attributes
         ]
-        self.limits, self.material_of = position_limits(meshes), meshes.materials.tolist()
-        self.vertex_starts, self.triangle_starts = meshes.vertex_starts.tolist(), meshes.triangle_starts.tolist()
+        self.limits = position_limits(meshes)
+        self.material_of = meshes.materials.tolist()
+        self.vertex_starts = meshes.vertex_starts.tolist()
+        self.triangle_starts = meshes.triangle_starts.tolist()
         self.materials = cache(self._materials)
 
     def _materials(self, used: tuple[int, ...]) -> str:

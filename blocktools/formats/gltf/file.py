@@ -44,7 +44,10 @@ class _Buffer:
 
 
 class File:
-    """The document's lists as JSON text, item by item, which is several times faster than dicts, and its buffer."""
+    """A .glb in the making: its buffer, and its lists.
+
+    Their items are JSON text, which is several times faster than dicts.
+    """
 
     def __init__(self, image_files: Mapping[Texture, str] | None = None, writes_offset_0: bool = False) -> None:
         self.image_files = image_files  # Without them, it holds its images.
@@ -94,15 +97,18 @@ class File:
         )
 
     def primitives(self, meshes: Meshes, materials: list[Material], with_uvs: bool = False) -> list[str]:
+        """Add the meshes' vertices and indices, and return the JSON of each primitive."""
         accessors = self.lists.setdefault("accessors", [])
         counts = np.diff(meshes.vertex_starts)
 
         def attribute(values: Array, wanted: Array, limits: Iterable[str] = repeat(""), has_axes: bool = False) -> int:
-            """Adds an accessor for each primitive that wants it, and returns the first."""
-            sizes, stride = counts[wanted], values[0].nbytes
+            """Add an accessor for each primitive that wants the values, and return the first."""
+            sizes = counts[wanted]
+            stride = values[0].nbytes
             values = values if wanted.all() else values[np.repeat(wanted, counts)]
             view = self.view(values, VERTICES, stride if len(sizes) > 1 else 0, has_axes)
-            start, kind = f'{{"bufferView":{view},"byteOffset":', type_of(values)
+            start = f'{{"bufferView":{view},"byteOffset":'
+            kind = type_of(values)
             runs = zip((starts_of(sizes) * stride).tolist(), sizes.tolist(), limits)
             accessors.extend([f'{start}{offset},"count":{count},{kind}{limit}}}' for offset, count, limit in runs])
             return len(accessors) - len(sizes)
@@ -122,11 +128,15 @@ class File:
 
     def indices(self, meshes: Meshes, vertex_counts: list[int]) -> list[int]:
         """Return the accessor of each primitive's indices. Equal ones are shared."""
-        accessors, starts = self.lists["accessors"], meshes.triangle_starts.tolist()
+        accessors = self.lists["accessors"]
+        starts = meshes.triangle_starts.tolist()
         narrow = meshes.indices.astype(np.uint16) if min(vertex_counts) <= MOST_NARROW else np.empty(0, np.uint16)
         shared: dict[bytes, int] = {}
         result: list[int] = []
-        parts, wide, offset, view = [], [], 0, len(self.lists["bufferViews"])
+        parts = []
+        wide = []
+        offset = 0
+        view = len(self.lists["bufferViews"])
         for first, end, vertices in zip(starts, starts[1:], vertex_counts):
             if vertices > MOST_NARROW:
                 wide.append((len(result), meshes.indices[first:end]))
@@ -151,7 +161,11 @@ class File:
         return "".join(f',"{kind}":[{",".join(items)}]' for kind, items in self.lists.items() if items)
 
     def finish(self, name: str, more_lists: str = "") -> Content:
-        """`more_lists` is the `lists_text` of a file that has only materials, which so are written once for many."""
+        """Return the file's bytes.
+
+        `more_lists` is the `lists_text` of another File that has only materials, so that those are encoded once for
+        many files.
+        """
         self.append("buffers", f'{{"byteLength":{self.size}}}')
         return _packed(name, self.lists_text() + more_lists, self.parts, self.size)
 
@@ -181,7 +195,7 @@ def type_of(values: Array) -> str:
 
 
 def position_limits(meshes: Meshes) -> list[str]:
-    """Nine digits tell any two float32 apart."""
+    """Return the JSON of each primitive's least and greatest position. Nine digits tell any two float32 apart."""
     bounds = np.hstack(axes.bounds_to_gltf(*meshes.primitive_bounds))
     return (',"min":[%.9g,%.9g,%.9g],"max":[%.9g,%.9g,%.9g]\n' * len(bounds) % tuple(bounds.ravel().tolist())).split()
 
@@ -192,22 +206,29 @@ def optional_attributes(
     """Yield each attribute but positions and normals: its name, its values, and which primitives have it."""
 
     def asked(needs: Callable[[Material], object]) -> Array:
+        """Tell for each primitive whether its material needs the attribute."""
         return np.asarray(np.array([bool(needs(material)) for material in materials])[meshes.materials])
 
     def given(uvs: Array) -> Array:
+        """Tell for each primitive whether any of its UVs is other than zero."""
         return np.asarray(np.bitwise_or.reduceat(uvs.view(np.uint64)[:, 0], meshes.vertex_starts[:-1]) > 0)
 
-    second = asked(lambda material: any(each.uv_set for each in material.all_maps))
-    second |= given(meshes.layers[SECOND_UVS]) if SECOND_UVS in meshes.layers else False
-    if (first := given(meshes.uvs) | second | asked(lambda material: with_uvs or material.all_maps)).any():
-        yield "TEXCOORD_0", axes.v_downwards(meshes.uvs), first
-    if second.any():
-        yield "TEXCOORD_1", axes.v_downwards(meshes.layers.get(SECOND_UVS, meshes.uvs)), second
-    if meshes.colors is not None and (colored := asked(lambda material: material.vertex_colors)).any():
-        yield "COLOR_0", np.rint(meshes.colors.clip(0, 1) * 65535).astype(np.uint16), colored
-    if (bumpy := asked(lambda material: material.needs_tangents)).any():
+    has_second_uvs = asked(lambda material: any(each.uv_set for each in material.all_maps))
+    if SECOND_UVS in meshes.layers:
+        has_second_uvs |= given(meshes.layers[SECOND_UVS])
+    has_uvs = given(meshes.uvs) | has_second_uvs | asked(lambda material: with_uvs or material.all_maps)
+    has_colors = asked(lambda material: material.vertex_colors)
+    has_tangents = asked(lambda material: material.needs_tangents)
+
+    if has_uvs.any():
+        yield "TEXCOORD_0", axes.v_downwards(meshes.uvs), has_uvs
+    if has_second_uvs.any():
+        yield "TEXCOORD_1", axes.v_downwards(meshes.layers.get(SECOND_UVS, meshes.uvs)), has_second_uvs
+    if meshes.colors is not None and has_colors.any():
+        yield "COLOR_0", np.rint(meshes.colors.clip(0, 1) * 65535).astype(np.uint16), has_colors
+    if has_tangents.any():
         tangents = tangents_of(meshes, materials)
-        yield "TANGENT", np.column_stack([axes.to_gltf(tangents[:, :3]), tangents[:, 3]]), bumpy
+        yield "TANGENT", np.column_stack([axes.to_gltf(tangents[:, :3]), tangents[:, 3]]), has_tangents
 
 
 def index_accessor(view: int, offset: int, count: int, kind: int) -> str:

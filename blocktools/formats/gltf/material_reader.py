@@ -35,11 +35,8 @@ class MaterialReader:
 
     def material(self, index: int, vertex_colors: bool) -> Material:
         source = self.document.item("materials", index)
-        surface, extensions = source.get("pbrMetallicRoughness", {}), deepcopy(source.get("extensions", {}))
-        if older := source.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness"):  # For readers without it.
-            stand_in = {"baseColorFactor": older.get("diffuseFactor", [1] * 4), "metallicFactor": 0}
-            stand_in |= {"baseColorTexture": older.get("diffuseTexture")}
-            surface = stand_in | {"roughnessFactor": 1 - older.get("glossinessFactor", 1)} | surface
+        surface = _surface_of(source)
+        extensions = deepcopy(source.get("extensions", {}))
         unlit = extensions.pop("KHR_materials_unlit", None) is not None
         strength = extensions.pop("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
         more_maps = []
@@ -92,12 +89,14 @@ class MaterialReader:
             uv_set=int(transform.get("texCoord", reference.get("texCoord", 0))),
             filters=(magnified, minified),
         )
-        found = found.moved(uv_transforms.from_gltf(transform)) if transform.keys() - {"texCoord"} else found
-        _numbers(found.transform, 6)
+        if transform.keys() - {"texCoord"}:
+            found = found.moved(uv_transforms.from_gltf(transform))
+            _numbers(found.transform, 6)  # This refuses a transform that is not finite.
         return found
 
     def _texture(self, index: int) -> Texture:
-        image, data = self.document.item("images", index), self.document.image(index)
+        image = self.document.item("images", index)
+        data = self.document.image(index)
         uri = "" if image.get("uri", "data:").startswith("data:") else unquote(image["uri"])
         # An image's name may be the whole path that it had on the artist's machine.
         name = PurePosixPath(str(image.get("name") or uri).replace("\\", "/")).name or f"Image_{index}"
@@ -108,8 +107,23 @@ class MaterialReader:
         return self.shared.shared(Texture(images.without_suffix(name), partial(self.decode, data, place), data))
 
 
+def _surface_of(source: dict[str, Any]) -> dict[str, Any]:
+    """Return a material's metallic and roughness part. Where the older specular one stands for it, derive it."""
+    surface: dict[str, Any] = source.get("pbrMetallicRoughness", {})
+    older = source.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness")
+    if not older:
+        return surface
+    return {
+        "baseColorFactor": older.get("diffuseFactor", [1] * 4),
+        "baseColorTexture": older.get("diffuseTexture"),
+        "metallicFactor": 0,
+        "roughnessFactor": 1 - older.get("glossinessFactor", 1),
+        **surface,
+    }
+
+
 def _animation(extras: Any) -> Animation | None:
-    """As our own writer gives it."""
+    """Return the animation in a material's extras, as our own writer gives it."""
     match extras:
         case {"animation": {"fps": int(fps) | float(fps), "offsets": [[_, _], *_] as offsets}} if 0 < fps <= 1000:
             return Animation(tuple((float(u), 0.0 - v) for u, v in offsets), fps)

@@ -19,7 +19,8 @@ def material_json(material: Material, file: File) -> dict[str, Any]:
         maps["normal_map"]["scale"] = material.normal_scale
     if material.occlusion_map and material.occlusion_strength != 1:
         maps["occlusion_map"]["strength"] = material.occlusion_strength
-    more, strength = json.loads(material.more or "{}"), max(1.0, *material.emission)
+    more = json.loads(material.more or "{}")
+    strength = max(1.0, *material.emission)
     if material.animation:
         more["extras"] = {"animation": material.animation.as_json()}
     extensions: dict[str, Any] = {"KHR_materials_unlit": {}} if material.unlit else more.get("extensions", {})

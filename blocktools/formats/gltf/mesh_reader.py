@@ -21,7 +21,10 @@ class MeshReader:
     _known: dict[tuple[int | None, bool], tuple[int, list[int]]] = field(default_factory=dict)
 
     def mesh(self, index: int, weights: Sequence[float] | None = None, joints: Array | None = None) -> Geometry:
-        """As one piece, in the shape that the weights and the joints' matrices give it. It leaves lines out."""
+        """Return a mesh as one piece, in the shape that the weights and the joints' matrices give it.
+
+        Lines are left out.
+        """
         mesh = self.materials.document.item("meshes", index)
         weights = mesh.get("weights", ()) if weights is None else weights
         drawn = (each for each in mesh["primitives"] if each.get("mode", _TRIANGLES) >= _TRIANGLES)
@@ -29,7 +32,8 @@ class MeshReader:
         return concatenate(parts or [empty_geometry()]).merged(np.array([0, len(parts)]))
 
     def _primitive(self, primitive: dict[str, Any], weights: Sequence[float], joints: Array | None) -> Geometry:
-        document, attributes = self.materials.document, primitive["attributes"]
+        document = self.materials.document
+        attributes = primitive["attributes"]
         count = document.item("accessors", attributes["POSITION"])["count"]
 
         def read(name: str, *widths: int) -> Array:
@@ -44,27 +48,30 @@ class MeshReader:
         points = read("POSITION", 3)
         normals = read("NORMAL", 3) if "NORMAL" in attributes else points
         if joints is not None and "JOINTS_0" in attributes:
-            blend = np.einsum("vj,vjab->vab", read("WEIGHTS_0", 4), joints[read("JOINTS_0", 4).astype(int)])
-            points, normals = (np.einsum("vab,vb->va", blend[:, :3, :3], each) for each in (points, normals))
-            points, normals = (points + blend[:, :3, 3]).astype(np.float32), normals.astype(np.float32)
+            points, normals = _posed(points, normals, joints[read("JOINTS_0", 4).astype(int)], read("WEIGHTS_0", 4))
+
         material, uv_sets = self._material(primitive.get("material"), "COLOR_0" in attributes)
-        uvs = [axes.v_downwards(read(name, 2)) if (name := f"TEXCOORD_{n}") in attributes else None for n in uv_sets]
-        layers = {} if uvs[1] is None else {SECOND_UVS: uvs[1]}
-        is_bumpy = self.materials.shared.materials[material].needs_tangents
-        if is_bumpy and {"TANGENT", "NORMAL"} <= attributes.keys() and joints is None:
+        first_uvs, second_uvs = (f"TEXCOORD_{number}" for number in uv_sets)
+        uvs = axes.v_downwards(read(first_uvs, 2)) if first_uvs in attributes else np.zeros((count, 2), np.float32)
+        layers = {}
+        if second_uvs in attributes:
+            layers[SECOND_UVS] = axes.v_downwards(read(second_uvs, 2))
+        has_tangents = {"TANGENT", "NORMAL"} <= attributes.keys() and joints is None
+        if has_tangents and self.materials.shared.materials[material].needs_tangents:
             tangents = read("TANGENT", 4)
             layers[TANGENTS] = np.column_stack([axes.from_gltf(tangents), tangents[:, 3]])
-        colors = read("COLOR_0", 3, 4) if "COLOR_0" in attributes else None
-        triangles = _triangles(
-            primitive,
-            document.values(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(count),
-            count,
-        )
+        colors = None
+        if "COLOR_0" in attributes:
+            given = read("COLOR_0", 3, 4)
+            colors = np.pad(given, ((0, 0), (0, 4 - given.shape[1])), constant_values=1)
+
+        indices = document.values(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(count)
+        triangles = _triangles(indices, primitive.get("mode", _TRIANGLES), count)
         geometry = indexed_geometry(
             points=axes.from_gltf(points),
             normals=axes.from_gltf(normals),
-            uvs=np.zeros((count, 2), np.float32) if uvs[0] is None else uvs[0],
-            colors=None if colors is None else np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1),
+            uvs=uvs,
+            colors=colors,
             triangles=triangles,
             materials=np.full(len(triangles), material, np.int32),
             starts=(np.array([0, count]), np.array([0, len(triangles)])),
@@ -73,7 +80,7 @@ class MeshReader:
         return geometry if "NORMAL" in attributes else _flat_shaded(geometry)
 
     def _material(self, index: int | None, has_colors: bool) -> tuple[int, list[int]]:
-        """Its index in the kit, and the two UV sets to keep. Those that it uses come before the others."""
+        """Return the material's index in the kit, and the two UV sets to keep. Those that it uses come first."""
         if (index, has_colors) not in self._known:
             plain = VERTEX_COLORS if has_colors else DEFAULT
             material = plain if index is None else self.materials.material(index, has_colors)
@@ -86,8 +93,16 @@ class MeshReader:
         return self._known[index, has_colors]
 
 
-def _triangles(primitive: dict[str, Any], indices: Array, vertices: int) -> Array:
-    mode = primitive.get("mode", _TRIANGLES)
+def _posed(points: Array, normals: Array, joints: Array, weights: Array) -> tuple[Array, Array]:
+    """Move each vertex by the matrices of its four joints, each with its weight."""
+    blend = np.einsum("vj,vjab->vab", weights, joints)
+    points = np.einsum("vab,vb->va", blend[:, :3, :3], points) + blend[:, :3, 3]
+    normals = np.einsum("vab,vb->va", blend[:, :3, :3], normals)
+    return points.astype(np.float32), normals.astype(np.float32)
+
+
+def _triangles(indices: Array, mode: int, vertices: int) -> Array:
+    """Return the triangles of a list, strip or fan, without those that use a vertex twice."""
     are_in_range = indices.dtype.kind != "f" and indices.min() >= 0 and indices.max() < vertices
     if not are_in_range or (mode == _TRIANGLES and len(indices) % 3):
         raise ValueError("a triangle lacks a vertex")
@@ -95,7 +110,9 @@ def _triangles(primitive: dict[str, Any], indices: Array, vertices: int) -> Arra
     if mode == _TRIANGLES:
         a, b, c = indices.reshape(-1, 3).T
     else:
-        a, b, c = np.full_like(indices[2:], indices[0]) if mode == _FAN else indices[:-2], indices[1:-1], indices[2:]
+        a = np.full_like(indices[2:], indices[0]) if mode == _FAN else indices[:-2]
+        b = indices[1:-1]
+        c = indices[2:]
     triangles = np.column_stack([a, b, c])
     if mode == _STRIP:
         triangles[1::2] = triangles[1::2, ::-1]
@@ -106,5 +123,6 @@ def _triangles(primitive: dict[str, Any], indices: Array, vertices: int) -> Arra
 def _flat_shaded(geometry: Geometry) -> Geometry:
     geometry = geometry.unshared()
     a, b, c = geometry.points[geometry.corner_points[geometry.triangles.T]]
-    normals, own = unit_vectors(np.cross(b - a, c - a)), np.arange(len(a), dtype=np.int32).repeat(3)
+    normals = unit_vectors(np.cross(b - a, c - a))
+    own = np.arange(len(a), dtype=np.int32).repeat(3)
     return replace(geometry, normals=normals, corner_normals=own, normal_starts=geometry.triangle_starts)

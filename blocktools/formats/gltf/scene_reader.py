@@ -1,12 +1,13 @@
 """What the default scene of a glTF file shows."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ...base import limits
 from ...base.arrays import Array, starts_of
-from ...kit.findings import refusal
+from ...kit.findings import Finding, refusal
 from ...kit.model_file import ModelFile, ModelObject, lost
 from ...mesh import axes
 from ...mesh.geometry import Geometry, concatenate, empty_geometry
@@ -25,40 +26,70 @@ _INSTANCING = "EXT_mesh_gpu_instancing"
 
 
 def read_scene(document: Document, meshes: MeshReader) -> ModelFile:
-    for extension in document.all("extensionsRequired"):
-        if not extension.startswith((*_UNDERSTOOD, _INSTANCING)):
-            cause = f"It cannot be read without the extension {extension}."
-            raise refusal("unreadable", document.path, cause, "Export it again without that.")
-    nodes, parents = document.all("nodes"), _parents(document)
-    scenes = document.all("scenes") or [{"nodes": [index for index in range(len(nodes)) if index not in parents]}]
-    roots = scenes[document.json.get("scene", 0)].get("nodes", [])
-    worlds, shown = _worlds(document, parents), [each for each in dict.fromkeys(roots) if _is_visible(document, each)]
-    for index in shown:
-        shown += (
-            each for each in nodes[index].get("children", ()) if _is_visible(document, each) and each not in roots
-        )
-    names = _names(document, sorted(shown))
-    order = {index: place for place, index in enumerate(sorted(shown, key=names.__getitem__))}
-    objects, parts, triangles = [], [], 0
-    for index in order:
-        node = nodes[index]
+    """Return an object for each node that the default scene shows, in the order of their names."""
+    _check_extensions(document)
+    parents = _parents(document)
+    worlds = _worlds(document, parents)
+    names = _names(document, sorted(_shown_nodes(document, parents)))
+    number_of = {index: number for number, index in enumerate(sorted(names, key=names.__getitem__))}
+
+    objects = []
+    parts = []
+    triangles = 0
+    for index in number_of:
+        node = document.item("nodes", index)
         shape, poses = _shape(node, worlds[index], worlds, meshes)
-        if (triangles := triangles + len(shape.triangles) * len(poses)) > limits.MODEL_TRIANGLES:
+        triangles += len(shape.triangles) * len(poses)
+        if triangles > limits.MODEL_TRIANGLES:
             cause = f"It shows more than {limits.MODEL_TRIANGLES:,} triangles, which is the limit."
             raise refusal("too-large", document.path, cause, "Split it.")
         copies = shape if len(poses) == 1 else shape.take(np.zeros(len(poses), int))
         parts.append(copies.transformed(axes.matrices_from_gltf(poses)).merged(starts_of([len(poses)])))
-        has_targets = "mesh" in node and any(
-            "targets" in each for each in document.item("meshes", node["mesh"])["primitives"]
+        objects.append(
+            ModelObject(
+                name=names[index],
+                parent=number_of.get(parents.get(index, -1)),
+                pose=axes.matrices_from_gltf(worlds[index]),
+                properties=properties_in(node.get("extras")),
+                is_empty=_only_marks_a_place(document, index),
+                findings=list(_losses(document, node, names[index])),
+            )
         )
-        losses = [
-            lost(what, names[index]) for what, has in (("armature", "skin" in node), ("shape keys", has_targets)) if has
-        ]
-        is_empty = not {"mesh", "camera"} & node.keys() and "KHR_lights_punctual" not in node.get("extensions", {})
-        is_empty = is_empty and not any(index in skin["joints"] for skin in document.all("skins"))
-        pose, parent = axes.matrices_from_gltf(worlds[index]), order.get(parents.get(index, -1))
-        objects.append(ModelObject(names[index], parent, pose, properties_in(node.get("extras")), is_empty, losses))
     return ModelFile(objects, concatenate(parts or [empty_geometry()]))
+
+
+def _check_extensions(document: Document) -> None:
+    for extension in document.all("extensionsRequired"):
+        if not extension.startswith((*_UNDERSTOOD, _INSTANCING)):
+            cause = f"It cannot be read without the extension {extension}."
+            raise refusal("unreadable", document.path, cause, "Export it again without that.")
+
+
+def _shown_nodes(document: Document, parents: dict[int, int]) -> list[int]:
+    """Return the visible nodes of the default scene or, if there is no scene, of the whole file."""
+    nodes = document.all("nodes")
+    scenes = document.all("scenes") or [{"nodes": [index for index in range(len(nodes)) if index not in parents]}]
+    roots = dict.fromkeys(scenes[document.json.get("scene", 0)].get("nodes", []))
+    shown = [index for index in roots if _is_visible(document, index)]
+    for index in shown:  # The list grows as it is walked.
+        children = nodes[index].get("children", ())
+        shown += [child for child in children if _is_visible(document, child) and child not in roots]
+    return shown
+
+
+def _only_marks_a_place(document: Document, index: int) -> bool:
+    """Tell whether the node is no mesh, camera, light or joint."""
+    node = document.item("nodes", index)
+    if "mesh" in node or "camera" in node or "KHR_lights_punctual" in node.get("extensions", {}):
+        return False
+    return not any(index in skin["joints"] for skin in document.all("skins"))
+
+
+def _losses(document: Document, node: dict[str, Any], name: str) -> Iterator[Finding]:
+    if "skin" in node:
+        yield lost("armature", name)
+    if "mesh" in node and any("targets" in each for each in document.item("meshes", node["mesh"])["primitives"]):
+        yield lost("shape keys", name)
 
 
 def _is_visible(document: Document, index: int) -> bool:
@@ -66,7 +97,7 @@ def _is_visible(document: Document, index: int) -> bool:
 
 
 def properties_in(extras: Any) -> dict[str, Any]:
-    """As an object's custom properties."""
+    """Return a node's extras as an object's custom properties."""
     members = extras.items() if isinstance(extras, dict) else ()
     return {key: _finite(value) for key, value in sorted(members) if not key.startswith("_")}
 
@@ -90,12 +121,13 @@ def _parents(document: Document) -> dict[int, int]:
 
 
 def _worlds(document: Document, parents: dict[int, int]) -> dict[int, Array]:
-    """Each node's matrix in the world, in glTF's axes."""
+    """Return each node's matrix in the world, in glTF's axes."""
     nodes = document.all("nodes")
     order = [index for index in range(len(nodes)) if index not in parents]
     worlds: dict[int, Array] = {}
     for index in order:
-        node, local = nodes[index], np.eye(4)
+        node = nodes[index]
+        local = np.eye(4)
         if "matrix" in node:
             local = np.array(node["matrix"], float).reshape(4, 4).T
         elif node.keys() & {"translation", "rotation", "scale"}:
@@ -118,45 +150,56 @@ def _matrices(translations: Any, rotations: Any, scales: Any) -> Array:
 
 
 def _names(document: Document, shown: list[int]) -> dict[int, str]:
-    """As Blender's importer gives them, since locks know the parts of a split file by these."""
+    """Name the nodes as Blender's importer does, since locks know the parts of a split file by those names."""
     names: dict[int, str] = {}
-    counts: dict[str, int] = {}
+    copies: dict[str, int] = {}  # By each name that is taken, how many more have wanted it.
     for index in shown:
-        node = document.item("nodes", index)
-        unnamed = (
-            document.item("meshes", node["mesh"]).get("name") or f"Mesh_{node['mesh']}"
-            if "mesh" in node
-            else f"Node_{index}"
-        )
-        name = wanted = str(node.get("name") or unnamed)
-        while name in counts:
-            counts[wanted] += 1
-            name = f"{wanted}.{counts[wanted]:03}"
-        names[index], counts[name] = name, 0
+        name = wanted = _wanted_name(document, index)
+        while name in copies:
+            copies[wanted] += 1
+            name = f"{wanted}.{copies[wanted]:03}"
+        names[index] = name
+        copies[name] = 0
     return names
 
 
+def _wanted_name(document: Document, index: int) -> str:
+    node = document.item("nodes", index)
+    if node.get("name"):
+        return str(node["name"])
+    if "mesh" in node:
+        return str(document.item("meshes", node["mesh"]).get("name") or f"Mesh_{node['mesh']}")
+    return f"Node_{index}"
+
+
 def _shape(node: dict[str, Any], world: Array, worlds: dict[int, Array], meshes: MeshReader) -> tuple[Geometry, Array]:
-    """The node's mesh, and the matrix of each of its copies."""
+    """Return the node's mesh, and the matrix of each of its copies."""
     document = meshes.materials.document
     if "mesh" not in node:
         return empty_geometry(), np.zeros((0, 4, 4))
     if "skin" in node:  # Its joints place it.
-        skin = document.item("skins", node["skin"])
-        joints = np.array([worlds[joint] for joint in skin["joints"]])
-        if "inverseBindMatrices" in skin:
-            unbinding = document.values(skin["inverseBindMatrices"])[: len(joints)]
-            joints = joints @ unbinding.reshape(-1, 4, 4).transpose(0, 2, 1)
+        joints = _joints(document, document.item("skins", node["skin"]), worlds)
         return meshes.mesh(node["mesh"], node.get("weights"), joints), np.eye(4)[None]
-    given = {
-        key: document.values(index)
-        for key, index in node.get("extensions", {}).get(_INSTANCING, {}).get("attributes", {}).items()
-    }
-    defaults = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
-    count = max(map(len, given.values()), default=0)
+    attributes = node.get("extensions", {}).get(_INSTANCING, {}).get("attributes")
+    poses = world @ _instances(document, attributes) if attributes else world[None]
+    return meshes.mesh(node["mesh"], node.get("weights")), poses
+
+
+def _joints(document: Document, skin: dict[str, Any], worlds: dict[int, Array]) -> Array:
+    """Return the matrix by which each joint moves its vertices."""
+    joints = np.array([worlds[joint] for joint in skin["joints"]])
+    if "inverseBindMatrices" not in skin:
+        return joints
+    unbinding = document.values(skin["inverseBindMatrices"])[: len(joints)]
+    return np.asarray(joints @ unbinding.reshape(-1, 4, 4).transpose(0, 2, 1))
+
+
+def _instances(document: Document, attributes: dict[str, int]) -> Array:
+    """Return the matrix of each instance, within its node."""
+    given = {key: document.values(index) for key, index in attributes.items()}
+    count = max(map(len, given.values()))
     if count > limits.INSTANCES:
-        raise refusal(
-            "too-large", document.path, f"It has {count:,} instances; the limit is {limits.INSTANCES:,}.", "Split it."
-        )
-    columns = [given.get(key, np.tile(default, (count, 1))) for key, default in defaults.items()] if given else ()
-    return meshes.mesh(node["mesh"], node.get("weights")), world @ _matrices(*columns) if given else world[None]
+        cause = f"It has {count:,} instances; the limit is {limits.INSTANCES:,}."
+        raise refusal("too-large", document.path, cause, "Split it.")
+    defaults = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
+    return _matrices(*(given.get(key, np.tile(default, (count, 1))) for key, default in defaults.items()))

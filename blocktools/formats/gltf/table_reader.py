@@ -15,49 +15,74 @@ FACTS = ("auto", "collider", "collider_of", "grid", "sockets", "collision", "inn
 
 
 def read_table(path: Path, with_checksums: bool = False) -> Table:
-    """Meshes whose names hold no tag get a proposed one, so that the table serves as a lock."""
+    """Return the file's tag table. A mesh with no tag in its name gets a proposed one, so this can serve as a lock."""
     with opened(path) as document:
         table = table_of(document)
-        for row in table["pieces"] if with_checksums and not document.is_compressed else ():
-            positions = (each["attributes"]["POSITION"] for each in document.item("meshes", row["id"])["primitives"])
-            row["shape_crc32"] = [zlib.crc32(document.values(index).tobytes()) for index in positions]
+        if with_checksums and not document.is_compressed:
+            for row in table["pieces"]:
+                row["shape_crc32"] = _position_checksums(document, document.item("meshes", row["id"]))
         return table | {"glb_crc32": f"{zlib.crc32(document.file):08x}"}
 
 
 def table_of(document: Document) -> Table:
-    users, nodes = defaultdict(list), document.all("nodes")
-    for node in nodes:
+    rows = _rows(document)
+    _propose_missing_tags(rows)
+    pieces = []
+    retired = []
+    for row in rows:
+        if row.get("properties") == {"retired": True} and row["min"] == row["max"]:
+            retired.append({key: row[key] for key in ("id", "tag", "name", "auto") if key in row})
+        else:
+            pieces.append(row)
+    about = _extras_of_first(document.all("scenes"))
+    head = header(about.get("kit", document.path.stem), about.get("unit", 1.0))
+    return head | {"flat": _is_flat(document), "pieces": pieces, "retired": retired}
+
+
+def _rows(document: Document) -> list[dict[str, Any]]:
+    """Return a row for each mesh."""
+    users = defaultdict(list)
+    for node in document.all("nodes"):
         users[node.get("mesh")].append(node)
-    rows: list[dict[str, Any]] = []
-    first = 0
+    rows = []
+    first_primitive = 0
     for index, mesh in enumerate(document.all("meshes")):
-        # Other exporters name a mesh after its data, and the node after the object.
         label = str(mesh.get("name") or f"mesh{index}")
+        # Other exporters name a mesh after its data, and the node after the object.
         if len(users[index]) == 1 and users[index][0].get("name") and not naming.split(label)[1]:
             label = str(users[index][0]["name"])
         name, tag = naming.split(label)
-        row: dict[str, Any] = {"id": index, "tag": tag, "name": name, "mesh": label, "first_primitive": first}
         extras = _extras_of_first(users[index])
-        rows.append(row | _measure(document, mesh) | {key: extras[key] for key in FACTS if key in extras})
+        row: dict[str, Any] = {"id": index, "tag": tag, "name": name, "mesh": label, "first_primitive": first_primitive}
+        row |= _measure(document, mesh)
+        row |= {key: extras[key] for key in FACTS if key in extras}
         if properties := {key: value for key, value in extras.items() if key not in FACTS}:
-            rows[-1]["properties"] = properties
-        first += len(mesh["primitives"])
-    proposer, seen = naming.TagProposer(row["tag"] for row in rows), {""}
+            row["properties"] = properties
+        rows.append(row)
+        first_primitive += len(mesh["primitives"])
+    return rows
+
+
+def _propose_missing_tags(rows: list[dict[str, Any]]) -> None:
+    """Give a new tag to each row that has none, or has that of an earlier row."""
+    proposer = naming.TagProposer(row["tag"] for row in rows)
+    seen = set()
     for row in rows:
-        if row["tag"] in seen:
+        if not row["tag"] or row["tag"] in seen:
             row |= {"tag": proposer.propose(row["name"]), "auto": row["mesh"]}
         seen.add(row["tag"])
-    about, moves = _extras_of_first(document.all("scenes")), {"matrix", "translation", "rotation", "scale"}
-    retired = {row["id"] for row in rows if row.get("properties") == {"retired": True} and row["min"] == row["max"]}
-    return header(about.get("kit", document.path.stem), about.get("unit", 1.0)) | {
-        "flat": [None if moves & node.keys() else node.get("mesh") for node in nodes] == list(range(len(rows))),
-        "pieces": [row for row in rows if row["id"] not in retired],
-        "retired": [
-            {key: row[key] for key in ("id", "tag", "name", "auto") if key in row}
-            for row in rows
-            if row["id"] in retired
-        ],
-    }
+
+
+def _is_flat(document: Document) -> bool:
+    """Tell whether node i shows mesh i, unmoved, and there is no other node."""
+    nodes = document.all("nodes")
+    is_any_moved = any(node.keys() & {"matrix", "translation", "rotation", "scale"} for node in nodes)
+    return not is_any_moved and [node.get("mesh") for node in nodes] == list(range(len(document.all("meshes"))))
+
+
+def _position_checksums(document: Document, mesh: dict[str, Any]) -> list[int]:
+    accessors = (primitive["attributes"]["POSITION"] for primitive in mesh["primitives"])
+    return [zlib.crc32(document.values(index).tobytes()) for index in accessors]
 
 
 def _extras_of_first(items: list[Any]) -> dict[str, Any]:
@@ -65,7 +90,9 @@ def _extras_of_first(items: list[Any]) -> dict[str, Any]:
 
 
 def _measure(document: Document, mesh: dict[str, Any]) -> dict[str, Any]:
-    triangles, lows, highs = 0, [], []
+    triangles = 0
+    lows = []
+    highs = []
     for primitive in mesh["primitives"]:
         index = primitive["attributes"]["POSITION"]
         count = document.item("accessors", primitive.get("indices", index))["count"]

@@ -33,7 +33,8 @@ _STAND_IN = Meshes(
 
 
 def kit_output(kit: WeldedKit) -> Output:
-    name, content = f"{safe_name(kit.name)}.glb", _encode(kit)
+    name = f"{safe_name(kit.name)}.glb"
+    content = _encode(kit)
     wide = np.flatnonzero(np.diff(kit.meshes.vertex_starts) > MOST_NARROW)
     meshes = set((np.searchsorted(kit.meshes.primitive_starts, wide, "right") - 1).tolist())
     cause = "It needs 32-bit indices, which raylib and Luanti do not read."
@@ -52,7 +53,7 @@ def level_output(scene: Scene) -> Output:
 
 
 def _encode(kit: WeldedKit, placements: Placements | None = None, markers: Sequence[Marker] = ()) -> Content:
-    """Mesh i is id i. Without placements, node i shows it at the origin."""
+    """Return a .glb in which mesh i is id i. Without placements, node i shows mesh i at the origin."""
     file = File()
     encode_together(each.texture for material in kit.materials for each in material.all_maps)
     materials = [compact_json(material_json(material, file)) for material in kit.materials]
@@ -68,16 +69,19 @@ def _encode(kit: WeldedKit, placements: Placements | None = None, markers: Seque
     ]
     nodes = [open_node(name, index, entry) for index, (name, entry) in enumerate(zip(names, kit.entries))]
     nodes = [node + "}" for node in nodes] if placements is None else _placed(nodes, placements)
-    for marker, pose in zip(markers, axes.gltf_poses([marker.pose for marker in markers])):
-        extras = {"marker": marker.name} | marker.properties
-        nodes.append(
-            compact_json(
-                {"name": marker.name, "translation": pose["position"], "rotation": pose["rotation"], "extras": extras}
-            )
-        )
+    nodes += _marker_nodes(markers)
     scene = {"nodes": list(range(len(nodes))), "extras": {"kit": kit.name, "unit": kit.unit}}
     file.lists.update(scenes=[compact_json(scene)], nodes=nodes, meshes=meshes, materials=materials)
     return file.finish(kit.name)
+
+
+def _marker_nodes(markers: Sequence[Marker]) -> list[str]:
+    nodes = []
+    for marker, pose in zip(markers, axes.gltf_poses([marker.pose for marker in markers])):
+        extras = {"marker": marker.name} | marker.properties
+        node = {"name": marker.name, "translation": pose["position"], "rotation": pose["rotation"], "extras": extras}
+        nodes.append(compact_json(node))
+    return nodes
 
 
 def open_node(quoted_name: str, mesh: int, entry: Entry) -> str:

@@ -25,12 +25,14 @@ def file_name(kit_name: str) -> str:
 
 
 def library(kit: WeldedKit) -> Output:
-    document, items = Document(), kit.placeable
+    document = Document()
+    items = kit.placeable
     if max(items) >= _MOST_IDS:
         cause = f"It has the id {max(items):,}; a GridMap's end at {_MOST_IDS - 1:,}."
         raise refusal("too-large", kit.name, cause, "Split the kit.")
     meshes = MeshWriter(document, kit, "godot", stem=kit.name)
-    centred, shapes = transform(moves(axes.to_gltf(-kit.to_center))), _shapes(document, kit)
+    centred = transform(moves(axes.to_gltf(-kit.to_center)))
+    shapes = _shapes(document, kit)
     pictures = _previews(document, meshes.kit, list(items.values()))
     body = [
         f"item/{index}/name = {literal(entry.label)}\nitem/{index}/mesh = {meshes.mesh(entry)}\n"
@@ -42,7 +44,7 @@ def library(kit: WeldedKit) -> Output:
 
 
 def _shapes(document: Document, kit: WeldedKit) -> dict[int, str]:
-    """By id: a shape and its place."""
+    """Return each id's collision shape and its place."""
 
     @cache
     def placed(*middle: float) -> Code:
@@ -52,9 +54,11 @@ def _shapes(document: Document, kit: WeldedKit) -> dict[int, str]:
     def box(x: float, y: float, z: float) -> Code:
         return document.resource("BoxShape3D", fields({"size": call("Vector3", (x, z, y))}))
 
-    solids, shapes = kit.solids, {}
+    solids = kit.solids
+    shapes = {}
     low, high = (bound[solids.forms].astype(float) for bound in kit.meshes.bounds)
-    sizes, middles = np.maximum(high - low, kit.unit / 1000).tolist(), ((low + high) / 2).tolist()
+    sizes = np.maximum(high - low, kit.unit / 1000).tolist()
+    middles = ((low + high) / 2).tolist()
     colliding = np.flatnonzero(solids.forms >= 0).tolist()
     for index in filter(solids.is_a_box, colliding):
         shapes[index] = f"{box(*sizes[index])}, {placed(*middles[index])}"
@@ -65,7 +69,8 @@ def _shapes(document: Document, kit: WeldedKit) -> dict[int, str]:
 
 
 def _previews(document: Document, kit: WeldedKit, entries: Sequence[Entry]) -> list[Code]:
-    side, across = 64 if len(entries) <= 256 else 32, ceil(sqrt(len(entries)))
+    side = 64 if len(entries) <= 256 else 32
+    across = ceil(sqrt(len(entries)))
     pictures = np.pad(previews(kit, entries, side), ((0, -len(entries) % across), (0, 0), (0, 0), (0, 0)))
     sheet = pictures.reshape(-1, across, side, side, 4).swapaxes(1, 2).reshape(-1, across * side, 4)
     atlas = document.image(f"{safe_name(kit.name)}.previews.png", encode_png(sheet))

@@ -11,7 +11,7 @@ from .text import Code, Document, call, fields
 
 
 def add_material(document: Document, material: Material, image_names: Mapping[Texture, str]) -> Code:
-    """The UVs are those at which its first image is read."""
+    """Add the material for meshes whose UVs are those at which its first image is read."""
     first = next(iter(material.maps.values()), None)
     maps = {}
     for slot, each in material.maps.items():
@@ -50,7 +50,8 @@ def _standard(material: Material, maps: Mapping[str, Code]) -> dict[str, Any]:
         strength = max(1.0, *material.emission)
         color = display_color((*(part / strength for part in material.emission), 1.0))
         values |= {"emission_enabled": True, "emission": call("Color", color), "emission_energy_multiplier": strength}
-        values |= {"emission_operator": 1, "emission_texture": maps["emission_map"]} if material.emission_map else {}
+        if material.emission_map:
+            values |= {"emission_operator": 1, "emission_texture": maps["emission_map"]}
     if "normal_map" in maps:
         values |= {"normal_enabled": True, "normal_scale": material.normal_scale, "normal_texture": maps["normal_map"]}
     if "occlusion_map" in maps:
@@ -59,7 +60,9 @@ def _standard(material: Material, maps: Mapping[str, Code]) -> dict[str, Any]:
 
 
 def _playing(material: Material) -> str:
-    assert material.animation and material.color_map
+    """Return the code of a shader that steps through the frames of the material's tile."""
+    assert material.animation
+    assert material.color_map
     offsets, fps = material.animation
     modes = ["cull_disabled" if material.double_sided else "cull_back", *["unshaded"] * material.unlit]
     alpha = {"blend": "ALPHA = color.a;", "mask": f"ALPHA = color.a; ALPHA_SCISSOR_THRESHOLD = {material.cutoff:f};"}

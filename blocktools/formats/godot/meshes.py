@@ -25,16 +25,20 @@ class MeshWriter:
     """Converts a kit's arrays once, then cuts meshes from them."""
 
     def __init__(self, document: Document, kit: WeldedKit, *marks: str, stem: str) -> None:
-        self.document, meshes = document, with_plain_uvs(kit.meshes, kit.materials)
-        self.kit, names = replace(kit, meshes=meshes), image_files(kit.materials, stem, *marks)
+        self.document = document
+        meshes = with_plain_uvs(kit.meshes, kit.materials)
+        self.kit = replace(kit, meshes=meshes)
+        names = image_files(kit.materials, stem, *marks)
         encode_together(names)
         self.materials = [add_material(document, material, names) for material in kit.materials]
-        self.positions, self.uvs = axes.to_gltf(meshes.positions), axes.v_downwards(meshes.uvs)
+        self.positions = axes.to_gltf(meshes.positions)
+        self.uvs = axes.v_downwards(meshes.uvs)
         self.normals = _in_16_bits(_octahedral(axes.to_gltf(meshes.normals)))
         self.clockwise = meshes.indices[:, ::-1]
         low, high = axes.bounds_to_gltf(*meshes.primitive_bounds)
         self.boxes = np.hstack([low, high - low]).tolist()
-        self.vertex_starts, self.triangle_starts = meshes.vertex_starts.tolist(), meshes.triangle_starts.tolist()
+        self.vertex_starts = meshes.vertex_starts.tolist()
+        self.triangle_starts = meshes.triangle_starts.tolist()
         if any(material.normal_map for material in kit.materials):
             self.tangents = _packed_tangents(tangents_of(kit.meshes, kit.materials))
 
@@ -47,15 +51,20 @@ class MeshWriter:
         )
 
     def _surface(self, primitive: int) -> str:
-        own, index = slice(*self.vertex_starts[primitive : primitive + 2]), self.kit.meshes.materials[primitive]
-        material, bits = self.kit.materials[index], _USUAL
-        normals, attributes = self.normals[own], self.uvs[own]
+        own = slice(*self.vertex_starts[primitive : primitive + 2])
+        index = self.kit.meshes.materials[primitive]
+        material = self.kit.materials[index]
+        bits = _USUAL
+        normals = self.normals[own]
+        attributes = self.uvs[own]
         if material.normal_map:
-            normals, bits = np.hstack([normals, self.tangents[own]]), bits | _TANGENT
+            normals = np.hstack([normals, self.tangents[own]])
+            bits = bits | _TANGENT
         if material.vertex_colors and self.kit.meshes.colors is not None:
             linear = self.kit.meshes.colors[own].clip(0, 1)
             colors = np.rint(np.hstack([images.to_srgb(linear[:, :3]), linear[:, 3:]]) * 255).astype(np.uint8)
-            attributes, bits = np.hstack([colors, attributes.view(np.uint8)]), bits | _COLOR
+            attributes = np.hstack([colors, attributes.view(np.uint8)])
+            bits = bits | _COLOR
         indices = self.clockwise[self.triangle_starts[primitive] : self.triangle_starts[primitive + 1]]
         indices = indices.astype("<u2" if len(normals) <= 2**16 else "<u4")
         return (
@@ -67,7 +76,7 @@ class MeshWriter:
 
 
 def concave_shapes(document: Document, geometry: Geometry) -> list[Code]:
-    """One for each piece."""
+    """Add a collision shape of triangles for each piece."""
     corners = axes.to_gltf(geometry.points[geometry.corner_points[geometry.triangles[:, ::-1].ravel()]])
     rows = Rows("%f,%f,%f,", geometry.triangle_starts * 3, *corners.T)
     bodies = (
@@ -82,7 +91,7 @@ def _bytes(*arrays: Array) -> str:
 
 
 def _octahedral(directions: Array) -> Array:
-    """(n, 2), from 0 to 1."""
+    """Return unit vectors as (n, 2) places on an unfolded octahedron, from 0 to 1."""
     flat = directions / np.maximum(np.abs(directions).sum(axis=1, keepdims=True), 1e-30)
     folded = (1 - np.abs(flat[:, 1::-1])) * np.where(flat[:, :2] >= 0, 1, -1)
     return np.asarray(np.where(flat[:, 2:] >= 0, flat[:, :2], folded) / 2 + 0.5)
@@ -93,7 +102,7 @@ def _in_16_bits(values: Array) -> Array:
 
 
 def _packed_tangents(tangents: Array) -> Array:
-    """The second number's half of the range holds the sign."""
+    """Return tangents as two 16-bit numbers each. The half of its range that the second lies in holds the sign."""
     spots = _octahedral(axes.to_gltf(tangents[:, :3]))
     spots[:, 1] = 0.5 + np.maximum(spots[:, 1], 1 / 32767) / 2 * np.sign(tangents[:, 3])
     packed = _in_16_bits(spots)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from ...kit.findings import refusal
 from ...mesh import axes
 from ...mesh.orientations import index_in, quarter_turns
 from ..common.output import Output
-from ..common.scene import Cells, Scene
+from ..common.scene import Cells, PlacedMeshes, Scene
+from ..common.welded_kit import Entry
 from . import library
 from .meshes import MeshWriter, concave_shapes
 from .text import Code, Document, call, fields, literal, transform
@@ -29,7 +30,8 @@ Node = tuple[str, str, Mapping[str, Any]]  # Its name, type and fields.
 
 
 def level_scene(scene: Scene) -> Output:
-    document, names = Document(), Counter[str]()
+    document = Document()
+    names = Counter[str]()
     nodes = [*(_grid_maps(document, scene, scene.cells) if scene.cells else _model(document, scene))]
     for marker in scene.markers:
         facts = {"metadata/marker": marker.name, "metadata/properties": marker.properties}
@@ -38,7 +40,8 @@ def level_scene(scene: Scene) -> Output:
     for wanted, kind, values in nodes:
         name = _node_name(wanted)
         names[name] += 1
-        name += f" #{names[name]}" if names[name] > 1 else ""
+        if names[name] > 1:
+            name += f" #{names[name]}"
         parent = "Collision" if kind == "CollisionShape3D" else "."
         body.append(f'\n[node name={literal(name)} type="{kind}" parent="{parent}"]\n{fields(values)}')
     return document.finish(f"{scene.stem}.tscn", "gd_scene", body)
@@ -49,52 +52,67 @@ def _node_name(name: str) -> str:
 
 
 def _grid_maps(document: Document, scene: Scene, cells: Cells) -> Iterator[Node]:
-    """A cell holds one item, so there are several where pieces share cells, or stand off the grid."""
-    heights = np.rint(cells.shifts[:, 2] / cells.size[2]).astype(int)
-    if max(*cells.grid.shape[1:], np.abs(heights).max()) > _FARTHEST:
-        raise refusal("too-large", scene.stem, f"A GridMap ends after {_FARTHEST:,} cells each way.", "Split it.")
-    items = cells.ids + (index_in(_ORIENTATIONS, axes.matrices_to_gltf(cells.matrices)[:, :3, :3]) << 16)
-    centres, centre_of = np.unique(
-        (cells.matrices[:, :3] @ (*scene.kit.to_center, 1)).round(6), axis=0, return_inverse=True
-    )
-    maps: dict[tuple[Any, ...], list[Array]] = defaultdict(list)
-    taken = Counter[tuple[Any, ...]]()
-    for plane, height, shift, solid in zip(cells.grid, heights.tolist(), cells.shifts, cells.solid.tolist()):
-        lines, columns = np.nonzero(plane >= 0)
-        variants = plane[lines, columns]
-        rows = np.column_stack([columns | (height & 0xFFFF) << 16, lines, items[variants]]).astype(np.uint32)
-        for centre in np.unique(own := centre_of.ravel()[variants]).tolist():
-            first = tuple((centres[centre] + shift - (0, 0, height * cells.size[2])).round(6).tolist())
-            maps[first, solid, taken[first, solid, height]].append(rows[own == centre].view(np.int32))
-            taken[first, solid, height] += 1
+    """Yield the level's GridMaps. A cell holds one item, so pieces that share cells or lie off the grid need more."""
     size = cells.size[[0, 2, 1]]
-    for (first, solid, _), parts in maps.items():
+    for key, parts in _cells_by_map(scene, cells).items():
+        numbers = ", ".join(map(str, np.vstack(parts).ravel().tolist()))
         values = {
-            "transform": transform(moves(axes.to_gltf(np.array(first)) - size / 2)),
+            "transform": transform(moves(axes.to_gltf(np.array(key.first_centre)) - size / 2)),
             "mesh_library": document.external("MeshLibrary", library.file_name(scene.kit.name)),
             "cell_size": call("Vector3", size),
-            "collision_layer": None if solid else 0,
-            "data": Code(f'{{"cells": PackedInt32Array({str(np.vstack(parts).ravel().tolist())[1:-1]})}}'),
+            "collision_layer": None if key.is_solid else 0,
+            "data": Code(f'{{"cells": PackedInt32Array({numbers})}}'),
         }
         yield "GridMap", "GridMap", values
 
 
+class _MapKey(NamedTuple):
+    """What the cells of one GridMap have in common."""
+
+    first_centre: tuple[float, ...]  # Of its cell (0, 0, 0).
+    is_solid: bool
+    number: int  # Among the maps that are alike in both, and so would share cells.
+
+
+def _cells_by_map(scene: Scene, cells: Cells) -> dict[_MapKey, list[Array]]:
+    """Return each GridMap's cells as Godot stores them: three int32 for each, with its place, item and orientation."""
+    heights = np.rint(cells.shifts[:, 2] / cells.size[2]).astype(int)
+    if max(*cells.grid.shape[1:], np.abs(heights).max()) > _FARTHEST:
+        raise refusal("too-large", scene.stem, f"A GridMap ends after {_FARTHEST:,} cells each way.", "Split it.")
+    orientations = index_in(_ORIENTATIONS, axes.matrices_to_gltf(cells.matrices)[:, :3, :3])
+    items = cells.ids + (orientations << 16)
+    of_variants = (cells.matrices[:, :3] @ (*scene.kit.to_center, 1)).round(6)
+    centres, centre_of_variant = np.unique(of_variants, axis=0, return_inverse=True)
+
+    maps = defaultdict(list)
+    planes_so_far = Counter[tuple[Any, ...]]()
+    for plane, height, shift, is_solid in zip(cells.grid, heights.tolist(), cells.shifts, cells.solid.tolist()):
+        lines, columns = np.nonzero(plane >= 0)
+        variants = plane[lines, columns]
+        rows = np.column_stack([columns | (height & 0xFFFF) << 16, lines, items[variants]]).astype(np.uint32)
+        centre_of_cell = centre_of_variant.ravel()[variants]
+        for centre in np.unique(centre_of_cell).tolist():
+            first_centre = tuple((centres[centre] + shift - (0, 0, height * cells.size[2])).round(6).tolist())
+            key = _MapKey(first_centre, is_solid, planes_so_far[first_centre, is_solid, height])
+            maps[key].append(rows[centre_of_cell == centre].view(np.int32))
+            planes_so_far[first_centre, is_solid, height] += 1
+    return maps
+
+
 def _model(document: Document, scene: Scene) -> Iterator[Node]:
-    kit, placements = scene.baked()
-    meshes = MeshWriter(document, kit, "level", "godot", stem=scene.stem.removesuffix(LEVEL))
-    for index, matrix in zip(placements.ids.tolist(), axes.matrices_to_gltf(placements.matrices)):
-        yield (
-            kit.entries[index].label,
-            "MeshInstance3D",
-            {"transform": transform(matrix), "mesh": meshes.mesh(kit.entries[index])},
-        )
+    """Yield the baked chunks, and then their collision shapes."""
+    baked = scene.baked()
+    meshes = MeshWriter(document, baked.kit, "level", "godot", stem=scene.stem.removesuffix(LEVEL))
+    for chunk, place in _chunks(baked):
+        yield chunk.label, "MeshInstance3D", {"transform": place, "mesh": meshes.mesh(chunk)}
     if solid := scene.solid():
         yield "Collision", "StaticBody3D", {}
         shapes = concave_shapes(document, solid.kit.meshes.as_geometry())
-        for index, matrix in zip(solid.placements.ids.tolist(), axes.matrices_to_gltf(solid.placements.matrices)):
-            entry = solid.kit.entries[index]
-            yield (
-                f"{entry.label}_shape",
-                "CollisionShape3D",
-                {"transform": transform(matrix), "shape": shapes[entry.mesh or 0]},
-            )
+        for chunk, place in _chunks(solid):
+            yield f"{chunk.label}_shape", "CollisionShape3D", {"transform": place, "shape": shapes[chunk.mesh or 0]}
+
+
+def _chunks(model: PlacedMeshes) -> Iterator[tuple[Entry, Code]]:
+    placements = model.placements
+    for index, matrix in zip(placements.ids.tolist(), axes.matrices_to_gltf(placements.matrices)):
+        yield model.kit.entries[index], transform(matrix)

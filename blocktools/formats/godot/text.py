@@ -33,12 +33,12 @@ def call(kind: str, numbers: Iterable[float]) -> Code:
 
 
 def transform(matrix: Array) -> Code:
-    """Of a 4 x 4 matrix in Godot's axes, which are the .glb's."""
+    """Return a Transform3D for a 4 x 4 matrix in Godot's axes, which are the .glb's."""
     return call("Transform3D", [*matrix[:3, :3].round(7).ravel().tolist(), *matrix[:3, 3].tolist()])
 
 
 def fields(values: Mapping[str, Any]) -> str:
-    """Those that are None keep their default."""
+    """Return a line for each value. One that is None gets none, and so keeps its default."""
     given = ((key, value) for key, value in values.items() if value is not None)
     return "".join(f"{key} = {value if isinstance(value, Code) else literal(value)}\n" for key, value in given)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def lua(value: Any) -> str:
-    """A dict's keys are our own words, and those whose value is None are left out."""
+    """Return the value as Lua. A dict's keys must be our own words, and those whose value is None are left out."""
     if isinstance(value, str):
         return '"' + re.sub(r'[\x00-\x1f"\\\x7f]', lambda found: f"\\{ord(found[0]):03}", value) + '"'
     if isinstance(value, dict):

@@ -17,18 +17,21 @@ from ..common.side_textures import Textured, display_color, image_files, with_pl
 from ..common.welded_kit import Entry, WeldedKit
 from ..text import directx
 from ..text.model_files import Encoder
-from .names import Names
+from .names import NodeNames
 
 _FACES = ("top", "bottom", "right", "left", "back", "front")
 _WHOLE = [[-0.5, -0.5, -0.5, 0.5, 0.5, 0.5]]
 _REACH = 1.45  # Of a collision box, from the middle of its node.
 _MOST_TILES = 6
+_ALPHAS = {"blend": "blend", "mask": "clip"}  # A node has one mode: the first that any of its materials needs.
 Definition = dict[str, Any]
 
 
 class Nodes:
-    def __init__(self, kit: WeldedKit, names: Names) -> None:
-        self.kit, self.names, self.output = kit, names, Output()
+    def __init__(self, kit: WeldedKit, names: NodeNames) -> None:
+        self.kit = kit
+        self.names = names
+        self.output = Output()
         self.losses: dict[str, list[str]] = defaultdict(list)  # What Luanti cannot carry, and of which pieces.
         self._tiles: dict[Face, Any] = {}
         self._mesh_tile = cache(self._tile_of_material)
@@ -39,7 +42,8 @@ class Nodes:
         self._box_starts = starts.tolist()
 
     def definition(self, index: int) -> Definition:
-        entry, stem = self.kit.entries[index], self.names.nodes[index].replace(":", "_")
+        entry = self.kit.entries[index]
+        stem = self.names.nodes[index].replace(":", "_")
         block = entry.piece.block() if entry.piece and self.kit.tile_image else None
         materials = self.kit.materials_of(entry)
         alphas = {material.alpha for material in materials}
@@ -52,7 +56,7 @@ class Nodes:
             "paramtype2": "facedir",
             "paramtype": "light" if "drawtype" in look else None,
             "sunlight_propagates": "drawtype" in look or None,
-            "use_texture_alpha": "blend" if "blend" in alphas else "clip" if "mask" in alphas else None,
+            "use_texture_alpha": next((mode for alpha, mode in _ALPHAS.items() if alpha in alphas), None),
             "light_source": min(14, max(1, round(14 * glow))) if glow else None,
             "climbable": (block and block.shape == "ladder") or None,
             "is_ground_content": False,
@@ -70,7 +74,9 @@ class Nodes:
         return {"collision_box": fixed, "selection_box": fixed}
 
     def _of_block(self, entry: Entry, block: Block, stem: str, is_opaque: bool) -> Definition | None:
-        shape, faces = SHAPES[block.shape], [block.face(name) or block.face("front") for name in _FACES]
+        """Return a look with a draw type of Luanti's own, or None if the block needs a mesh."""
+        shape = SHAPES[block.shape]
+        faces = [block.face(name) or block.face("front") for name in _FACES]
         if (shape.polygons and block.shape != "cross") or None in faces:
             return None
         tiles = [self._tile(face, f"{stem}-{name}") for face, name in zip(faces, _FACES) if face]
@@ -89,7 +95,8 @@ class Nodes:
             box[f"connect_{side}"] = _node_boxes(tuple(turned_box(each, turns) for each in shape.arm))
         joins = entry.fact("joins")
         others = [self.names.nodes[self._ids[tag]] for tag in (entry.tag, *joins.get("with", ()))]
-        others += ["group:blocktools_joined"] if joins.get("cubes") else []
+        if joins.get("cubes"):
+            others.append("group:blocktools_joined")
         connected = box | {"type": "connected"}
         return {"drawtype": "nodebox", "tiles": tiles, "node_box": connected, "connects_to": others, "paramtype2": None}
 
@@ -98,12 +105,14 @@ class Nodes:
         return tile if isinstance(tile, str) else None
 
     def _tile(self, face: Face, stem: str) -> Any:
+        """Return what Luanti calls the tile of a face, and add its image under that stem if it is new."""
         if face not in self._tiles:
             assert self.kit.tile_image
             frames, fps = self.kit.tile_image(face)
             frames = face.oriented(frames)
             count, height, width = frames.shape[:3]
-            strip, name = frames.reshape(-1, width, 4), f"{stem}.png"
+            strip = frames.reshape(-1, width, 4)
+            name = f"{stem}.png"
             self.output.files[f"{self.names.mod}/textures/{name}"] = lambda: [encode_png(strip)]
             self._tiles[face] = name
             if count > 1:
@@ -135,13 +144,17 @@ class Nodes:
             number = self._image_numbers[texture]
             name = f"{self.names.mod}-{number}{'.jpg' if texture.is_jpeg else '.png'}"
             self.output.add(f"{self.names.mod}/textures/{name}", [texture.encoded])
-            name += f"^[multiply:#{bytes(color).hex()}" if min(color) < 255 else ""
-        name += "^[noalpha" if material.alpha == "opaque" else f"^[opacity:{alpha}" if alpha < 255 else ""
+            if min(color) < 255:
+                name += f"^[multiply:#{bytes(color).hex()}"
+        if material.alpha == "opaque":
+            name += "^[noalpha"
+        elif alpha < 255:
+            name += f"^[opacity:{alpha}"
         return {"name": name, "backface_culling": not material.double_sided}
 
     @cached_property
     def _encoder(self) -> Encoder:
-        """Its meshes are centred on their node, and a node is one unit."""
+        """The encoder of .x files whose meshes are centred on their node, which is one unit wide."""
         meshes = with_plain_uvs(self.kit.meshes, self.kit.materials)
         meshes = replace(meshes, positions=(meshes.positions - self.kit.to_center) / self.kit.unit)
         bare = [Material(material.name) for material in self.kit.materials]

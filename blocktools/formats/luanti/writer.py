@@ -4,7 +4,7 @@ from ...kit.findings import Finding, listing, refusal
 from ..common.output import Output
 from ..common.welded_kit import WeldedKit
 from .lua import lua
-from .names import Names
+from .names import NodeNames
 from .nodes import Nodes
 from .schematic import schematic as level_output
 
@@ -15,7 +15,7 @@ _IN_A_FUNCTION = 500  # LuaJIT limits the constants of one.
 
 
 def kit_output(kit: WeldedKit) -> Output:
-    names = Names.of(kit)
+    names = NodeNames.of(kit)
     if len(ids := [index for index in kit.placeable if index in names.own]) > _MOST_NODES:
         raise refusal("too-large", kit.name, f"A mod cannot have over {_MOST_NODES:,} nodes.", "Split the kit.")
     nodes = Nodes(kit, names)

@@ -36,7 +36,7 @@ def encode(table: Table, language: str) -> bytes:
 
 
 def _literal(text: str, escape: Callable[[str], str]) -> str:
-    """A string literal in which all but a few plain characters are escaped."""
+    """Return a string literal in which all but a few plain characters are escaped."""
     return '"' + re.sub(r"[^A-Za-z0-9_ .+-]", lambda match: escape(match[0]), text) + '"'
 
 
@@ -93,7 +93,8 @@ def _fields(row: _Row, escape: Callable[[str], str]) -> str:
 
 
 def _cpp(scope: str, rows: list[_Row]) -> list[str]:
-    ids, octal = "".join(f"    id_{row.tag} = {row.id},\n" for row in rows), _bytes("\\%03o")
+    ids = "".join(f"    id_{row.tag} = {row.id},\n" for row in rows)
+    octal = _bytes("\\%03o")
     pieces = "".join(f"    {{{_fields(row, octal)}}},\n" for row in rows)
     return [_CPP.format(notice=_NOTICE, scope=scope, ids=ids, pieces=pieces)]
 
@@ -105,7 +106,7 @@ def _cs(scope: str, rows: list[_Row]) -> list[str]:
 
 
 def _records(rows: list[_Row], escape: Callable[[str], str], key: str, indent: str) -> list[str]:
-    """`tag: {id: 0, ...},` for each row, with keys written as the pattern `key` says."""
+    """Return `tag: {id: 0, ...},` for each row, with keys written as the pattern `key` says."""
 
     def record(row: _Row) -> str:
         values: dict[str, Any] = dict(
@@ -126,7 +127,8 @@ def _lua(_: str, rows: list[_Row]) -> list[str]:
 
 
 def _ts(_: str, rows: list[_Row]) -> list[str]:
-    records, ending = _records(rows, _utf16, "%s: ", "  "), "} as const;\n\nexport type Tag = keyof typeof pieces;"
+    records = _records(rows, _utf16, "%s: ", "  ")
+    ending = "} as const;\n\nexport type Tag = keyof typeof pieces;"
     return [f"// {_NOTICE}", "export const pieces = {", *records, ending]
 
 

@@ -20,12 +20,17 @@ Table: TypeAlias = lockfile.Document
 
 
 def build(kit: WeldedKit) -> Table:
-    """Its `pieces` are text already, since dicts would take three times as long. `decoded` gives them as rows."""
+    """Return the kit's table.
+
+    Its `pieces` are text already, since dicts would take three times as long: see `decoded`.
+    """
     meshes = kit.meshes
     primitives = np.diff(meshes.primitive_starts).tolist()
     triangles = np.diff(meshes.triangle_starts[meshes.primitive_starts]).tolist()
     bounds = _box_members(*meshes.bounds)
-    pieces, retired, first = [], [], 0
+    pieces = []
+    retired = []
+    first = 0
     for index, ((label, mesh, tag, name, facts, _), boxes) in enumerate(zip(kit.entries, _boxes(kit, bounds))):
         if mesh is None:
             retired.append({"id": index, "tag": tag, "name": name, **(facts or {})})
@@ -44,7 +49,10 @@ def build(kit: WeldedKit) -> Table:
 
 
 def _boxes(kit: WeldedKit, bounds: list[str]) -> list[str]:
-    """Each id's collision boxes. Most collide by a mesh's `bounds`, which are not formatted twice."""
+    """Return the JSON of each id's collision boxes.
+
+    Most collide by a mesh's `bounds`, which are not formatted twice.
+    """
     solids = kit.solids
     corners = np.concatenate([np.empty((0, 2, 3)), *solids.fitted.values()])
     members = _box_members(corners[:, 0], corners[:, 1])
@@ -73,5 +81,5 @@ def encode(table: Table) -> bytes:
 
 
 def decoded(table: Table) -> Table:
-    """As a reader of its file gets it."""
+    """Return the table as a reader of its file gets it."""
     return dict(json.loads(encode(table)))

@@ -28,7 +28,8 @@ class _Encoder:
     def __init__(self, textured: Textured) -> None:
         self.textured = textured
         kit = replace(textured.kit, meshes=_narrowed(textured.kit.meshes))
-        meshes, starts = kit.meshes, kit.meshes.vertex_starts
+        meshes = kit.meshes
+        starts = kit.meshes.vertex_starts
         self.starts = meshes.primitive_starts.tolist()
         self.sizes = list(zip(np.diff(starts).tolist(), np.diff(meshes.triangle_starts).tolist()))
         self.material_of = meshes.materials.tolist()
@@ -45,8 +46,9 @@ class _Encoder:
         return [_HEADER, *self._frame(entry)]
 
     def level(self, scene: Scene) -> Content:
-        """All placed pieces as one mesh: a static node in Irrlicht ignores a Frame's matrix."""
-        kit, placements = self.textured.kit, scene.model.placements
+        """Return all placed pieces as one mesh, since a static node in Irrlicht ignores a Frame's matrix."""
+        kit = self.textured.kit
+        placements = scene.model.placements
         mesh_of = np.array([entry.mesh or 0 for entry in kit.entries])
         placed = kit.meshes.as_geometry().take(mesh_of[placements.ids])
         turned = placed.transformed(replace(placements, positions=np.zeros_like(placements.positions)).matrices)
@@ -79,7 +81,7 @@ class _Encoder:
 
 
 def _listed(count: int, rows: bytes) -> bytes:
-    """A list starts with its length, and its last row ends in a semicolon where the others have a comma."""
+    """Return a list: its length comes first, and its last row ends in a semicolon where the others have a comma."""
     return b"%d;\n%b;\n" % (count, rows[:-2])
 
 
@@ -98,18 +100,20 @@ def _material(material: Material, textured: Textured) -> bytes:
 
 
 def _narrowed(meshes: Meshes) -> Meshes:
-    """With each primitive that has too many vertices cut into several."""
+    """Cut each primitive that has too many vertices into several."""
     wide = np.diff(meshes.vertex_starts) > _MOST_VERTICES
     if not wide.any():
         return meshes
     # Each run of triangles that cannot have too many vertices poses as a material, which welding keeps apart.
     starts = meshes.triangle_starts
     runs = ranks(starts) // (_MOST_VERTICES // 3) * spread(wide, starts)
-    geometry, stride = meshes.as_geometry().unshared(), int(runs.max()) + 1
+    geometry = meshes.as_geometry().unshared()
+    stride = int(runs.max()) + 1
     cut = weld(replace(geometry, materials=geometry.materials * stride + runs))
     return replace(cut, materials=cut.materials // stride)
 
 
 # On Windows, Irrlicht reads the names of images in the system's code page.
 FORMAT = TextFormat(".x", _Encoder, has_instances=False, ascii_images=True, slots=("color_map",))
-kit_output, level_output = FORMAT.kit_output, FORMAT.level_output
+kit_output = FORMAT.kit_output
+level_output = FORMAT.level_output

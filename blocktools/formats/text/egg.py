@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from ...files.writing import Content
 from ...mesh.materials import UNMOVED, Material
 from ...mesh.tangents import tangents_of
 from ..common.numbers import Rows, decimals
-from ..common.scene import Placed, Placements, Scene
+from ..common.scene import PlacedMeshes, Placements, Scene
 from ..common.side_textures import Textured, display_color, display_colors
-from ..common.welded_kit import Entry
+from ..common.welded_kit import Entry, WeldedKit
 from .model_files import SIGNATURE, TextFormat
 
 _HEADER = SIGNATURE + b"\n<CoordinateSystem> { Z-up }\n"
@@ -23,39 +23,35 @@ _STAGES = {"color_map": ("t", ""), "normal_map": ("n", "normal"), "emission_map"
 _UNSAFE = re.compile(r'["/;\[\]\x00-\x1f]|^[-+=@]')
 
 
+class _Look(NamedTuple):
+    """A material as the text of an egg."""
+
+    definitions: bytes  # Of its materials and textures, for every frame.
+    attributes: list[bytes]  # What a polygon says to use them, for each frame.
+    fps: bytes
+    has_vertex_colors: bool
+
+
 class _Encoder:
     def __init__(self, textured: Textured) -> None:
-        kit, meshes = textured.kit, textured.kit.meshes
+        kit = textured.kit
+        meshes = kit.meshes
         self.entries = kit.entries
         self.by_tag = {entry.tag: entry for entry in kit.entries}
         self.starts = meshes.primitive_starts.tolist()
         self.material_of = meshes.materials.tolist()
-        frames = [_frames(index, material) for index, material in enumerate(kit.materials)]
-        self.definitions = [
-            b"".join(_definitions(*frame, m, textured) for frame in own) for own, m in zip(frames, kit.materials)
-        ]
-        self.attributes = [[_attributes(name, m) for name, _ in own] for own, m in zip(frames, kit.materials)]
-        self.rates = [decimals((m.animation.fps if m.animation else 0,)).encode() for m in kit.materials]
-        self.colored = [material.vertex_colors for material in kit.materials]
-        starts = meshes.vertex_starts
-        template = "<Vertex> %d { %f %f %f <Normal> { %f %f %f } <UV> { %f %f }"
-        columns = (ranks(starts), *meshes.positions.T, *meshes.normals.T, *meshes.uvs.T)
-        if any(material.normal_map for material in kit.materials):
-            tangents = tangents_of(meshes, kit.materials)
-            template = template[:-1] + "<Tangent> { %f %f %f } <Binormal> { %f %f %f } }"
-            columns += (*tangents[:, :3].T, *(np.cross(meshes.normals, tangents[:, :3]) * tangents[:, 3:]).T)
-        self.vertices = self.colored_vertices = Rows(template + " }\n", starts, *columns)
-        if (colors := display_colors(kit)) is not None:
-            self.colored_vertices = Rows(template + " <RGBA> { %f %f %f %f } }\n", starts, *columns, *colors.T)
+        self.looks = [_look(index, material, textured) for index, material in enumerate(kit.materials)]
+        self.vertices, self.colored_vertices = _vertex_rows(kit)
         self.triangles = Rows("%d %d %d\n", meshes.triangle_starts, *meshes.indices.T)
 
     def piece(self, entry: Entry) -> Content:
         return [_HEADER, *self._materials([entry]), *self._group(entry)]
 
     def level(self, scene: Scene) -> Content:
-        """All placed pieces in one file."""
+        """Return all placed pieces as one file."""
         placements = scene.model.placements
-        ids, instances = placements.ids.tolist(), _instances(placements)
+        ids = placements.ids.tolist()
+        instances = _instances(placements)
         parts = [_HEADER, *self._materials([self.entries[i] for i in ids])]
         references: dict[int, bytes] = {}
         for number, i in enumerate(ids):
@@ -72,7 +68,9 @@ class _Encoder:
                 *_tags({"marker": marker.name} | marker.properties),
                 b"}\n",
             ]
-        return parts + (_collision(solid) if scene.is_baked and (solid := scene.solid()) else [])
+        if scene.is_baked and (solid := scene.solid()):
+            parts += _collision(solid)
+        return parts
 
     def _primitives(self, entry: Entry) -> range:
         assert entry.mesh is not None
@@ -81,29 +79,59 @@ class _Encoder:
     def _materials(self, entries: list[Entry]) -> list[bytes]:
         meshes = {entry.mesh: entry for entry in entries if not entry.fact("collider_of")}.values()
         used = {self.material_of[primitive] for entry in meshes for primitive in self._primitives(entry)}
-        return [self.definitions[material] for material in sorted(used)]
+        return [self.looks[material].definitions for material in sorted(used)]
 
     def _group(self, entry: Entry) -> list[bytes]:
-        solid = entry.fact("collider_of")
+        is_collider = bool(entry.fact("collider_of"))
         parts = [b"<Group> %b {\n" % _quoted(entry.label)]
-        parts.append(b"<Collide> { Polyset descend }\n" if solid else b"<Model> { 1 }\n")
+        parts.append(b"<Collide> { Polyset descend }\n" if is_collider else b"<Model> { 1 }\n")
         parts += _tags(entry.fact("properties") or {})
         for primitive in self._primitives(entry):
-            material = self.material_of[primitive]
-            vertices = self.colored_vertices if self.colored[material] else self.vertices
-            parts += [b'<VertexPool> "%d" {\n' % primitive, vertices[primitive], b"}\n"]
-            frames = [
-                _polygons(self.triangles[primitive], b"%d" % primitive, each)
-                for each in ([b""] if solid else self.attributes[material])
-            ]
-            if len(frames) == 1:
-                parts += frames[0]
-            else:
-                parts.append(b"<Group> playing { <Switch> { 1 } <Scalar> fps { %b }\n" % self.rates[material])
-                parts += [b"<Group> {\n%b}\n" % b"".join(frame) for frame in frames] + [b"}\n"]
+            parts += self._primitive(primitive, is_collider)
         if collider := entry.fact("collider"):
             parts += self._group(self.by_tag[collider])
         return [*parts, b"}\n"]
+
+    def _primitive(self, primitive: int, is_collider: bool) -> list[bytes]:
+        """Return its vertices and polygons. Those of an animated tile are there once for each frame."""
+        look = self.looks[self.material_of[primitive]]
+        vertices = self.colored_vertices if look.has_vertex_colors else self.vertices
+        parts = [b'<VertexPool> "%d" {\n' % primitive, vertices[primitive], b"}\n"]
+        attributes = [b""] if is_collider else look.attributes
+        frames = [_polygons(self.triangles[primitive], b"%d" % primitive, each) for each in attributes]
+        if len(frames) == 1:
+            return parts + frames[0]
+        parts.append(b"<Group> playing { <Switch> { 1 } <Scalar> fps { %b }\n" % look.fps)
+        parts += [b"<Group> {\n%b}\n" % b"".join(frame) for frame in frames]
+        return [*parts, b"}\n"]
+
+
+def _look(number: int, material: Material, textured: Textured) -> _Look:
+    frames = _frames(number, material)
+    return _Look(
+        definitions=b"".join(_definitions(name, offset, material, textured) for name, offset in frames),
+        attributes=[_attributes(name, material) for name, _ in frames],
+        fps=decimals((material.animation.fps if material.animation else 0,)).encode(),
+        has_vertex_colors=material.vertex_colors,
+    )
+
+
+def _vertex_rows(kit: WeldedKit) -> tuple[Rows, Rows]:
+    """Return each primitive's vertices without colours, and with them."""
+    meshes = kit.meshes
+    starts = meshes.vertex_starts
+    template = "<Vertex> %d { %f %f %f <Normal> { %f %f %f } <UV> { %f %f"
+    columns = [ranks(starts), *meshes.positions.T, *meshes.normals.T, *meshes.uvs.T]
+    if any(material.normal_map for material in kit.materials):
+        tangents = tangents_of(meshes, kit.materials)
+        binormals = np.cross(meshes.normals, tangents[:, :3]) * tangents[:, 3:]
+        template += " <Tangent> { %f %f %f } <Binormal> { %f %f %f }"
+        columns += [*tangents[:, :3].T, *binormals.T]
+    plain = Rows(template + " } }\n", starts, *columns)
+    colors = display_colors(kit)
+    if colors is None:
+        return plain, plain
+    return plain, Rows(template + " } <RGBA> { %f %f %f %f } }\n", starts, *columns, *colors.T)
 
 
 def _instances(placements: Placements) -> Rows:
@@ -112,13 +140,16 @@ def _instances(placements: Placements) -> Rows:
 
 
 def _polygons(triangles: bytes, pool: bytes, attributes: bytes) -> list[bytes]:
-    opening, closing = b"<Polygon> { %b<VertexRef> { " % attributes, b' <Ref> { "%b" } } }\n' % pool
+    opening = b"<Polygon> { %b<VertexRef> { " % attributes
+    closing = b' <Ref> { "%b" } } }\n' % pool
     return [opening, triangles[:-1].replace(b"\n", closing + opening), closing]
 
 
-def _collision(solid: Placed) -> list[bytes]:
-    """Each chunk is one primitive."""
-    meshes, instances, parts = solid.kit.meshes, _instances(solid.placements), []
+def _collision(solid: PlacedMeshes) -> list[bytes]:
+    """Return a collision group for each chunk, each of which is one primitive."""
+    meshes = solid.kit.meshes
+    instances = _instances(solid.placements)
+    parts = []
     vertices = Rows(
         "<Vertex> %d { %f %f %f }\n", meshes.vertex_starts, ranks(meshes.vertex_starts), *meshes.positions.T
     )
@@ -131,7 +162,7 @@ def _collision(solid: Placed) -> list[bytes]:
 
 
 def _frames(number: int, material: Material) -> list[tuple[str, tuple[float, float]]]:
-    """The name of the material in each frame, and what that adds to the UVs."""
+    """Return the name of the material in each frame, and what that frame adds to the UVs."""
     offsets = material.animation.offsets if material.animation else ((0.0, 0.0),)
     return [(f"{number}_{frame}" if frame else str(number), offset) for frame, offset in enumerate(offsets)]
 
@@ -153,7 +184,8 @@ def _definitions(number: str, offset: tuple[float, float], material: Material, t
     fields = "".join(f" <Scalar> {key} {{ {decimals((value,))} }}" for key, value in _lighting(material).items())
     text = f'<Material> "m{number}" {{{fields} }}\n'
     for slot, source in material.maps.items():
-        (prefix, stage), (across, up) = _STAGES[slot], source.wrap
+        (prefix, stage) = _STAGES[slot]
+        (across, up) = source.wrap
         magnified = "nearest" if source.nearest else "linear"
         scalars = {"magfilter": magnified, "minfilter": f"{magnified}_mipmap_linear"}
         scalars |= {"wrap": across} if across == up else {"wrapu": across, "wrapv": up}
@@ -168,7 +200,7 @@ def _definitions(number: str, offset: tuple[float, float], material: Material, t
 
 
 def _lighting(material: Material) -> dict[str, float]:
-    """With no diffuse colour of its own, a lit material takes the polygon's or the vertices'."""
+    """Return a material's scalars. A lit one has no diffuse colour, so that it takes the polygon's or the vertices'."""
     scalars = {"shininess": 128 * (1 - material.roughness) ** 2}
     glow = material.emission
     # An egg cannot turn lights off, so an unlit material reflects nothing and glows. Vertex colours cannot glow.
@@ -179,7 +211,7 @@ def _lighting(material: Material) -> dict[str, float]:
 
 
 def _alpha(material: Material) -> str:
-    """`dual` draws a texture's solid pixels without sorting, and blends only the rest."""
+    """Return the alpha mode. `dual` draws a texture's solid pixels without sorting, and blends only the rest."""
     blend = "dual" if material.color[3] == 1 and material.color_map and not material.vertex_colors else "blend"
     return {"opaque": "off", "mask": "binary"}.get(material.alpha, blend)
 
@@ -197,4 +229,5 @@ def _attributes(number: str, material: Material) -> bytes:
 
 
 FORMAT = TextFormat(".egg", _Encoder, has_instances=True, ascii_images=False, slots=tuple(_STAGES))
-kit_output, level_output = FORMAT.kit_output, FORMAT.level_output
+kit_output = FORMAT.kit_output
+level_output = FORMAT.level_output

@@ -47,7 +47,7 @@ class TextFormat:
         return output
 
     def level_output(self, scene: Scene) -> Output:
-        """A level has image files of its own, since the kit's next export may pack its sheet in another way."""
+        """Return a level with image files of its own, since the kit's next export may pack its sheet in another way."""
         if (scene.is_baked or not self.has_instances) and scene.triangles > limits.TEXT_TRIANGLES:
             cause = f"It has {scene.triangles:,} triangles; the limit for {self.suffix} is {limits.TEXT_TRIANGLES:,}."
             raise refusal("too-large", scene.stem, cause, "Use --format glb, or split it.")
@@ -56,7 +56,8 @@ class TextFormat:
         return output
 
     def _with_images(self, kit: WeldedKit, prefix: str) -> tuple[Output, Encoder]:
-        output, textured = Output(), with_side_textures(kit, prefix, self.slots, self.ascii_images)
+        output = Output()
+        textured = with_side_textures(kit, prefix, self.slots, self.ascii_images)
         for source, name in textured.file_names.items():
             output.add(name, [source.texture.encoded])
         return output, self.encoder(textured)

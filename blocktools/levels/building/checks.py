@@ -24,30 +24,46 @@ def many_nodes(layout: Layout) -> list[Finding]:
 
 
 def overlaps(layout: Layout, low: Array, high: Array) -> list[Finding]:
-    """Of pieces that reach past the middle of a neighbour's cell. The bounds are each variant's, unturned."""
-    matrices = layout.variant_matrices
-    ends = (
-        np.einsum("vij,evj->evi", matrices[:, :3, :3], np.array([low, high])) + matrices[:, :3, 3] - layout.floor_center
-    )
-    reach = np.column_stack([-ends.min(axis=0), ends.max(axis=0)]) / np.tile(layout.size, 2)
-    planes, lines, columns = layout.cells
-    taken, overlapping = np.pad(layout.grid >= 0, ((0, 0), (1, 1), (1, 1))), np.zeros(len(planes), bool)
-    for side, (down, across) in {0: (0, -1), 1: (1, 0), 3: (0, 1), 4: (-1, 0)}.items():
-        if (is_long := reach[:, side] > 0.95).any():
-            overlapping |= is_long[layout.variants] & taken[planes, lines + 1 + down, columns + 1 + across]
-    if not overlapping.any():
+    """Warn of pieces that reach over a neighbour. If most are too wide for their cells, the unit is wrong: an error.
+
+    The bounds are each variant's, unturned.
+    """
+    is_overlapping = _reach_over_neighbours(layout, low, high)
+    if not is_overlapping.any():
         return []
-    first, sizes = overlapping.argmax(), (high - low)[:, :2].max(axis=1)
-    place = f"{layout.level.name}: layer {layout.layers[planes[first]] + 1}, cell ({columns[first]}, {lines[first]})"
-    if np.mean((sizes > TOO_WIDE * layout.size[:2].max())[layout.variants]) > 0.75:
-        unit = usual_size(sizes[layout.variants[:10_000]])
+    plane, line, column = (values[is_overlapping.argmax()] for values in layout.cells)
+    place = f"{layout.level.name}: layer {layout.layers[plane] + 1}, cell ({column}, {line})"
+
+    widths = (high - low)[:, :2].max(axis=1)
+    is_too_wide = widths > TOO_WIDE * layout.size[:2].max()
+    if np.mean(is_too_wide[layout.variants]) > 0.75:
+        unit = usual_size(widths[layout.variants[:10_000]])
         cause = f"Its pieces are {unit:g} wide, and its cells only {layout.size[0]:g}, so they lie in each other."
         remedy = f"Set unit = {unit:g} in the kit file or on the Settings page, or pass --unit {unit:g}."
         return [Finding("wrong-unit", place, cause, remedy)]
-    tags = np.unique(layout.tags[layout.variants[overlapping]]).astype(str).tolist()
+
+    tags = np.unique(layout.tags[layout.variants[is_overlapping]]).astype(str).tolist()
     cause = f"These pieces reach over a neighbour: {listing(tags)}."
     remedy = "Leave the cells beside them empty, or give them a layer of their own."
     return [Finding("overlap", place, cause, remedy, "warning")]
+
+
+def _reach_over_neighbours(layout: Layout, low: Array, high: Array) -> Array:
+    """Tell for each placement whether it reaches to about the middle of a filled cell beside it."""
+    matrices = layout.variant_matrices
+    ends = np.einsum("vij,evj->evi", matrices[:, :3, :3], np.array([low, high])) + matrices[:, :3, 3]
+    ends -= layout.floor_center
+    left, front, _ = (-ends.min(axis=0) / layout.size).T  # In cells, from the middle of its own.
+    right, back, _ = (ends.max(axis=0) / layout.size).T
+
+    planes, lines, columns = layout.cells
+    is_filled = np.pad(layout.grid >= 0, ((0, 0), (1, 1), (1, 1)))
+    is_overlapping = np.zeros(len(planes), bool)
+    for reach, down, across in ((left, 0, -1), (front, 1, 0), (right, 0, 1), (back, -1, 0)):
+        is_long = reach > 0.95
+        if is_long.any():
+            is_overlapping |= is_long[layout.variants] & is_filled[planes, lines + 1 + down, columns + 1 + across]
+    return is_overlapping
 
 
 def track_warnings(layout: Layout) -> list[Finding]:
@@ -64,7 +80,10 @@ def track_warnings(layout: Layout) -> list[Finding]:
 
 
 def origin_warnings(layout: Layout, low: Array, high: Array) -> list[Finding]:
-    """Of pieces that are as large as a cell, but that a turn swings into another. The bounds are each variant's."""
+    """Warn of pieces that are as large as a cell, but that a turn swings into another.
+
+    The bounds are each variant's.
+    """
     fits = np.abs((high - low) / layout.size - 1)[:, :2].max(axis=1) < 0.02
     aside = np.abs(((low + high) / 2 - layout.floor_center) / layout.size)[:, :2].max(axis=1) > 0.4
     if not (tags := np.unique(layout.tags[fits & aside & (layout.orientations > 0)]).astype(str).tolist()):

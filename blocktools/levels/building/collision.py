@@ -1,5 +1,6 @@
 """What blocks the way in a level."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ _BATCH = 25_000  # Placements.
 
 @dataclass(frozen=True)
 class Collision:
-    """In Blender's axes, straight."""
+    """A level's boxes, in Blender's axes, as if the level were straight."""
 
     low: Array  # (boxes, 3) float64
     high: Array
@@ -23,31 +24,41 @@ class Collision:
 
 
 def find_collision(layout: Layout, kit: WeldedKit, ids: Array) -> Collision:
-    """`ids` has each variant's."""
+    """Return the boxes of all placements, joined where they touch. `ids` holds each variant's id."""
+    planes, _, _ = layout.cells
+    collides = layout.solid[planes] & (kit.solids.forms[ids] >= 0)[layout.variants]
+    has_grid = np.array([bool(kit.entries[index].fact("grid")) for index in ids.tolist()])[layout.variants]
+
+    step = layout.size / _STEPS
+    boxes = np.hstack(list(_placed_boxes(layout, kit, ids, np.flatnonzero(collides & ~has_grid), step)))
+    for axis in (0, 1, 2):
+        in_rows = np.lexsort([boxes[axis], *boxes[_others(axis)]])
+        boxes = _joined(boxes[:, in_rows], axis)
+
+    low = boxes[:3].T * step
+    high = boxes[3:6].T * step
+    if layout.frames and layout.bent:
+        stretch = (1, layout.frames.step / layout.size[1], 1)
+        low *= stretch
+        high *= stretch
+    return Collision(low, high, boxes[6], np.flatnonzero(collides & has_grid))
+
+
+def _placed_boxes(layout: Layout, kit: WeldedKit, ids: Array, chosen: Array, step: Array) -> Iterator[Array]:
+    """Yield the boxes of the chosen placements, a batch at a time, in whole steps and as `_joined` takes them."""
     corners, starts = kit.solids.boxes
     picked, starts = pick_runs(starts, ids)
     matrices = spread(layout.variant_matrices, starts)
     ends = np.einsum("bij,bej->ebi", matrices[:, :3, :3], corners[picked]) + matrices[:, :3, 3]
-    planes, lines, _ = layout.cells
-    solid = layout.solid[planes] & (kit.solids.forms[ids] >= 0)[layout.variants]
-    has_grid = np.array([bool(kit.entries[index].fact("grid")) for index in ids.tolist()])[layout.variants]
-    boxed, step, parts = np.flatnonzero(solid & ~has_grid), layout.size / _STEPS, []
-    for batch in np.array_split(boxed, len(boxed) // _BATCH + 1):
+    least_and_greatest = ends.min(axis=0), ends.max(axis=0)
+
+    for batch in np.array_split(chosen, len(chosen) // _BATCH + 1):
         own, runs = pick_runs(starts, layout.variants[batch])
         placements = spread(batch, runs)
         places = layout.straight(placements)
-        sides = [np.rint((end[own] + places) / step).T.astype(np.int64) for end in (ends.min(axis=0), ends.max(axis=0))]
-        # Placements come in rows, so most join before anything is sorted.
-        parts.append(_joined(np.vstack([*sides, lines[placements] if layout.frames else np.zeros_like(own)]), 0))
-    boxes = np.hstack(parts)
-    parts.clear()
-    for axis in (0, 1, 2):
-        boxes = _joined(boxes[:, np.lexsort([boxes[axis], *boxes[_others(axis)]])], axis)
-    low, high = boxes[:3].T * step, boxes[3:6].T * step
-    if layout.frames and layout.bent:
-        stretch = (1, layout.frames.step / layout.size[1], 1)
-        low, high = low * stretch, high * stretch
-    return Collision(low, high, boxes[6], np.flatnonzero(solid & has_grid))
+        sides = [np.rint((end[own] + places) / step).T.astype(np.int64) for end in least_and_greatest]
+        lines = layout.cells[1][placements] if layout.frames else np.zeros_like(own)
+        yield _joined(np.vstack([*sides, lines]), 0)  # Placements come in rows, so most join before any sort.
 
 
 def _others(axis: int) -> list[int]:
@@ -55,7 +66,10 @@ def _others(axis: int) -> list[int]:
 
 
 def _joined(boxes: Array, axis: int) -> Array:
-    """Boxes are columns of least x, y, z, greatest x, y, z, and line. One that continues the last joins it."""
+    """Join each box that continues the one before it along the axis.
+
+    A box is a column of seven numbers: its least x, y and z, its greatest, and its line.
+    """
     if not boxes.size:
         return boxes
     low, high = boxes[axis], boxes[axis + 3]

@@ -42,7 +42,7 @@ class Remnants:
 
 @dataclass(frozen=True)
 class _Triangles:
-    """Those of all variants, end to end."""
+    """The triangles of all variants, end to end."""
 
     variants: Array  # (n,)
     sides: Array  # (n,): the side of the cell in which each can be hidden, or -1.
@@ -80,7 +80,10 @@ class _Masks:
 
 
 def find_remnants(layout: Layout, shapes: Geometry, materials: Sequence[Material], merging: Array) -> Remnants:
-    """`shapes` has a piece for each variant, turned. `merging` has a switch for each that hides its like."""
+    """Return what is left of each placement.
+
+    `shapes` has a piece for each variant, turned. `merging` has a switch for each variant that hides its like.
+    """
     triangles = _classify(layout, shapes, materials, merging)
     masks = _Masks()
     mask_of = np.zeros((len(layout.variants), len(_SIDES)), np.uint8)  # For each placement and side.

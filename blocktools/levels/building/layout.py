@@ -24,8 +24,9 @@ _ALL = slice(None)
 
 @dataclass(frozen=True)
 class Layout:
-    """In Blender's axes. A variant is a tag with an orientation. Placements are in the order of plane, line and column.
+    """A level's pieces in their cells, in Blender's axes.
 
+    A variant is a tag with an orientation. Placements are in the order of plane, line and column.
     A layer is one plane, or more where its cells hold several pieces.
     Without a track, "straight" positions are the world's. With one, they are in the space of their line.
     """
@@ -56,8 +57,13 @@ class Layout:
         return bool(self.level.track and self.level.track.bend)
 
     @property
+    def is_baked(self) -> bool:
+        """Whether the pieces are merged into chunks, as those that bend along a track must be."""
+        return self.level.bake or self.bent
+
+    @property
     def solid(self) -> Array:
-        """A switch for each plane."""
+        """For each plane, whether its pieces collide."""
         return np.asarray(np.array([layer.solid for layer in self.level.layers])[self.layers])
 
     @property
@@ -70,12 +76,13 @@ class Layout:
 
     @cached_property
     def variant_matrices(self) -> Array:
-        """(variants, 4, 4): the turn about the cell's centre."""
-        turns, center = ORIENTATIONS[self.orientations], self.floor_center + self.size * (0, 0, 0.5)
+        """Each variant's turn about the centre of its cell, as (variants, 4, 4)."""
+        turns = ORIENTATIONS[self.orientations]
+        center = self.floor_center + self.size * (0, 0, 0.5)
         return moves(center - turns @ center, turns)
 
     def straight(self, chosen: Array | slice = _ALL) -> Array:
-        """(n, 3) for those placements: where the origin of an unturned piece would be."""
+        """Return the (n, 3) straight positions that those placements' origins would have if they were not turned."""
         return self._straight(*(values[chosen] for values in self.cells))
 
     def _straight(self, planes: Array, lines: Array, columns: Array) -> Array:
@@ -86,8 +93,9 @@ class Layout:
         return positions
 
     def poses(self, chosen: Array | slice = _ALL) -> tuple[Array, Array]:
-        """The position and rotation of those placements in the world."""
-        matrices, variants = self.variant_matrices, self.variants[chosen]
+        """Return the position and rotation of those placements in the world."""
+        matrices = self.variant_matrices
+        variants = self.variants[chosen]
         return self._in_world(
             self.straight(chosen) + matrices[variants, :3, 3], matrices[variants, :3, :3], self.cells[1][chosen]
         )
@@ -100,7 +108,7 @@ class Layout:
 
     @cached_property
     def markers(self) -> list[Marker]:
-        """Each in the middle of its cell's floor."""
+        """The level's markers, each in the middle of its cell's floor."""
         rows = [(plane, mark.line, mark.column, mark.orientation) for plane, mark in self.marks]
         planes, lines, columns, turns = np.array(rows, int).reshape(-1, 4).T
         poses = moves(
@@ -112,51 +120,75 @@ class Layout:
         ]
 
     def with_only(self, variants: Array, planes: Array) -> "Layout":
-        """With the placements for which both switches are on."""
+        """Return the layout with only the placements whose variant and plane are both switched on."""
         numbers = np.append(np.where(variants, np.cumsum(variants) - 1, -1), -1).astype(np.int32)
         grid = np.where(planes[:, None, None], numbers[self.grid], np.int32(-1))
         return replace(self, tags=self.tags[variants], orientations=self.orientations[variants], grid=grid)
 
 
 def lay_out(level: Level, palette: Palette, unit: float, origin: str) -> Layout:
-    """`unit` and `origin` are the kit's."""
-    size = np.array(level.cell_size or (unit,) * 3, float)[[0, 2, 1]]
+    """Make every choice of the level's legends, and join its families. `unit` and `origin` are the kit's."""
+    size = cell_size(level, unit)
     columns, lines = np.max([(0, 0), *(layer.map.size for layer in level.layers)], axis=0).tolist()
     check_size(level.name, columns, lines, len(level.layers))
     frames = frames_along(level.track, size[1], level.name) if level.track else None
+    repeats = bool(level.track and level.track.repeat)
+
     planes: list[Plane] = []
-    layers: list[int] = []
+    layers: list[int] = []  # Of each plane.
     marks: list[tuple[int, Mark]] = []
     for number, layer in enumerate(level.layers):
         found = Planes.of(layer.map, palette, f"{level.name}: layer {number + 1}")
-        own = [_padded(plane, columns, lines) for plane in found.planes]
-        if level.track and frames and lines:
-            check_size(level.name, columns, frames.lines, len(planes) + len(own))
-            own = [_along(plane, found.marks, frames, level.track.repeat, level.name) for plane in own]
-        join_families(own, palette, bool(frames and frames.closed))
-        repeats = range(0, frames.lines, lines) if frames and level.track and level.track.repeat and lines else [0]
-        marks += (
-            (len(planes), m._replace(line=m.line + r))
-            for r in repeats
-            for m in found.marks
-            if m.line + r < len(own[0].tags)
-        )
-        planes, layers = planes + own, layers + [number] * len(own)
+        own_planes = [_padded(plane, columns, lines) for plane in found.planes]
+        own_marks = found.marks
+        if frames and lines:
+            check_size(level.name, columns, frames.lines, len(planes) + len(own_planes))
+            own_planes = [_along(plane, own_marks, frames, repeats, level.name) for plane in own_planes]
+            if repeats:
+                own_marks = _repeated(own_marks, lines, frames.lines)
+        join_families(own_planes, palette, is_a_loop=bool(frames and frames.closed))
+        marks += [(len(planes), mark) for mark in own_marks]
+        planes += own_planes
+        layers += [number] * len(own_planes)
         check_size(level.name, columns, lines, len(planes))
-    tags, turns, grid = _variants(planes)
-    if not 0 < (count := np.count_nonzero(grid >= 0)) <= limits.PLACEMENTS:
-        if not count:
-            raise refusal("empty-level", level.name, "The level has no pieces.", "Put a tag in one of its cells.")
-        cause = f"It places {count:,} pieces; the limit is {limits.PLACEMENTS:,}."
-        raise refusal("too-large", level.name, cause, "Split it.")
-    floor_center = size * ORIGINS[level.origin or origin].to_floor_center
+
+    tags, orientations, grid = _variants(planes)
+    _check_count(int(np.count_nonzero(grid >= 0)), level.name)
     return Layout(
-        level, size, floor_center, tags, turns, grid, np.array(layers), layer_shifts(level, size)[layers], frames, marks
+        level=level,
+        size=size,
+        floor_center=size * ORIGINS[level.origin or origin].to_floor_center,
+        tags=tags,
+        orientations=orientations,
+        grid=grid,
+        layers=np.array(layers),
+        shifts=layer_shifts(level, size)[layers],
+        frames=frames,
+        marks=marks,
     )
 
 
+def _check_count(placements: int, place: str) -> None:
+    if not placements:
+        raise refusal("empty-level", place, "The level has no pieces.", "Put a tag in one of its cells.")
+    if placements > limits.PLACEMENTS:
+        cause = f"It places {placements:,} pieces; the limit is {limits.PLACEMENTS:,}."
+        raise refusal("too-large", place, cause, "Split it.")
+
+
+def _repeated(marks: list[Mark], map_lines: int, track_lines: int) -> list[Mark]:
+    """Return the marks again for each time that the map repeats along the track."""
+    moved = (mark._replace(line=first + mark.line) for first in range(0, track_lines, map_lines) for mark in marks)
+    return [mark for mark in moved if mark.line < track_lines]
+
+
+def cell_size(level: Level, unit: float) -> Array:
+    """Return the size of the level's cells in Blender's axes."""
+    return np.array(level.cell_size or (unit,) * 3, float)[[0, 2, 1]]
+
+
 def layer_shifts(level: Level, size: Array) -> Array:
-    """(layers, 3): each one's height and offset."""
+    """Return each layer's height and offset together, as (layers, 3)."""
     heights = [-size[2]]
     for layer in level.layers:
         heights.append(heights[-1] + size[2] if layer.height is None else layer.height)
@@ -172,20 +204,28 @@ def _padded(plane: Plane, columns: int, lines: int) -> Plane:
 
 
 def _variants(planes: list[Plane]) -> tuple[Array, Array, Array]:
-    grid, found = np.empty((len(planes), *(planes[0].tags.shape if planes else (0, 0))), np.int32), []
-    for own, plane in zip(grid, planes):
+    """Return each variant's tag and orientation, and the grid of variants.
+
+    A cell's code is its tag and orientation as one number, and 0 if it is empty. Each plane first numbers its own
+    codes, so that no array of all planes is wider than the grid.
+    """
+    grid = np.empty((len(planes), *(planes[0].tags.shape if planes else (0, 0))), np.int32)
+    codes_of_planes = []
+    for cells, plane in zip(grid, planes):
         tags = plane.tags.view(np.uint32).astype(np.int64).ravel()
-        kinds, own.ravel()[:] = ranked((tags * len(ORIENTATIONS) + plane.orientations.ravel()) * (tags > 0))
-        found.append(kinds)
-    kinds = distinct(np.concatenate([[0], *found]))
-    for own, own_kinds in zip(grid, found):
-        own[:] = (np.searchsorted(kinds, own_kinds) - 1).astype(np.int32).take(own)
-    tags, turns = np.divmod(kinds[1:], len(ORIENTATIONS))
-    return tags.astype(np.uint32).view("S4"), turns, grid
+        codes, numbers = ranked((tags * len(ORIENTATIONS) + plane.orientations.ravel()) * (tags > 0))
+        cells.ravel()[:] = numbers
+        codes_of_planes.append(codes)
+
+    all_codes = distinct(np.concatenate([[0], *codes_of_planes]))
+    for cells, codes in zip(grid, codes_of_planes):
+        cells[:] = (np.searchsorted(all_codes, codes) - 1).astype(np.int32).take(cells)
+    tags, orientations = np.divmod(all_codes[1:], len(ORIENTATIONS))
+    return tags.astype(np.uint32).view("S4"), orientations, grid
 
 
 def _along(plane: Plane, marks: list[Mark], frames: Frames, repeat: bool, place: str) -> Plane:
-    """With a line for each of the track's."""
+    """Return the plane with a line for each line of the track: repeated, or else empty past its end."""
     lines = len(plane.tags)
     if (plane.tags[frames.lines :] != b"").any() or any(mark.line >= frames.lines for mark in marks):
         cause = f"The map has {counted(lines, 'line')} of cells, and the track has room for {frames.lines:,}."

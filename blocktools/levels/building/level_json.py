@@ -23,10 +23,14 @@ _BOX = '"min": [%f,%f,%f], "max": [%f,%f,%f]'
 
 
 def encode(layout: Layout, kit: WeldedKit, collision: Collision, facts: tag_table.Table) -> Content:
-    """`facts` are `formats`, `baked` and `files`. Only a baked level has changed since version 1."""
+    """Return the file.
+
+    `facts` are its `formats`, `baked` and `files`. Only a baked level has changed since version 1.
+    """
     ids = {entry.tag: index for index, entry in enumerate(kit.entries)}
     kinds = [(ids[tag], tag) for tag in layout.tags.astype(str).tolist()]
-    level, (_, lines, columns) = layout.level, layout.grid.shape
+    level = layout.level
+    (_, lines, columns) = layout.grid.shape
     header = tag_table.header(kit.name, kit.unit) | {
         "level": safe_name(level.name),
         "table": tag_table.file_name(kit.name),
@@ -45,7 +49,8 @@ def encode(layout: Layout, kit: WeldedKit, collision: Collision, facts: tag_tabl
         ],
         "properties": level.properties,
     }
-    boxes, track = _boxes(collision, layout.frames), _track(layout.frames, layout.bent) if layout.frames else None
+    boxes = _boxes(collision, layout.frames)
+    track = _track(layout.frames, layout.bent) if layout.frames else None
     variant_ids = np.array([index for index, _ in kinds])
     markers = json_rows(
         [
@@ -54,7 +59,8 @@ def encode(layout: Layout, kit: WeldedKit, collision: Collision, facts: tag_tabl
         ]
     )
     if not facts["baked"]:
-        listed, grids = _placements(layout, variant_ids, slice(None)), collision.by_grid.tolist()
+        listed = _placements(layout, variant_ids, slice(None))
+        grids = collision.by_grid.tolist()
         return json_file(header, placements=listed, markers=markers, boxes=boxes, grids=grids, track=track)
     rotations = axes.gltf_quaternions(ORIENTATIONS)[layout.orientations].round(6).tolist()
     rows = json_rows([{"id": index, "tag": tag, "rotation": turn} for (index, tag), turn in zip(kinds, rotations)])
@@ -63,7 +69,7 @@ def encode(layout: Layout, kit: WeldedKit, collision: Collision, facts: tag_tabl
 
 
 def _runs(layout: Layout) -> Encoded:
-    """For each plane, in reading order: a count of cells and their kind, again and again."""
+    """Return each plane's cells in reading order, as runs: a count of cells and their kind, again and again."""
     rows = []
     for layer, kinds in zip(layout.layers.tolist(), layout.grid.reshape(len(layout.grid), -1)):
         starts = np.flatnonzero(np.diff(kinds, prepend=-2, append=-2))
@@ -73,7 +79,8 @@ def _runs(layout: Layout) -> Encoded:
 
 
 def _placements(layout: Layout, ids: Array, chosen: Array | slice) -> Encoded:
-    variants, (positions, rotations) = layout.variants[chosen], layout.poses(chosen)
+    variants = layout.variants[chosen]
+    (positions, rotations) = layout.poses(chosen)
     turns = (
         axes.gltf_quaternions(rotations)
         if layout.frames

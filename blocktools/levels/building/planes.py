@@ -34,7 +34,7 @@ class Mark(NamedTuple):
 
 @dataclass
 class Planes:
-    """Of one layer. There is at least one."""
+    """The planes of one layer. There is at least one."""
 
     palette: Palette
     place: str
@@ -45,49 +45,57 @@ class Planes:
     def of(cls, map_: Map, palette: Palette, place: str) -> "Planes":
         result = cls(palette, place, [Plane(np.array(map_.tags, "S4"), map_.turns % HELD, map_.turns == 0)])
         for word, stand_in in map_.notation.stand_ins.items():
-            entry, cells = map_.notation.legend[word], map_.tags == stand_in.encode()
-            assert isinstance(entry, Entry) and stand_in.startswith(ENTRY)
+            entry = map_.notation.legend[word]
+            cells = map_.tags == stand_in.encode()
+            assert isinstance(entry, Entry)
+            assert stand_in.startswith(ENTRY)
             result.planes[0].tags[cells] = b""
             for turns in np.unique(map_.turns[cells]).tolist():
                 result._place(entry, np.argwhere(cells & (map_.turns == turns)), turns, 0, 0)
         return result
 
     def _place(self, entry: Entry, cells: Array, turns: int, depth: int, salt: int) -> int:
-        """Returns the first plane that is still free in those cells."""
-        for number, each in enumerate(entry.stack):
-            depth = self._place(each, cells, turns, depth, salt * 31 + number + 1)
+        """Put what the entry means into the cells, from the plane `depth` on. Return the first plane that is free then.
+
+        `salt` differs for each choice within one entry, so that those do not all choose alike.
+        """
         if entry.choices:
             chosen = _scattered(cells, salt) % len(entry.choices)
+            choices = enumerate(entry.choices)
             return max(
-                self._place(each, cells[chosen == n], turns, depth, salt * 31 + 7)
-                for n, each in enumerate(entry.choices)
+                self._place(each, cells[chosen == number], turns, depth, salt * 31 + 7) for number, each in choices
             )
+        for number, each in enumerate(entry.stack):
+            depth = self._place(each, cells, turns, depth, salt * 31 + number + 1)
         if entry.marker:
-            if len(self.marks) + len(cells) > limits.MARKERS:
-                raise refusal(
-                    "too-large", self.place, f"It has over {limits.MARKERS:,} markers.", "Use pieces for them."
-                )
-            orientation = orientations.turned(entry.orientation or 0, turns)
-            self.marks += (Mark(entry, line, column, orientation) for line, column in cells.tolist())
-        if not entry.piece:
-            return depth
+            self._mark(entry, cells, turns)
+        if entry.piece:
+            self._put(entry, cells, turns, depth)
+            return depth + 1
+        return depth
+
+    def _mark(self, entry: Entry, cells: Array, turns: int) -> None:
+        if len(self.marks) + len(cells) > limits.MARKERS:
+            raise refusal("too-large", self.place, f"It has over {limits.MARKERS:,} markers.", "Use pieces for them.")
+        orientation = orientations.turned(entry.orientation or 0, turns)
+        self.marks += (Mark(entry, line, column, orientation) for line, column in cells.tolist())
+
+    def _put(self, entry: Entry, cells: Array, turns: int, depth: int) -> None:
         try:
-            tag, own = self.palette.find(entry.piece)
+            tag, own_turn = self.palette.find(entry.piece)
         except LookupError as error:
             raise refusal("unknown-tag", self.place, *error.args) from None
         if depth == len(self.planes):
             self.planes.append(Plane(*map(np.zeros_like, self.planes[0])))
-        plane, where = self.planes[depth], tuple(cells.T)
-        plane.tags[where], plane.orientations[where] = (
-            tag,
-            orientations.turned(entry.orientation or 0, turns + (own or 0)),
-        )
-        plane.may_join[where] = own is None and entry.orientation is None and not turns
-        return depth + 1
+        plane = self.planes[depth]
+        where = tuple(cells.T)
+        plane.tags[where] = tag
+        plane.orientations[where] = orientations.turned(entry.orientation or 0, turns + (own_turn or 0))
+        plane.may_join[where] = own_turn is None and entry.orientation is None and not turns
 
 
 def _scattered(cells: Array, salt: int) -> Array:
-    """A number that looks random, and follows from a cell's place alone."""
+    """Return for each cell a number that looks random, and follows from its place alone."""
     keys = (cells.astype(np.uint64) * np.array([0x9E3779B1, 0x85EBCA6B << 16], np.uint64)).sum(axis=1)
     keys += np.uint64(salt % 2**32)
     for _ in range(2):
@@ -96,32 +104,47 @@ def _scattered(cells: Array, salt: int) -> Array:
 
 
 def join_families(planes: list[Plane], palette: Palette, is_a_loop: bool) -> None:
-    """Each piece that may join becomes the one of its family that fits its four neighbours."""
-    before = np.array([plane.tags for plane in planes]) if palette.joins else np.zeros(0, "S4")
+    """Replace each piece that may join with the member of its family that fits its four neighbours."""
+    if not palette.joins:
+        return
+    as_written = np.array([plane.tags for plane in planes])
     for tag, joins in palette.joins.items():
-        if not (present := before == tag.encode()).any():
+        is_this = as_written == tag.encode()
+        if not is_this.any():
             continue
         family = {role: piece for role in ROLES if (piece := parse_piece(joins.get(role, ""))) and piece[0]}
-        friends = {tag, *(member for member, _ in family.values()), *joins.get("with", ())}
-        if joins.get("cubes"):  # Then it also meets every other family that does.
-            friends |= {*palette.cubes, *(other for other, theirs in palette.joins.items() if theirs.get("cubes"))}
-        near = np.isin(before, np.array(sorted(friends), "S4")).any(axis=0)
-        near = np.pad(np.pad(near, ((1, 1), (0, 0)), "wrap" if is_a_loop else "constant"), ((0, 0), (1, 1)))
-        for plane, own in zip(planes, present):
+        is_met = np.isin(as_written, np.array(sorted(_tags_met(tag, family, palette)), "S4")).any(axis=0)
+        is_met = np.pad(is_met, ((1, 1), (0, 0)), "wrap" if is_a_loop else "constant")
+        is_met = np.pad(is_met, ((0, 0), (1, 1)))
+
+        tags, turns = _fitting(tag, family)
+        for plane, own in zip(planes, is_this):
             lines, columns = np.nonzero(own & plane.may_join)
-            sides = sum(
-                near[lines + 1 + down, columns + 1 + across].astype(int) << n for n, (down, across) in enumerate(_SIDES)
-            )
-            tags, turns = _fitting(tag, family)
-            plane.tags[lines, columns], plane.orientations[lines, columns] = tags[sides], turns[sides]
+            sides = np.zeros(len(lines), int)
+            for bit, (down, across) in enumerate(_SIDES):
+                sides |= is_met[lines + 1 + down, columns + 1 + across].astype(int) << bit
+            plane.tags[lines, columns] = tags[sides]
+            plane.orientations[lines, columns] = turns[sides]
+
+
+def _tags_met(tag: str, family: dict[str, tuple[str, int]], palette: Palette) -> set[str]:
+    """Return the tags of the neighbours that the piece reaches out to."""
+    joins = palette.joins[tag]
+    met = {tag, *(member for member, _ in family.values()), *joins.get("with", ())}
+    if joins.get("cubes"):  # Then it also meets every other family that meets cubes.
+        met.update(palette.cubes, (other for other, theirs in palette.joins.items() if theirs.get("cubes")))
+    return met
 
 
 def _fitting(tag: str, family: dict[str, tuple[str, int]]) -> tuple[Array, Array]:
-    """The tag and turn for each set of sides, as bits. Without an end, a straight piece serves."""
-    tags, turns = np.full(16, tag, "S4"), np.zeros(16, np.uint8)
-    for role, sides in ROLES.items():
-        member, own = family.get(role) or (family.get("straight") if role == "end" else None) or ("", 0)
-        for turn in reversed(range(4)) if member else ():
-            bits = sum(1 << (side + turn) % 4 for side in sides)
-            tags[bits], turns[bits] = member, (turn + own) % 4
+    """Return the tag and the turn for each set of sides, given as four bits. A straight piece can serve as an end."""
+    if "straight" in family:
+        family = {"end": family["straight"], **family}
+    tags = np.full(16, tag, "S4")
+    turns = np.zeros(16, np.uint8)
+    for role, (member, own_turn) in family.items():
+        for turn in reversed(range(4)):  # Where several turns fit, the least stays.
+            bits = sum(1 << (side + turn) % 4 for side in ROLES[role])
+            tags[bits] = member
+            turns[bits] = (turn + own_turn) % 4
     return tags, turns

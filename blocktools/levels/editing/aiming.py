@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Array
 from ..text.notation import check_size
 from .drawing import Drawing
-from .forms import Forms, Placed
+from .forms import Forms, TurnedTag
 
 _REACH = 2000  # Cells. Towards the horizon, the plane ends there.
 _CLEARANCE = 0.7  # Cells. A side with that much room before it takes a piece into its own cell, as a floor does.
@@ -20,12 +20,16 @@ class Aim(NamedTuple):
     normal: Array  # Of the side that is aimed at.
     depth: float  # Where that side lies on its axis, in cells.
     cell: Array  # Of what is aimed at.
-    piece: Placed | None  # None on the plane.
+    piece: TurnedTag | None  # None on the plane.
 
 
 def aim_at(drawing: Drawing, start: Array, direction: Array, storey: int, tag: str = "") -> Aim | None:
-    """Along a ray: at the first piece's box, or else at the floor of that storey. `tag` is what is to be placed."""
-    start, direction = (start - drawing.corner) / drawing.size, direction / drawing.size
+    """Aim along a ray at the box of the first piece, or else at the floor of that storey.
+
+    `tag` is what is to be placed.
+    """
+    start = (start - drawing.corner) / drawing.size
+    direction = direction / drawing.size
     cells = _crossed(start, direction, *drawing.extent)
     cells = cells[drawing.are_filled(cells)]
     if storey > 0:  # A raised plane covers what is below it.
@@ -40,10 +44,11 @@ def aim_at(drawing: Drawing, start: Array, direction: Array, storey: int, tag: s
 
 
 def _crossed(start: Array, direction: Array, low: Array, high: Array) -> Array:
-    """The cells that a ray enters, in order, by the planes from the corner `low` to `high`."""
+    """Return the cells that a ray enters, in order, between the corners `low` and `high`."""
     with np.errstate(divide="ignore", invalid="ignore"):
         times = [(np.arange(low[axis], high[axis] + 1) - start[axis]) / direction[axis] for axis in range(3)]
-    axes, when = np.repeat(np.arange(3), list(map(len, times))), np.concatenate(times)
+    axes = np.repeat(np.arange(3), list(map(len, times)))
+    when = np.concatenate(times)
     ahead = np.flatnonzero(np.isfinite(when) & (when > 0))
     ahead = ahead[np.argsort(when[ahead])]
     steps = np.eye(3)[axes[ahead]] * np.sign(direction)
@@ -51,9 +56,9 @@ def _crossed(start: Array, direction: Array, low: Array, high: Array) -> Array:
 
 
 def _meet(
-    forms: Forms, start: Array, direction: Array, cell: Array, piece: Placed, tag: str
+    forms: Forms, start: Array, direction: Array, cell: Array, piece: TurnedTag, tag: str
 ) -> tuple[float, Aim] | None:
-    """When and where a ray enters the piece's box."""
+    """Return when and where a ray enters the piece's box, if it does."""
     with np.errstate(divide="ignore", invalid="ignore"):
         near, far = np.sort((cell + forms.box(*piece) - start) / direction, axis=0)
     axis = int(np.nanargmax(near))
@@ -68,7 +73,7 @@ def _meet(
 
 
 def cell_beside(drawing: Drawing, start: Array, direction: Array, aim: Aim) -> Array | None:
-    """The free cell that a ray meets in the plane of an earlier aim, so that a stroke stays flat."""
+    """Return the free cell that a ray meets in the plane of an earlier aim, so that a stroke stays flat."""
     return _on_plane((start - drawing.corner) / drawing.size, direction / drawing.size, aim)
 
 
@@ -82,7 +87,7 @@ def _on_plane(start: Array, direction: Array, aim: Aim) -> Array | None:
 
 
 def cells_between(first: Array, last: Array) -> Array:
-    """A line in which each cell shares a side with the next."""
+    """Return a line of cells in which each shares a side with the next."""
     steps = np.abs(last - first)
     axes = np.repeat(np.arange(3), steps)
     order = np.argsort(np.concatenate([(np.arange(count) + 0.5) / max(count, 1) for count in steps]), kind="stable")

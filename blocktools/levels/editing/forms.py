@@ -12,7 +12,7 @@ from ...mesh.orientations import ORIENTATIONS
 from ..text.notation import HELD
 from ..text.palette import Palette
 
-Placed: TypeAlias = tuple[str, int]  # A tag and a turn.
+TurnedTag: TypeAlias = tuple[str, int]  # A tag and a turn.
 _WHOLE = np.array([(0.0, 0, 0), (1, 1, 1)])
 _THIN, _BROAD, _SKIN = 0.3, 0.5, 0.02  # Of a cell.
 _ALIKE = 0.3  # Of the room that two pieces take, the part that both do.
@@ -20,7 +20,7 @@ _ALIKE = 0.3  # Of the room that two pieces take, the part that both do.
 
 @dataclass
 class Forms:
-    """A tag that it does not know, such as one that a legend has made of several pieces, fills its cell."""
+    """The box of each tag. One that it does not know, such as a legend's stack of several pieces, fills its cell."""
 
     boxes: dict[str, Array] = field(default_factory=dict)  # (2, 3), as parts of the cell.
     grounded: set[str] = field(default_factory=set)  # Those that cover the cell's floor, also with something on it.
@@ -36,9 +36,13 @@ class Forms:
         corners = (self.boxes.get(tag, _WHOLE) - 0.5) @ ORIENTATIONS[turn % HELD].T + 0.5
         return np.asarray(np.sort(corners, axis=0) + np.array([[-_SKIN], [_SKIN]])).clip(0, 1)
 
-    def go_together(self, first: Placed, second: Placed) -> bool:
-        """A floor or a wall shares its cell with anything but a cube, another floor, or a piece like itself."""
-        one, other = self.box(*first), self.box(*second)
+    def go_together(self, first: TurnedTag, second: TurnedTag) -> bool:
+        """Tell whether two pieces can share a cell.
+
+        A floor or a wall shares its cell with anything but a cube, another floor, or a piece like itself.
+        """
+        one = self.box(*first)
+        other = self.box(*second)
         if any(tag in self.palette.cubes or tag not in self.boxes for tag, _ in (first, second)):
             return False
         if {first[0], second[0]} <= self.grounded or (first[0] == second[0] and first[0] in self.palette.joins):
@@ -54,7 +58,7 @@ def _is_flat(box: Array) -> bool:
 
 
 def _grounded(kit: Kit, size: Array, origin: str) -> set[str]:
-    """Their low faces, those that look up or those that look down, cover most of the cell."""
+    """Return the tags of the pieces whose low faces, looking either up or down, cover most of the cell."""
     geometry = kit.geometry
     a, b, c = geometry.points[geometry.corner_points[geometry.triangles.T]] / size + ORIGINS[origin].in_cell
     areas = np.cross(b - a, c - a)[:, 2] / 2 * (np.maximum(np.maximum(a, b), c)[:, 2] <= _THIN)

@@ -57,7 +57,7 @@ def _renamed_meaning(meaning: str | Entry, new_words: Mapping[str, str]) -> str 
 
 
 def _renamed(written: Any, new_words: Mapping[str, str]) -> Any:
-    """`written` is a value of a legend, as TOML gives it."""
+    """Return a value of a legend, as TOML gives it, with the new words."""
     if isinstance(written, list):
         return [_renamed(each, new_words) for each in written]
     if isinstance(written, dict):

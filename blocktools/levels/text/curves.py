@@ -19,7 +19,10 @@ class Curve:
 
     @classmethod
     def through(cls, points: Array, closed: bool) -> "Curve":
-        """Centripetal Catmull-Rom, which makes no loops where points are unevenly spaced. Neighbours must differ."""
+        """Return the curve through the points, of which neighbours must differ.
+
+        It is a centripetal Catmull-Rom spline, which makes no loops where points are unevenly spaced.
+        """
         if closed:
             points = np.vstack([points[-1], points, points[:2]])
         else:
@@ -28,7 +31,9 @@ class Curve:
         times = np.sqrt(np.linalg.norm(chords, axis=1, keepdims=True))
         speeds = chords / times
         tangents = (speeds[:-1] * times[1:] + speeds[1:] * times[:-1]) / (times[:-1] + times[1:])
-        first, last, third = points[1:-2], points[2:-1], times[1:-1] / 3
+        first = points[1:-2]
+        last = points[2:-1]
+        third = times[1:-1] / 3
         return cls(np.stack([first, first + tangents[:-1] * third, last - tangents[1:] * third, last], axis=1), closed)
 
     def at(self, parameters: Array) -> Array:
@@ -44,7 +49,7 @@ class Curve:
         return float(self._ruler[0][-1])
 
     def steps(self, size: float) -> Array:
-        """The parameters of points that are equally far apart in a straight line, as a train or a piece spans them.
+        """Return the parameters of points that are equally far apart in a straight line, as a piece spans them.
 
         An open curve takes steps of `size` while they fit. A closed one takes the nearest size that comes out even.
         """
@@ -59,7 +64,9 @@ class Curve:
             chords = np.linalg.norm(np.diff(self.at(parameters), axis=0), axis=1)
             if not self.closed:  # A chord is shorter than its arc, so the last steps may have been pushed off the end.
                 fit = max(int(np.searchsorted(distances, length + size * 1e-4, "right")) - 1, 1)
-                arcs, chords, parameters = arcs[:fit], chords[:fit], parameters[: fit + 1]
+                arcs = arcs[:fit]
+                chords = chords[:fit]
+                parameters = parameters[: fit + 1]
             wanted = chords.mean() if self.closed else size
             if np.abs(chords - wanted).max() < wanted * 1e-9:
                 break
@@ -70,7 +77,7 @@ class Curve:
 
     @cached_property
     def _ruler(self) -> tuple[Array, Array]:
-        """Distances along the curve, and their parameters."""
+        """Distances along the curve, and the parameter at each."""
         parameters = np.arange(len(self.spans) * _SAMPLES + 1) / _SAMPLES
         lengths = np.linalg.norm(np.diff(self.at(parameters), axis=0), axis=1)
         return np.concatenate([[0], np.cumsum(lengths)]), parameters

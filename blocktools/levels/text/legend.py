@@ -13,7 +13,7 @@ _KEYS = {"piece": ("rotate",), "marker": ("rotate", "properties"), "any": ()}
 
 @dataclass(frozen=True)
 class Entry:
-    """One of `piece`, `marker`, `stack` and `choices` is given."""
+    """What a word of the legend means. Exactly one of `piece`, `marker`, `stack` and `choices` is given."""
 
     written: Any  # As the level file has it.
     piece: str = ""  # A tag or a name, perhaps with a turn.
@@ -30,7 +30,7 @@ class Entry:
 
 
 def parse_entry(value: Any) -> Entry:
-    """Raises ValueError with a cause and a remedy."""
+    """Read a value of a legend. Raise ValueError with a cause and a remedy."""
     if isinstance(value, str):
         return Entry(value, piece=value)
     if isinstance(value, list):

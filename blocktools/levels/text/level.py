@@ -31,7 +31,7 @@ class Layer:
 
 @dataclass
 class Level(BuildSettings):
-    """Each option is a key at the top of a level file."""
+    """A level. Each of its options is a key at the top of a level file."""
 
     name: str
     layers: list[Layer]

@@ -57,12 +57,12 @@ _CELL_CHARS = Kind(
 
 
 def is_level_file(path: Path) -> bool:
-    """Whether a .toml is a level, and not a kit."""
+    """Tell whether a .toml is a level, and not a kit."""
     return bool(re.search(r"(?m)^\s*(map\s*=|\[\[\s*layer|layer\s*=)", read_text(path).partition("[blocks]")[0]))
 
 
 def read_level(path: Path | str, known: Collection[str] | None = None, curves: CurveReader | None = None) -> Level:
-    """A level file or a plain map. Raises InputError with all that is wrong, such as a tag that is not `known`."""
+    """Read a level file or a plain map. Raise InputError with all that is wrong, such as a tag that is not `known`."""
     path = Path(path)
     level = parse_level(read_text(path), path, known, curves)
     return replace(level, inputs=level.inputs | {path})
@@ -75,7 +75,7 @@ def parse_level(
     curves: CurveReader | None = None,
     read: Callable[[Path], str] = read_text,
 ) -> Level:
-    """The text of the file at `path`. `read` gives the maps that it names."""
+    """Read a level from the text of the file at `path`. `read` gives the text of the maps that it names."""
     name = path.stem.removesuffix(LEVEL)
     if path.suffix.lower() != ".toml":
         return Level(name, [Layer(Map.parse(text, known=known, name=str(path)))])
@@ -106,7 +106,8 @@ class _Reader:
                 "Name the kit first, and the level last.",
             )
         table = Table(document, (*_KEYS, *options_of(Level)), str(self.path), self.findings)
-        notation, tables = self._notation(table, Notation()), table.get("layer", _LAYERS, [])
+        notation = self._notation(table, Notation())
+        tables = table.get("layer", _LAYERS, [])
         if "map" in document:
             tables = [{"map": document["map"]}, *tables]
         if len(tables) > limits.LAYERS:
@@ -136,14 +137,17 @@ class _Reader:
         columns = lines = 0
         for layer, table, notation in zip(layers, tables, notations):
             map_ = self._map(table, replace(notation, legend={**blanks[str(layer.get("map"))], **notation.legend}))
-            columns, lines = max(columns, map_.size[0]), max(lines, map_.size[1])
+            columns = max(columns, map_.size[0])
+            lines = max(lines, map_.size[1])
             check_size(str(self.path), columns, lines, len(tables))
-            height, offset = table.get("height", _HEIGHT), table.get("offset", OFFSET, (0.0, 0.0, 0.0))
+            height = table.get("height", _HEIGHT)
+            offset = table.get("offset", OFFSET, (0.0, 0.0, 0.0))
             yield Layer(map_, height, offset, table.get("name", TEXT, ""), table.get("solid", SWITCH, True))
 
     def _notation(self, table: Table, shared: Notation) -> Notation:
-        """A layer's legend adds to the level's."""
-        cell_chars, legend = table.get("cell_chars", _CELL_CHARS, shared.cell_chars), dict(shared.legend)
+        """Return the notation that the table gives. Its legend adds to the `shared` one."""
+        cell_chars = table.get("cell_chars", _CELL_CHARS, shared.cell_chars)
+        legend = dict(shared.legend)
         for word, piece in table.get("legend", _TABLE, {}).items():
             try:
                 if problem := _key_problem(word, cell_chars):
@@ -155,27 +159,34 @@ class _Reader:
         return Notation(cell_chars, legend)
 
     def _meaning(self, value: Any) -> str | Entry:
-        """Raises ValueError or LookupError with a cause and a remedy. A retired tag is named at its cells."""
+        """Return a legend's value as a tag with its turn if it is one, else as an Entry.
+
+        Raise ValueError or LookupError with a cause and a remedy.
+        """
         entry = parse_entry(value)
         for text in entry.pieces():
-            parsed = parse_piece(text)
-            if fate_of(text.rstrip(TURNS), self.known) or not self.known or (parsed and parsed[0] in self.known):
-                continue
-            if isinstance(self.known, Palette) and not (parsed and parsed[0] not in self.known.names.values()):
-                self.known.find(text)
-            elif parsed:
-                raise LookupError(*unknown_tag(parsed[0], self.known))
+            self._check_piece(text)
         parsed = parse_piece(value) if isinstance(value, str) else None
-        is_a_name = (
-            parsed
-            and isinstance(self.known, Palette)
-            and parsed[0] not in self.known
-            and parsed[0] in self.known.names.values()
-        )
-        return value if parsed and not is_a_name else entry
+        is_a_tag = parsed is not None and not self._is_only_a_name(parsed[0])
+        return value if is_a_tag else entry
+
+    def _check_piece(self, text: str) -> None:
+        """Raise LookupError if the kit has no such piece. A retired tag passes, to be named at its cells."""
+        if not self.known or fate_of(text.rstrip(TURNS), self.known):
+            return
+        parsed = parse_piece(text)
+        if parsed and not self._is_only_a_name(parsed[0]):
+            if parsed[0] not in self.known:
+                raise LookupError(*unknown_tag(parsed[0], self.known))
+        elif isinstance(self.known, Palette):
+            self.known.find(text)
+
+    def _is_only_a_name(self, word: str) -> bool:
+        """Tell whether a word that looks like a tag, such as `TNT`, is a piece's name and no piece's tag."""
+        return isinstance(self.known, Palette) and word not in self.known and word in self.known.names.values()
 
     def _map(self, table: Table, notation: Notation) -> Map:
-        """Text of several lines is the map itself, and any other is its path."""
+        """Read a layer's map. Text of several lines is the map itself, and any other is its path."""
         written = table.get("map", _MAP)
         try:
             if "map" not in table.values:
@@ -184,14 +195,15 @@ class _Reader:
             if written and "\n" in written and not re.fullmatch(r"[^\n]+\n[^\n]*\.(txt|map)", written):
                 return Map.parse(written, notation, self.known, str(self.path), self._next_map_line())
             if written:
-                self.inputs.add(path := path_in(self.path, written))
+                path = path_in(self.path, written)
+                self.inputs.add(path)
                 return Map.parse(self.read(path), notation, self.known, str(path))
         except InputError as error:
             self.findings += error.findings
         return Map.empty(0, 0)
 
     def _next_map_line(self) -> int:
-        """Where the next map that is written in the file starts, which tomllib does not tell."""
+        """Return the line at which the file's next map starts, which tomllib does not tell."""
         for found in _INLINE_MAP.finditer(self.text, self.position):
             if not self.text[self.text.rfind("\n", 0, found.start()) + 1 : found.start()].lstrip().startswith("#"):
                 self.position = found.end()

@@ -18,7 +18,7 @@ _TOP_LEVEL = re.compile(f"(?m)(?P<name>{_NAME_KEY})|(?P<table>{_TABLE})|#.*|{_ST
 
 
 def level_text(level: Level) -> str:
-    """A level file, with its maps in it."""
+    """Return the text of a level file that has the level's maps in it."""
 
     def changed(item: object, default: object, *keys: str) -> dict[str, Any]:
         return {key: getattr(item, key) for key in keys if getattr(item, key) != getattr(default, key)}
@@ -39,7 +39,7 @@ def level_text(level: Level) -> str:
 
 
 def survives_rewriting(text: str, level: Level) -> bool:
-    """Whether `level_text` says all that this level file does: it has no comments, and its maps are in it."""
+    """Tell whether `level_text` says all that this level file does: it has no comments, and its maps are in it."""
     bare = re.sub(_STRING, "", text)
     return "#" not in bare and not level.inputs and bool(re.search(r"\bmap\s*=", bare))
 

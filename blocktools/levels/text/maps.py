@@ -11,6 +11,7 @@ from ...base.arrays import Array
 from ...files.reading import read_text
 from ...kit import naming
 from ...kit.piece_references import TURNS
+from .map_reader import read_cells
 from .notation import Notation, check_size, parse_piece, piece_text
 
 Cell: TypeAlias = tuple[int, int]  # Column and line, from 0 at the top left.
@@ -19,7 +20,7 @@ _PLAIN = Notation()
 
 @dataclass(eq=False)
 class Map:
-    """A piece is given as in the text: `"A1"`, `"A1>"`, or `""` for none."""
+    """A grid of cells. Its methods take and give a piece as a map writes it: `"A1"`, `"A1>"`, or `""` for none."""
 
     tags: Array  # (lines, columns) "S4", empty where there is no piece
     turns: Array  # (lines, columns) uint8: quarter turns, counter-clockwise
@@ -39,8 +40,11 @@ class Map:
         name: str = "map",
         first_line: int = 1,
     ) -> "Map":
-        """Raises InputError for each mistake, and for each tag that is not `known`. The rest is for its message."""
-        return cls(*notation.decode(text, name, known, first_line), notation)
+        """Read a map. Raise InputError for each mistake, and for each tag that is not `known`.
+
+        `name` and `first_line` say where the text is, for the findings.
+        """
+        return cls(*read_cells(text, notation, known, name, first_line), notation)
 
     @classmethod
     def read(cls, path: Path | str, notation: Notation = _PLAIN, known: Collection[str] | None = None) -> "Map":
@@ -66,13 +70,14 @@ class Map:
         self.fill(cell, (1, 1), piece)
 
     def find(self, piece: str) -> list[Cell]:
-        """Its cells, in reading order. A tag without a turn matches every turn."""
+        """Return the piece's cells, in reading order. A tag without a turn matches every turn."""
         lines, columns = np.nonzero(self._matching(piece))
         return list(zip(columns.tolist(), lines.tolist()))
 
     def replace(self, old: str, new: str) -> int:
-        """Returns the number of cells. Each keeps its turn, unless `new` gives one."""
-        cells, (tag, turn) = self._matching(old), _parsed(new)
+        """Replace a piece everywhere, and return the number of cells. Each keeps its turn, unless `new` gives one."""
+        cells = self._matching(old)
+        (tag, turn) = _parsed(new)
         self.tags[cells] = tag
         if new != tag or not tag:
             self.turns[cells] = turn
@@ -83,20 +88,26 @@ class Map:
         self.tags[box], self.turns[box] = _parsed(piece)
 
     def copy(self, corner: Cell = (0, 0), size: Cell | None = None) -> "Map":
-        """A box as a map of its own. Without a size, all from the corner on."""
+        """Return a box of cells as a map of its own. Without a size, it reaches from the corner to the end."""
         box = self._box(corner, size or (self.size[0] - corner[0], self.size[1] - corner[1]))
         return Map(self.tags[box].copy(), self.turns[box].copy(), self.notation)
 
     def paste(self, corner: Cell, other: "Map", clear: bool = True) -> None:
-        """The map grows to hold it. With `clear` off, the other's empty cells leave what is there."""
+        """Put another map into this one, which grows to hold it.
+
+        With `clear` off, its empty cells leave what is there.
+        """
         other = other.copy()  # It may be this map.
         columns, lines = np.maximum(self.size, np.add(corner, other.size)).tolist()
         if min(corner) >= 0 and (columns, lines) != self.size:
             grown = Map.empty(columns, lines)
             grown.paste((0, 0), self)
-            self.tags, self.turns = grown.tags, grown.turns
-        box, cells = self._box(corner, other.size), (other.tags != b"") | clear
-        self.tags[box][cells], self.turns[box][cells] = other.tags[cells], other.turns[cells]
+            self.tags = grown.tags
+            self.turns = grown.turns
+        box = self._box(corner, other.size)
+        cells = (other.tags != b"") | clear
+        self.tags[box][cells] = other.tags[cells]
+        self.turns[box][cells] = other.turns[cells]
 
     def _matching(self, piece: str) -> Array:
         tag, turn = _parsed(piece)
@@ -104,7 +115,8 @@ class Map:
         return cells if piece == tag else cells & (self.turns == turn)
 
     def _box(self, corner: Cell, size: Cell) -> tuple[slice, slice]:
-        (column, line), (columns, lines) = corner, size
+        (column, line) = corner
+        (columns, lines) = size
         if min(*corner, *size) < 0 or column + columns > self.size[0] or line + lines > self.size[1]:
             raise IndexError(f"{columns} x {lines} cells at {corner} leave the map of {self.size[0]} x {self.size[1]}.")
         return slice(line, line + lines), slice(column, column + columns)

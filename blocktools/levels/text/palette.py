@@ -13,7 +13,7 @@ from ...kit.piece_references import Names, placeable
 
 @dataclass(frozen=True)
 class Palette(Names, Collection[str]):
-    """The tags of its pieces. Any collection of tags serves where less is known."""
+    """The tags of a kit's pieces, with what else a level needs to know. Where less is known, any collection serves."""
 
     fates: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # As `Lock.fates` gives them.
     joins: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # As the tag table gives them.
@@ -21,7 +21,7 @@ class Palette(Names, Collection[str]):
 
     @classmethod
     def of(cls, kit: Kit, lock: Lock) -> "Palette":
-        """The kit must have been reviewed."""
+        """Return the palette of a kit that has been reviewed."""
         low, high = kit.geometry.bounds
         fills = (np.abs(high - low - kit.unit) < 1e-3 * kit.unit).all(axis=1)
         fills &= np.diff(kit.geometry.triangle_starts) == 12
@@ -45,5 +45,5 @@ class Palette(Names, Collection[str]):
 
 
 def fate_of(tag: str, known: Collection[str] | None) -> tuple[str, str] | None:
-    """The cause and remedy, if the tag is retired."""
+    """Return a cause and a remedy if the tag is retired."""
     return known.fates.get(tag) if isinstance(known, Palette) and tag not in known else None

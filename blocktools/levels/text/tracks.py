@@ -29,7 +29,7 @@ class Track:
 
 @dataclass(frozen=True)
 class Frames:
-    """In Blender's axes. A frame turns a piece's front along the track. On a closed one the last is the first."""
+    """Poses along a track, in Blender's axes. Each turns a piece's front along it. A loop's last is its first."""
 
     positions: Array  # (lines + 1, 3) float64
     rotations: Array  # (lines + 1, 3, 3) float64
@@ -52,13 +52,14 @@ class Frames:
         return (self.positions[:-1] + self.positions[1:]) / 2, _rotations(across, forward)
 
     def bent(self, lines: Array, along: Array, offsets: Array, normals: Array) -> tuple[Array, Array]:
-        """Points and normals in the world. A point is `along` its line, 0 to 1, at `offsets` across and up.
+        """Return points and normals in the world. A point is `along` its line, 0 to 1, at `offsets` across and up.
 
         Between frames the blend is straight, so a point on an edge of its neighbour's stays on that edge.
         """
         distance = lines + along
         before = np.floor(distance) if self.closed else np.floor(distance).clip(0, self.lines - 1)
-        share, before = (distance - before)[:, None], before.astype(np.intp) % self.lines
+        share = (distance - before)[:, None]
+        before = before.astype(np.intp) % self.lines
 
         def blend(values: Array) -> Array:
             return np.asarray(values[before] * (1 - share) + values[before + 1] * share)
@@ -78,7 +79,8 @@ def frames_along(track: Track, step: float, place: str) -> Frames:
         cause = f"The track is {curve.length:.4g} long, and one cell is {step:g}."
         raise refusal("short-track", place, cause, "Its points are lengths, not cells: move them apart.")
     parameters = curve.steps(step)
-    positions, forward = curve.at(parameters), unit_vectors(curve.velocity(parameters))
+    positions = curve.at(parameters)
+    forward = unit_vectors(curve.velocity(parameters))
     chords = np.diff(positions, axis=0)
     sharp = np.minimum(_dot(chords, forward[:-1]), _dot(chords, forward[1:])) < 0.45 * step
     sharp |= _dot(forward[:-1], forward[1:]) < -0.6
@@ -90,12 +92,14 @@ def frames_along(track: Track, step: float, place: str) -> Frames:
     across = _unflipped(forward, track.closed)
     across = _rolled(across, forward, np.radians(_banks_at(banks, parameters, track.closed)))
     if track.closed:
-        positions[-1], across[-1], forward[-1] = positions[0], across[0], forward[0]
+        positions[-1] = positions[0]
+        across[-1] = across[0]
+        forward[-1] = forward[0]
     return Frames(positions, _rotations(across, forward), track.closed)
 
 
 def _distinct_points(track: Track, step: float, place: str) -> tuple[Array, Array]:
-    """The points and their banks, without any that repeats the one before, as the last of a loop often does."""
+    """Return the points and their banks, without any that repeats the one before, as the last of a loop often does."""
     if len(track.points) > limits.TRACK_POINTS:
         cause = f"The track has {len(track.points):,} points; the limit is {limits.TRACK_POINTS:,}."
         raise refusal("too-large", place, cause, "Use fewer: the curve between them is smooth.")
@@ -113,36 +117,48 @@ def _distinct_points(track: Track, step: float, place: str) -> tuple[Array, Arra
 
 
 def _unflipped(forward: Array, closed: bool) -> Array:
-    """Each frame's X. It is level where the track is not steep, and gets across the rest with the least twist."""
-    level = np.cross((0, 0, 1), forward)
-    level[np.linalg.norm(level, axis=1) < 1e-6] = (1, 0, 0)
-    level = unit_vectors(level - forward * _dot(level, forward)[:, None])
+    """Return each frame's X. It is level where the track is not steep, and gets across the rest with the least twist.
 
-    # How far each level X is rolled from one that is carried along the track without any twist.
-    halfway = unit_vectors(forward[:-1] + forward[1:])
-    carried = level[:-1] - 2 * halfway * _dot(level[:-1], halfway)[:, None]
-    slips = np.arctan2(_dot(np.cross(carried, level[1:]), forward[1:]), _dot(carried, level[1:]))
-    rolls = np.concatenate([[0], np.cumsum(slips)])
-
-    count, frames = len(slips), np.arange(len(rolls))
-    gentle = np.flatnonzero(np.abs(forward[: count + (not closed), 2]) < _STEEP)
-    anchors = gentle if len(gentle) else frames[:1]
+    The frames that are not steep are the anchors. Between two of them, the roll is blended.
+    """
+    level, rolls = _level_frames(forward)
+    lines = len(forward) - 1
+    frames = np.arange(len(forward))
+    is_gentle = np.abs(forward[: lines + (not closed), 2]) < _STEEP
+    anchors = np.flatnonzero(is_gentle) if is_gentle.any() else frames[:1]
     if closed:  # Go once around from the first anchor, back to itself.
-        anchors, frames = np.append(anchors, anchors[0] + count), frames + count * (frames < anchors[0])
+        frames = frames + lines * (frames < anchors[0])
+        anchors = np.append(anchors, anchors[0] + lines)
         rolls = np.concatenate([rolls, rolls[1:] + rolls[-1]])
-    # Level may be upside down, as at the top of a vertical loop.
-    twists = np.diff(rolls[anchors]) / np.pi
-    flips = np.rint(twists)
-    if closed and flips.sum() % 2:  # It would come back upside down, so it stays upright where it last went over.
-        last = np.flatnonzero(flips % 2)[-1]
-        flips[last] += 1 if twists[last] > flips[last] else -1
-    wanted = rolls[anchors] - np.pi * np.concatenate([[0], np.cumsum(flips)])
-    kept = _with_room_to_twist(anchors, wanted, (np.diff(anchors) > 1) | (np.abs(twists) > 0.5))
+
+    half_turns = np.diff(rolls[anchors]) / np.pi
+    wanted = rolls[anchors] - np.pi * np.concatenate([[0], np.cumsum(_flips(half_turns, closed))])
+    kept = _with_room_to_twist(anchors, wanted, (np.diff(anchors) > 1) | (np.abs(half_turns) > 0.5))
     return _rolled(level, forward, np.interp(frames, anchors[kept], wanted[kept]) - rolls[frames])
 
 
+def _level_frames(forward: Array) -> tuple[Array, Array]:
+    """Return a level X for each frame, and how far that is rolled from one that is carried along with no twist."""
+    level = np.cross((0, 0, 1), forward)
+    level[np.linalg.norm(level, axis=1) < 1e-6] = (1, 0, 0)
+    level = unit_vectors(level - forward * _dot(level, forward)[:, None])
+    halfway = unit_vectors(forward[:-1] + forward[1:])
+    carried = level[:-1] - 2 * halfway * _dot(level[:-1], halfway)[:, None]
+    slips = np.arctan2(_dot(np.cross(carried, level[1:]), forward[1:]), _dot(carried, level[1:]))
+    return level, np.concatenate([[0], np.cumsum(slips)])
+
+
+def _flips(half_turns: Array, closed: bool) -> Array:
+    """Return how often the track goes over between each two anchors. Level is upside down at the top of a loop."""
+    flips: Array = np.rint(half_turns)
+    if closed and flips.sum() % 2:  # It would come back upside down, so it stays upright where it last went over.
+        last = np.flatnonzero(flips % 2)[-1]
+        flips[last] += 1 if half_turns[last] > flips[last] else -1
+    return flips
+
+
 def _with_room_to_twist(anchors: Array, rolls: Array, gaps: Array) -> Array:
-    """Which anchors stay level. Those around a steep stretch that is too short for its twist share it."""
+    """Tell which anchors stay level. Those around a steep stretch that is too short for its twist share that twist."""
     kept = np.ones(len(anchors), bool)
     needed = np.abs(np.diff(rolls)) / _TWIST
     for gap in np.flatnonzero(gaps & (needed > np.diff(anchors))):
@@ -153,7 +169,10 @@ def _with_room_to_twist(anchors: Array, rolls: Array, gaps: Array) -> Array:
 
 
 def _banks_at(values: Array, parameters: Array, closed: bool) -> Array:
-    """From each point's bank to the next. A loop's last goes to its first by the shortest way."""
+    """Return the bank at each parameter, blended between the points.
+
+    A loop's last goes to its first by the shortest way.
+    """
     if closed:
         values = np.append(values, values[0] + 360 * np.rint((values[-1] - values[0]) / 360))
     return np.asarray(np.interp(parameters, np.arange(len(values)), values))

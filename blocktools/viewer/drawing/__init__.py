@@ -1,0 +1,1 @@
+"""What the viewer draws, with Panda3D: its window, its pictures and its sprites."""

@@ -1,0 +1,64 @@
+"""Running Godot on a project in the current folder."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import toolchain
+from PIL import Image
+
+from ..programs import call, engine
+
+_PROJECT = """config_version=5
+[display]
+window/size/viewport_width=900
+window/size/viewport_height=600
+[rendering]
+renderer/rendering_method="gl_compatibility"
+environment/defaults/default_clear_color=Color(1, 0, 1, 1)
+"""
+
+
+def _godot(*arguments, drawn=False):
+    Path("project.godot").write_text(_PROJECT, encoding="utf-8")
+    home = {f"XDG_{kind}_HOME": str(Path(".home").resolve()) for kind in ("DATA", "CONFIG", "CACHE")}
+    with toolchain.virtual_screen("900x600") as display:
+        how = ["--rendering-driver", "opengl3", "--audio-driver", "Dummy"] if drawn else ["--headless"]
+        return call(engine("godot"), "--path", ".", *how, *arguments, env=os.environ | home | {"DISPLAY": display})
+
+
+def import_files():
+    _godot("--import")
+
+
+def run(body, drawn=False):
+    """What the body of a GDScript function returns. It is indented by four spaces."""
+    lines = ["extends SceneTree", "func _initialize():", "    create_timer(200).timeout.connect(quit)"]
+    lines += ["    await process_frame", "    print('RESULT ', JSON.stringify(await body()))", "    quit()"]
+    Path("script.gd").write_text("\n".join([*lines, "func body():", body]), encoding="utf-8")
+    printed = _godot("-s", "script.gd", drawn=drawn)
+    assert "ERROR" not in printed, printed
+    return json.loads(printed.partition("RESULT ")[2].partition("\n")[0])
+
+
+def pictures(scene, middle, height, count=1):
+    """Of the scene from the front, without perspective, a fifth of a second apart."""
+    run(
+        f"""
+    root.add_child(load("{scene}").instantiate())
+    var camera = Camera3D.new()
+    root.add_child(camera)
+    camera.set_orthogonal({height}, 0.1, 100)
+    camera.position = Vector3({middle[0]}, {middle[1]}, 20)
+    camera.environment = Environment.new()
+    camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
+    camera.environment.ambient_light_color = Color.WHITE
+    for number in {count}:
+        await create_timer(0.2).timeout
+        await RenderingServer.frame_post_draw
+        root.get_texture().get_image().save_png(".picture%d.png" % number)
+""",
+        drawn=True,
+    )
+    return [np.asarray(Image.open(f".picture{number}.png").convert("RGB")) for number in range(count)]
