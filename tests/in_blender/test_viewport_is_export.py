@@ -182,7 +182,7 @@ def test_what_is_done_to_a_levels_points_and_nodes_does_not_last(harm):
         obj.modifiers.clear()
     elif harm == "node":
         nodes = obj.modifiers[0].node_group.nodes
-        nodes.remove(nodes[":all"])
+        nodes.remove(nodes[":pieces"])
     else:
         obj.data = bpy.data.meshes.new("other")
     wait()
@@ -336,3 +336,8 @@ def test_a_level_follows_its_text_while_a_piece_is_edited(blocks):
     wait()
     assert bpy.context.mode == "EDIT_MESH"
     agree()
+
+
+def test_no_node_group_holds_another_since_undo_can_crash_on_that():
+    assert bpy.data.node_groups
+    assert not [node for tree in bpy.data.node_groups for node in tree.nodes if node.type == "GROUP"]

@@ -1,6 +1,6 @@
 """A level as the viewport needs it: a point for each piece and marker."""
 
-import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,31 +19,32 @@ class Points:
 
     positions: Array  # (n, 3) float32
     rotations: Array  # (n, 4) float32: w, x, y, z
-    codes: Array  # (n,) intc: the `code_of` what stands there
+    kinds: Array  # (n,) intc: what stands there, as an index into `tags`
     tags: dict[str, str]  # The tag of each kind that stands somewhere. A marker has none.
+
+    def numbers(self, kinds: Sequence[str]) -> Array:
+        """Return the index of each point's kind among these kinds."""
+        number_of = {kind: number for number, kind in enumerate(kinds)}
+        return np.array([number_of[kind] for kind in self.tags], np.intc).take(self.kinds)
 
 
 NO_POINTS = Points(np.zeros((0, 3), np.float32), np.zeros((0, 4), np.float32), np.zeros(0, np.intc), {})
 
 
-def code_of(kind: str) -> int:
-    """Return the number by which Geometry Nodes knows a kind of point."""
-    return zlib.crc32(kind.encode()) >> 1
-
-
 def points_of(layout: Layout, stock: Stock) -> Points:
     tags = layout.tags.astype(str).tolist()
     kinds = [_kind(tag, stock) for tag in tags]
-    codes = np.array([code_of(kind) for kind in kinds], np.intc).take(layout.variants)
-    positions, rotations = _poses(layout)
     tag_of_kind = dict(zip(kinds, tags))
+    index_of = {kind: index for index, kind in enumerate(tag_of_kind)}
+    indices = np.array([index_of[kind] for kind in kinds], np.intc).take(layout.variants)
+    positions, rotations = _poses(layout)
     if layout.marks:
         poses = np.array([marker.pose for marker in layout.markers])
         positions = np.concatenate([positions, poses[:, :3, 3]])
         rotations = np.concatenate([rotations, _quaternions(poses[:, :3, :3])])
-        codes = np.concatenate([codes, np.full(len(poses), code_of(MARKER), np.intc)])
+        indices = np.concatenate([indices, np.full(len(poses), len(tag_of_kind), np.intc)])
         tag_of_kind[MARKER] = ""
-    return Points(positions.astype(np.float32), rotations, codes, tag_of_kind)
+    return Points(positions.astype(np.float32), rotations, indices, tag_of_kind)
 
 
 def _kind(tag: str, stock: Stock) -> str:

@@ -20,25 +20,38 @@ from ..images.reading import tiles_of
 from ..pieces.reshaping import world_of
 from ..read.families import Family
 from ..read.meshes import values_of
-from .instancing import CODE, ROTATION, Tree, add_kinds, groups_in, is_whole, new_tree, objects_in
+from .instancing import (
+    NUMBER,
+    ROTATION,
+    Tree,
+    add_kinds,
+    is_whole,
+    kinds_in,
+    members_in,
+    new_tree,
+    objects_in,
+    remove_kinds,
+)
 from .listed import all_levels, kit_of, name_of, object_of
 from .points import Points
 from .stand_ins import StandIn, is_stand_in
 from .stock import Stock
 
 MODIFIER = "Pieces"
-_PIECES = "_blocktools_pieces"  # A custom property of the object.
+_PIECES = "_blocktools_pieces"  # A custom property of the mesh.
 _ENDS = "blocktools_ends"  # A custom property of the mesh: its first and last point, as they were shown.
 _Shown: TypeAlias = list[Object] | StandIn  # What stands on the points of one kind.
 
 
 def shows(level: Collection, points: Points, stock: Stock, families: Mapping[str, Family]) -> bool:
     obj = object_of(level)
-    if obj is None or not _has_points(mesh_of(obj), points) or not is_whole(tree := _tree_of(obj)):
+    if obj is None or not is_whole(tree := _tree_of(obj)):
         return False
     wanted = _wanted(points, stock, families)
-    groups = groups_in(tree)
-    return wanted.keys() == groups.keys() and all(_is_right(groups[kind], shown) for kind, shown in wanted.items())
+    members = members_in(tree)
+    if wanted.keys() != members.keys() or not all(_is_right(members[kind], wanted[kind]) for kind in wanted):
+        return False
+    return _has_points(mesh_of(obj), points, kinds_in(tree))
 
 
 def show(level: Collection, points: Points, stock: Stock, families: Mapping[str, Family]) -> None:
@@ -47,17 +60,19 @@ def show(level: Collection, points: Points, stock: Stock, families: Mapping[str,
     # Outside Object Mode, an undo step takes in the rest of the file only if a data-block was made.
     if mesh_of(obj).users > 1 or current().mode != "OBJECT":
         _replace_mesh(obj)
-    _set_points(mesh_of(obj), points)
     _set_pieces(level, obj, _wanted(points, stock, families))
+    _set_points(mesh_of(obj), points, kinds_in(_tree_of(obj)))
 
 
 def move_points(level: Collection, points: Points) -> bool:
     """Show the points if they are of the kinds that are shown already, which is quick. Return whether they were."""
     obj = object_of(level)
-    tree = obj and _tree_of(obj)
-    if not (obj and tree and mesh_of(obj).users == 1 and groups_in(tree).keys() == points.tags.keys()):
+    if obj is None or mesh_of(obj).users > 1 or not is_whole(tree := _tree_of(obj)):
         return False
-    _set_points(mesh_of(obj), points)
+    kinds = kinds_in(tree)
+    if set(kinds) != points.tags.keys():
+        return False
+    _set_points(mesh_of(obj), points, kinds)
     return True
 
 
@@ -73,7 +88,7 @@ def remove_object(level: Collection) -> None:
     tree = _tree_of(obj)
     mesh = mesh_of(obj)
     bpy.data.batch_remove([obj, mesh] if mesh.users == 1 else [obj])
-    _remove_unused([tree])
+    _remove_if_unused(tree)
 
 
 def _new_object(level: Collection) -> Object:
@@ -100,30 +115,30 @@ def _replace_mesh(obj: Object) -> None:
         bpy.data.meshes.remove(old)
 
 
-def _has_points(mesh: Mesh, points: Points) -> bool:
-    if len(mesh.vertices) != len(points.codes) or mesh.edges:
+def _has_points(mesh: Mesh, points: Points, kinds: list[str]) -> bool:
+    if len(mesh.vertices) != len(points.kinds) or mesh.edges:
         return False
-    if not len(points.codes):
+    if not len(points.kinds):
         return True
-    if ROTATION not in mesh.attributes or CODE not in mesh.attributes:
+    if ROTATION not in mesh.attributes or NUMBER not in mesh.attributes:
         return False
     positions = values_of(items_of(mesh.attributes["position"]), "vector", np.float32, 3)
     rotations = values_of(items_of(mesh.attributes[ROTATION]), "value", np.float32, 4)
-    codes = values_of(items_of(mesh.attributes[CODE]), "value", np.intc)
+    numbers = values_of(items_of(mesh.attributes[NUMBER]), "value", np.intc)
     # Another machine, or the text as it was written, may differ in the last digit.
     are_near = np.allclose(positions, points.positions, atol=1e-5) and np.allclose(
         rotations, points.rotations, atol=1e-5
     )
-    return are_near and np.array_equal(codes, points.codes)
+    return are_near and np.array_equal(numbers, points.numbers(kinds))
 
 
-def _set_points(mesh: Mesh, points: Points) -> None:
+def _set_points(mesh: Mesh, points: Points, kinds: list[str]) -> None:
     mesh.clear_geometry()
-    mesh.vertices.add(len(points.codes))
-    if len(points.codes):
+    mesh.vertices.add(len(points.kinds))
+    if len(points.kinds):
         items_of(mesh.attributes["position"]).foreach_set("vector", points.positions.ravel())
         items_of(mesh.attributes.new(ROTATION, "QUATERNION", "POINT")).foreach_set("value", points.rotations.ravel())
-        items_of(mesh.attributes.new(CODE, "INT", "POINT")).foreach_set("value", points.codes)
+        items_of(mesh.attributes.new(NUMBER, "INT", "POINT")).foreach_set("value", points.numbers(kinds))
     mesh[_ENDS] = _ends_of(mesh).ravel().tolist()
     mesh.update()
 
@@ -157,8 +172,7 @@ def _wanted(points: Points, stock: Stock, families: Mapping[str, Family]) -> dic
     return wanted
 
 
-def _is_right(group: Tree, wanted: _Shown) -> bool:
-    objects = objects_in(group)
+def _is_right(objects: list[Object | None], wanted: _Shown) -> bool:
     if isinstance(wanted, StandIn):
         return len(objects) == 1 and wanted.is_shown_by(objects[0])
     return objects[:1] == wanted[:1] and set(objects) == set(wanted)
@@ -171,28 +185,23 @@ def _set_pieces(level: Collection, obj: Object, wanted: Mapping[str, _Shown]) ->
         old = tree
         tree = new_tree(name_of(level))
         modifier.node_group = tree
-        _remove_unused([old])
-    outdated = {
-        kind: group
-        for kind, group in groups_in(tree).items()
-        if kind not in wanted or not _is_right(group, wanted[kind])
-    }
-    for kind in outdated:
-        tree.nodes.remove(tree.nodes[kind])
-    _remove_unused(outdated.values())
-    present = groups_in(tree)
-    add_kinds(tree, {kind: _objects(level, kind, shown) for kind, shown in wanted.items() if kind not in present})
-    _depend_on_pieces(obj, tree)
+        _remove_if_unused(old)
+    members = members_in(tree)
+    right = {kind for kind in wanted if kind in members and _is_right(members[kind], wanted[kind])}
+    outdated = members.keys() - right
+    remove_kinds(tree, outdated)
+    _remove_stand_ins(member for kind in outdated for member in members[kind])
+    add_kinds(tree, {kind: _objects(level, kind, shown) for kind, shown in wanted.items() if kind not in right})
+    _depend_on_pieces(mesh_of(obj), tree)
 
 
-def _depend_on_pieces(obj: Object, tree: Tree) -> None:
-    """Have the object itself point at each piece, or deleting a piece from the file would crash Blender.
+def _depend_on_pieces(mesh: Mesh, tree: Tree) -> None:
+    """Have the level's mesh point at each piece, or deleting a piece from the file would crash Blender.
 
     Blender evaluates again what points at a removed object, but not an object whose nodes do. Its instances would go on
-    pointing at freed memory.
+    pointing at freed memory. The object cannot hold these: Undo may take a restored piece for the object itself.
     """
-    pieces = (piece for group in groups_in(tree).values() for piece in objects_in(group))
-    obj[_PIECES] = {str(number): piece for number, piece in enumerate(pieces)}
+    mesh[_PIECES] = {str(number): piece for number, piece in enumerate(objects_in(tree))}
 
 
 def _objects(level: Collection, kind: str, shown: _Shown) -> list[Object]:
@@ -202,11 +211,13 @@ def _objects(level: Collection, kind: str, shown: _Shown) -> list[Object]:
     return [shown.make(f".{name_of(level)[:40]} {kind.lower()}", tiles_of(image) if image else None)]
 
 
-def _remove_unused(trees: Iterable[Tree]) -> None:
-    """Remove those of the node groups that nothing uses, with the groups and the stand-ins inside them."""
-    for tree in [each for each in trees if each and not each.users]:
-        inner = list(groups_in(tree).values())
-        stand_ins = [obj for obj in objects_in(tree) if obj and is_stand_in(obj)]
+def _remove_if_unused(tree: Tree) -> None:
+    if tree and not tree.users:
+        objects = objects_in(tree)
         bpy.data.node_groups.remove(tree)
-        bpy.data.batch_remove([each for obj in stand_ins for each in (obj, mesh_of(obj))])
-        _remove_unused(inner)
+        _remove_stand_ins(objects)
+
+
+def _remove_stand_ins(objects: Iterable[Object | None]) -> None:
+    stand_ins = [obj for obj in objects if obj and is_stand_in(obj)]
+    bpy.data.batch_remove([each for obj in stand_ins for each in (obj, mesh_of(obj))])
