@@ -4,12 +4,14 @@ IMAGE_SIDE = 16_384
 TILES = 262_144
 BLOCKS = 30_000
 BOXES = 32
+COLLISION_BOXES = 256  # Of one piece.
 FRAMES = 256
 MARKERS = 100_000
 IDS = 200_000
 TEXT_BYTES = 64 * 2**20
 COORDINATE = 1e9
-MODEL_TRIANGLES = 20_000_000  # Of one glTF file, with all its instances.
+MODEL_TRIANGLES = 20_000_000  # Of one glTF or FBX file, with all its instances.
+POLYGON_CORNERS = 5000
 BAKED_SIDE = 4096  # Of a baked image, unless it is baked from a larger one.
 
 CELLS = 2**24  # Of a level, empty ones included: columns x lines x layers.

@@ -11,10 +11,10 @@ import bpy
 from ..base.arrays import Array
 from ..cli.command import main
 from ..cli.host import Host
+from ..files.stray_images import StrayImages
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit
 from ..kit.model_file import ModelFile
-from ..sources.stray_images import StrayImages
 from .data import properties
 from .data.properties import Holder
 from .images.reading import decode_bytes

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from ..base.arrays import Array
 from ..files.reading import read_image_file
+from ..files.stray_images import StrayImages
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit
 from ..kit.model_file import ModelFile
-from ..sources.stray_images import StrayImages
 
 if TYPE_CHECKING:
     from ..levels.exporting import LevelJob

@@ -1,7 +1,9 @@
 """`blocktools init` on a folder of models."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +15,11 @@ from ..ids import lockfile
 from ..ids.lock import Lock
 from ..ids.model_keys import rekeyed
 from ..ids.name_checks import check_names
-from ..kit.findings import counted, stop_on_errors
+from ..kit.findings import counted, listing, stop_on_errors
 from ..kit.model import Kit
 from ..sources.models import read_models
 from ..sources.selection import Selection
+from ..sources.standing import Advice, advice_on
 from .host import Host
 
 
@@ -31,29 +34,46 @@ def init_models(folder: Path, target: Path, unit: float | None, host: Host) -> i
     low, high = kit.geometry.bounds
     unit = unit or usual_size(np.nan_to_num(high - low)[:, :2].max(axis=1))
 
+    advice = advice_on(replace(kit, unit=unit))
+
     home = target.resolve().parent
     sections = [toml_lines({"name": name, "models": written_path(folder.resolve(), home), "unit": unit})]
     if lock_path.parent.resolve() != target.parent.resolve():
         sections.append("[export]\n" + toml_lines({"lock": written_path(lock_path.resolve(), home)}))
-    tags = _proposed_tags(kit, lock_path)
-    sections.append("[pieces]\n" + toml_lines(tags, max(map(len, map(toml_key, tags)), default=0)))
+    sections.append("[pieces]\n" + _rules_text(kit, _proposed_tags(kit, lock_path), advice))
     write_file(target, "\n".join(sections).encode())
 
     models = sum(not piece.made_for for piece in kit.pieces)
     print(f"{name}: {counted(models, 'model')} with a unit of {unit:g} in {target}")
+    for each in advice:
+        names = [piece.name for piece in kit.pieces if piece.source in each.rules]
+        print(f"{each.why.rstrip('.')}: {listing(names)}." if names else each.why)
     return 0
+
+
+def _rules_text(kit: Kit, tags: dict[str, dict[str, str]], advice: list[Advice]) -> str:
+    """Return the rules of each advice under a line that says why, and then the other models' tags."""
+    namesakes = Counter(piece.name for piece in kit.pieces if not piece.made_for)
+    keys = {piece.source: piece.name for piece in kit.pieces if namesakes[piece.name] == 1}
+    advised = {source for each in advice for source in each.rules}
+    groups: list[tuple[str, dict[str, Any]]] = [
+        (f"# {why}\n", {source: tags.get(source, {}) | rule for source, rule in rules.items()}) for why, rules in advice
+    ]
+    groups.append(("", {source: rule for source, rule in tags.items() if source not in advised}))
+
+    texts = []
+    for comment, rules in groups:
+        rules = {keys.get(source, source): rule for source, rule in rules.items()}
+        texts.append(comment + toml_lines(rules, max(map(len, map(toml_key, rules)), default=0)))
+    return "\n".join(texts)
 
 
 def _proposed_tags(kit: Kit, lock_path: Path) -> dict[str, dict[str, str]]:
     """Return a rule for each model whose name holds no tag, with the tag that an export would give it."""
     lock = rekeyed(lockfile.read(lock_path), kit.pieces, lock_path) if lock_path.exists() else Lock()
     tagged_kit, _ = check_names(kit, lock)
-    namesakes = Counter(piece.name for piece in kit.pieces if not piece.made_for)
-    rules = {}
-    for piece, tagged in zip(kit.pieces, tagged_kit.pieces):
-        if tagged.auto and not piece.made_for:
-            rules[piece.source if namesakes[piece.name] > 1 else piece.name] = {"tag": tagged.tag}
-    return rules
+    pairs = zip(kit.pieces, tagged_kit.pieces)
+    return {piece.source: {"tag": tagged.tag} for piece, tagged in pairs if tagged.auto and not piece.made_for}
 
 
 def lock_beside(source: Path, kit_name: str) -> Lock:

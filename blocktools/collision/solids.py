@@ -1,21 +1,16 @@
 """What each piece collides by: boxes for the table, the viewer and Luanti, and triangles for engines that take them."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..base.arrays import Array, distinct, spread, starts_of
-from ..base.threads import in_background
+from ..base.arrays import Array, distinct, pick_runs, spread, starts_of
 from ..mesh.geometry import Geometry, concatenate, indexed_geometry
 from ..mesh.welding import Meshes
-from .box_fitting import box_triangles, fit_boxes
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
-
-_WORTH_A_THREAD = 500_000  # Triangles. With fewer, writing mostly holds the interpreter's lock.
+from .box_fitting import Fitted, fit_boxes
+from .exact_boxes import box_triangles
 
 
 @dataclass(frozen=True)
@@ -23,27 +18,33 @@ class Solids:
     """What each id collides by."""
 
     meshes: Meshes
+    unit: float
     forms: Array  # The mesh that it collides by: its collider's or its own. -1 if it has no collision.
     by_bounds: Array  # For each id, whether it collides by the bounds of that mesh.
-    _tasks: "list[Future[dict[int, Array]]]" = field(default_factory=list)  # Holds the fitting, once it has begun.
+    by_boxes: Array  # For each id, whether even an engine that takes triangles gets its boxes.
+    known: Mapping[int, Array]  # By mesh: the boxes that an export has fitted before.
+    is_a_block: Callable[[int], bool]  # Of a mesh.
 
-    def start_fitting(self) -> None:
-        """Fit a large kit's boxes in another thread, while its files are made."""
-        if len(self.meshes.indices) > _WORTH_A_THREAD:
-            self._tasks.append(in_background(self._fit))
-
-    def _fit(self) -> dict[int, Array]:
-        return fit_boxes(self.meshes, distinct(self.forms[(self.forms >= 0) & ~self.by_bounds]))
+    @cached_property
+    def _of_meshes(self) -> Fitted:
+        wanted = distinct(self.forms[(self.forms >= 0) & ~self.by_bounds])
+        return fit_boxes(self.meshes, wanted[~np.isin(wanted, list(self.known))], self.unit, self.is_a_block)
 
     @cached_property
     def fitted(self) -> dict[int, Array]:
         """The boxes of each id that needs more than the bounds of its form."""
-        by_mesh = self._tasks[0].result() if self._tasks else self._fit()
+        by_mesh = {**self._of_meshes.boxes, **self.known}
         forms = enumerate(self.forms.tolist())
         return {index: by_mesh[form] for index, form in forms if form in by_mesh and not self.by_bounds[index]}
 
-    def is_a_box(self, index: int) -> bool:
-        return index not in self.fitted
+    @property
+    def rough(self) -> list[int]:
+        """The ids whose boxes are farther from them than is promised."""
+        meshes = set(self._of_meshes.rough)
+        return [index for index in self.fitted if self.forms[index] in meshes] if meshes else []
+
+    def is_made_of_boxes(self, index: int) -> bool:
+        return bool(self.by_boxes[index]) or index not in self.fitted
 
     @cached_property
     def boxes(self) -> tuple[Array, Array]:
@@ -59,11 +60,11 @@ class Solids:
 
     def triangles(self, ids: Array) -> Geometry:
         """Return a piece of triangles for each id, all of material 0. Each id must have collision."""
-        forms = self.forms[ids]
-        by_bounds = self.by_bounds[ids]
-        points, triangles = box_triangles(*(bound[forms] for bound in self.meshes.bounds))
-        starts = np.arange(len(ids) + 1) * 8, np.arange(len(ids) + 1) * 12
-        boxes = indexed_geometry(points, points, points[:, :2], None, triangles, triangles[:, 0], starts, {})
-        both = concatenate([replace(self.meshes.as_geometry().take(forms), colors=None, layers={}), boxes])
-        chosen = both.take(np.arange(len(ids)) + len(ids) * by_bounds)
+        corners, starts = self.boxes
+        picked, starts = pick_runs(starts, ids)
+        points, triangles = box_triangles(*corners[picked].astype(np.float32).transpose(1, 0, 2))
+        runs = starts * 8, starts * 12
+        boxes = indexed_geometry(points, points, points[:, :2], None, triangles, triangles[:, 0], runs, {})
+        both = concatenate([replace(self.meshes.as_geometry().take(self.forms[ids]), colors=None, layers={}), boxes])
+        chosen = both.take(np.arange(len(ids)) + len(ids) * (self.by_bounds | self.by_boxes)[ids])
         return replace(chosen, materials=np.zeros_like(chosen.materials))

@@ -65,11 +65,11 @@ def kit_output(
     """Return the kit's files in those formats, and the tag table that is to list them."""
     taken = [kit.name] if any(FORMATS[name].may_take_the_kit_s_file for name in formats) else []
     kit.file_names.update(_file_names(kit, full_names, taken))
-    kit.solids.start_fitting()
     output = Output(facts={"formats": in_order(formats)})
     for name in in_order(formats):
         output.include(FORMATS[name].writer.kit_output(kit))
     tags = tag_table.build(kit) | output.facts
+    output.findings += kit.rough_boxes()
     rows = tag_table.decoded(tags) if languages else {}
     for language in languages:
         output.add(code_tables.file_name(kit.name, language), [code_tables.encode(rows, language)])

@@ -11,6 +11,8 @@ from ..kit.piece_keys import PieceKey
 
 GAP = "unused"  # The name of a row that only keeps an id from being given out.
 
+_SHOWN_AT_FIRST = 4
+
 
 class Row(NamedTuple):
     tag: str
@@ -150,6 +152,8 @@ class Changes:
             return f"{self.lock.rows[index].tag} ({self.lock.rows[index].name}, id {index})"
 
         verbs = {"added": self.added, "restored": self.restored, "renamed": self.renamed, "retired": self.retired}
+        if len(self.added) == len(self.lock.rows) > _SHOWN_AT_FIRST:  # The tag table is the place to read them all.
+            return [f"added {listing(self.added, min(most, _SHOWN_AT_FIRST), spell)}"]
         return [f"{verb} {listing(ids, most, spell)}" for verb, ids in verbs.items() if ids]
 
     def possible_renames(self) -> list[Finding]:

@@ -13,6 +13,7 @@ from .lock import Lock, Row
 
 VERSION = 2
 SUFFIX = ".lock.json"
+SOMEWHERE = "*/"  # Starts a `source` whose folders the lock does not tell.
 TABLE_SUFFIX = ".tags.json"
 Document: TypeAlias = dict[str, Any]  # The JSON of a lock or a tag table.
 

@@ -91,12 +91,22 @@ def _stored_lock(kit: Kit, orders: LockOrders) -> Lock | None:
         raise refusal("would-overwrite", path, "This file is no lock.", remedy, Answer.OVERWRITE) from None
 
 
+def _as_written(source: Path, lock_folder: Path, own_folder: Path | None) -> str:
+    """Return the source as its lock names it. The folders above it stay private, unless they are the project's."""
+    written = written_path(source, lock_folder)
+    names_folders = any(part != ".." for part in written.split("/")[:-1])
+    if not names_folders or (own_folder and own_folder.resolve() == lock_folder):
+        return written
+    checkout = next((each for each in (lock_folder, *lock_folder.parents) if (each / ".git").exists()), None)
+    return written if checkout and source.is_relative_to(checkout) else lockfile.SOMEWHERE + source.name
+
+
 def source_for(kit: Kit, stored: Lock | None, remembered: Lock | None, orders: LockOrders) -> str:
     """Return what the lock is to name as its source. Raise InputError if it belongs to another source."""
     if not kit.identities:
         return stored.source if stored else ""
     path = orders.path.resolve()
-    own = written_path(kit.identities[0].resolve(), path.parent)
+    own = _as_written(kit.identities[0].resolve(), path.parent, kit.folder)
     if stored is None or orders.moved:
         return own
     if stored.source and os.path.exists(owner := path_in(path, stored.source)):  # noqa: PTH110

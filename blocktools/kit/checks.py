@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import Array
+from ..base.arrays import Array, owners
 from ..mesh.winding import inward_triangles
 from .collision_grids import check_grids
 from .findings import Finding, Fix, counted
@@ -32,7 +32,7 @@ def check_shapes(kit: Kit) -> list[Finding]:
         remedy = "Look at its scale and modifiers, and delete the broken vertices."
         findings.append(kit.pieces[index].finding("not-finite", cause, remedy))
     findings += [*_rotations(kit), *_colliders(kit), *check_grids(kit)]
-    return [*findings, *_off_grid(kit, ruled), *_inward(kit, ruled)]
+    return [*findings, *_unseen(kit, ruled), *_off_grid(kit, ruled), *_inward(kit, ruled)]
 
 
 def _broken(kit: Kit) -> Array:
@@ -44,6 +44,24 @@ def _broken(kit: Kit) -> Array:
             corners = np.flatnonzero(~(np.abs(values) <= limits.COORDINATE).all(axis=1))
             broken[np.searchsorted(geometry.corner_starts, corners, "right") - 1] = True
     return broken
+
+
+def _unseen(kit: Kit, ruled: Array) -> Iterator[Finding]:
+    """Warn of each piece that nobody could see, whatever in its source has made it so."""
+    geometry = kit.geometry
+    low, high = geometry.bounds
+    second_sizes = np.sort(np.where(ruled[:, None], high - low, np.inf), axis=1)[:, 1]
+    for index in np.flatnonzero(second_sizes < EXACT * kit.unit):
+        remedy = "Look at its scale, and at the kit's unit."
+        yield kit.pieces[index].warning("no-size", "It is too small or too thin to be seen.", remedy)
+
+    is_clear = np.array([material.is_wholly_clear for material in kit.materials], bool)
+    if is_clear.any():
+        seen = np.bincount(owners(geometry.triangle_starts), ~is_clear[geometry.materials], len(geometry))
+        for piece in (kit.pieces[index] for index in np.flatnonzero(ruled & (seen == 0))):
+            if not piece.collider_of:
+                cause = "Its materials are wholly clear, so it cannot be seen."
+                yield piece.warning("invisible", cause, f"Raise their alpha or opacity. {_IF_MEANT}")
 
 
 def _rotations(kit: Kit) -> Iterator[Finding]:
@@ -94,11 +112,16 @@ def _off_grid(kit: Kit, ruled: Array) -> Iterator[Finding]:
             code, verb = "off-grid-origin", "starts at"
             axis = int(np.argmax(has_wrong_place[index]))
             now, meant = low[index, axis], meant_low[index, axis]
+        axis_name = "XYZ"[axis]
+        if kit.of_model_files:  # As `offset` has them: y is up, and z is Blender's -Y.
+            axis_name = "xzy"[axis]
+            if axis == 1 and code == "off-grid-origin":
+                verb, now, meant = "ends at", -now, -meant
         scale = np.divide(meant_size[index], size[index], out=np.ones(3), where=has_wrong_size[index])
         shift = np.where(is_near_grid[index], meant_low[index] - low[index] * scale, 0) * kit.unit
         yield piece.warning(
             code,
-            f"It {verb} {now * kit.unit:.5g} along {'XYZ'[axis]}, just off {meant * kit.unit + 0:g}, "
+            f"It {verb} {now * kit.unit:.5g} along {axis_name}, just off {meant * kit.unit + 0:g}, "
             "so it will not meet its neighbours.",
             f"Snap it to the grid. {_IF_MEANT}",
             Fix("snap", "Snap to the grid", scale=tuple(scale.tolist()), shift=tuple(shift.tolist())),

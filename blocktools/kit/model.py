@@ -44,6 +44,7 @@ class Piece:
     # Of a piece that is made for another, as a fence's corner is: that one's `source`, and what this is to it.
     made_for: PieceKey | None = None
     sockets: tuple[Socket, ...] = field(default=(), compare=False)
+    boxes: Array | None = field(default=None, compare=False)  # (n, 2, 3), if an export has fitted them already.
     # The block that it was made from, if any. It is read on demand, since Blender's list is slow to read.
     block: Callable[[], Block | None] = field(default=lambda: None, compare=False)
 

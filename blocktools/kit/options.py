@@ -93,6 +93,10 @@ def _sides(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value, value]
 
 
+def _each_way(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] * 3
+
+
 def _is_box(box: Any) -> bool:
     is_in_cell = isinstance(box, list) and len(box) == 6 and all(is_number(number, 0, 1) for number in box)
     return is_in_cell and all(low + 1e-5 < high for low, high in zip(box[:3], box[3:]))
@@ -107,6 +111,12 @@ COLOR = matching("#[0-9a-fA-F]{6}", 'a colour such as "#ff00ff"', str.lower)
 LENGTH = Kind("a number from 0.0001 to 1,000,000, such as 1.0", lambda value: is_number(value, 1e-4, 1e6), float)
 STRENGTH = Kind("a number from 0 to 1,000, such as 1.0", lambda value: is_number(value, 0, 1000), float)
 OFFSET = Kind("[x, y, z], with y upwards", lambda value: is_list(value, is_number, 3), tuple)
+ANGLES = Kind("[x, y, z] in degrees, with y upwards", lambda value: is_list(value, is_number, 3), tuple)
+FACTORS = Kind(
+    "a number other than 0, such as 0.01, or [x, y, z] with y upwards",
+    lambda value: is_list(_each_way(value), lambda factor: is_number(factor) and factor, 3),
+    lambda value: tuple(_each_way(value)),
+)
 PROPERTIES = Kind("a table, such as { health = 3 }", lambda value: isinstance(value, dict), _as_json)
 PIXELS = Kind("a number of pixels, such as 1", _is_pixels, int)
 SIZE = Kind(

@@ -14,6 +14,7 @@ _COLLISIONS = {
     "auto": Item(0, "By its shape, but for a cross or a torch", "Usual"),
     "shape": Item(1, "By its collider, else by its own form"),
     "box": Item(2, "By its bounds"),
+    "boxes": Item(4, "By the boxes that are fitted to it, in every engine"),
     "none": Item(3, "One walks through it"),
 }
 _INNER_FACES = {

@@ -1,6 +1,7 @@
 """From Blender's axes to each format's. The .egg keeps Blender's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from math import cos, radians, sin
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,6 +75,19 @@ def placed(positions: ArrayLike, quaternions: ArrayLike) -> Array:
     turns /= np.linalg.norm(turns, axis=1, keepdims=True)
     cross = np.cross(np.eye(3), turns[:, None, :3])  # The matrices that take the cross product with x, y, z.
     return moves(np.reshape(positions, (-1, 3)), np.eye(3) + 2 * turns[:, 3, None, None] * cross + 2 * cross @ cross)
+
+
+def euler_turn(degrees: Iterable[float], order: str = "xyz") -> Array:
+    """Return the 3 x 3 rotation by those angles about x, y and z, which are made in that order."""
+    angles = dict(zip("xyz", map(radians, degrees)))
+    whole = np.eye(3)
+    for name in filter(angles.get, order):
+        first, second = ("xyz".index(name) - step for step in (2, 1))
+        cosine, sine = (round(part(angles[name]), 15) for part in (cos, sin))  # A quarter turn is exact.
+        turn = np.eye(3)
+        turn[[first, first, second, second], [first, second, first, second]] = cosine, -sine, sine, cosine
+        whole = turn @ whole
+    return whole
 
 
 def matrices_to_gltf(matrices: Array) -> Array:

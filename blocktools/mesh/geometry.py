@@ -101,6 +101,9 @@ class Geometry:
             layers[TANGENTS] = np.column_stack([along, hands]).astype(np.float32)
         return replace(self, points=points, normals=normals, triangles=triangles, layers=layers)
 
+    def turned_inside_out(self) -> "Geometry":
+        return replace(self, triangles=np.ascontiguousarray(self.triangles[:, ::-1]))
+
     def unshared(self) -> "Geometry":
         """Give each triangle three corners of its own, so that triangles can be changed one by one."""
         corners = self.triangles.ravel()

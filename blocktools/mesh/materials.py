@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..image.textures import Texture
+from .uv_transforms import tidied
 
 Alpha = Literal["auto", "opaque", "mask", "blend"]
 Wrap = Literal["repeat", "clamp", "mirror"]
@@ -44,7 +45,7 @@ class TextureMap:
         return np.array([*self.transform, 0, 0, 1], float).reshape(3, 3)
 
     def moved(self, matrix: Array) -> "TextureMap":
-        return replace(self, transform=tuple((matrix[:2].round(7) + 0.0).ravel().tolist()))
+        return replace(self, transform=tuple(tidied(matrix[:2].ravel(), 7)))
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,11 @@ class Material:
     def with_maps(self, change: Callable[[TextureMap], TextureMap]) -> "Material":
         changed: dict[str, Any] = {slot: change(found) for slot, found in self.maps.items()}
         return replace(self, **changed, more_maps=tuple(map(change, self.more_maps)))
+
+    @property
+    def is_wholly_clear(self) -> bool:
+        """Whether its colour's alpha hides all of it."""
+        return self.color[3] < {"blend": 0.01, "mask": self.cutoff}.get(self.alpha, 0)
 
     @property
     def needs_tangents(self) -> bool:

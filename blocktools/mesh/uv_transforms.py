@@ -14,6 +14,14 @@ def applied(matrix: Array, uvs: Array) -> Array:
     return np.asarray(uvs @ matrix[:2, :2].T + matrix[:2, 2])
 
 
+def tidied(values: Any, decimals: int) -> Any:
+    """Round a number or a row of them. A small one keeps seven digits, since it may scale UVs of up to 65,535."""
+    if np.ndim(values):
+        return [tidied(value, decimals) for value in values]
+    is_small = 1e-9 < abs(values) < 0.01
+    return float(f"{values:.7g}") if is_small else round(float(values), decimals) + 0.0
+
+
 def from_gltf(transform: dict[str, Any]) -> Array:
     (x, y) = transform.get("offset", (0, 0))
     angle = transform.get("rotation", 0)
@@ -28,7 +36,7 @@ def as_gltf(matrix: Array) -> dict[str, Any]:
     across = hypot(a, c) * (-1 if a < 0 and not c else 1)
     angle = atan2(-c, a) if c else 0.0
     parts: dict[str, Any] = {"offset": (x, y), "rotation": angle, "scale": (across, b * sin(angle) + d * cos(angle))}
-    return {key: (np.round(value, 6) + 0.0).tolist() for key, value in parts.items() if key == "scale" or np.any(value)}
+    return {key: tidied(value, 6) for key, value in parts.items() if key == "scale" or np.any(value)}
 
 
 def is_sheared(matrix: Array) -> bool:

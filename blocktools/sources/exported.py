@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..base.arrays import Array
 from ..files.reading import read_json
 from ..formats.gltf.document import opened
 from ..formats.gltf.material_reader import MaterialReader
@@ -65,8 +66,16 @@ def _piece(row: dict[str, Any], sources: dict[str, str]) -> Piece:
         settings=PieceSettings(
             collision=row.get("collision", "auto"), inner_faces=row.get("inner_faces", "auto"), joins=row.get("joins")
         ),
+        boxes=_boxes(row.get("boxes", [])),
         sockets=tuple(_socket(each, sources) for each in row.get("sockets", ())),
     )
+
+
+def _boxes(rows: list[dict[str, Any]]) -> Array | None:
+    """Return None for a single box, which may be the piece's bounds."""
+    if len(rows) < 2:
+        return None
+    return np.sort(axes.from_gltf(np.array([(row["min"], row["max"]) for row in rows], float)), axis=1)
 
 
 def _socket(row: dict[str, Any], sources: dict[str, str]) -> Socket:

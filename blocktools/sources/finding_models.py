@@ -1,5 +1,6 @@
 """Finding the model files that make up a kit."""
 
+import filecmp
 import os
 import re
 import unicodedata
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..files.names import LEVEL, check_spelling
-from ..files.paths import written_path
+from ..files.paths import shown_path, written_path
 from ..formats.tables import tag_table
 from ..kit import naming
 from ..kit.findings import Finding, listing, refusal
@@ -22,7 +23,8 @@ from .version_1 import keys_of_version_1
 # Models that are not read. A finding names them, unless the pack has them in another format too.
 _UNREAD = re.compile(r"(?i)\.(dae|stl|ply|3ds|abc|usd[acz]?|vox|max|ma|mb)")
 _FORMAT_WORDS = {"gltf2", "blender", "dae", "collada", "stl", "ply", "usd"}  # Beside the suffixes that are read.
-_FILLER_WORDS = {"format", "file", "model", "export", "binary", "embedded", "unity", "unreal", "godot", "2", "0", "for"}
+_VARIANT_WORDS = {"binary", "embedded", "unity", "unreal", "godot"}
+_FILLER_WORDS = {"format", "file", "model", "export", "2", "0", "for", *_VARIANT_WORDS}
 
 
 class Model(NamedTuple):
@@ -62,6 +64,9 @@ def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
     if unread := [path.name for path in found if keys[path] not in chosen]:
         cause = f"These are in formats that are not read, and are left out: {listing(unread, 30)}."
         findings.append(Finding("skipped", str(root), cause, "Convert them to .glb.", "warning"))
+    if twins := [shown_path(path) for path in readable if _is_another_model(path, chosen[keys[path]])]:
+        cause = f"These are left out for another file of the same name and format, which differs: {listing(twins)}."
+        findings.append(Finding("skipped", str(root), cause, "Rename or exclude one of each pair.", "warning"))
     return Pack(name, root, folder, _models(chosen, readable, root), findings)
 
 
@@ -94,6 +99,14 @@ def _best_file_for_each_key(readable: Mapping[Path, Path], keys: Mapping[Path, s
             cause = f"It would be the same piece as {twin}."
             raise refusal("repeated-kit", path, cause, "Rename one of their folders.")
     return best
+
+
+def _is_another_model(path: Path, chosen: Path) -> bool:
+    """Tell whether a file that shares its key with the chosen one is more than a copy of it in another form."""
+    if path == chosen or path.suffix.lower() != chosen.suffix.lower():
+        return False
+    words = {word for each in (path, chosen) for word in re.findall(r"[^\W_]+", each.parent.name.lower())}
+    return words.isdisjoint(_VARIANT_WORDS) and not filecmp.cmp(path, chosen, shallow=False)
 
 
 def _models(chosen: Mapping[str, Path], readable: Mapping[Path, Path], root: Path) -> list[Model]:

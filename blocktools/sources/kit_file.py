@@ -8,13 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..base.arrays import Array, moves
 from ..blocks.block_set import Style
 from ..files.paths import expanded, path_in
 from ..files.reading import read_text
 from ..files.toml import Table, parse_toml
 from ..kit.findings import Finding, refusal, stop_on_errors, suggestion
-from ..kit.options import OFFSET, SWITCH, TAG, TEXT, Kind, is_list, of_type, option, options_of
+from ..kit.options import ANGLES, FACTORS, OFFSET, SWITCH, TAG, TEXT, Kind, is_list, of_type, option, options_of
 from ..kit.piece_settings import PieceSettings
+from ..mesh import axes
 from ..settings import read_saved
 
 _KEYS = ("name", "models", "unit", "origin", "exclude", "export", "pieces")
@@ -29,8 +31,20 @@ _PATHS = Kind(
 @dataclass(slots=True, kw_only=True)
 class ModelSettings(PieceSettings):
     tag: str = option(TAG, "", "Tag", "The code for maps and games")
+    scale: tuple[float, ...] = option(FACTORS, (1, 1, 1), "Scale", "Scales it about its origin")
+    rotate: tuple[float, ...] = option(ANGLES, (0, 0, 0), "Rotate", "Turns it by degrees about x, then y, then z")
+    center: bool = option(SWITCH, False, "Center", "Stand its bounds on the middle of its cell's floor")
     offset: tuple[float, ...] = option(OFFSET, (0, 0, 0), "Offset", "Moves the geometry from its origin")
     split: bool = option(SWITCH, False, "Split", "Make a piece of each of its objects")
+
+    @property
+    def is_turned_or_scaled(self) -> bool:
+        return any(self.rotate) or self.scale != (1, 1, 1)
+
+    @property
+    def matrix(self) -> Array:
+        """Its scale and rotation, in Blender's axes."""
+        return axes.matrices_from_gltf(moves((0, 0, 0), axes.euler_turn(self.rotate) * self.scale))
 
 
 @dataclass
@@ -39,6 +53,7 @@ class Rules:
 
     place: str = ""
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    placed: set[str] = field(default_factory=set)  # The keys of those that a rule has given a place.
     _seen: set[str] = field(default_factory=set)
     _used: set[str] = field(default_factory=set)
 
@@ -56,6 +71,10 @@ class Rules:
         self._seen.add(name)
         self._used.update(rules)
         values = {option: value for rule in rules for option, value in self.tables[rule].items()}
+        if values.keys() & {"center", "offset"}:
+            self.placed.add(key)
+        if name in whole:  # The part is named as its model, which the same rule has scaled and turned.
+            values = {option: value for option, value in values.items() if option not in ("scale", "rotate")}
         return replace(inherited, **values)
 
     @cached_property

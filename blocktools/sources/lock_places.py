@@ -46,6 +46,9 @@ def _known_root(path: Path, files: list[Path]) -> Path | None:
     """Return the root that the lock names, if that still holds one of the files, or a known folder beside it does."""
     with suppress(InputError):
         if path.exists() and (lock := lockfile.read(path)).source:
+            if lock.source.startswith(lockfile.SOMEWHERE):
+                name = lock.source.removeprefix(lockfile.SOMEWHERE)
+                return next((folder for file in files for folder in file.parents if folder.name == name), None)
             root = Path(os.path.abspath(path_in(path, lock.source)))  # noqa: PTH100
             beside = {row.auto.split("/")[1] for row in lock.rows if row.auto.startswith("../")}
             parents = {folder for file in files for folder in file.parents}

@@ -5,18 +5,22 @@ from pathlib import Path
 
 from ..base.progress import counting
 from ..files.paths import shown_path
+from ..files.stray_images import StrayImages
+from ..formats.common.model_images import ModelImages
 from ..ids import lockfile
 from ..kit.findings import InputError
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit, Piece
 from ..kit.model_file import ModelFile
+from ..kit.origins import ORIGINS
 from ..mesh.geometry import Geometry, concatenate, empty_geometry
 from .finding_models import find_models
 from .kit_file import ModelSettings, Rules, read_kit_file
 from .model_formats import format_of
-from .model_pieces import pieces_of
+from .model_pieces import PieceMaker
+from .pack_findings import outside_images, passed_over_findings
 from .selection import Reader, Selection
-from .stray_images import StrayImages
+from .standing import stance_findings
 
 _BATCH = 16
 
@@ -43,62 +47,71 @@ def read_kit_of_models(path: Path, selection: Selection, reader: Reader) -> Kit:
     file = read_kit_file(path)
     lock = selection.lock or file.saved.get("lock") or path.with_name(lockfile.file_name(file.name))
     chosen = Selection(name=file.name, exclude=file.exclude, lock=lock, unit=selection.unit or file.style.unit)
-    kit = read_models(file.models, chosen, reader, file.rules)
+    kit = read_models(file.models, chosen, reader, file.rules, file.style.origin)
     return replace(
         kit,
         folder=path.parent,
-        origin=file.style.origin,
         saved=kit.saved | file.saved,
         inputs=kit.inputs | {path, *file.patterns},
     )
 
 
-def read_models(sources: list[Path], selection: Selection, reader: Reader, rules: Rules | None = None) -> Kit:
+def read_models(
+    sources: list[Path], selection: Selection, reader: Reader, rules: Rules | None = None, origin: str = "bottom"
+) -> Kit:
     """Read files and folders of models. A file that cannot be read is a finding, and the others are read on."""
     pack = find_models(sources, selection)
     rules = rules or Rules()
     materials = MaterialSet(many_files=True)
-    strays = StrayImages(pack.root)
+    images = ModelImages(materials, StrayImages(pack.root), reader.decode_bytes, reader.need_blender_for)
     reader.need_blender_for([model.path for model in pack.models if not format_of(model.path).module])
 
+    unit = selection.unit or 1.0
+    maker = PieceMaker(rules, materials, ORIGINS[origin].to_floor_center * unit)
+
+    passed_over = {}
     pieces: list[Piece] = []
     geometries = _Geometries()
     findings = list(pack.findings)
     for model in counting(pack.models, len(pack.models), "Reading models"):
         whole = Piece(model.key, model.name, "", shown_path(model.path), model.old_keys)
         try:
-            file = _read_file(Path(whole.place), materials, strays, reader)
+            file = _read_file(Path(whole.place), images, reader)
         except InputError as error:
             findings += error.findings
             continue
         findings += (replace(each, place=f"{whole.place}: {each.place}") for each in file.findings)
+        passed_over[model.path] = file.passed_over
         if not len(file.geometry.triangles):
             findings.append(whole.warning("no-faces", "It shows no faces, so it is left out.", ""))
             continue
         settings = rules.settings(model.name, model.key, ModelSettings(split=selection.split))
-        own_pieces, own_geometry, own_findings = pieces_of(whole, file, settings, rules, materials)
+        own_pieces, own_geometry, own_findings = maker.pieces_of(whole, file, settings)
         pieces += own_pieces
         geometries.add(own_geometry)
         findings += own_findings
 
     geometry = geometries.joined()
-    return Kit(
+    kit = Kit(
         name=pack.name,
         pieces=pieces,
         geometry=geometry,
         materials=materials.materials,
         folder=pack.folder,
         identities=(pack.root,),
-        unit=selection.unit or 1.0,
+        unit=unit,
+        origin=origin,
         auto_tags=True,
         of_model_files=True,
         saved={"file_names": "name"},
         inputs=frozenset({*(model.path for model in pack.models), *materials.inputs}),
-        findings=(*findings, *rules.unused(), *materials.findings(pieces, geometry)),
     )
+    findings += (*rules.unused(), *materials.findings(pieces, geometry), *stance_findings(kit, rules.placed))
+    findings += (*passed_over_findings(passed_over, pack.root), *outside_images(materials.inputs, sources, pack.root))
+    return replace(kit, findings=tuple(findings))
 
 
-def _read_file(path: Path, materials: MaterialSet, strays: StrayImages, reader: Reader) -> ModelFile:
+def _read_file(path: Path, images: ModelImages, reader: Reader) -> ModelFile:
     own_reader = format_of(path).own_reader
-    file = own_reader.read_model(path, materials, reader) if own_reader else None
-    return file or reader.read_model(path, materials, strays)
+    file = own_reader.read_model(path, images) if own_reader else None
+    return file or reader.read_model(path, images.materials, images.strays)

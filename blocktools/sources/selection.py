@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Protocol
 
 from ..base.arrays import Array
+from ..files.stray_images import StrayImages
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit
 from ..kit.model_file import ModelFile
-from .stray_images import StrayImages
 
 
 class Reader(Protocol):

@@ -38,7 +38,7 @@ PACKAGE = ROOT / "blocktools"
 # Each folder or module may import those before it.
 LAYERS = """
     base image mesh collision kit files ids
-    formats.common formats.tables formats.text formats.gltf formats.godot formats.luanti formats
+    formats.common formats.tables formats.text formats.gltf formats.obj formats.fbx formats.godot formats.luanti formats
     output settings pipeline blocks
     levels.text levels.building levels.editing levels
     sources standalone viewer viewer.drawing cli
@@ -169,10 +169,10 @@ def test_a_new_source_is_one_row(run, monkeypatch):
 class Wedges:
     """A reader of files that hold the height of one triangle."""
 
-    def read_model(self, path, materials, reader):
+    def read_model(self, path, images):
         points = np.array([(0, 0, 0), (1, 0, 0), (0, 0, float(path.read_text()))], np.float32)
         triangles = np.array([(0, 1, 2)], np.int32)
-        material = np.array([materials.add(DEFAULT)], np.int32)
+        material = np.array([images.materials.add(DEFAULT)], np.int32)
         starts = np.array([0, 3]), np.array([0, 1])
         geometry = indexed_geometry(points, points, points[:, :2].copy(), None, triangles, material, starts, {})
         return ModelFile([ModelObject("wedge", None, np.eye(4), {}, is_empty=False)], geometry)

@@ -28,6 +28,8 @@ EXAMPLES = {
     "length": Example(kinds.LENGTH, 1.0, 0.5, "0.5", [".5"]),
     "strength": Example(kinds.STRENGTH, 0.0, 2.0, "2", ["2"]),
     "offset": Example(kinds.OFFSET, (0, 0, 0), (0, 1.5, -2), "[0, 1.5, -2]", ["0,1.5,-2"]),
+    "angles": Example(kinds.ANGLES, (0, 0, 0), (0, 90, 0), "[0, 90, 0]", ["0,90,0"]),
+    "factors": Example(kinds.FACTORS, (1, 1, 1), (2, 2, 2), "2", ["2"]),
     "properties": Example(kinds.PROPERTIES, None, {"gold": 5}, "{ gold = 5 }", ["{ gold = 5 }"]),
     "pixels": Example(kinds.PIXELS, 0, 2, "2", ["2"]),
     "size": Example(kinds.SIZE, (16, 16), (8, 24), "[8, 24]", ["8x24"]),

@@ -86,6 +86,7 @@ def _table_as_text(kind: Kind) -> _Storage:
 
 
 _PATH = (lambda text: absolute(text) if text else None, lambda path: stored(path) if path else "")
+_VECTOR = _Storage(props.FloatVectorProperty, {"size": 3}, lambda vector: tuple(map(as_float32, vector)))
 _STORAGES = {
     kinds.SWITCH: _Storage(props.BoolProperty, {}),
     kinds.TEXT: _Storage(props.StringProperty, {}),
@@ -96,7 +97,7 @@ _STORAGES = {
     kinds.SIZE: _Storage(props.IntVectorProperty, {"size": 2, "min": 1, "max": limits.IMAGE_SIDE}, tuple),
     kinds.LENGTH: _Storage(props.FloatProperty, {"min": 1e-4, "max": 1e6}, as_float32),
     kinds.STRENGTH: _Storage(props.FloatProperty, {"min": 0, "max": 1000, "soft_max": 4}, as_float32),
-    kinds.OFFSET: _Storage(props.FloatVectorProperty, {"size": 3}, lambda vector: tuple(map(as_float32, vector))),
+    **dict.fromkeys((kinds.OFFSET, kinds.ANGLES, kinds.FACTORS), _VECTOR),
     kinds.PROPERTIES: _table_as_text(kinds.PROPERTIES),
     JOINS: _table_as_text(JOINS),
     kinds.BOXES: _Storage(props.StringProperty, {}, lambda text: BOXES.read(json.loads(text)), json.dumps),

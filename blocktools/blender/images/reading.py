@@ -132,7 +132,7 @@ def udim_size(image: Image) -> tuple[int, int]:
 
 
 def _missing(image: Image, path: Path) -> InputError:
-    remedy = "Use File > External Data > Find Missing Files. For a model file, put the image beside it."
+    remedy = "Put it there, or open the .blend and use File > External Data > Find Missing Files."
     return refusal("missing-image", f'image "{image.name}"', f"Its file {path} is missing.", remedy)
 
 

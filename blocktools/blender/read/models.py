@@ -11,13 +11,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...files.reading import read_bytes
+from ...files.stray_images import StrayImages
 from ...kit.findings import refusal
 from ...kit.material_set import MaterialSet
 from ...kit.model_file import ModelFile, ModelObject
 from ...sources.model_formats import format_of
-from ...sources.obj_files import fit_to_import
-from ...sources.stray_images import StrayImages
 from ..data.stubs import current, custom, marks
 from ..images.reading import file_of
 from ..materials.library import Library
@@ -32,11 +30,7 @@ _IMPORTED = "objects collections meshes curves armatures actions cameras lights 
 
 
 def read_model(path: Path, materials: MaterialSet, strays: StrayImages) -> ModelFile:
-    if path.suffix.lower() == ".obj":
-        with fit_to_import(path, materials.inputs) as fit:
-            open_file(fit, path)
-    else:
-        open_file(path)
+    open_file(path)
     for image in bpy.data.images:
         is_missing = image.source == "FILE" and (file := file_of(image)) is not None and not os.path.isfile(file)  # noqa: PTH113
         if is_missing and not image.library and (found := strays.find(image.filepath_raw, path)):
@@ -84,10 +78,11 @@ def _silently() -> Iterator[None]:
 
 
 @_silently()
-def open_file(path: Path, place: Path | None = None) -> None:
+def open_file(path: Path) -> None:
     operator = format_of(path).importer
-    if operator == "import_scene.fbx" and bpy.app.version >= (5, 0) and not read_bytes(path, 7).startswith(b"Kaydara"):
-        operator = "wm.fbx_import"  # Only this one reads an FBX that is text.
+    if operator == "wm.fbx_import" and bpy.app.version < (5, 0):
+        cause = f"It is an .fbx from before 2011, which Blender {bpy.app.version_string} cannot open."
+        raise refusal("unreadable", path, cause, "Use Blender 5, or another format of the model.")
     try:
         if operator != "wm.open_mainfile":
             _start_empty()
@@ -95,7 +90,5 @@ def open_file(path: Path, place: Path | None = None) -> None:
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
         reason = lines[-1].removeprefix("Error: ").rstrip(".")
-        is_blend = operator == "wm.open_mainfile"
-        remedy = "Save it again, or use a Blender as new as the one that saved it." if is_blend else "Export it again."
         cause = f"Blender {bpy.app.version_string} cannot open it: {reason}."
-        raise refusal("unreadable", place or path, cause, remedy) from None
+        raise refusal("unreadable", path, cause, format_of(path).if_unreadable) from None

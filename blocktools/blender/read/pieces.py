@@ -86,6 +86,9 @@ def losses(obj: Object) -> Iterator[Finding]:
         yield lost("armature", obj.name)
     if getattr(obj.data, "shape_keys", None):
         yield lost("shape keys", obj.name)
+    if obj.animation_data and obj.animation_data.action:
+        cause = f'"{obj.name}" has keyframes. It is exported as it is in this frame, without them.'
+        yield Finding("lost-animation", obj.name, cause, "Move it in the game, as a piece of its own.", "warning")
     if obj.type in _UNREAD:
         cause = f'"{obj.name}" is {_UNREAD[obj.type]}, which has no faces to export. It is left out.'
         yield Finding("lost-object", obj.name, cause, "Convert it to a mesh.", "warning")

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...base import limits
 from ...base.arrays import Array
 from ...collision.solids import Solids
 from ...ids.lock import Lock, Row
 from ...kit import naming
 from ...kit.block import Face
+from ...kit.findings import Finding
 from ...kit.model import Kit, Piece, Socket
 from ...kit.origins import ORIGINS
 from ...kit.piece_settings import PieceSettings, drops_inner_faces
@@ -51,16 +53,33 @@ class WeldedKit:
     @cached_property
     def solids(self) -> Solids:
         forms = np.array([-1 if entry.mesh is None else entry.mesh for entry in self.entries])
-        by_bounds = np.zeros(len(forms), bool)
+        by_bounds, by_boxes = np.zeros((2, len(forms)), bool)
         mesh_of = {entry.tag: entry.mesh for entry in self.entries}
         for index, entry in enumerate(self.entries):
             if entry.facts:
                 by_bounds[index] = entry.fact("collision") == "box"
+                by_boxes[index] = entry.fact("collision") == "boxes"
                 if entry.fact("collision") == "none" or entry.fact("collider_of"):
                     forms[index] = -1
                 elif entry.fact("collider") and not by_bounds[index]:
                     forms[index] = mesh_of[entry.fact("collider")]
-        return Solids(self.meshes, forms, by_bounds)
+        pieces = {entry.mesh: entry.piece for entry in self.entries if entry.piece}
+        known = {
+            form: entry.piece.boxes
+            for form, entry in zip(forms.tolist(), self.entries)
+            if entry.piece and entry.piece.boxes is not None
+        }
+
+        def is_a_block(mesh: int) -> bool:
+            return bool(pieces[mesh].block())
+
+        return Solids(self.meshes, self.unit, forms, by_bounds, by_boxes, known, is_a_block)
+
+    def rough_boxes(self) -> list[Finding]:
+        cause = f"Over {limits.COLLISION_BOXES} collision boxes would follow its form, so it has rougher ones."
+        remedy = 'Give it a collider, or set its collision to "box" or "none".'
+        pieces = (self.entries[index].piece for index in self.solids.rough)
+        return [piece.warning("rough-boxes", cause, remedy) for piece in pieces if piece]
 
     @property
     def placeable(self) -> dict[int, Entry]:

@@ -1,26 +1,24 @@
 """A glTF file's materials as the kit's. What the kit has no field for passes through as it is."""
 
 import json
-from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Any, TypeAlias
+from typing import Any
 from urllib.parse import unquote
 
-from ...base.arrays import Array
 from ...image import images
 from ...image.textures import Texture
 from ...kit import image_checks
 from ...kit.findings import refusal
 from ...kit.material_set import MaterialSet
+from ...kit.private_paths import fit_to_publish
 from ...mesh import uv_transforms
 from ...mesh.materials import Alpha, Animation, Material, TextureMap, Wrap, textures_in
+from ..common.model_images import BytesDecoder
 from .document import Document
 
-# From an image file's bytes, and the place to name if they cannot be read.
-BytesDecoder: TypeAlias = Callable[[bytes, object], Array]
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _ALPHAS: dict[str, Alpha] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
 _NEAREST = 9728
@@ -31,6 +29,7 @@ class MaterialReader:
     document: Document
     shared: MaterialSet
     decode: BytesDecoder
+    dropped_extensions: list[str] = field(default_factory=list)
     _textures: dict[int, Texture] = field(default_factory=dict)
 
     def material(self, index: int, vertex_colors: bool) -> Material:
@@ -39,13 +38,17 @@ class MaterialReader:
         extensions = deepcopy(source.get("extensions", {}))
         unlit = extensions.pop("KHR_materials_unlit", None) is not None
         strength = extensions.pop("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
+        for name in [name for name, values in extensions.items() if _may_hold_indices(name, values)]:
+            self.dropped_extensions.append(name)
+            del extensions[name]
         more_maps = []
         for reference in textures_in(extensions):
             more_maps.append(self._map(reference))
             for key in ("texCoord", "extensions"):
                 reference.pop(key, None)
             reference["index"] = len(more_maps) - 1
-        more = {key: value for key, value in (("extensions", extensions), ("extras", source.get("extras"))) if value}
+        extras = fit_to_publish(source.get("extras"))
+        more = {key: value for key, value in (("extensions", extensions), ("extras", extras)) if value}
         references = {
             "color_map": surface.get("baseColorTexture"),
             "metal_rough_map": surface.get("metallicRoughnessTexture"),
@@ -54,10 +57,12 @@ class MaterialReader:
             "occlusion_map": source.get("occlusionTexture"),
         }
         maps: dict[str, Any] = {slot: self._map(each) for slot, each in references.items() if each}
+        alpha = _ALPHAS[source.get("alphaMode", "OPAQUE")]
+        color = _numbers(surface.get("baseColorFactor", [1] * 4), 4)
         return Material(
             name=str(source.get("name") or f"Material_{index}"),
-            color=_numbers(surface.get("baseColorFactor", [1] * 4), 4),
-            alpha=_ALPHAS[source.get("alphaMode", "OPAQUE")],
+            color=(*color[:3], 1.0) if alpha == "opaque" else color,  # Only glTF would know to ignore its alpha.
+            alpha=alpha,
             cutoff=_number(source, "alphaCutoff", 0.5),
             metallic=_number(surface, "metallicFactor"),
             roughness=_number(surface, "roughnessFactor"),
@@ -105,6 +110,21 @@ class MaterialReader:
             raise image_checks.unreadable(place)
         image_checks.check_size(*size, place)
         return self.shared.shared(Texture(images.without_suffix(name), partial(self.decode, data, place), data))
+
+
+def _may_hold_indices(name: str, values: Any) -> bool:
+    """Tell whether an extension that is not Khronos's has whole numbers beside its textures.
+
+    Those may refer to other things in its file, and would mean something else in ours.
+    """
+    if name.startswith("KHR_materials_"):
+        return False
+    bare = deepcopy(values)
+    for reference in textures_in(bare):
+        reference.clear()
+    numbers: list[str] = []
+    json.loads(json.dumps(bare), parse_int=numbers.append)
+    return bool(numbers)
 
 
 def _surface_of(source: dict[str, Any]) -> dict[str, Any]:

@@ -47,8 +47,13 @@ class MeshReader:
 
         points = read("POSITION", 3)
         normals = read("NORMAL", 3) if "NORMAL" in attributes else points
+        is_mirrored = False
         if joints is not None and "JOINTS_0" in attributes:
-            points, normals = _posed(points, normals, joints[read("JOINTS_0", 4).astype(int)], read("WEIGHTS_0", 4))
+            sets = [name.removeprefix("JOINTS") for name in attributes if name.startswith("JOINTS_")]
+            bones, shares = (np.hstack([read(kind + each, 4) for each in sets]) for kind in ("JOINTS", "WEIGHTS"))
+            blends = _blends(joints, bones.astype(int), shares)
+            points, normals = _posed(points, normals, blends)
+            is_mirrored = np.median(np.linalg.det(blends[:, :3, :3])) < 0
 
         material, uv_sets = self._material(primitive.get("material"), "COLOR_0" in attributes)
         first_uvs, second_uvs = (f"TEXCOORD_{number}" for number in uv_sets)
@@ -77,6 +82,7 @@ class MeshReader:
             starts=(np.array([0, count]), np.array([0, len(triangles)])),
             layers=layers,
         ).without_loose_vertices()
+        geometry = geometry.turned_inside_out() if is_mirrored else geometry
         return geometry if "NORMAL" in attributes else _flat_shaded(geometry)
 
     def _material(self, index: int | None, has_colors: bool) -> tuple[int, list[int]]:
@@ -93,11 +99,16 @@ class MeshReader:
         return self._known[index, has_colors]
 
 
-def _posed(points: Array, normals: Array, joints: Array, weights: Array) -> tuple[Array, Array]:
-    """Move each vertex by the matrices of its four joints, each with its weight."""
-    blend = np.einsum("vj,vjab->vab", weights, joints)
-    points = np.einsum("vab,vb->va", blend[:, :3, :3], points) + blend[:, :3, 3]
-    normals = np.einsum("vab,vb->va", blend[:, :3, :3], normals)
+def _blends(joints: Array, bones: Array, shares: Array) -> Array:
+    """Return each vertex's matrix, from those of its joints. Quantised weights need not add up to 1."""
+    blends = np.einsum("vj,vjab->vab", shares, joints[bones])
+    totals = blends[:, 3:, 3:]
+    return np.where(totals > 1e-6, blends / totals, np.eye(4))
+
+
+def _posed(points: Array, normals: Array, blends: Array) -> tuple[Array, Array]:
+    points = np.einsum("vab,vb->va", blends[:, :3, :3], points) + blends[:, :3, 3]
+    normals = np.einsum("vab,vb->va", blends[:, :3, :3], normals)
     return points.astype(np.float32), normals.astype(np.float32)
 
 

@@ -8,21 +8,12 @@ import numpy as np
 from ...base import limits
 from ...base.arrays import Array, starts_of
 from ...kit.findings import Finding, refusal
-from ...kit.model_file import ModelFile, ModelObject, lost
+from ...kit.model_file import ModelFile, ModelObject, lost, unique_names
 from ...mesh import axes
 from ...mesh.geometry import Geometry, concatenate, empty_geometry
 from .document import Document
 from .mesh_reader import MeshReader
-
-_UNDERSTOOD = (
-    "KHR_materials_",
-    "KHR_texture_",
-    "KHR_lights_",
-    "KHR_node_",
-    "KHR_mesh_quantization",
-    "EXT_texture_webp",
-)
-_INSTANCING = "EXT_mesh_gpu_instancing"
+from .unread import INSTANCING, UNDERSTOOD, passed_over_in
 
 
 def read_scene(document: Document, meshes: MeshReader) -> ModelFile:
@@ -30,7 +21,8 @@ def read_scene(document: Document, meshes: MeshReader) -> ModelFile:
     _check_extensions(document)
     parents = _parents(document)
     worlds = _worlds(document, parents)
-    names = _names(document, sorted(_shown_nodes(document, parents)))
+    shown = sorted(_shown_nodes(document, parents))
+    names = dict(zip(shown, unique_names(_wanted_name(document, index) for index in shown)))
     number_of = {index: number for number, index in enumerate(sorted(names, key=names.__getitem__))}
 
     objects = []
@@ -50,17 +42,20 @@ def read_scene(document: Document, meshes: MeshReader) -> ModelFile:
                 name=names[index],
                 parent=number_of.get(parents.get(index, -1)),
                 pose=axes.matrices_from_gltf(worlds[index]),
-                properties=properties_in(node.get("extras")),
+                properties=dict(sorted(node["extras"].items())) if isinstance(node.get("extras"), dict) else {},
                 is_empty=_only_marks_a_place(document, index),
                 findings=list(_losses(document, node, names[index])),
             )
         )
-    return ModelFile(objects, concatenate(parts or [empty_geometry()]))
+    passed_over = passed_over_in(document, names)
+    for extension in meshes.materials.dropped_extensions:
+        passed_over.add("extensions", extension)
+    return ModelFile(objects, concatenate(parts or [empty_geometry()]), (), passed_over)
 
 
 def _check_extensions(document: Document) -> None:
     for extension in document.all("extensionsRequired"):
-        if not extension.startswith((*_UNDERSTOOD, _INSTANCING)):
+        if not extension.startswith(UNDERSTOOD):
             cause = f"It cannot be read without the extension {extension}."
             raise refusal("unreadable", document.path, cause, "Export it again without that.")
 
@@ -94,20 +89,6 @@ def _losses(document: Document, node: dict[str, Any], name: str) -> Iterator[Fin
 
 def _is_visible(document: Document, index: int) -> bool:
     return bool(document.item("nodes", index).get("extensions", {}).get("KHR_node_visibility", {}).get("visible", True))
-
-
-def properties_in(extras: Any) -> dict[str, Any]:
-    """Return a node's extras as an object's custom properties."""
-    members = extras.items() if isinstance(extras, dict) else ()
-    return {key: _finite(value) for key, value in sorted(members) if not key.startswith("_")}
-
-
-def _finite(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_finite, value))
-    return None if isinstance(value, float) and not np.isfinite(value) else value
 
 
 def _parents(document: Document) -> dict[int, int]:
@@ -149,21 +130,8 @@ def _matrices(translations: Any, rotations: Any, scales: Any) -> Array:
     return matrices
 
 
-def _names(document: Document, shown: list[int]) -> dict[int, str]:
-    """Name the nodes as Blender's importer does, since locks know the parts of a split file by those names."""
-    names: dict[int, str] = {}
-    copies: dict[str, int] = {}  # By each name that is taken, how many more have wanted it.
-    for index in shown:
-        name = wanted = _wanted_name(document, index)
-        while name in copies:
-            copies[wanted] += 1
-            name = f"{wanted}.{copies[wanted]:03}"
-        names[index] = name
-        copies[name] = 0
-    return names
-
-
 def _wanted_name(document: Document, index: int) -> str:
+    """Return the name that Blender's importer gives the node."""
     node = document.item("nodes", index)
     if node.get("name"):
         return str(node["name"])
@@ -180,7 +148,7 @@ def _shape(node: dict[str, Any], world: Array, worlds: dict[int, Array], meshes:
     if "skin" in node:  # Its joints place it.
         joints = _joints(document, document.item("skins", node["skin"]), worlds)
         return meshes.mesh(node["mesh"], node.get("weights"), joints), np.eye(4)[None]
-    attributes = node.get("extensions", {}).get(_INSTANCING, {}).get("attributes")
+    attributes = node.get("extensions", {}).get(INSTANCING, {}).get("attributes")
     poses = world @ _instances(document, attributes) if attributes else world[None]
     return meshes.mesh(node["mesh"], node.get("weights")), poses
 

@@ -44,7 +44,7 @@ def library(kit: WeldedKit) -> Output:
 
 
 def _shapes(document: Document, kit: WeldedKit) -> dict[int, str]:
-    """Return each id's collision shape and its place."""
+    """Return each id's collision shapes, each with its place."""
 
     @cache
     def placed(*middle: float) -> Code:
@@ -56,12 +56,13 @@ def _shapes(document: Document, kit: WeldedKit) -> dict[int, str]:
 
     solids = kit.solids
     shapes = {}
-    low, high = (bound[solids.forms].astype(float) for bound in kit.meshes.bounds)
-    sizes = np.maximum(high - low, kit.unit / 1000).tolist()
-    middles = ((low + high) / 2).tolist()
+    corners, starts = solids.boxes
+    sizes = np.maximum(corners[:, 1] - corners[:, 0], kit.unit / 1000).tolist()
+    middles = corners.mean(axis=1).tolist()
     colliding = np.flatnonzero(solids.forms >= 0).tolist()
-    for index in filter(solids.is_a_box, colliding):
-        shapes[index] = f"{box(*sizes[index])}, {placed(*middles[index])}"
+    for index in filter(solids.is_made_of_boxes, colliding):
+        own = range(starts[index], starts[index + 1])
+        shapes[index] = ", ".join(f"{box(*sizes[each])}, {placed(*middles[each])}" for each in own)
     if others := [index for index in colliding if index not in shapes]:
         forms = concave_shapes(document, solids.triangles(np.array(others)))
         shapes |= {index: f"{form}, {placed(0, 0, 0)}" for index, form in zip(others, forms)}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
-from ..files.names import folded
-from ..files.reading import read_bytes
+from .names import folded
+from .reading import read_bytes
 
 
 @dataclass

@@ -1,0 +1,131 @@
+"""Choosing few boxes that come near all patches.
+
+In each round, boxes grow from patches that are still left, and the best of them are kept.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..base.arrays import Array, scattered
+from .growing import Room
+from .surfaces import TOLERANCE, Patches
+
+_SEEDS = 32  # For each mesh and round. Each has a bit in a number.
+_ROUNDS = 16
+_WORTH_KEEPING = 1 / 8  # Of what the round's best box gains. The next round has better ones than the rest.
+_FOR_BULK = 0.1  # Of boxes that gain about as much, the bulkiest is best: it holds what the others only come near.
+_FINE = 8  # A patch's ends are rounded outwards to this part of a step.
+# The ways in which a patch may stick out of a box along x, y and z, and still lie within the tolerance of it.
+_OVERHANGS = np.array([(0.94, 0.24, 0.24), (0.24, 0.94, 0.24), (0.24, 0.24, 0.94), (0.577,) * 3]) * TOLERANCE
+_MARGIN = 2  # Steps by which a patch may reach beyond the bounds.
+
+
+@dataclass(frozen=True)
+class Cover:
+    boxes: Array  # (end, axis, box)
+    owners: Array  # (box,), in order.
+    box_of_patches: Array  # (patch,): one that it lies near.
+
+
+def cover(patches: Patches, room: Room) -> Cover:
+    reaches = patches.reaches.copy()
+    reaches[2] += patches.is_tread  # A box must come nearer to a tread, or one step would be as high as three.
+    patches = replace(patches, reaches=reaches)
+
+    box_of_patches = np.full(len(patches.owners), -1)
+    boxes = []
+    owners = []
+    count = 0
+    left = np.arange(len(patches.owners))
+    rest = patches
+    for _ in range(_ROUNDS):
+        meshes, starts = _runs(rest.owners)
+        candidates = room.grown(meshes.repeat(_SEEDS), _seeds(rest, starts))
+        kept, chosen = _best_boxes(_near_boxes(rest, starts, candidates), starts, candidates)
+        boxes.append(candidates[..., kept])
+        owners.append(meshes[kept // _SEEDS])
+        box_of_patches[left] = chosen + count
+        count += len(kept)
+        left = left[chosen < 0]
+        rest = patches.take(left)
+        if not len(left):
+            break
+    box_of_patches[left] = np.arange(len(left)) + count  # What no box has reached is a box itself.
+    boxes.append(np.array([rest.middles - rest.reaches, rest.middles + rest.reaches]))
+    all_boxes, all_owners = np.concatenate(boxes, axis=2, dtype=np.float32), np.concatenate([*owners, rest.owners])
+    order = np.argsort(all_owners, kind="stable")
+    return Cover(all_boxes[..., order], all_owners[order], np.argsort(order).take(box_of_patches))
+
+
+def _runs(values: Array) -> tuple[Array, Array]:
+    """Return the value of each run of equal ones, and where the runs start."""
+    firsts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+    return values[firsts], np.append(firsts, len(values))
+
+
+def _seeds(patches: Patches, starts: Array) -> Array:
+    places = starts[:-1, None] + (np.diff(starts)[:, None] * scattered(np.arange(1, _SEEDS + 1))).astype(int)
+    return np.asarray(np.rint(patches.middles.take(places.ravel(), axis=1)).astype(int))
+
+
+def _near_boxes(patches: Patches, starts: Array, boxes: Array) -> Array:
+    """Return a number for each patch, with a bit for each of its mesh's boxes that all of it lies near."""
+    size = (int(max(boxes.max(), patches.middles.max())) + 1 + 2 * _MARGIN) * _FINE
+    rows = (np.arange(len(starts) - 1, dtype=np.int32) * size).repeat(np.diff(starts))
+    lows = ((patches.middles - patches.reaches + _MARGIN) * _FINE).astype(np.int32) + rows
+    highs = ((patches.middles + patches.reaches + _MARGIN) * _FINE).astype(np.int32) + rows + 1
+
+    within = np.full((len(rows), len(_OVERHANGS)), 2**_SEEDS - 1, np.uint32)
+    for axis, overhangs in enumerate(_OVERHANGS.T):
+        low, high = (boxes[:, axis].reshape(2, -1, _SEEDS, 1) + _MARGIN) * _FINE
+        slack = (overhangs * _FINE).astype(int)
+        within &= _bits_from(low - slack, size).take(lows[axis], axis=0)
+        within &= (~_bits_from(high + slack + 1, size)).take(highs[axis], axis=0)
+    a, b, c, d = within.T
+    return np.asarray(a | b | c | d)
+
+
+def _bits_from(firsts: Array, size: int) -> Array:
+    """Return a table of (mesh * place, overhang), in which each box's bit is set from its first place on."""
+    meshes, seeds, overhangs = np.ix_(*map(np.arange, firsts.shape))
+    table = np.zeros((len(firsts), size, firsts.shape[2]), np.uint32)
+    np.add.at(table, (meshes, firsts.clip(0, size - 1), overhangs), (1 << seeds).astype(np.uint32))
+    return table.cumsum(axis=1, dtype=np.uint32).reshape(-1, firsts.shape[2])
+
+
+def _best_boxes(near: Array, starts: Array, boxes: Array) -> tuple[Array, Array]:
+    """Return the boxes that are kept, and for each patch the place among those of one that it is near, or -1."""
+    keys, runs = _runs(np.arange(len(starts) - 1).repeat(np.diff(starts)) << _SEEDS | near)
+    kinds, kind_of_runs = np.unique(keys, return_inverse=True)
+    weights = np.bincount(kind_of_runs, np.diff(runs)).astype(np.float32)
+    is_near = np.unpackbits(kinds.astype("<u4")[:, None].view(np.uint8), axis=1, bitorder="little")
+    kind_starts = np.searchsorted(kinds, np.arange(len(starts)) << _SEEDS).tolist()
+
+    volumes = (boxes[1] - boxes[0] + 1).prod(axis=0).reshape(-1, _SEEDS)
+    bonuses = 1 + _FOR_BULK * volumes / volumes.max(axis=1, keepdims=True)
+    kept: list[int] = []
+    chosen = np.full(len(kinds), -1)
+    for mesh, (first, end) in enumerate(pairwise(kind_starts)):
+        if seeds := _best_of_one_mesh(is_near[first:end].astype(np.float32), weights[first:end], bonuses[mesh]):
+            own = is_near[first:end, seeds]
+            chosen[first:end] = np.where(own.any(axis=1), own.argmax(axis=1) + len(kept), -1)
+            kept += (mesh * _SEEDS + seed for seed in seeds)
+    return np.array(kept, int), chosen[kind_of_runs].repeat(np.diff(runs))
+
+
+def _best_of_one_mesh(is_near: Array, weights: Array, bonuses: Array) -> list[int]:
+    """Take the box that gains most, again and again. Then drop those that later ones have made needless."""
+    seeds = []
+    least_gain = 0.0
+    while (gains := weights @ is_near * bonuses).max() > least_gain:
+        seeds.append(int(gains.argmax()))
+        least_gain = least_gain or gains.max() * _WORTH_KEEPING
+        weights = weights * (1 - is_near[:, seeds[-1]])
+    counts = is_near[:, seeds].sum(axis=1)
+    for seed in seeds[-2::-1]:
+        if not is_near[:, seed] @ (counts == 1):
+            counts -= is_near[:, seed]
+            seeds.remove(seed)
+    return seeds

@@ -1,0 +1,121 @@
+"""Which nodes of a lattice lie in a mesh, and which near it. Such arrays are (mesh, x, y, z)."""
+
+from itertools import pairwise, product
+
+import numpy as np
+
+from ..base.arrays import Array, owners, ranks, starts_of
+from .surfaces import THIN, TOLERANCE, Patches, Surfaces
+
+# If a cube's eight nodes lie within the root of this from the mesh, all of the cube lies within the tolerance.
+_NEAR_SQUARED = TOLERANCE**2 - 3 / 4 - THIN**2
+_ASIDE = (0.00131, 0.00217)  # Rays pass a little beside the nodes, and so meet no edge of a regular mesh.
+
+
+def near_nodes(patches: Patches, shape: tuple[int, ...]) -> Array:
+    """Return the nodes that a box may hold, since they are near the middle of a patch."""
+    below = patches.middles.astype(np.int32)
+    parts = patches.middles - below.astype(np.float32)
+    squares = parts * parts, (1 - parts) * (1 - parts)
+    firsts = node_numbers(patches.owners, below, shape)
+    near = np.zeros(shape, bool)
+    for x, y, z in product((0, 1), repeat=3):
+        is_near = squares[x][0] + squares[y][1] + squares[z][2] <= _NEAR_SQUARED
+        near.ravel()[(x * shape[2] + y) * shape[3] + z :][firsts[is_near]] = True
+    return near
+
+
+def node_numbers(meshes: Array, nodes: Array, shape: tuple[int, ...]) -> Array:
+    x, y, z = nodes
+    return np.asarray(((meshes * shape[1] + x) * shape[2] + y) * shape[3] + z, np.intp)
+
+
+def solid_nodes(surfaces: Surfaces, near: Array) -> Array:
+    """Return the nodes that are shut in, and see the back of the faces around them. A mesh may be open below."""
+    votes = np.zeros(near.shape, np.int8)
+    is_shut_in = np.ones(near.shape, bool)
+    for axis in range(3):
+        depths, crossings = depths_along(surfaces, axis)
+        end = (slice(None),) * (axis + 1) + (slice(-1, None),)
+        votes += depths > 0
+        votes += depths > depths[end]
+        is_shut_in &= crossings != crossings[end]
+        if axis != 2:
+            is_shut_in &= crossings != 0
+    solid = (votes >= 4) & ~near
+
+    # Air comes in by a door, but not by a crack, and goes around corners.
+    air = ~(is_shut_in | near | _spread_out(is_shut_in & solid))
+    air[:, -1] = air[:, :, -1] = air[..., -1] = False
+    solid &= ~air
+    leaking = np.flatnonzero((_spread_out(air) & solid).any(axis=(1, 2, 3)))
+    for mesh in leaking.tolist():
+        reached = air[mesh, None]
+        while (more := _spread_out(reached) & solid[mesh]).any():
+            solid[mesh] &= ~more[0]
+            reached = more
+    return solid
+
+
+def _spread_out(nodes: Array) -> Array:
+    """Return the neighbours of those nodes. No spare node may be among them: it lies beside the next row's first."""
+    flat = nodes.ravel()
+    result = np.zeros_like(flat)
+    for stride in nodes.strides[1:]:
+        result[stride:] |= flat[:-stride]
+        result[:-stride] |= flat[stride:]
+    return result.reshape(nodes.shape)
+
+
+def depths_along(surfaces: Surfaces, axis: int) -> tuple[Array, Array]:
+    """Follow a ray along the axis to each node. Return in how many bodies it is, and how many faces it has met."""
+    nodes, is_entering = _crossings(surfaces, axis)
+    shape = surfaces.lattice_shape
+    numbers, counts = np.unique(nodes * 2 + is_entering, return_counts=True)
+    left, entered = sums = np.zeros((2, *shape), np.int8)
+    sums.reshape(2, -1)[numbers & 1, numbers >> 1] = counts
+    layers = np.moveaxis(sums, axis + 2, 0)
+    for before, layer in pairwise(layers):  # Several times faster than `cumsum`.
+        layer += before
+    return entered - left, entered + left
+
+
+def _crossings(surfaces: Surfaces, axis: int) -> tuple[Array, Array]:
+    """Return the next node after each place where a ray meets a triangle, and whether it meets that one's front."""
+    plane = [axis - 2, axis - 1]
+    aside = np.array(_ASIDE, np.float32)[:, None]
+    low, high = (np.ceil(bound[plane] - aside).astype(np.int32) for bound in surfaces.bounds)
+    rows, columns = high - low
+    facing = np.flatnonzero((rows > 0) & (columns > 0) & (surfaces.normals[axis] != 0))
+
+    # For each row of rays, find where it enters and leaves the triangle. Each side gives both its triangles the same.
+    row_starts = starts_of(rows.take(facing))
+    triangles = facing.take(owners(row_starts))
+    row = low[0].take(triangles) + ranks(row_starts)
+    u, v = (surfaces.corners[:, each].take(triangles, axis=1) for each in plane)
+    u = (u - aside[0]) - row.astype(np.float32)
+    next_u, next_v = u[[1, 2, 0]], v[[1, 2, 0]]
+    is_met = (u < 0) != (next_u < 0)
+    meetings = (v * next_u - next_v * u) / np.where(is_met, next_u - u, 1) - aside[1]
+    first = np.ceil(np.where(is_met, meetings, 99).min(axis=0)).astype(np.int32)
+    end = np.ceil(np.where(is_met, meetings, -1).max(axis=0)).astype(np.int32)
+
+    hit_starts = starts_of((end - first).clip(0))
+    rays = owners(hit_starts)
+    triangles = triangles.take(rays)
+    nodes = np.empty((3, len(rays)), np.int32)
+    nodes[plane[0]] = row.take(rays)
+    nodes[plane[1]] = first.take(rays) + ranks(hit_starts)
+    normals = surfaces.normals.take(triangles, axis=1)
+    corners = surfaces.corners[0].take(triangles, axis=1)
+    beside = ((nodes[plane].astype(np.float32) + aside - corners[plane]) * normals[plane]).sum(axis=0)
+    places = (corners[axis] - beside / normals[axis]).clip(*(bound[axis].take(triangles) for bound in surfaces.bounds))
+    nodes[axis] = np.floor(places) + 1
+    return node_numbers(surfaces.owners.take(triangles), nodes, surfaces.lattice_shape), normals[axis] < 0
+
+
+def inner_patches(solid: Array) -> Patches:
+    """Return patches for what lies deep in the meshes, one at every other node."""
+    meshes, *nodes = np.nonzero(solid[:, ::2, ::2, ::2])
+    middles = np.array(nodes, np.float32) * 2
+    return Patches(middles, np.ones_like(middles), meshes.astype(np.int32), np.zeros(len(meshes), bool))

@@ -1,0 +1,1 @@
+"""Reading .fbx files of version 7, binary or text."""

@@ -1,0 +1,1 @@
+"""Reading Wavefront .obj files and their .mtl."""

@@ -1,0 +1,158 @@
+"""The lines of an .obj or .mtl. Those that hold numbers are read many at a time."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...files.reading import read_bytes
+from ...kit.findings import InputError, refusal
+
+_RUN = re.compile(r"(?P<key>[^ \n]+) ?.*\n(?:(?:(?<=\n)(?=[vf])(?P=key) .*)?\n)*+")
+_CONTINUED = re.compile(r"(?m)^(?!#)(?:.*\\ *\n)+.*")
+_COMMENT = re.compile(r"(?<!\.)#.*")  # Microsoft's C writes `1.#IND` for what is no number.
+_NO_NUMBER = re.compile(r"(?i)-?1\.#\w+|-?nan\(\w*\)")
+_CORNER = re.compile(r"[-+]?0*[1-9]\d{0,9}(/([-+]?\d{1,10})?){0,2}", re.ASCII)
+_NEW_ROW = 7.7e77  # Stands for the key of a line among the numbers.
+
+
+class Run(NamedTuple):
+    """One line or, of vertices and faces, all that follow each other with the same key."""
+
+    key: str
+    text: str
+    line: int
+
+    @property
+    def rest(self) -> str:
+        return self.text[len(self.key) :].strip()
+
+
+def runs_in(path: Path) -> Iterator[Run]:
+    data = read_bytes(path)
+    # Comments and names come in any code page, and the numbers are the same in all.
+    text = data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\t", " ").rstrip("\0\x1a") + "\n"
+    if "\0" in text:
+        raise damaged(path, text.count("\n", 0, text.index("\0")) + 1, "This is not text.")
+    if "\n " in text:
+        text = re.sub(r"\n +", "\n", text)
+    if "\\" in text:
+        text = _CONTINUED.sub(_as_one_line, text)
+
+    line = 1
+    end = 0
+    for found in _RUN.finditer(text):
+        line += text.count("\n", end, found.start())
+        end = found.start()
+        if not found["key"].startswith("#"):
+            yield Run(found["key"], found[0], line)
+
+
+def _as_one_line(continued: re.Match[str]) -> str:
+    """Join the lines, and add empty ones so that those after them keep their numbers."""
+    joined, count = re.subn(r"\\ *\n", " ", continued[0])
+    return joined + "\n" * count
+
+
+def damaged(path: Path, line: int, cause: str) -> InputError:
+    return refusal("bad-obj", f"{path}:{line}", cause, "Mend that line, or export the model again.")
+
+
+def shown(word: str) -> str:
+    return json.dumps(word[:40], ensure_ascii=False)
+
+
+@dataclass
+class Lines:
+    """All lines of one key, each of which is a row."""
+
+    path: Path
+    key: str
+    runs: list[Run] = field(default_factory=list)
+    count: int = 0
+
+    def add(self, run: Run) -> None:
+        if not run.text.startswith(f"{self.key} "):
+            run = run._replace(text=f"{self.key} {run.text[len(self.key) :]}")
+        self.runs.append(run)
+        self.count += run.text.count(f"\n{self.key} ") + 1
+
+    def fault(self, row: int, cause: str) -> InputError:
+        return damaged(self.path, list(self._words_by_line())[row], cause)
+
+    def numbers(self, least: int, width: int) -> tuple[Array, Array]:
+        """Return the first `width` numbers of each row, with zeros for those that it lacks, and how many each has."""
+        if not self.runs:
+            return np.zeros((0, width)), np.zeros(0, int)
+        text = self._joined(f" {_NEW_ROW} ")
+        try:
+            values = np.loadtxt([_NO_NUMBER.sub("nan", text) if "#" in text or "(" in text else text], ndmin=1)
+        except ValueError:
+            raise self._first_fault(_is_number, "is no number. Its decimal mark must be a point") from None
+        firsts = np.flatnonzero(values == _NEW_ROW) + 1
+        counts = np.diff(firsts, append=len(values) + 1) - 1
+        if counts.min() < least:
+            raise self.fault(int(np.argmax(counts < least)), f'A line "{self.key}" needs {least} numbers.')
+        columns = np.arange(width)
+        return np.where(columns < counts[:, None], values.take(firsts[:, None] + columns, mode="clip"), 0), counts
+
+    def corners(self) -> tuple[Array, Array]:
+        """Return each corner's vertex, UV and normal as they are written, or 0, and where each face's corners start."""
+        text = self._joined(" f ").replace("//", "/0/")
+        words = text.split()
+        slashes = words[1].count("/") if len(words) > 1 else 0
+        if slashes > 2 or "/ " in text or not _have_equal_slashes(text, slashes, len(words) - self.count):
+            text = " ".join(word if word == "f" else _with_two_slashes(word) for word in words)
+            slashes = 2
+        try:
+            numbers = np.loadtxt([text.replace("/", " ").replace("f", "0 " * (slashes + 1))], np.int64, ndmin=1)
+            rows = numbers.reshape(len(words), slashes + 1)
+            is_key = rows[:, 0] == 0
+            if is_key.sum() != self.count:
+                raise ValueError
+        except (ValueError, OverflowError):
+            raise self._first_fault(_CORNER.fullmatch, "is no corner, such as 7, 7/2 or 7/2/5") from None
+        corners = np.zeros((len(words) - self.count, 3), np.int64)
+        corners[:, : slashes + 1] = rows[~is_key]
+        return corners, np.append(np.flatnonzero(is_key) - np.arange(self.count), len(corners))
+
+    def _joined(self, for_key: str) -> str:
+        text = "".join(["\n", *(run.text for run in self.runs)])
+        text = _COMMENT.sub("", text) if "#" in text else text
+        return text.replace(f"\n{self.key} ", for_key).replace("\n", " ")
+
+    def _words_by_line(self) -> dict[int, list[str]]:
+        lines = ((number, line) for run in self.runs for number, line in enumerate(run.text.split("\n"), run.line))
+        return {number: _COMMENT.sub("", line).split()[1:] for number, line in lines if line}
+
+    def _first_fault(self, accepts: Callable[[str], object], problem: str) -> InputError:
+        for line, words in self._words_by_line().items():
+            for word in words:
+                if not accepts(word):
+                    return damaged(self.path, line, f"{shown(word)} {problem}.")
+        return self.fault(0, f'The lines "{self.key}" from here on cannot be read.')
+
+
+def _is_number(word: str) -> bool:
+    try:
+        np.loadtxt([_NO_NUMBER.sub("nan", word)], comments=None)
+    except ValueError:
+        return False
+    return True
+
+
+def _have_equal_slashes(text: str, slashes: int, corners: int) -> bool:
+    if slashes == 1:  # Corners with none and with two could make up the same sum.
+        return text.count("/") == corners and not re.search(r"/\S*/", text)
+    return text.count("/") == slashes * corners
+
+
+def _with_two_slashes(corner: str) -> str:
+    parts = corner.split("/")
+    return "/".join(part or "0" for part in parts + [""] * (3 - len(parts)))
