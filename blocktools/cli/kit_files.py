@@ -5,11 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..base.arrays import usual_size
 from ..files.paths import written_path
-from ..files.toml import toml_key, toml_lines
 from ..files.writing import write_file
 from ..ids import lockfile
 from ..ids.lock import Lock
@@ -17,9 +13,10 @@ from ..ids.model_keys import rekeyed
 from ..ids.name_checks import check_names
 from ..kit.findings import counted, listing, stop_on_errors
 from ..kit.model import Kit
+from ..sources.kit_file import kit_file_text
 from ..sources.models import read_models
 from ..sources.selection import Selection
-from ..sources.standing import Advice, advice_on
+from ..sources.standing import Advice, advice_on, unit_of
 from .host import Host
 
 
@@ -31,17 +28,13 @@ def init_models(folder: Path, target: Path, unit: float | None, host: Host) -> i
     lock_path = own_lock
     if not own_lock.exists() and kit.folder and (kit.folder / own_lock.name).exists():
         lock_path = kit.folder / own_lock.name  # The folder has been exported by itself, and keeps its ids.
-    low, high = kit.geometry.bounds
-    unit = unit or usual_size(np.nan_to_num(high - low)[:, :2].max(axis=1))
-
+    unit = unit or unit_of(kit)
     advice = advice_on(replace(kit, unit=unit))
 
     home = target.resolve().parent
-    sections = [toml_lines({"name": name, "models": written_path(folder.resolve(), home), "unit": unit})]
-    if lock_path.parent.resolve() != target.parent.resolve():
-        sections.append("[export]\n" + toml_lines({"lock": written_path(lock_path.resolve(), home)}))
-    sections.append("[pieces]\n" + _rules_text(kit, _proposed_tags(kit, lock_path), advice))
-    write_file(target, "\n".join(sections).encode())
+    head = {"name": name, "models": written_path(folder.resolve(), home), "unit": unit}
+    export = {} if lock_path.parent.resolve() == home else {"lock": written_path(lock_path.resolve(), home)}
+    write_file(target, kit_file_text(head, export, _rules(kit, _proposed_tags(kit, lock_path), advice)).encode())
 
     models = sum(not piece.made_for for piece in kit.pieces)
     print(f"{name}: {counted(models, 'model')} with a unit of {unit:g} in {target}")
@@ -51,21 +44,16 @@ def init_models(folder: Path, target: Path, unit: float | None, host: Host) -> i
     return 0
 
 
-def _rules_text(kit: Kit, tags: dict[str, dict[str, str]], advice: list[Advice]) -> str:
+def _rules(kit: Kit, tags: dict[str, dict[str, str]], advice: list[Advice]) -> list[tuple[str, dict[str, Any]]]:
     """Return the rules of each advice under a line that says why, and then the other models' tags."""
     namesakes = Counter(piece.name for piece in kit.pieces if not piece.made_for)
     keys = {piece.source: piece.name for piece in kit.pieces if namesakes[piece.name] == 1}
     advised = {source for each in advice for source in each.rules}
     groups: list[tuple[str, dict[str, Any]]] = [
-        (f"# {why}\n", {source: tags.get(source, {}) | rule for source, rule in rules.items()}) for why, rules in advice
+        (why, {source: tags.get(source, {}) | rule for source, rule in rules.items()}) for why, rules in advice
     ]
     groups.append(("", {source: rule for source, rule in tags.items() if source not in advised}))
-
-    texts = []
-    for comment, rules in groups:
-        rules = {keys.get(source, source): rule for source, rule in rules.items()}
-        texts.append(comment + toml_lines(rules, max(map(len, map(toml_key, rules)), default=0)))
-    return "\n".join(texts)
+    return [(why, {keys.get(source, source): rule for source, rule in rules.items()}) for why, rules in groups]
 
 
 def _proposed_tags(kit: Kit, lock_path: Path) -> dict[str, dict[str, str]]:

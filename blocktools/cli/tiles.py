@@ -25,7 +25,7 @@ from ..image.png import encode_png
 from ..kit.findings import Finding, counted, refusal, stop_on_errors
 from ..kit.options import options_of
 from ..output.ownership import Folder
-from ..sources.finding_models import holds_models
+from ..sources.finding_models import models_in
 from .host import Host
 from .kit_files import init_models, lock_beside
 from .reporting import print_findings
@@ -38,7 +38,7 @@ def run_init(arguments: Namespace, host: Host) -> int:
         raise refusal("would-overwrite", target, "It exists already.", "Name another file with -o.")
     for path in (target, tiles):
         check_spelling(str(path), path)
-    if tiles is not None and holds_models(tiles):
+    if tiles is not None and models_in(tiles):
         return init_models(tiles, target, arguments.unit, host)
 
     block_set = _starter(arguments) if tiles is None else _for_tiles(tiles, arguments, host)

@@ -41,7 +41,7 @@ class Lock:
     def updated(self, pieces: Sequence[Piece]) -> "Lock":
         """Return the lock for these pieces: known tags keep their ids, missing ones retire, and new ones come last."""
         by_tag = {piece.tag: piece for piece in pieces}
-        keys_in_use = {piece.source for piece in pieces if piece.auto}
+        keys_in_use = set(map(_key_of, pieces))
         old_rows = list(self._with_gaps_clear_of(by_tag))
         new_tags = sorted(by_tag.keys() - {row.tag for row in old_rows}, key=naming.natural)
         new_ids = (len(old_rows), len(old_rows) + len(new_tags) - 1) if new_tags else ()
@@ -123,7 +123,7 @@ class Lock:
 
 
 def _key_of(piece: Piece) -> str:
-    return piece.source if piece.auto else ""
+    return piece.source if piece.auto else piece.key
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ class Piece:
     place: str = ""  # Where to find it, if `source` does not say.
     old_keys: tuple[str, ...] = ()  # What a lock of version 1 may call a model file, the likeliest first.
     auto: bool = False  # The tag was proposed, not written.
+    key: str = ""  # Of an object that stands for a model file: the key by which a lock knows that file.
     rotated: bool = False  # Its object is rotated. The geometry has that rotation applied.
     freeform: bool = False  # The artist has said that its size and facing are as meant.
     collider_of: str = ""  # The `source` of the piece that it is the collider of.

@@ -30,12 +30,17 @@ def from_gltf(transform: dict[str, Any]) -> Array:
     return np.asarray(_FLIP @ (turned * (*scale, 1)) @ _FLIP)
 
 
-def as_gltf(matrix: Array) -> dict[str, Any]:
-    """Return the matrix as a KHR_texture_transform. That cannot shear, so any shear is lost."""
-    (a, b, x), (c, d, y) = (_FLIP @ matrix @ _FLIP)[:2].tolist()
+def as_parts(matrix: Array) -> tuple[tuple[float, float], float, tuple[float, float]]:
+    """Return the offset, the clockwise angle and the scale of a matrix. Any shear is lost."""
+    (a, b, x), (c, d, y) = matrix[:2].tolist()
     across = hypot(a, c) * (-1 if a < 0 and not c else 1)
     angle = atan2(-c, a) if c else 0.0
-    parts: dict[str, Any] = {"offset": (x, y), "rotation": angle, "scale": (across, b * sin(angle) + d * cos(angle))}
+    return (x, y), angle, (across, b * sin(angle) + d * cos(angle))
+
+
+def as_gltf(matrix: Array) -> dict[str, Any]:
+    """Return the matrix as a KHR_texture_transform."""
+    parts: dict[str, Any] = dict(zip(("offset", "rotation", "scale"), as_parts(_FLIP @ matrix @ _FLIP)))
     return {key: tidied(value, 6) for key, value in parts.items() if key == "scale" or np.any(value)}
 
 

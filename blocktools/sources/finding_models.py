@@ -67,11 +67,12 @@ def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
     if twins := [shown_path(path) for path in readable if _is_another_model(path, chosen[keys[path]])]:
         cause = f"These are left out for another file of the same name and format, which differs: {listing(twins)}."
         findings.append(Finding("skipped", str(root), cause, "Rename or exclude one of each pair.", "warning"))
-    return Pack(name, root, folder, _models(chosen, readable, root), findings)
+    models = [each for each in _models(chosen, readable, root) if not selection.only or each.key in selection.only]
+    return Pack(name, root, folder, models, findings)
 
 
-def holds_models(path: Path) -> bool:
-    return any(map(is_model, _walk(path) if path.is_dir() else [path]))
+def models_in(path: Path) -> list[Path]:
+    return list(filter(is_model, _walk(path) if path.is_dir() else [path]))
 
 
 def _files_in(sources: Sequence[Path], excluded: Sequence[str]) -> dict[Path, Path]:

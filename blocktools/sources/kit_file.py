@@ -1,7 +1,7 @@
 """A kit file: a block set with `models` in place of `atlas`. It holds what a bought kit cannot say itself."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -12,7 +12,7 @@ from ..base.arrays import Array, moves
 from ..blocks.block_set import Style
 from ..files.paths import expanded, path_in
 from ..files.reading import read_text
-from ..files.toml import Table, parse_toml
+from ..files.toml import Table, parse_toml, toml_key, toml_lines
 from ..kit.findings import Finding, refusal, stop_on_errors, suggestion
 from ..kit.options import ANGLES, FACTORS, OFFSET, SWITCH, TAG, TEXT, Kind, is_list, of_type, option, options_of
 from ..kit.piece_settings import PieceSettings
@@ -77,6 +77,20 @@ class Rules:
             values = {option: value for option, value in values.items() if option not in ("scale", "rotate")}
         return replace(inherited, **values)
 
+    def changed_by(self, changes: Mapping[str, Mapping[str, Any]]) -> "Rules":
+        """Return these rules with other values, as JSON gives them."""
+        tables = dict(self.tables)
+        for rule, values in changes.items():
+            own = {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+            tables[rule] = tables.get(rule, {}) | own
+        return Rules(self.place, tables)
+
+    def as_written(self) -> dict[str, dict[str, Any]]:
+        return {
+            rule: {name: {} if value is None else value for name, value in values.items()}
+            for rule, values in self.tables.items()
+        }
+
     @cached_property
     def _patterns(self) -> list[str]:
         """The rules that have wildcards, the least specific first."""
@@ -94,6 +108,7 @@ class Rules:
 
 @dataclass(frozen=True)
 class KitFile:
+    path: Path
     name: str
     patterns: list[Path]  # Of the models, which may be plain paths.
     exclude: Sequence[str]
@@ -119,6 +134,7 @@ def read_kit_file(path: Path) -> KitFile:
         rules.tables[key.replace("\\", "/")] = own.options(ModelSettings)
     export = {key.replace("-", "_"): value for key, value in table.get("export", _TABLE, {}).items()}
     kit = KitFile(
+        path=path,
         name=table.get("name", TEXT, "").strip() or path.stem,
         patterns=[path_in(path, written) for written in table.get("models", _PATHS, [])],
         exclude=table.get("exclude", _PATHS, []),
@@ -132,3 +148,19 @@ def read_kit_file(path: Path) -> KitFile:
         remedy = "Check the path, which is relative to the kit file."
         raise refusal("missing-file", path, f"{missing[0]} is missing.", remedy)
     return kit
+
+
+def kit_file_text(
+    head: Mapping[str, Any], export: Mapping[str, Any], rules: Sequence[tuple[str, Mapping[str, Any]]]
+) -> str:
+    """Return a kit file. Its rules come in groups, each under a comment if it has one."""
+    groups = [
+        (f"# {comment}\n" if comment else "") + toml_lines(group, max(map(len, map(toml_key, group)), default=0))
+        for comment, group in rules
+    ]
+    sections = [
+        toml_lines(head),
+        *(["[export]\n" + toml_lines(export)] if export else []),
+        "[pieces]\n" + "\n".join(groups),
+    ]
+    return "\n".join(sections)

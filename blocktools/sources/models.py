@@ -15,7 +15,7 @@ from ..kit.model_file import ModelFile
 from ..kit.origins import ORIGINS
 from ..mesh.geometry import Geometry, concatenate, empty_geometry
 from .finding_models import find_models
-from .kit_file import ModelSettings, Rules, read_kit_file
+from .kit_file import KitFile, ModelSettings, Rules
 from .model_formats import format_of
 from .model_pieces import PieceMaker
 from .pack_findings import outside_images, passed_over_findings
@@ -42,11 +42,12 @@ class _Geometries:
         return concatenate(self._batches + self._latest or [empty_geometry()])
 
 
-def read_kit_of_models(path: Path, selection: Selection, reader: Reader) -> Kit:
+def read_models_of(file: KitFile, selection: Selection, reader: Reader) -> Kit:
     """Read the models that a kit file names, with its rules."""
-    file = read_kit_file(path)
+    path = file.path
     lock = selection.lock or file.saved.get("lock") or path.with_name(lockfile.file_name(file.name))
-    chosen = Selection(name=file.name, exclude=file.exclude, lock=lock, unit=selection.unit or file.style.unit)
+    unit = selection.unit or file.style.unit
+    chosen = Selection(name=file.name, exclude=file.exclude, lock=lock, unit=unit, only=selection.only)
     kit = read_models(file.models, chosen, reader, file.rules, file.style.origin)
     return replace(
         kit,

@@ -17,13 +17,13 @@ from .selection import Reader, Selection
 
 def _block_sets(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
     from ..blocks.source import read_kit
-    from .kit_file import is_kit_file
-    from .models import read_kit_of_models
+    from .kit_file import is_kit_file, read_kit_file
+    from .models import read_models_of
 
     if selection.is_for_models:
         raise UsageError("--name, --split and --exclude are for model files, not for a .toml")
     kits = [
-        read_kit_of_models(path, selection, reader)
+        read_models_of(read_kit_file(path), selection, reader)
         if is_kit_file(path)
         else read_kit(path, reader.decode, selection.unit)
         for path in paths

@@ -1,6 +1,6 @@
 """What to take from a source, and what it is read with."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -34,6 +34,7 @@ class Selection:
     exclude: Sequence[str] = ()
     unit: float | None = None
     lock: Path | None = None  # If it is not in its usual place.
+    only: Collection[str] = ()  # The keys of the models to read, if not all.
     is_for_levels: bool = False  # Then an exported .glb is a kit, and no model file.
 
     @property

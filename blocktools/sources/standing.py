@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, usual_size
 from ..kit.findings import Finding, listing
 from ..kit.model import Kit, Piece
 from ..kit.origins import ORIGINS
@@ -26,6 +26,12 @@ class Stance(NamedTuple):
 class Advice(NamedTuple):
     why: str
     rules: dict[str, dict[str, Any]]  # By a piece's `source`, or by "*".
+
+
+def unit_of(kit: Kit) -> float:
+    """Return the size of the cell that a pack's models are made for."""
+    low, high = kit.geometry.bounds
+    return usual_size(np.nan_to_num(high - low)[:, :2].max(axis=1))
 
 
 def stance_of(kit: Kit) -> Stance:

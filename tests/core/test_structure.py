@@ -42,7 +42,7 @@ LAYERS = """
     output settings pipeline blocks
     levels.text levels.building levels.editing levels
     sources standalone viewer viewer.drawing cli
-    blender.data blender.images blender.materials blender.read blender.blocks blender.pieces blender.levels
+    blender.data blender.images blender.materials blender.read blender.blocks blender.packs blender.pieces blender.levels
     blender.workspace blender.widgets blender.operators blender.brushes blender.picker blender.ui blender.handlers blender
 """.split()  # noqa: SIM905
 # Programs start in these, so they are above all layers. Blender runs the last one by its path.

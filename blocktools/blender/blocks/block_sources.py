@@ -113,7 +113,9 @@ def _kit_for(source: Source, chosen: Holder) -> tuple[Collection | None, str]:
     name = source.block_set.name
     if isinstance(chosen, Collection):
         is_empty = not chosen.all_objects
-        if is_filled_from(source.path, chosen) or (not asked.blocks and (source.path or is_empty)):
+        if is_filled_from(source.path, chosen) or (
+            not asked.blocks and not asked.pack_root and (source.path or is_empty)
+        ):
             is_unnamed = is_empty and not asked.name and naming.COPY_SUFFIX.sub("", chosen.name) == "kit"
             return chosen, name if is_unnamed else kit_name(chosen)
     kits = {kit_name(each): each for each in marked_kits()}

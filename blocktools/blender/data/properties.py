@@ -9,9 +9,11 @@ from bpy.types import Collection, Image, Object, PropertyGroup, Scene, Text
 from ...blocks.block_set import Grid, Style
 from ...kit.block import Block, Face
 from ...kit.options import FILE, FOLDER, changed_options, options_of
+from ...kit.piece_keys import PieceKey
 from ...kit.piece_settings import PieceSettings
 from ...kit.shapes import SHAPES
 from ...settings import BuildSettings, Settings
+from ...sources.kit_file import ModelSettings
 from . import fields, options
 from .options import RELATIVE, Declared, telling
 
@@ -19,7 +21,7 @@ from .options import RELATIVE, Declared, telling
 Holder: TypeAlias = Collection | Scene
 
 _LEVEL_SOURCES = [("FILE", "File", "A file on disk", 0), ("TEXT", "Text", "A text in this .blend", 1)]
-_SOURCE = "An atlas image, a sprite sheet's .xml or .json, a folder of tiles, or a block set's .toml"
+_SOURCE = "An atlas image, a sprite sheet's .xml or .json, a folder of tiles or models, or a .toml"
 _LEVEL = "A map or a level file"
 _TICKED = "Export All, Export on Save and builds write this level"
 _TRACK = "A curve for the map's lines to follow, in place of any [track] of the level file"
@@ -59,6 +61,27 @@ class BlockItem(Declared, PropertyGroup):
         self.faces = json.dumps(block.faces)
         self.is_plain = _is_plain(block)
         options.save(self, Block, {name: getattr(block, name) for name in options_of(Block)})
+
+
+class ModelItem(Declared, PropertyGroup):
+    """A piece that comes from a pack: a model, a part of one, or a collider."""
+
+    OPTIONS = FOLLOWED = (ModelSettings,)
+
+    name = fields.text("Key", "Its file's path in the pack, and its part")
+    piece_name = fields.text("Name", "Its name, which may be longer than an object's")
+    object = fields.pointer(Object)
+    label = fields.text("Label", "The name that its object was given, which shows a renaming")
+    stamp = fields.text("Stamp", "A checksum of the mesh as it was read, which shows edits")
+    is_auto = fields.switch("Proposed", "The pack does not write its tag")
+    is_main = fields.switch("Main", "It stands for the whole model")
+    has_sockets = fields.switch("Sockets", "Its object was given empties")
+    found_properties = fields.text("Found Properties", "JSON: those of its file")
+    tag: str
+
+    @property
+    def is_a_collider(self) -> bool:
+        return PieceKey.parse(self.name).is_collider
 
 
 class ObjectSettings(Declared, PropertyGroup):
@@ -118,6 +141,9 @@ class KitSettings(Declared, PropertyGroup):
     image = fields.pointer(Image)
     blocks = fields.list_of(BlockItem)
     active_block = fields.integer("Block", "The one to edit", update=telling("active_block"))
+    models = fields.list_of(ModelItem)
+    pack_root = fields.text("Pack", "The folder that the lock knows the models from. Empty if it is no pack")
+    pack_changes = fields.text("Changes", "JSON: the settings of models that were changed here, as a kit file's rules")
     output: str
     lock: str
 
@@ -152,7 +178,7 @@ class KitSettings(Declared, PropertyGroup):
 
 
 _SAVED_PATHS = (name for name, option in options_of(Settings).items() if option.kind in (FILE, FOLDER))
-PATHS = ("source", "loaded_source", "atlas", "level", "exporting_file", *_SAVED_PATHS)
+PATHS = ("source", "loaded_source", "atlas", "pack_root", "level", "exporting_file", *_SAVED_PATHS)
 _KIT = "The kit that the panel shows"
 _LEAVE_OUT = "Leave this object out of the export"
 _FREE_FORM = "It is as meant: do not warn of its size, origin or inward faces"
@@ -197,7 +223,7 @@ def is_level(collection: Collection) -> bool:
 def register_alone() -> None:
     """Register only the properties, for a script that runs without the add-on and needs the saved settings."""
     if not hasattr(Collection, "blocktools"):
-        for each in (BlockItem, ObjectSettings, UsedPiece, LevelSettings, KitSettings):
+        for each in (BlockItem, ModelItem, ObjectSettings, UsedPiece, LevelSettings, KitSettings):
             bpy.utils.register_class(each)
         for (owner, name), declared in ATTACHED.items():
             setattr(owner, name, declared)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Event
+from bpy.types import Collection, Event
 
 from ...files.names import safe_name
 from ...kit.findings import counted, listing
@@ -12,15 +12,19 @@ from ...sources.registry import kind_of
 from ..blocks import block_objects
 from ..blocks.atlas import reload_atlas
 from ..blocks.block_set_file import save_block_set
-from ..blocks.block_sources import Choice, is_new_source
-from ..blocks.generating import generate
+from ..blocks.block_sources import Choice, is_filled_from, is_new_source
+from ..blocks.generating import Generated, generate
 from ..data import fields
 from ..data.paths import absolute
 from ..data.properties import settings_of
 from ..data.stubs import Context, Result, layout_of
 from ..images.atlases import is_painted
+from ..packs import objects as pack_objects
+from ..packs.opening import Opened, open_pack
+from ..packs.reading import is_a_pack
+from ..packs.saving import save_kit_file
 from ..read.active import active_kit, active_settings
-from ..read.kits import kit_name
+from ..read.kits import kit_name, marked_kits
 from ..read.stamps import is_edited
 from ..widgets import pictures
 from ..widgets.text import paragraph
@@ -31,7 +35,7 @@ from .base import Action, ListingAction, needs_object_mode, progress
 
 
 class Generate(ListingAction):
-    """Make the block set's textured blocks, or bring them up to date. With no source, make the sample"""
+    """Make the source's textured blocks or open its models, or bring them up to date. With none, make the sample"""
 
     bl_idname = "blocktools.generate"
     bl_label = "Generate block set"
@@ -43,11 +47,12 @@ class Generate(ListingAction):
     def invoke(self, context: Context, event: Event) -> Result:
         source = active_settings(context).source
         self.is_by_hand = True
-        if source and not self.filepath and is_new_source(context, absolute(source)):
+        if source and not self.filepath and is_new_source(context, absolute(source)) and not _is_a_pack(source):
             operators: Any = bpy.ops
             operators.blocktools.choose_tiles("INVOKE_DEFAULT", True)
             return {"CANCELLED"}  # That one makes the undo step.
         self.edited = [item.name for item in active_settings(context).blocks if is_edited(item)]
+        self.edited += [item.piece_name for item in active_settings(context).models if pack_objects.is_edited(item)]
         return self.ask(context, confirm_text="Generate") if self.edited else self.execute(context)
 
     def draw(self, context: Context) -> None:
@@ -70,20 +75,40 @@ def generate_and_show(
 ) -> str:
     source = source or active_settings(context).source
     before = set(context.scene.objects)
+    made: Generated | Opened
     with progress(context):
-        made = generate(context, absolute(source) if source else None, overwrite, reload, choice)
+        if _is_a_pack(source):
+            made = open_pack(context, absolute(source), overwrite, reload)
+        else:
+            made = generate(context, absolute(source) if source else None, overwrite, reload, choice)
     pictures.forget()
     state.forget(context)
-    operator.warn(made.findings)
+    operator.warn(each for each in made.findings if isinstance(made, Generated) or each.severity != "note")
     activate(context, made.kit)
     if made.is_new:
         show_textures(context)
     frame_objects(context, [obj for obj in made.kit.all_objects if obj not in before], anew=made.is_new)
-    if made.is_behind:
+    if isinstance(made, Generated) and made.is_behind:
         warning = "The list and its file have both changed. The list is kept: Load takes the file's."
         operator.report({"WARNING"}, warning)
     kept = f"; kept as edited: {listing(made.edited)}" if made.edited else ""
-    return f"{kit_name(made.kit)}: {counted(len(settings_of(made.kit).blocks), 'block')}{kept}"
+    settings = settings_of(made.kit)
+    if isinstance(made, Generated):
+        return f"{kit_name(made.kit)}: {counted(len(settings.blocks), 'block')}{kept}"
+    state.show_findings(context, made.kit, made.findings)
+    state.state_of(context).page = "PIECES" if made.is_new else state.state_of(context).page
+    return (
+        f"{kit_name(made.kit)}: {counted(len(settings.models), 'piece')} with a unit of {settings.style.unit:g}{kept}"
+    )
+
+
+def _is_a_pack(source: str) -> bool:
+    """Tell whether the source is opened as models. A folder that has given blocks goes on doing so."""
+    path = absolute(source)
+    kits = marked_kits()
+    if any(settings_of(kit).pack_root and absolute(settings_of(kit).loaded_source) == path for kit in kits):
+        return True
+    return bool(source) and not any(is_filled_from(path, kit) for kit in kits) and is_a_pack(path)
 
 
 class _BlockSetFile(Action):
@@ -129,6 +154,27 @@ class SaveBlockSet(_BlockSetFile):
         path = path if kind_of(path) == "block set" else Path(f"{path}.toml")
         save_block_set(kit, path)
         return f"Saved {counted(len(settings_of(kit).blocks), 'block')} in {path}"
+
+
+class SaveKitFile(_BlockSetFile):
+    """Write the settings of the pack's models as a kit file, so that the command builds what the panel shows"""
+
+    bl_idname = "blocktools.save_kit_file"
+    bl_label = "Save Kit File"
+
+    check_existing = fields.switch("Check Existing", "", default=True, options={"HIDDEN"})
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if active_settings(context).pack_root else "The kit is no pack"
+
+    def run(self, context: Context) -> str:
+        kit = active_kit(context)
+        assert isinstance(kit, Collection)
+        path = absolute(self.filepath)
+        path = path if kind_of(path) == "block set" else Path(f"{path}.toml")
+        save_kit_file(kit, path)
+        return f"Saved {path}"
 
 
 class ReloadAtlas(Action):

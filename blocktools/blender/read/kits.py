@@ -23,6 +23,7 @@ from ..materials.library import Library
 from .blocks import tile_images, with_blocks
 from .custom_properties import NoProperties, OwnProperties
 from .families import Family, find_families
+from .packs import add_models
 from .parts import Shown, read_shown
 from .pieces import losses, mark_twins, piece_of, sockets_of
 from .surroundings import cutters, homeless, missing_links, strays
@@ -107,6 +108,8 @@ def read_kit(holder: Holder, shapes_only: bool = False) -> Kit:
     sources = (settings.source, settings.atlas) if settings else ()
     if settings and settings.blocks:
         pieces, geometry = with_blocks(settings, families, pieces, geometry)
+    if settings and settings.models:
+        add_models(settings, families, pieces)
     kit = Kit(
         name=kit_name(holder),
         pieces=pieces,
@@ -165,11 +168,16 @@ def _no_pieces(families: list[Family], pieces: list[Piece], geometry: Geometry) 
 def identities_of(holder: Holder) -> tuple[Path, ...]:
     """Return the files that count as the kit's source.
 
-    One that was generated from a block set is that file's kit too.
+    One that was generated from a block set or a pack is that one's kit too.
     """
-    source = settings_of(holder).loaded_source if has_settings(holder) else ""
-    block_set = [absolute(source)] if kind_of(source) == "block set" and absolute(source).exists() else []
-    return (*block_set, Path(bpy.data.filepath))
+    source = ""
+    if has_settings(holder):
+        settings = settings_of(holder)
+        source = settings.pack_root or (
+            settings.loaded_source if kind_of(settings.loaded_source) == "block set" else ""
+        )
+    others = [absolute(source)] if source and absolute(source).exists() else []
+    return (*others, Path(bpy.data.filepath))
 
 
 def saved_in(holder: Holder) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Model files that need Blender. Each is opened in this Blender, in place of what was open."""
+"""Model files that need Blender. The command opens each in place of what was open, and the panel links it."""
 
 import os
 from collections.abc import Iterator
@@ -10,11 +10,13 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Scene, ViewLayer
 
 from ...files.stray_images import StrayImages
 from ...kit.findings import refusal
 from ...kit.material_set import MaterialSet
 from ...kit.model_file import ModelFile, ModelObject
+from ...mesh.geometry import empty_geometry
 from ...sources.model_formats import format_of
 from ..data.stubs import current, custom, marks
 from ..images.reading import file_of
@@ -31,18 +33,47 @@ _IMPORTED = "objects collections meshes curves armatures actions cameras lights 
 
 def read_model(path: Path, materials: MaterialSet, strays: StrayImages) -> ModelFile:
     open_file(path)
-    for image in bpy.data.images:
+    _find_strays([image for image in bpy.data.images if not image.library], path, strays)
+    return _model_in(current().scene, current().view_layer, materials)
+
+
+def read_linked(path: Path, materials: MaterialSet, strays: StrayImages) -> ModelFile:
+    """Read a .blend's first scene, and leave nothing of it in the open file."""
+    before = set(bpy.data.libraries)
+    libraries: Any = bpy.data.libraries
+    try:
+        with _silently(), libraries.load(str(path.absolute()), link=True) as (offered, linked):
+            linked.scenes = offered.scenes[:1]
+        if not linked.scenes:
+            return ModelFile([], empty_geometry())
+        (scene,) = linked.scenes
+        _find_strays([image for image in bpy.data.images if image.library == scene.library], path, strays)
+        with current().temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            return _model_in(scene, scene.view_layers[0], materials)
+    except (OSError, ValueError) as error:
+        raise refusal("unreadable", path, f"It cannot be linked: {error}.", format_of(path).if_unreadable) from None
+    finally:
+        for library in set(bpy.data.libraries) - before:
+            libraries.remove(library)
+
+
+def _find_strays(images: list[Any], model: Path, strays: StrayImages) -> None:
+    for image in images:
         is_missing = image.source == "FILE" and (file := file_of(image)) is not None and not os.path.isfile(file)  # noqa: PTH113
-        if is_missing and not image.library and (found := strays.find(image.filepath_raw, path)):
+        if is_missing and (found := strays.find(image.filepath_raw, model)):
             image.filepath = str(found)
-            space: Any = image.colorspace_settings
+            space = image.colorspace_settings
             space.name = space.name or "sRGB"  # In Blender 5.3, an image that was missing has none.
-    scene = current().scene
+
+
+def _model_in(scene: Scene, layer: ViewLayer, materials: MaterialSet) -> ModelFile:
     library = Library()
     own = OwnProperties()
     helpers = cutters(scene.objects)
     visible = (
-        obj for obj in scene.objects if obj.visible_get() and obj not in helpers and not marks(obj).blocktools_skip
+        obj
+        for obj in scene.objects
+        if obj.visible_get(view_layer=layer) and obj not in helpers and not marks(obj).blocktools_skip
     )
     order = {obj: index for index, obj in enumerate(sorted(visible, key=lambda obj: obj.name))}
     shown = read_shown([Family(obj.name, [obj]) for obj in order], library, in_place=True)

@@ -1,11 +1,13 @@
 """Objects as pieces, with what an export cannot carry of them."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...base.arrays import Array
 from ...kit import naming, piece_keys
 from ...kit.collision_grids import parse_grid
 from ...kit.findings import Finding
@@ -16,6 +18,7 @@ from ..data import options
 from ..data.stubs import custom, marks
 from .custom_properties import OwnProperties
 from .families import COLLIDER, Family
+from .packs import SOCKET
 
 _UNREAD = {
     "GPENCIL": "Grease Pencil",
@@ -77,8 +80,15 @@ def _is_rotated(obj: Object, frame: Matrix) -> bool:
 
 def sockets_of(family: Family, poses: Mapping[Object, Matrix], own: OwnProperties) -> tuple[Socket, ...]:
     empties = (obj for obj in family.members if obj in poses and obj.instance_type == "NONE" and obj.data is None)
+    return tuple(_socket(obj, np.array(poses[obj]), own) for obj in empties)
+
+
+def _socket(obj: Object, pose: Array, own: OwnProperties) -> Socket:
     # Names are unique in a file, so the same socket of a second piece has a copy's suffix.
-    return tuple(Socket(naming.COPY_SUFFIX.sub("", obj.name), np.array(poses[obj]), own.of(obj)) for obj in empties)
+    name, found, part = (
+        json.loads(obj[SOCKET]) if SOCKET in custom(obj) else (naming.COPY_SUFFIX.sub("", obj.name), {}, "")
+    )
+    return Socket(name, pose, found | own.of(obj), part)
 
 
 def losses(obj: Object) -> Iterator[Finding]:

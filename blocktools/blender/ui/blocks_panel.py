@@ -27,7 +27,7 @@ from ..workspace.state import state_of
 from .kit_panel import draw_grid
 
 _FIRST_STEPS = (
-    "Choose an atlas, a folder of tiles or a block set above, then Generate. With none, you get a sample. "
+    "Choose an atlas, a folder of tiles or models, or a .toml above, then Generate. With none, you get a sample. "
     "Or model pieces named like WallA1."
 )
 _TURNS: dict[str, Icon] = {"ROTATE": "LOOP_FORWARDS", "FLIP": "MOD_MIRROR"}

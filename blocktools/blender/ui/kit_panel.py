@@ -41,10 +41,11 @@ class BLOCKTOOLS_PT_kit(SidebarPanel):
             text=kit_name(kit) if is_marked else "The whole scene",
             icon="OUTLINER_COLLECTION" if is_marked else "SCENE_DATA",
         )
-        layout.prop(settings, "source", text="", placeholder="Atlas or block set")
+        layout.prop(settings, "source", text="", placeholder="Atlas, pack or .toml")
         column = layout.column()
         column.scale_y = 1.2
-        column.operator("blocktools.generate", icon="MESH_CUBE")
+        is_a_pack = settings.pack_root and settings.source == settings.loaded_source
+        column.operator("blocktools.generate", text="Read Pack Again" if is_a_pack else None, icon="MESH_CUBE")
         row = column.row(align=True)
         row.operator("blocktools.check", icon="VIEWZOOM")
         row.operator("blocktools.export", icon="EXPORT")

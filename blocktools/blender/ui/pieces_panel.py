@@ -4,10 +4,11 @@ from bpy.types import Collection, Object, UILayout, WindowManager
 
 from ...kit import naming
 from ...kit.piece_settings import PieceSettings
+from ...sources.kit_file import ModelSettings
 from ..data import fields
 from ..data.properties import Holder
 from ..data.stubs import Context, current, marks
-from ..read.active import active_block, active_kit, ids_of
+from ..read.active import active_block, active_kit, active_settings, ids_of
 from ..widgets.sidebar import List, SidebarPanel, draw_options
 from ..workspace.selection import select_only
 from ..workspace.state import state_of
@@ -66,10 +67,9 @@ class BLOCKTOOLS_PT_pieces(SidebarPanel):
             row = layout.row()
             row.prop(obj, "blocktools_skip")
             row.prop(obj, "blocktools_freeform")
-            item = active_block(context)
-            draw_options(
-                layout, item if item and item.object == obj else marks(obj).blocktools, PieceSettings, "properties"
-            )
+            _draw_settings(layout, context, obj)
+        if active_settings(context).pack_root:
+            layout.operator("blocktools.save_kit_file", text="Save Kit File...", icon="FILE_TICK")
         column = layout.column(align=True)
         column.operator("blocktools.set_front", icon="ORIENTATION_VIEW")
         column.operator_menu_enum("blocktools.add_collider", "shape", text="Add Collider", icon="MOD_PHYSICS")
@@ -77,6 +77,17 @@ class BLOCKTOOLS_PT_pieces(SidebarPanel):
         column.operator("blocktools.arrange", icon="SNAP_GRID")
         column.operator("blocktools.mark_assets", icon="ASSET_MANAGER")
         layout.prop(state_of(context), "show_overlay")
+
+
+def _draw_settings(layout: UILayout, context: Context, obj: Object) -> None:
+    if model := next((item for item in active_settings(context).models if item.object == obj), None):
+        if not model.is_a_collider:
+            column = layout.column()
+            column.enabled = context.mode == "OBJECT"
+            draw_options(column, model, ModelSettings)
+        return
+    item = active_block(context)
+    draw_options(layout, item if item and item.object == obj else marks(obj).blocktools, PieceSettings, "properties")
 
 
 _PIECE = fields.integer("Piece", "Click to select it", get=_active_index, set=_select)

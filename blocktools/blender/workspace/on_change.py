@@ -11,7 +11,7 @@ from ...blocks.block_set import Style
 from ...ids.name_checks import repeated_tags
 from ...kit import naming
 from ...kit.block import Block, Face
-from ...kit.findings import InputError, refusal, stop_on_errors
+from ...kit.findings import InputError, listing, refusal, stop_on_errors
 from ...kit.model import Piece
 from ...kit.options import options_of
 from ...sources.registry import kind_of
@@ -20,8 +20,9 @@ from ..blocks.atlas import make_tiles_for
 from ..blocks.generating import generate
 from ..data import options
 from ..data.paths import absolute
-from ..data.properties import BlockItem, KitSettings, settings_of
+from ..data.properties import BlockItem, KitSettings, ModelItem, settings_of
 from ..data.stubs import current
+from ..packs.opening import follow
 from ..read.active import active_kit
 from .selection import select_only
 from .state import state_of
@@ -36,6 +37,8 @@ def _follow(owner: PropertyGroup, key: str) -> None:
     kit = cast(Collection, owner.id_data)
     if isinstance(owner, BlockItem):
         _follow_block(kit, owner, key)
+    elif isinstance(owner, ModelItem):
+        _follow_model(kit, owner, key)
     elif key in options_of(Style):
         with suppress(InputError):  # Generate names the cause.
             block_objects.refresh(kit)
@@ -50,7 +53,8 @@ def _follow(owner: PropertyGroup, key: str) -> None:
 def _drop_blank_blocks(kit: Collection) -> None:
     """Drop the blocks that were proposed for tiles which the key makes wholly clear, or they would take ids."""
     source = settings_of(kit).loaded_source
-    if source and kind_of(source) != "block set" and kit == active_kit(current()) and current().mode == "OBJECT":
+    is_tiles = source and kind_of(source) != "block set" and not settings_of(kit).pack_root
+    if is_tiles and kit == active_kit(current()) and current().mode == "OBJECT":
         generate(current(), absolute(source))
 
 
@@ -71,6 +75,17 @@ def _follow_block(kit: Collection, item: BlockItem, key: str) -> None:
     except InputError as error:
         with options.quietly():
             item.name, item.tag = (old_name, old_tag) if old_tag else (item.name, item.tag)
+        state_of(current()).status = f"{error.findings[0].cause} {error.findings[0].remedy}"
+
+
+def _follow_model(kit: Collection, item: ModelItem, key: str) -> None:
+    try:
+        with options.quietly():
+            kept = follow(kit, item, key)
+        state_of(current()).status = f"Kept as edited by hand: {listing(kept)}." if kept else ""
+    except InputError as error:
+        with options.quietly():
+            item.tag = naming.split(item.object.name)[1] if item.object else item.tag
         state_of(current()).status = f"{error.findings[0].cause} {error.findings[0].remedy}"
 
 

@@ -1,0 +1,1 @@
+"""A pack of model files as a kit of objects."""
