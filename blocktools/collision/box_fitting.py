@@ -23,7 +23,7 @@ from ..mesh.welding import Meshes
 from .covering import cover
 from .exact_boxes import exact_boxes
 from .growing import Room
-from .lattice import inner_patches, near_nodes, solid_nodes
+from .lattice import crossings_of, inner_patches, near_nodes, solid_nodes
 from .snapping import snapped
 from .surfaces import THIN, TOLERANCE, Surfaces, patches_of
 
@@ -120,8 +120,9 @@ def _within(meshes: Meshes, wanted: Array, tolerances: Array) -> dict[int, Array
 def _on_lattice(surfaces: Surfaces) -> list[Array]:
     """Return each mesh's boxes as (n, 2, 3), in steps."""
     patches = patches_of(surfaces)
-    near = near_nodes(patches, surfaces.lattice_shape)
-    solid = solid_nodes(surfaces, near)
+    crossings = crossings_of(surfaces)
+    near = near_nodes(patches, crossings)
+    solid = solid_nodes(crossings, near)
     patches = patches.joined(inner_patches(solid))
     chosen = cover(patches, Room(near | solid, surfaces.last_nodes))
     boxes = snapped(chosen, surfaces, patches).transpose(2, 0, 1)

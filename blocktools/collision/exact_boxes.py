@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.arrays import BOX_CORNERS, Array, distinct, starts_of
-from .lattice import depths_along
+from .lattice import crossings_of, depths_along
 from .surfaces import Surfaces
 
 _MOST_PLANES = 66  # Each way: a block has up to 32 boxes.
@@ -20,7 +20,7 @@ def exact_boxes(corners: Array) -> Array | None:
     in_cells = np.stack([np.searchsorted(planes[axis], corners[:, axis]) for axis in range(3)], axis=1)
     last_nodes = np.array([[len(each)] for each in planes])
     surfaces = Surfaces(in_cells.astype(np.float32) + 0.5, np.zeros(corners.shape[2], np.int32), last_nodes)
-    depths = [depths_along(surfaces, axis)[0][0, 1:, 1:, 1:] for axis in range(3)]
+    depths = [depths_along(each)[0][0, 1:, 1:, 1:] for each in crossings_of(surfaces)]
     solid = depths[0] > 0
     boxes = _joined(solid.copy()) if all(np.array_equal(each, depths[0]) for each in depths) else []
     middles = in_cells.mean(axis=0).T[:, None]

@@ -1,6 +1,9 @@
 """Which nodes of a lattice lie in a mesh, and which near it. Such arrays are (mesh, x, y, z)."""
 
+from dataclasses import replace
 from itertools import pairwise, product
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +13,26 @@ from .surfaces import THIN, TOLERANCE, Patches, Surfaces
 # If a cube's eight nodes lie within the root of this from the mesh, all of the cube lies within the tolerance.
 _NEAR_SQUARED = TOLERANCE**2 - 3 / 4 - THIN**2
 _ASIDE = (0.00131, 0.00217)  # Rays pass a little beside the nodes, and so meet no edge of a regular mesh.
+_STRETCH = 0.005
 
 
-def near_nodes(patches: Patches, shape: tuple[int, ...]) -> Array:
-    """Return the nodes that a box may hold, since they are near the middle of a patch."""
+class Crossings(NamedTuple):
+    """Where rays through the nodes, along one axis, meet the triangles."""
+
+    axis: int
+    shape: tuple[int, ...]  # Of the lattice.
+    rays: Array  # The number of the ray's first node.
+    places: Array  # Along the ray.
+    is_entering: Array  # It meets the triangle's front.
+
+    @property
+    def stride(self) -> int:
+        return prod(self.shape[self.axis + 2 :])
+
+
+def near_nodes(patches: Patches, all_crossings: list[Crossings]) -> Array:
+    """Return the nodes that a box may hold, since they are near the middle of a patch, or near a crossing."""
+    shape = all_crossings[0].shape
     below = patches.middles.astype(np.int32)
     parts = patches.middles - below.astype(np.float32)
     squares = parts * parts, (1 - parts) * (1 - parts)
@@ -22,6 +41,11 @@ def near_nodes(patches: Patches, shape: tuple[int, ...]) -> Array:
     for x, y, z in product((0, 1), repeat=3):
         is_near = squares[x][0] + squares[y][1] + squares[z][2] <= _NEAR_SQUARED
         near.ravel()[(x * shape[2] + y) * shape[3] + z :][firsts[is_near]] = True
+    for crossings in all_crossings:
+        for step in (-1, 0, 1):
+            nodes = (np.rint(crossings.places) + step).clip(0)
+            is_near = np.abs(nodes - crossings.places) < _NEAR_SQUARED**0.5 - 2 * _STRETCH
+            near.ravel()[(crossings.rays + nodes.astype(int) * crossings.stride)[is_near]] = True
     return near
 
 
@@ -30,12 +54,12 @@ def node_numbers(meshes: Array, nodes: Array, shape: tuple[int, ...]) -> Array:
     return np.asarray(((meshes * shape[1] + x) * shape[2] + y) * shape[3] + z, np.intp)
 
 
-def solid_nodes(surfaces: Surfaces, near: Array) -> Array:
+def solid_nodes(all_crossings: list[Crossings], near: Array) -> Array:
     """Return the nodes that are shut in, and see the back of the faces around them. A mesh may be open below."""
     votes = np.zeros(near.shape, np.int8)
     is_shut_in = np.ones(near.shape, bool)
-    for axis in range(3):
-        depths, crossings = depths_along(surfaces, axis)
+    for axis, own in enumerate(all_crossings):
+        depths, crossings = depths_along(own)
         end = (slice(None),) * (axis + 1) + (slice(-1, None),)
         votes += depths > 0
         votes += depths > depths[end]
@@ -67,10 +91,10 @@ def _spread_out(nodes: Array) -> Array:
     return result.reshape(nodes.shape)
 
 
-def depths_along(surfaces: Surfaces, axis: int) -> tuple[Array, Array]:
-    """Follow a ray along the axis to each node. Return in how many bodies it is, and how many faces it has met."""
-    nodes, is_entering = _crossings(surfaces, axis)
-    shape = surfaces.lattice_shape
+def depths_along(crossings: Crossings) -> tuple[Array, Array]:
+    """Follow a ray to each node. Return in how many bodies it is, and how many faces it has met."""
+    axis, shape, rays, places, is_entering = crossings
+    nodes = rays + (places.astype(int) + 1) * crossings.stride
     numbers, counts = np.unique(nodes * 2 + is_entering, return_counts=True)
     left, entered = sums = np.zeros((2, *shape), np.int8)
     sums.reshape(2, -1)[numbers & 1, numbers >> 1] = counts
@@ -80,8 +104,14 @@ def depths_along(surfaces: Surfaces, axis: int) -> tuple[Array, Array]:
     return entered - left, entered + left
 
 
-def _crossings(surfaces: Surfaces, axis: int) -> tuple[Array, Array]:
-    """Return the next node after each place where a ray meets a triangle, and whether it meets that one's front."""
+def crossings_of(surfaces: Surfaces) -> list[Crossings]:
+    """Return the crossings along each axis. The meshes are stretched a little, so that their last rays meet them."""
+    factors = (1 + _STRETCH / surfaces.last_nodes.clip(1)).astype(np.float32)
+    stretched = replace(surfaces, corners=surfaces.corners * factors.take(surfaces.owners, axis=1))
+    return [_crossings(stretched, axis) for axis in range(3)]
+
+
+def _crossings(surfaces: Surfaces, axis: int) -> Crossings:
     plane = [axis - 2, axis - 1]
     aside = np.array(_ASIDE, np.float32)[:, None]
     low, high = (np.ceil(bound[plane] - aside).astype(np.int32) for bound in surfaces.bounds)
@@ -103,15 +133,17 @@ def _crossings(surfaces: Surfaces, axis: int) -> tuple[Array, Array]:
     hit_starts = starts_of((end - first).clip(0))
     rays = owners(hit_starts)
     triangles = triangles.take(rays)
-    nodes = np.empty((3, len(rays)), np.int32)
+    nodes = np.zeros((3, len(rays)), np.int32)
     nodes[plane[0]] = row.take(rays)
     nodes[plane[1]] = first.take(rays) + ranks(hit_starts)
     normals = surfaces.normals.take(triangles, axis=1)
     corners = surfaces.corners[0].take(triangles, axis=1)
     beside = ((nodes[plane].astype(np.float32) + aside - corners[plane]) * normals[plane]).sum(axis=0)
     places = (corners[axis] - beside / normals[axis]).clip(*(bound[axis].take(triangles) for bound in surfaces.bounds))
-    nodes[axis] = np.floor(places) + 1
-    return node_numbers(surfaces.owners.take(triangles), nodes, surfaces.lattice_shape), normals[axis] < 0
+    shape = surfaces.lattice_shape
+    return Crossings(
+        axis, shape, node_numbers(surfaces.owners.take(triangles), nodes, shape), places, normals[axis] < 0
+    )
 
 
 def inner_patches(solid: Array) -> Patches:

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,11 @@ class Glb:
 
     def material(self, name, primitive=0):
         return self.json["materials"][self.primitives(name)[primitive]["material"]]
+
+    def pixels(self, texture):
+        from PIL import Image  # Blender has none.
+
+        return np.asarray(Image.open(BytesIO(self.image(texture))).convert("RGBA"))
 
     def image(self, texture):
         image = self.json["images"][self.json["textures"][texture["index"]]["source"]]

@@ -4,6 +4,7 @@ After each step, each level in the viewport equals what an export would write, u
 then, undoing to the start and redoing to the end must give the same bytes.
 """
 
+import faulthandler
 import os
 import random
 import shutil
@@ -24,6 +25,7 @@ from support import viewport
 from support.gltf import files_in
 
 PATIENCE = 10  # Seconds for the scene to catch up.
+LONGEST_STEP = 240  # Seconds, after which Blender counts as hung.
 STEPS_BETWEEN_REWINDS = 40
 counts = Counter()
 
@@ -104,6 +106,7 @@ def script():
     for step in range(1, steps + 1):
         action = actions.mend if uncompared > 3 else actions.choose(chance)
         print(f"step {step}: {action.__name__}", flush=True)
+        faulthandler.dump_traceback_later(LONGEST_STEP, exit=True)
         yield from action(chance)
         outcome = yield from check()
         uncompared = 0 if outcome == "equal" or action is actions.mend else uncompared + 1

@@ -96,6 +96,8 @@ class Lines:
         except ValueError:
             raise self._first_fault(_is_number, "is no number. Its decimal mark must be a point") from None
         firsts = np.flatnonzero(values == _NEW_ROW) + 1
+        if len(firsts) != self.count:
+            raise self._first_fault(lambda word: _NO_NUMBER.match(word) or float(word) != _NEW_ROW, "is too large")
         counts = np.diff(firsts, append=len(values) + 1) - 1
         if counts.min() < least:
             raise self.fault(int(np.argmax(counts < least)), f'A line "{self.key}" needs {least} numbers.')
