@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import toolchain
 from support.gltf import ids
+from support.models import write_for_blender
 from support.programs import ENVIRONMENT, Blender
 
 from blocktools.files.folder_lock import TOKEN, exclusive
@@ -20,7 +21,7 @@ pytestmark = pytest.mark.skipif(not toolchain.IS_DEBIAN, reason="They wrap Blend
 
 @pytest.fixture(autouse=True)
 def model(folder):
-    Path("wall.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    write_for_blender("wall.obj")
 
 
 def program(path, line):

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from support import programs
 from support.gltf import Glb, ids
+from support.models import write_for_blender
 from support.programs import ROOT
 from toolchain import wine
 
@@ -74,7 +75,7 @@ def test_the_command_starts_blender_through_a_launcher_that_passes_on_no_pipes(v
     Path("apps/blender-launcher.cmd").write_text(
         "@\"%PYTHON%\" -c \"import bpy, runpy; runpy.run_path(r'%~5', run_name='__main__')\" >nul 2>nul"
     )
-    Path("壁 1.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    write_for_blender("壁 1.obj")
     code = """
 import os, sys
 os.environ["PATH"] += ";" + os.path.abspath("apps")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,9 +30,25 @@ class Advice(NamedTuple):
 
 
 def unit_of(kit: Kit) -> float:
-    """Return the size of the cell that a pack's models are made for."""
+    """Return the size of the cell that a pack's models are made for: a width that many have exactly.
+
+    A round number counts for more, since grass and roofs overhang a module by the same amount in many models.
+    """
     low, high = kit.geometry.bounds
-    return usual_size(np.nan_to_num(high - low)[:, :2].max(axis=1))
+    sizes = np.nan_to_num(high - low)[:, :2]
+    counts = Counter(width for both in sizes.tolist() for width in set(map(_exact_width, both)) if width)
+    scores = {width: (count - 1) * sqrt(width) * (4 if _is_round(width) else 1) for width, count in counts.items()}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else usual_size(sizes.max(axis=1))
+
+
+def _exact_width(size: float) -> float:
+    """Return the size to two digits, or 0 if it has more."""
+    width = float(f"{size:.2g}")
+    return width if size > 1e-4 and abs(width - size) < size / 200 else 0
+
+
+def _is_round(width: float) -> bool:
+    return f"{width:.1e}".startswith(("1.0", "2.0", "2.5", "3.0", "4.0", "5.0")) or width in (8, 16, 32, 64)
 
 
 def stance_of(kit: Kit) -> Stance:

@@ -137,17 +137,16 @@ def test_an_obj_without_its_materials_is_a_finding(run):
     assert "stuff.mtl, which is missing" in run("export", "pack", status=1)
 
 
-def test_an_fbx_in_text_is_read_where_blender_can(run):
+def test_an_fbx_from_before_version_7_is_read_where_blender_can(run):
     lines = [
-        "; FBX 7.4.0 project file",
-        "FBXHeaderExtension: {\nFBXVersion: 7400\n}",
-        'Objects: {\nGeometry: 7, "Geometry::sail", "Mesh" {\nVertices: *9 { a: 0,0,0,50,0,0,0,70,0 }',
-        'PolygonVertexIndex: *3 { a: 0,1,-3 }\n}\nModel: 8, "Model::sail", "Mesh" {\n}\n}',
-        'Connections: {\nC: "OO",7,8\nC: "OO",8,0\n}',
+        "; FBX 6.1.0 project file",
+        "FBXHeaderExtension: {\nFBXVersion: 6100\n}",
+        'Objects: {\nModel: "Model::sail", "Mesh" {\nVertices: 0,0,0,50,0,0,0,70,0\nPolygonVertexIndex: 0,1,-3\n}\n}',
+        'Connections: {\nConnect: "OO", "Model::sail", "Model::Scene"\n}',
     ]
     Path("sail.fbx").write_text("\n".join(lines) + "\n")
     can = bpy.app.version >= (5, 0)
-    assert ("1 triangle" if can else "[unreadable]") in run("export", "sail.fbx", status=int(not can))
+    assert ("1 triangle" if can else "Use Blender 5") in run("export", "sail.fbx", status=int(not can))
 
 
 def test_our_reader_of_gltf_shows_what_blenders_does(run):

@@ -81,8 +81,7 @@ def test_every_file_that_cannot_be_opened_is_named(run):
     for name in ("a.glb", "b.blend", "c.fbx"):
         Path("pack", name).write_text("not a model")
     text = run("export", "pack", status=1)
-    assert text.count("[unreadable]") == 2
-    assert "[bad-glb] pack" in text
+    assert all(f"[{code}] pack" in text for code in ("bad-glb", "unreadable", "bad-fbx"))
     assert not Path("build").exists()
 
 

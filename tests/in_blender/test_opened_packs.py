@@ -78,6 +78,42 @@ def test_settings_are_followed_and_saved_for_the_command(run):
     assert {"GT", "CW"} <= ids("pack").keys()
 
 
+def test_a_saved_kit_file_has_what_was_done_in_the_scene_or_names_it(run):
+    generate()
+    tag = models()["gate"].tag
+    models()["gate"].split = True
+    assert models()["gate:gate"].tag == tag
+    models()["gate:door"].collision = "none"
+    models()["gate:door"].split = False
+    models()["long" * 20].object.blocktools_skip = True
+    models()["town/wall"].object.name = "wallXX"
+    bpy.data.collections["pack"].blocktools.unlit = True
+    ops.save_kit_file(filepath=str(Path("pack.toml").resolve()))
+    assert "not build" not in state.state_of(bpy.context).status
+    assert_the_command_agrees(run, "pack.toml")
+    assert "unused-rule" not in run("check", "pack.toml")
+    assert "KHR_materials_unlit" in Glb("command/pack.glb").json["extensionsUsed"]
+
+    models()["gate"].object.data.vertices[0].co.x -= 1
+    ops.save_kit_file(filepath=str(Path("pack.toml").resolve()))
+    assert f"as the scene has them: gate{tag}" in state.state_of(bpy.context).status
+
+
+@pytest.mark.parametrize(("name", "value"), [("split", True), ("scale", (2, 2, 2))])
+def test_a_setting_that_would_lose_an_edit_is_taken_back(name, value):
+    generate()
+    models()["gate"].object.data.vertices[0].co.x -= 1
+    setattr(models()["gate"], name, value)
+    assert (models()["gate"].split, models()["gate"].scale[:]) == (False, (1, 1, 1))
+    assert "edited by hand" in state.state_of(bpy.context).status
+
+
+def test_a_scale_of_zero_is_taken_back():
+    generate()
+    models()["gate"].scale = (0, 1, 1)
+    assert models()["gate"].scale[:] == (1, 1, 1)
+
+
 def test_a_tag_that_is_taken_is_refused():
     generate()
     before = models()["gate"].tag

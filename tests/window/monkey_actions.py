@@ -13,6 +13,7 @@ import bpy
 import driver
 from driver import pause
 from mathutils import Euler
+from support.models import write_boxes
 
 BLOCKS = ("stone", "dirt", "glass", "oak_fence", "cobble_wall", "oak_stairs", "stone_slab", "oak_post", "water")
 ACTIONS = {}
@@ -466,6 +467,18 @@ def switch_the_mode(chance):
         edits = [(ops.paint_tile, {"tile": "1-3"}), (bpy.ops.mesh.subdivide, {}), (bpy.ops.mesh.select_random, {})]
         operator, arguments = chance.choice(edits)
         yield from button(operator, **arguments)
+
+
+@action(2)
+def open_a_pack(chance):
+    """It is another kit, so the panel is turned back to the blocks."""
+    yield from object_mode()
+    write_boxes("crates/crate.obj", {"crate": ((0, 0, 0), (1, 1, 1)), "lid": ((0, 1, 0), (1, 1.2, 1))})
+    if "crates" not in bpy.data.collections or chance.random() < 0.3:
+        yield from button(ops.generate, filepath=str(driver.OUTPUT / "crates"))
+        yield from field(bpy.context.scene, "blocktools_kit", kit())
+    item = chance.choice(bpy.data.collections["crates"].blocktools.models[:])
+    yield from field(item, *chance.choice([("split", not item.split), ("center", not item.center), ("tag", "CT")]))
 
 
 @action(2)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -56,14 +57,18 @@ def block_set_of(kit: Holder, listed: Sequence[Listed]) -> BlockSet:
 def as_file_in(folder: Path, kit: Holder) -> BlockSet:
     """Return the kit's block set with its atlas and export settings, as a file in that folder would give them."""
     settings = settings_of(kit)
+    block_set = block_set_of(kit, read_listed(kit, settings.blocks))
+    return replace(block_set, atlas=written_path(absolute(settings.atlas), folder), export=export_table(folder, kit))
+
+
+def export_table(folder: Path, kit: Holder) -> dict[str, Any]:
+    """Return the kit's export settings as the `[export]` of a file in that folder."""
     defaults = Settings.beside(folder, kit_name(kit), {"file_names": "name"})
-    export = {
+    return {
         key: written_path(value, folder) if isinstance(value, Path) else value
-        for key, value in settings.saved.items()
+        for key, value in settings_of(kit).saved.items()
         if value != getattr(defaults, key) and (value or key != "format")  # A file names at least one format.
     }
-    block_set = block_set_of(kit, read_listed(kit, settings.blocks))
-    return replace(block_set, atlas=written_path(absolute(settings.atlas), folder), export=export)
 
 
 def shown_face(item: BlockItem, key: str) -> Face | None:

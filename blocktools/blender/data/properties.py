@@ -1,12 +1,14 @@
 """What blocktools saves in a .blend. Renaming a property or renumbering an item loses what files have stored."""
 
 import json
+from collections.abc import Mapping
 from typing import Any, TypeAlias, cast
 
 import bpy
 from bpy.types import Collection, Image, Object, PropertyGroup, Scene, Text
 
 from ...blocks.block_set import Grid, Style
+from ...kit import naming
 from ...kit.block import Block, Face
 from ...kit.options import FILE, FOLDER, changed_options, options_of
 from ...kit.piece_keys import PieceKey
@@ -76,8 +78,20 @@ class ModelItem(Declared, PropertyGroup):
     is_auto = fields.switch("Proposed", "The pack does not write its tag")
     is_main = fields.switch("Main", "It stands for the whole model")
     has_sockets = fields.switch("Sockets", "Its object was given empties")
+    accepted = fields.text("Accepted", "JSON: its settings as they were last carried out")
     found_properties = fields.text("Found Properties", "JSON: those of its file")
     tag: str
+
+    def accept(self, values: Mapping[str, Any]) -> None:
+        """Store those settings, and bring back the others as they were last accepted. Call it `quietly`."""
+        values = json.loads(self.accepted or "{}") | dict(values)
+        self.accepted = json.dumps(values)
+        options.save(self, ModelSettings, values)
+
+    @property
+    def present_tag(self) -> str:
+        """The tag in its object's name, which the artist may have changed there."""
+        return naming.split(self.object.name)[1] if self.object else ""
 
     @property
     def is_a_collider(self) -> bool:

@@ -173,7 +173,10 @@ class SaveKitFile(_BlockSetFile):
         assert isinstance(kit, Collection)
         path = absolute(self.filepath)
         path = path if kind_of(path) == "block set" else Path(f"{path}.toml")
-        save_kit_file(kit, path)
+        if differing := save_kit_file(kit, path):
+            warning = f"The command will not build these as the scene has them: {listing(differing)}"
+            self.report({"WARNING"}, warning)
+            return f"Saved {path.name}. {warning}"
         return f"Saved {path}"
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection as Several
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cached_property
 from math import ceil, sqrt
 
 import bpy
@@ -12,12 +13,12 @@ from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ...kit import naming
+from ...kit.findings import InputError, refusal
 from ...kit.model import Piece
 from ...kit.piece_keys import PieceKey
 from ...kit.private_paths import fit_to_publish
 from ...sources.kit_file import ModelSettings
 from ..blocks.block_objects import remove
-from ..data import options
 from ..data.changes import VIEW
 from ..data.properties import ModelItem, settings_of
 from ..data.stubs import current, custom, mesh_of
@@ -35,8 +36,29 @@ def is_edited(item: ModelItem) -> bool:
     return item.object is not None and (item.object.type != "MESH" or stamp_of(item.object) != item.stamp)
 
 
+def edited_by_hand(item: ModelItem) -> InputError:
+    cause = f'The mesh of "{item.piece_name}" was edited by hand, and would be lost.'
+    return refusal("would-overwrite", item.name, cause, "To give that up, Read Pack Again with Overwrite Edits.")
+
+
+def check_edits(kit: Collection, pieces: Sequence[Piece]) -> None:
+    """Raise InputError if a model with an edited mesh has other parts now: it would lack or double some."""
+    items = settings_of(kit).models
+    now = {piece.source for piece in pieces if not piece.collider_of}
+    before = {item.name for item in items if not item.is_a_collider}
+    parted = set(map(model_of, now ^ before)) & set(map(model_of, now))
+    for item in items:
+        if model_of(item.name) in parted and is_edited(item):
+            raise edited_by_hand(item)
+
+
 def model_of(key: str) -> str:
     return PieceKey.parse(key).whole
+
+
+def rule_for(item: ModelItem) -> str:
+    """Return the key of the rule that holds a piece's own settings. The main part's are its model's."""
+    return model_of(item.name) if item.is_main else item.name
 
 
 class Update:
@@ -74,7 +96,7 @@ class Update:
         self._hang_colliders()
         self._lay_out(new)
 
-    @property
+    @cached_property
     def _keys(self) -> list[str]:
         """Each piece's key as its file gives it. A lock knows a collider by its owner's tag instead."""
         return [piece.source for piece in self.pack.kit.pieces]
@@ -124,7 +146,7 @@ class Update:
         model = model_of(as_read.source)
         of_model = self.pack.rules.settings(model.rpartition("/")[2], model, ModelSettings())
         shared = {name: getattr(of_model, name) for name in OF_THE_WHOLE_MODEL}
-        options.save(item, ModelSettings, asdict(own) | shared | {"tag": naming.split(obj.name)[1]})
+        item.accept(asdict(own) | shared | {"tag": naming.split(obj.name)[1]})
 
     def _shape(self, item: ModelItem, index: int) -> None:
         obj = item.object

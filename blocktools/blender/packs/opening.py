@@ -26,7 +26,7 @@ from ..data.stubs import Context
 from ..read.active import active_kit, choose_kit, lock_for
 from ..read.kits import kit_name, labels, marked_kits
 from ..read.packs import key_in_the_lock
-from .objects import OF_THE_WHOLE_MODEL, Update, model_of
+from .objects import OF_THE_WHOLE_MODEL, Update, check_edits, edited_by_hand, is_edited, model_of, rule_for
 from .reading import Pack, Tables, changes_in, read_pack
 
 _SHAPING = (*OF_THE_WHOLE_MODEL, "center", "offset")  # The settings for which a model's file is read again.
@@ -49,6 +49,8 @@ def open_pack(context: Context, path: Path, overwrite: bool = False, reload: boo
     stop_on_errors(pack.kit.findings)
     if kit is None and kind_of(path) != "block set":
         pack, changes = _as_init_would(path, pack)
+    if kit and not overwrite:
+        check_edits(kit, pack.kit.pieces)
     pieces = _with_tags(pack.kit, kit)
 
     is_new = kit is None
@@ -117,7 +119,9 @@ def _with_unexported(lock: Lock, kit: Collection) -> Lock:
         name, tag = naming.split(obj.name)
         if tag and tag not in rows:
             rows[tag] = Row(tag, name, "?")  # A key that no file has keeps the tag from all of them.
-    keys = {item.tag: (item.piece_name, key_in_the_lock(item, settings)) for item in settings.models if item.is_auto}
+    keys = {
+        item.present_tag: (item.piece_name, key_in_the_lock(item, settings)) for item in settings.models if item.is_auto
+    }
     taken = {key for _, key in keys.values()}
     for tag, row in rows.items():
         name, key = keys.get(tag, (row.name, "" if row.auto in taken else row.auto))
@@ -131,19 +135,28 @@ def _not_shown(pack: Kit) -> list[Finding]:
     return [Finding("passed-over", pack.name, cause, "The command keeps them.", "warning")] if extensions else []
 
 
-def follow(kit: Collection, item: ModelItem, name: str) -> list[str]:
-    """Carry out the artist's change of that setting, and return the pieces that were kept as they were edited."""
+def follow(kit: Collection, item: ModelItem, name: str) -> None:
+    """Carry out the artist's change of that setting. If it raises InputError, nothing has changed."""
     settings = settings_of(kit)
     changes = changes_in(settings)
     model = model_of(item.name)
-    siblings = [each for each in settings.models if model_of(each.name) == model and not each.is_a_collider]
-    key = model if name in OF_THE_WHOLE_MODEL or len(siblings) == 1 or item.is_main else item.name
+    parts = [each for each in settings.models if model_of(each.name) == model]
     if name == "tag":
         _retag(kit, item)
-    changes.setdefault(key, {})[name] = options.load(item, ModelSettings, item.piece_name)[name]
-    kept = _read_again(kit, changes, {model}) if name in _SHAPING else []
+    value = options.load(item, ModelSettings, item.piece_name)[name]
+    changes.setdefault(model if name in OF_THE_WHOLE_MODEL else rule_for(item), {})[name] = value
+    if name in _SHAPING:
+        if not all(options.load(item, ModelSettings)["scale"]):
+            raise refusal("bad-value", item.piece_name, "A scale of 0 would leave nothing.", "Give another.")
+        if edited := next(filter(is_edited, parts), None):
+            raise edited_by_hand(edited)
+        main_tag = next((each.present_tag for each in parts if each.is_main), "")
+        if name == "split" and main_tag:  # The main part keeps the model's id.
+            changes[model]["tag"] = main_tag
+        _read_again(kit, changes, {model})
+    else:
+        item.accept({name: value})
     settings.pack_changes = json.dumps(changes)
-    return kept
 
 
 def _retag(kit: Collection, item: ModelItem) -> None:
@@ -159,13 +172,11 @@ def _retag(kit: Collection, item: ModelItem) -> None:
     item.tag = tag
 
 
-def _read_again(kit: Collection, changes: Tables, models: Several[str]) -> list[str]:
+def _read_again(kit: Collection, changes: Tables, models: Several[str]) -> None:
     settings = settings_of(kit)
     path = absolute(settings.loaded_source)
     if not path.exists():
         raise refusal("missing-file", path, "The pack is not where it was opened.", "Put it back.")
     pack = read_pack(path, changes, settings, only=models)
     stop_on_errors(pack.kit.findings)
-    update = Update(kit, pack, _with_tags(pack.kit, kit), models)
-    update.apply()
-    return update.kept
+    Update(kit, pack, _with_tags(pack.kit, kit), models).apply()

@@ -1,44 +1,74 @@
 """Saving a pack's settings, as the panel has them, in a kit file."""
 
+import glob
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from bpy.types import Collection
 
 from ...files.paths import written_path
 from ...files.writing import write_file
-from ...ids import lockfile
+from ...kit import naming
 from ...sources.kit_file import Rules, kit_file_text, read_kit_file
 from ...sources.registry import kind_of
+from ..blocks.block_list import export_table
 from ..data.paths import absolute, stored
-from ..data.properties import settings_of
-from ..read.kits import kit_name
-from .reading import changes_in
+from ..data.properties import KitSettings, settings_of
+from ..read.kits import families_of, kit_name
+from .objects import is_edited, model_of, rule_for
+from .reading import Tables, changes_in
 
 
-def save_kit_file(kit: Collection, path: Path) -> None:
-    """Write the file, which becomes the kit's source. The lock stays where it is."""
+def save_kit_file(kit: Collection, path: Path) -> list[str]:
+    """Write the file, which becomes the kit's source. Return the pieces that the scene has otherwise than it says."""
     settings = settings_of(kit)
     source = absolute(settings.loaded_source)
     old = read_kit_file(source) if kind_of(source) == "block set" else None
     models = [written_path(each, path.parent) for each in (old.patterns if old else [source])]
-    head: dict[str, object] = {
+    left_out = _left_out(kit)
+    head = {
         "name": kit_name(kit),
         "models": models[0] if len(models) == 1 else models,
         "unit": settings.style.unit,
+        "origin": "" if settings.style.origin == "bottom" else settings.style.origin,
+        "exclude": [*(old.exclude if old else ()), *(glob.escape(key.rpartition("/")[2]) for key in sorted(left_out))],
     }
-    head |= {"origin": settings.style.origin} if settings.style.origin != "bottom" else {}
-    head |= {"exclude": old.exclude} if old and old.exclude else {}
-
-    export = dict(old.saved) if old else {}
-    export.pop("lock", None)
-    lock = settings.saved.get("lock")
-    if lock and lock != path.with_name(lockfile.file_name(kit_name(kit))):
-        export["lock"] = lock
-    export = {
-        key: written_path(value, path.parent) if isinstance(value, Path) else value for key, value in export.items()
-    }
-
-    rules = (old.rules if old else Rules()).changed_by(changes_in(settings))
-    write_file(path, kit_file_text(head, export, [("", rules.as_written())]).encode())
+    rules = (old.rules if old else Rules()).changed_by(_changes(settings, left_out))
+    head = {key: value for key, value in head.items() if value}
+    write_file(path, kit_file_text(head, export_table(path.parent, kit), [("", rules.as_written())]).encode())
     settings.source = settings.loaded_source = stored(path)
     settings.pack_changes = ""
+    return list(_differing(kit, left_out))
+
+
+def _left_out(kit: Collection) -> set[str]:
+    """Return the keys of the models that no export has, and that their names alone can exclude."""
+    exported = {family.head for family in families_of(kit)}
+    items = settings_of(kit).models
+    models = {model_of(item.name) for item in items}
+    namesakes = Counter(part for key in models for part in key.split("/"))
+    unused = models - {model_of(item.name) for item in items if item.object in exported and not item.is_a_collider}
+    return {key for key in unused if namesakes[key.rpartition("/")[2]] == 1}
+
+
+def _changes(settings: KitSettings, left_out: set[str]) -> Tables:
+    """Return the panel's changes to the pieces that there are, with the tag of each."""
+    items = [item for item in settings.models if not item.is_a_collider and model_of(item.name) not in left_out]
+    changes = changes_in(settings)
+    tags = {rule_for(item): {"tag": item.present_tag} if item.present_tag else {} for item in items}
+    return {rule: values for rule in ("*", *tags) if (values := changes.get(rule, {}) | tags.get(rule, {}))}
+
+
+def _differing(kit: Collection, left_out: set[str]) -> Iterator[str]:
+    items = {item.object: item for item in settings_of(kit).models if item.object}
+    families = {family.head: family for family in families_of(kit)}
+    for obj, family in families.items():
+        item = items.get(obj)
+        is_renamed = item is not None and naming.split(obj.name)[0] != naming.split(item.label)[0]
+        has_more = obj.modifiers or obj.scale[:] != (1, 1, 1) or any(each.data for each in family.members[1:])
+        if (item is None and obj.data) or (item and (is_renamed or has_more or is_edited(item))):
+            yield obj.name
+    for item in settings_of(kit).models:
+        if item.object not in families and model_of(item.name) not in left_out:
+            yield item.piece_name

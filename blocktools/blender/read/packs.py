@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from ...kit import naming, piece_keys
+from ...kit import piece_keys
 from ...kit.model import Piece
 from ...kit.piece_keys import PieceKey
 from ...kit.piece_settings import PieceSettings
@@ -16,9 +16,7 @@ SOCKET = "_blocktools_socket"  # A custom property of an empty. JSON: its name, 
 
 def key_in_the_lock(item: ModelItem, settings: KitSettings) -> str:
     owner = settings.models.get(item.name.rpartition(":")[0]) if item.is_a_collider else None
-    if owner is None or owner.object is None:
-        return item.name
-    return str(PieceKey(naming.split(owner.object.name)[1], piece_keys.COLLIDER))
+    return str(PieceKey(owner.present_tag, piece_keys.COLLIDER)) if owner else item.name
 
 
 def add_models(settings: KitSettings, families: Sequence[Family], pieces: Sequence[Piece]) -> None:

@@ -11,7 +11,7 @@ from ...blocks.block_set import Style
 from ...ids.name_checks import repeated_tags
 from ...kit import naming
 from ...kit.block import Block, Face
-from ...kit.findings import InputError, listing, refusal, stop_on_errors
+from ...kit.findings import InputError, refusal, stop_on_errors
 from ...kit.model import Piece
 from ...kit.options import options_of
 from ...sources.registry import kind_of
@@ -78,14 +78,13 @@ def _follow_block(kit: Collection, item: BlockItem, key: str) -> None:
         state_of(current()).status = f"{error.findings[0].cause} {error.findings[0].remedy}"
 
 
+@options.quietly()
 def _follow_model(kit: Collection, item: ModelItem, key: str) -> None:
+    state_of(current()).status = ""
     try:
-        with options.quietly():
-            kept = follow(kit, item, key)
-        state_of(current()).status = f"Kept as edited by hand: {listing(kept)}." if kept else ""
+        follow(kit, item, key)
     except InputError as error:
-        with options.quietly():
-            item.tag = naming.split(item.object.name)[1] if item.object else item.tag
+        item.accept({"tag": item.present_tag})
         state_of(current()).status = f"{error.findings[0].cause} {error.findings[0].remedy}"
 
 

@@ -80,9 +80,10 @@ def _with_numbers(name: str, lines: dict[str, Run], path: Path) -> ClassicMateri
     (shininess,) = numbers("ns", 250)
     # Some programs write Tr for d. A material that is wholly clear by Tr alone comes from one of those.
     (opacity,) = numbers("d", 1 - clearness or 1)
+    color = numbers("kd", 0.8, 0.8, 0.8)
     return ClassicMaterial(
         name=name,
-        color=numbers("kd", 0.8, 0.8, 0.8),
+        color=tuple(part / 255 for part in color) if max(color) > 16 else color,
         opacity=opacity,
         emission=numbers("ke", 0, 0, 0),
         roughness=numbers("pr", 1 - sqrt(max(shininess, 0) / 1000))[0],
@@ -100,7 +101,7 @@ def _options_in(text: str) -> tuple[dict[str, list[str]], str]:
 
 
 def _map(options: dict[str, list[str]], written: str, path: Path, line: int, images: ModelImages) -> TextureMap:
-    file = images.find(written, path) or images.find(written.partition(" -")[0], path)  # Some put options last.
+    file = images.find(written, path) or images.find(re.split(" +[-#]", written)[0], path)  # Options or a comment.
     if file is None:
         raise missing_image(written, f"{path}:{line}")
     across, up = map(float, [*options.get("s", ()), 1, 1][:2])

@@ -135,6 +135,8 @@ def _rows_of(written: Array, starts: Array, contents: _Contents) -> Array:
     counts = np.array([contents.lines[key].count for key in _TABLES])
     is_wrong = (rows > counts) | ((rows < 1) & (written != 0))
     has_no_table = (counts == 0) & (False, True, True)  # Some programs refer to UVs although they write none.
+    if has_no_table[1] and written[:, 1].any():
+        contents.passed_over.add('references to UVs that no line "vt" has', contents.names[0])
     if (is_wrong := is_wrong & ~has_no_table).any():
         corner, column = np.argwhere(is_wrong)[0]
         kind = list(_TABLES.values())[column]
@@ -179,10 +181,14 @@ def _materials(
     """Return the index of each state's material in the kit, and a finding on any that no .mtl has."""
     names = dict.fromkeys(state.material for state in contents.states)
     known: dict[str, ClassicMaterial] = {}
-    for run in contents.libraries if any(names) else ():
-        for library in _libraries(run, path, images):
-            images.materials.inputs.add(library)
-            known |= read_materials(library, images, contents.passed_over)
+    libraries = [file for run in contents.libraries if any(names) for file in _libraries(run, path, images)]
+    if any(names) and not libraries and path.with_suffix(".mtl").is_file():
+        libraries.append(path.with_suffix(".mtl"))
+    for library in libraries:
+        images.materials.inputs.add(library)
+        known |= read_materials(library, images, contents.passed_over)
+    for run in () if any(names) else contents.libraries:
+        contents.passed_over.add('.mtl files that no line "usemtl" uses', PureWindowsPath(run.rest).name)
     known = {folded(name): material for name, material in known.items()} | known
 
     indices = {}
