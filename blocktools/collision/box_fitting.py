@@ -28,6 +28,7 @@ from .snapping import snapped
 from .surfaces import THIN, TOLERANCE, Surfaces, patches_of
 
 _PROMISE = 1 / 16
+_FOR_CLIMBING = 1 / 25  # A finer lattice would have more nodes than `Room` can count.
 _BATCH = 600_000  # Nodes, with 4 for each triangle.
 _MOST_TRIANGLES_OF_A_BLOCK = 2000
 
@@ -48,7 +49,7 @@ def fit_boxes(meshes: Meshes, wanted: Array, unit: float, is_a_block: Callable[[
         if (exact := exact_boxes(_corners(meshes, np.array([mesh]))[0])) is not None:
             boxes[mesh] = exact
     left = [mesh for mesh in wanted.tolist() if first_alike.get(mesh, mesh) == mesh and mesh not in boxes]
-    tolerances = np.maximum(np.subtract(*meshes.bounds[::-1]).max(axis=1), unit) * _PROMISE
+    tolerances = _tolerances(meshes, np.array(left, int), unit)
     rough = set()
     while left:
         boxes |= _within(meshes, np.array(left), tolerances)
@@ -59,6 +60,28 @@ def fit_boxes(meshes: Meshes, wanted: Array, unit: float, is_a_block: Callable[[
         boxes={mesh: boxes[first_alike.get(mesh, mesh)] for mesh in wanted.tolist()},
         rough=[mesh for mesh in wanted.tolist() if first_alike.get(mesh, mesh) in rough],
     )
+
+
+def _tolerances(meshes: Meshes, wanted: Array, unit: float) -> Array:
+    """Return each mesh's tolerance. Large stairs and ramps get a smaller one, or their steps would be too high."""
+    low, high = meshes.bounds
+    sizes = (high - low).max(axis=1).astype(float)
+    tolerances = np.maximum(sizes, unit) * _PROMISE
+    for mesh in wanted[sizes[wanted] > 1.25 * unit].tolist():
+        if _is_climbed(_corners(meshes, np.array([mesh]))[0] - low[mesh, :, None], high[mesh] - low[mesh]):
+            tolerances[mesh] = max(sizes[mesh] * _FOR_CLIMBING, unit * _PROMISE)
+    return np.asarray(tolerances)
+
+
+def _is_climbed(corners: Array, size: Array) -> bool:
+    """Tell whether half of the mesh is faces that one can stand on, and that rise from its one end to the other."""
+    normals = np.cross(corners[1] - corners[0], corners[2] - corners[0], axis=0)
+    areas = np.where(normals[2] > 0.6 * np.linalg.norm(normals, axis=0), normals[2] / 2, 0)
+    if areas.sum() <= size[0] * size[1] / 2:
+        return False
+    (across, _, with_x), (_, along, with_y), (_, _, upwards) = np.cov(corners.mean(axis=0), aweights=areas, ddof=0)
+    follows_an_axis = with_x**2 > 0.5 * across * upwards or with_y**2 > 0.5 * along * upwards
+    return bool(follows_an_axis and upwards > (size[2] / 10) ** 2)
 
 
 def _first_alike(meshes: Meshes, wanted: Array, is_a_block: Callable[[int], bool]) -> dict[int, int]:

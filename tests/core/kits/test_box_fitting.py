@@ -134,6 +134,11 @@ def test_no_step_is_higher_than_two_of_the_stairs():
     assert np.diff([0, *(each[:, 1, 2].max(initial=0) for each in under), 3]).max() <= 0.376
 
 
+def test_wide_stairs_have_steps_as_low_as_narrow_ones():
+    boxes = fitted(*(box((0, n / 8, 0), (1.75, (n + 1) / 8, (n + 1) / 8)) for n in range(8)))
+    assert np.diff([0, *sorted(boxes[:, 1, 2])]).max() <= 0.25
+
+
 def test_a_single_face_is_one_box():
     assert np.allclose(fitted(face(np.zeros(3), *np.eye(3)[::2])), [[(0, 0, 0), (1, 0, 1)]])
 
