@@ -68,7 +68,8 @@ def _tolerances(meshes: Meshes, wanted: Array, unit: float) -> Array:
     sizes = (high - low).max(axis=1).astype(float)
     tolerances = np.maximum(sizes, unit) * _PROMISE
     for mesh in wanted[sizes[wanted] > 1.25 * unit].tolist():
-        if _is_climbed(_corners(meshes, np.array([mesh]))[0] - low[mesh, :, None], high[mesh] - low[mesh]):
+        is_high = high[mesh, 2] - low[mesh, 2] > 4 * tolerances[mesh]
+        if is_high and _is_climbed(_corners(meshes, np.array([mesh]))[0], high[mesh] - low[mesh]):
             tolerances[mesh] = max(sizes[mesh] * _FOR_CLIMBING, unit * _PROMISE)
     return np.asarray(tolerances)
 
