@@ -131,8 +131,8 @@ def _saving(bench: Bench, exports: bool) -> float:
     def choose() -> None:
         settings = active_settings(current())
         options.save(settings, Settings, {"format": ["glb"], "output": bench.folder / "out"})
-        settings.export_on_save = exports
         operators.wm.save_as_mainfile(filepath=str(bench.folder / "out" / "kit.blend"))
+        settings.export_on_save = exports  # Only now, since a copy of a file would ask before it exports.
 
     return bench.seconds("1,000 cubes", operators.wm.save_mainfile, choose)
 
