@@ -12,7 +12,8 @@ from ..kit.findings import Finding, has_errors, listing, tally
 from ..kit.fixes import to_be_fixed
 from ..pipeline import Plan
 
-_SHOWN = {"note": 2, "warning": 10, "error": 10}  # Findings of one kind that are printed in full.
+_SHOWN = 10  # Findings of one kind that are printed in full.
+_SHOWN_OF = {"merged": 1}  # Half of a pack's models may have this note.
 
 
 def print_findings(findings: Sequence[Finding], stream: TextIO) -> None:
@@ -21,9 +22,10 @@ def print_findings(findings: Sequence[Finding], stream: TextIO) -> None:
     for finding in sorted(findings, key=lambda finding: ("note", "warning", "error").index(finding.severity)):
         groups[finding.severity, finding.code].append(finding)
     for (severity, code), group in groups.items():
-        for finding in group[: _SHOWN[severity]]:
+        shown = _SHOWN_OF.get(code, _SHOWN)
+        for finding in group[:shown]:
             print(f"{severity} [{code}] {finding}", file=stream)
-        if rest := [finding.piece or finding.place for finding in group[_SHOWN[severity] :]]:
+        if rest := [finding.piece or finding.place for finding in group[shown:]]:
             names = listing(list(dict.fromkeys(rest)), 1000 if code == "retired-tag" else 20)
             print(f"{severity} [{code}] and {len(rest):,} more (`check --json` lists all): {names}", file=stream)
 

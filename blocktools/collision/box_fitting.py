@@ -12,6 +12,7 @@ Each step takes many meshes at once, and a mesh's boxes do not depend on the oth
 """
 
 from collections.abc import Callable
+from hashlib import sha1
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ _PROMISE = 1 / 16
 _FOR_CLIMBING = 1 / 25  # A finer lattice would have more nodes than `Room` can count.
 _BATCH = 400_000  # Nodes, with 4 for each triangle.
 _MOST_TRIANGLES_OF_A_BLOCK = 2000
+_MOST_REMEMBERED = 50_000
+_fitted_before: dict[tuple[bytes, float], Array] = {}  # By a mesh's digest and its tolerance.
 
 
 class Fitted(NamedTuple):
@@ -52,7 +55,7 @@ def fit_boxes(meshes: Meshes, wanted: Array, unit: float, is_a_block: Callable[[
     tolerances = _tolerances(meshes, np.array(left, int), unit)
     rough = set()
     while left:
-        boxes |= _within(meshes, np.array(left), tolerances)
+        boxes |= _recalled_or_fitted(meshes, left, tolerances)
         left = [mesh for mesh in left if len(boxes[mesh]) > limits.COLLISION_BOXES]
         rough.update(left)
         tolerances *= 1.5
@@ -114,6 +117,29 @@ def _are_boxes(meshes: Meshes, wanted: Array) -> Array:
         is_cornered = np.abs(corners).min(axis=(0, 1)).min(axis=1) > 0.5 - _PROMISE / 2
         result[result] = is_cornered & (volumes > 0.85) & (volumes < 1.01)
     return np.asarray(result)
+
+
+def _recalled_or_fitted(meshes: Meshes, wanted: list[int], tolerances: Array) -> dict[int, Array]:
+    """Fit only the meshes that this process has not fitted yet. Export on Save and a watch bring the same again."""
+    if len(_fitted_before) > _MOST_REMEMBERED:
+        forget()
+    keys = {mesh: (_digest(meshes, mesh), float(tolerances[mesh])) for mesh in wanted}
+    if new := [mesh for mesh, key in keys.items() if key not in _fitted_before]:
+        _fitted_before.update((keys[mesh], own) for mesh, own in _within(meshes, np.array(new), tolerances).items())
+    return {mesh: _fitted_before[key] for mesh, key in keys.items()}
+
+
+def forget() -> None:
+    _fitted_before.clear()
+
+
+def _digest(meshes: Meshes, mesh: int) -> bytes:
+    primitives = slice(meshes.primitive_starts[mesh], meshes.primitive_starts[mesh + 1] + 1)
+    digest = sha1(usedforsecurity=False)
+    for values, starts in ((meshes.positions, meshes.vertex_starts), (meshes.indices, meshes.triangle_starts)):
+        own = starts[primitives]
+        digest.update(np.diff(own).tobytes() + values[own[0] : own[-1]].tobytes())
+    return digest.digest()
 
 
 def _within(meshes: Meshes, wanted: Array, tolerances: Array) -> dict[int, Array]:

@@ -19,6 +19,7 @@ import blocktools
 from blocktools.blender.data import options
 from blocktools.blender.data.stubs import current
 from blocktools.blender.read.active import active_settings
+from blocktools.collision import box_fitting
 from blocktools.settings import Settings
 
 from . import levels
@@ -62,7 +63,7 @@ class Bench:
     def seconds(self, scene: str | None, work: Callable[[], object], prepare: Callable[[], object] = tuple) -> float:
         """Return the median time.
 
-        Each run has the file freshly opened, no lock and an empty folder. Imports do not count.
+        Each run has the file freshly opened, no lock, no boxes and an empty folder. Imports do not count.
         """
         times = []
         for _ in range(self.runs):
@@ -73,6 +74,7 @@ class Bench:
                 lock.unlink()
             operators.wm.open_mainfile(filepath=str(blend))
             prepare()
+            box_fitting.forget()
             gc.collect()
             start = perf_counter()
             work()

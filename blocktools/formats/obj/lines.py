@@ -13,7 +13,8 @@ from ...base.arrays import Array
 from ...files.reading import read_bytes
 from ...kit.findings import InputError, refusal
 
-_RUN = re.compile(r"(?P<key>[^ \n]+) ?.*\n(?:(?:(?<=\n)(?=[vf])(?P=key) .*)?\n)*+")
+_LINE = re.compile(r"(?P<key>[^ \n]+).*")
+_RUN_ENDS = {key: re.compile(rf"\n(?!{key} )") for key in ("v", "vt", "vn", "f")}
 _CONTINUED = re.compile(r"(?m)^(?!#)(?:.*\\ *\n)+.*")
 _COMMENT = re.compile(r"(?<!\.)#.*")  # Microsoft's C writes `1.#IND` for what is no number.
 _NO_NUMBER = re.compile(r"(?i)-?1\.#\w+|-?nan\(\w*\)")
@@ -27,6 +28,7 @@ class Run(NamedTuple):
     key: str
     text: str
     line: int
+    length: int  # In lines.
 
     @property
     def rest(self) -> str:
@@ -40,18 +42,22 @@ def runs_in(path: Path) -> Iterator[Run]:
     text = text.replace("\t", " ").rstrip("\0\x1a") + "\n"
     if "\0" in text:
         raise damaged(path, text.count("\n", 0, text.index("\0")) + 1, "This is not text.")
-    if "\n " in text:
-        text = re.sub(r"\n +", "\n", text)
     if "\\" in text:
         text = _CONTINUED.sub(_as_one_line, text)
+    text = re.sub(r"\n +", "\n", text).lstrip(" ")
 
     line = 1
     end = 0
-    for found in _RUN.finditer(text):
-        line += text.count("\n", end, found.start())
-        end = found.start()
-        if not found["key"].startswith("#"):
-            yield Run(found["key"], found[0], line)
+    while found := _LINE.search(text, end):
+        key = found["key"]
+        line += found.start() - end  # Only line ends lie between.
+        end = found.end()
+        if key in _RUN_ENDS and (run_end := _RUN_ENDS[key].search(text, end)):
+            end = run_end.start()
+        run = Run(key, text[found.start() : end], line, text.count("\n", found.start(), end) + 1)
+        line += run.length - 1
+        if not key.startswith("#"):
+            yield run
 
 
 def _as_one_line(continued: re.Match[str]) -> str:
@@ -81,7 +87,7 @@ class Lines:
         if not run.text.startswith(f"{self.key} "):
             run = run._replace(text=f"{self.key} {run.text[len(self.key) :]}")
         self.runs.append(run)
-        self.count += run.text.count(f"\n{self.key} ") + 1
+        self.count += run.length
 
     def fault(self, row: int, cause: str) -> InputError:
         return damaged(self.path, list(self._words_by_line())[row], cause)
@@ -107,25 +113,21 @@ class Lines:
     def corners(self) -> tuple[Array, Array]:
         """Return each corner's vertex, UV and normal as they are written, or 0, and where each face's corners start."""
         text = self._joined(" f ").replace("//", "/0/")
-        words = text.split()
-        slashes = words[1].count("/") if len(words) > 1 else 0
-        if slashes > 2 or "/ " in text or not _have_equal_slashes(text, slashes, len(words) - self.count):
-            text = " ".join(word if word == "f" else _with_two_slashes(word) for word in words)
-            slashes = 2
         try:
-            numbers = np.loadtxt([text.replace("/", " ").replace("f", "0 " * (slashes + 1))], np.int64, ndmin=1)
-            rows = numbers.reshape(len(words), slashes + 1)
-            is_key = rows[:, 0] == 0
-            if is_key.sum() != self.count:
-                raise ValueError
+            rows = _corner_rows(text, self.count)
+            if rows is None:
+                words = (word if word == "f" else _with_two_slashes(word) for word in text.split())
+                rows = _corner_rows(" ".join(words), self.count)
         except (ValueError, OverflowError):
-            raise self._first_fault(_CORNER.fullmatch, "is no corner, such as 7, 7/2 or 7/2/5") from None
-        corners = np.zeros((len(words) - self.count, 3), np.int64)
-        corners[:, : slashes + 1] = rows[~is_key]
+            rows = None
+        if rows is None or (is_key := rows[:, 0] == 0).sum() != self.count:
+            raise self._first_fault(_CORNER.fullmatch, "is no corner, such as 7, 7/2 or 7/2/5")
+        corners = np.zeros((len(rows) - self.count, 3), np.int64)
+        corners[:, : rows.shape[1]] = rows.compress(~is_key, axis=0)
         return corners, np.append(np.flatnonzero(is_key) - np.arange(self.count), len(corners))
 
     def _joined(self, for_key: str) -> str:
-        text = "".join(["\n", *(run.text for run in self.runs)])
+        text = "\n".join(["", *(run.text for run in self.runs)])
         text = _COMMENT.sub("", text) if "#" in text else text
         return text.replace(f"\n{self.key} ", for_key).replace("\n", " ")
 
@@ -149,10 +151,15 @@ def _is_number(word: str) -> bool:
     return True
 
 
-def _have_equal_slashes(text: str, slashes: int, corners: int) -> bool:
-    if slashes == 1:  # Corners with none and with two could make up the same sum.
-        return text.count("/") == corners and not re.search(r"/\S*/", text)
-    return text.count("/") == slashes * corners
+def _corner_rows(text: str, faces: int) -> Array | None:
+    """Return a row for each corner, and one of zeros for each `f`. Return None unless all corners have one form."""
+    slashes = "".join(text.split(maxsplit=2)[1:2]).count("/")
+    could_be_mixed = slashes == 1 and re.search(r"/\S*/", text)  # Corners with none and with two make the same sum.
+    if slashes > 2 or could_be_mixed or "/ " in text or text.endswith("/"):
+        return None
+    numbers = np.loadtxt([text.replace("/", " ").replace("f", "0 " * (slashes + 1))], np.int64, ndmin=1)
+    corners, rest = divmod(len(numbers) - faces * (slashes + 1), slashes + 1)
+    return numbers.reshape(-1, slashes + 1) if not rest and text.count("/") == slashes * corners else None
 
 
 def _with_two_slashes(corner: str) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from blocktools.base import limits
 from blocktools.base.arrays import BOX_CORNERS
-from blocktools.collision.box_fitting import fit_boxes
+from blocktools.collision.box_fitting import fit_boxes, forget
 from blocktools.mesh.axes import euler_turn
 from blocktools.mesh.geometry import concatenate, indexed_geometry
 from blocktools.mesh.welding import weld
@@ -40,6 +40,7 @@ def ball(middle, radii, steps):
 
 def fitted(*parts, before=None, is_a_block=False):
     """Each part has a material of its own, and another piece comes before."""
+    forget()
     pieces = []
     for own in ([box((0, 0, 0), (1, 1, 1)) if before is None else before], parts):
         points = np.vstack(own).reshape(-1, 3).astype(np.float32)
@@ -237,3 +238,18 @@ def test_boxes_and_mesh_are_within_a_sixteenth_of_each_other(kind, seed):
     points = np.vstack([on_faces, *in_bodies])[:, None]
     gaps = np.maximum(boxes[:, 0] - points, points - boxes[:, 1]).clip(0)
     assert np.linalg.norm(gaps, axis=2).min(axis=1).max() <= tolerance
+
+
+def test_remembered_boxes_follow_the_mesh_and_the_unit():
+    points = ball((0, 0, 0), 0.5, 12).reshape(-1, 3).astype(np.float32)
+    triangles = np.arange(len(points), dtype=np.int32).reshape(-1, 3)
+    starts = np.array([0, len(points)]), np.array([0, len(triangles)])
+
+    def boxes(points, unit):
+        piece = indexed_geometry(points, points, points[:, :2].copy(), None, triangles, triangles[:, 0] * 0, starts, {})
+        return fit_boxes(weld(piece), np.arange(1), unit, lambda mesh: False).boxes[0]
+
+    first = boxes(points, 1)
+    assert boxes(points.copy(), 1) is first
+    assert len(boxes(points, 8)) < len(first)
+    assert boxes(points + 3, 1).min() > 2
