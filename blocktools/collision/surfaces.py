@@ -3,7 +3,7 @@
 Lengths are in steps of the lattice. Arrays have their items last, since NumPy is slow on rows of three.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..base.arrays import Array, owners, ranks, starts_of
 TOLERANCE = 1.5  # In steps: how far a box may be from its mesh, and the mesh from a box.
 THIN = 0.25  # In steps: a mesh that is no thicker is taken as flat.
 _LEAST_TREAD = 6  # The area of a triangle that one may stand on.
+_SPECK, _MANY_SPECKS = 0.2, 20_000  # A triangle that is smaller, and how many make a mesh dense.
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,25 @@ class Patches:
 
 
 def patches_of(surfaces: Surfaces) -> Patches:
+    low, high = surfaces.bounds
+    is_speck = (high - low).max(axis=0) < _SPECK
+    specks_of_meshes = np.bincount(surfaces.owners[is_speck], minlength=surfaces.last_nodes.shape[1])
+    if specks_of_meshes.max() < _MANY_SPECKS:
+        return _cut_up(surfaces)
+    is_speck &= specks_of_meshes.take(surfaces.owners) >= _MANY_SPECKS
+    others = replace(surfaces, corners=surfaces.corners.compress(~is_speck, axis=2), owners=surfaces.owners[~is_speck])
+    return _cut_up(others).joined(_gathered(surfaces.corners[0].compress(is_speck, axis=1), surfaces.owners[is_speck]))
+
+
+def _gathered(corners: Array, meshes: Array) -> Patches:
+    """Given a corner of each speck, return one patch for those that follow each other in one small cell."""
+    cells = (corners / _SPECK).astype(np.int16)
+    firsts = np.flatnonzero(np.append(True, (cells[:, 1:] != cells[:, :-1]).any(axis=0) | (meshes[1:] != meshes[:-1])))
+    middles = corners.take(firsts, axis=1)
+    return Patches(middles, np.full_like(middles, 2 * _SPECK), meshes.take(firsts), np.zeros(len(firsts), bool))
+
+
+def _cut_up(surfaces: Surfaces) -> Patches:
     """Cut each triangle into strips along its shortest side, and each strip into patches of a step at most."""
     tip, side, base = _from_the_sharpest_corner(surfaces.corners)
     lengths = np.maximum(_lengths(side), _lengths(side + base))

@@ -240,6 +240,17 @@ def test_boxes_and_mesh_are_within_a_sixteenth_of_each_other(kind, seed):
     assert np.linalg.norm(gaps, axis=2).min(axis=1).max() <= tolerance
 
 
+def test_a_dense_mesh_keeps_the_promise():
+    ground = face(np.zeros(3), *np.eye(3)[:2], 200)
+    ground[..., 2] = np.sin(ground[..., 0] * 6) / 8
+    boxes = fitted(ground)
+    points = ground[::7, :1]
+    gaps = np.maximum(boxes[:, 0] - points, points - boxes[:, 1]).clip(0)
+    assert np.linalg.norm(gaps, axis=2).min(axis=1).max() <= 1 / 16
+    corners = np.where(BOX_CORNERS, boxes[:, None, 1], boxes[:, None, 0]).reshape(-1, 3)
+    assert max(np.linalg.norm(ground[:, 0] - corner, axis=1).min() for corner in corners) <= 1 / 16
+
+
 def test_remembered_boxes_follow_the_mesh_and_the_unit():
     points = ball((0, 0, 0), 0.5, 12).reshape(-1, 3).astype(np.float32)
     triangles = np.arange(len(points), dtype=np.int32).reshape(-1, 3)
