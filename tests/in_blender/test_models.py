@@ -104,3 +104,30 @@ def test_nothing_of_one_imported_file_reaches_the_next(run):
     rows = table("pack")["pieces"]
     assert sorted(row["name"] for row in rows) == [f"{name}_{part}" for name in "vwxyz" for part in ("body", "lid")]
     assert {row["triangles"] for row in rows} == {12}
+
+
+def test_keyframes_and_hidden_objects_are_named(run):
+    scenes.cube("fanFA").keyframe_insert("location")
+    assert "[lost-animation]" in run("export")
+    scenes.cube("spare").hide_viewport = True
+    Path("pack").mkdir()
+    WRITERS[".blend"](str(Path("pack/fan.blend").resolve()))
+    text = run("export", "pack", "--new-lock")
+    assert "[lost-animation]" in text
+    assert "hidden objects are left out: spare" in text
+
+
+def test_an_fbx_of_blender_s_has_its_skin_as_it_is_posed_and_its_glass(run):
+    material, shader = scenes.principled("glass")
+    shader.inputs["Alpha"].default_value = 0.25
+    body = scenes.cube("body", 1, material)
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    body.vertex_groups.new(name="Bone").add(range(8), 1, "REPLACE")
+    body.modifiers.new("skin", "ARMATURE").object = body.parent = rig
+    rig.pose.bones[0].scale = (2, 2, 2)
+    Path("pack").mkdir()
+    WRITERS[".fbx"](str(Path("pack/flag.fbx").resolve()))
+    assert "[lost-armature]" in run("export", "pack")
+    assert exported("pack").bounds("flagFL") == [-1, -1, -1, 1, 1, 1]
+    assert exported("pack").material("flagFL")["pbrMetallicRoughness"]["baseColorFactor"][3] == 0.25

@@ -15,7 +15,7 @@ from bpy.types import Scene, ViewLayer
 from ...files.stray_images import StrayImages
 from ...kit.findings import refusal
 from ...kit.material_set import MaterialSet
-from ...kit.model_file import ModelFile, ModelObject
+from ...kit.model_file import ModelFile, ModelObject, PassedOver
 from ...mesh.geometry import empty_geometry
 from ...sources.model_formats import format_of
 from ..data.stubs import current, custom, marks
@@ -89,7 +89,13 @@ def _model_in(scene: Scene, layer: ViewLayer, materials: MaterialSet) -> ModelFi
         for obj in order
     ]
     lost = list(missing_links(scene.objects, scene.collection.children_recursive))
-    return ModelFile(objects, library.finish(shown.geometry, materials), lost)
+    passed_over = PassedOver()
+    for obj in scene.objects:
+        if obj.type == "MESH" and obj not in order and obj not in helpers:
+            passed_over.add("hidden objects", obj.name)
+        elif obj.type in ("LIGHT", "CAMERA"):
+            passed_over.add(f"{obj.type.lower()}s", obj.name)
+    return ModelFile(objects, library.finish(shown.geometry, materials), lost, passed_over)
 
 
 def _start_empty() -> None:

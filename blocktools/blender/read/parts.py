@@ -96,6 +96,8 @@ def _is_plain(family: Family) -> bool:
         parent = obj.parent
         if obj.modifiers or obj.constraints or obj.instance_type != "NONE" or kind not in _AS_STORED:
             return False
+        if obj.animation_data:
+            return False
         if kind == "MESH" and ((mesh := mesh_of(obj)).shape_keys or mesh.is_editmode):
             return False
         if parent is not None:
