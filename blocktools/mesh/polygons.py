@@ -101,20 +101,29 @@ def _triangles(corners: Array, starts: Array) -> tuple[Array, Array]:
     if sizes.max() == 3:
         return triangles, polygon_of
 
+    quads = np.flatnonzero(sizes == 4)
+    a, b, c, d = corners.take(starts[quads] + np.arange(4)[:, None], axis=0).transpose(0, 2, 1)
+    turned = quads[~_lie_on_both_sides(b - a, d - a, c - a)]  # The cut must start at the dent.
+    triangles[runs[turned]] = starts[turned, None] + (1, 2, 3)
+    triangles[runs[turned] + 1] = starts[turned, None] + (1, 3, 0)
+
+    if sizes.max() == 4:
+        return triangles, polygon_of
+
     arriving, leaving = _sides(corners, starts)
     areas = _areas(corners, leaving, starts)
     turns = np.einsum("ij,ij->i", np.cross(arriving, leaving), spread(areas, starts))
     is_dent = turns <= 1e-6 * spread(np.einsum("ij,ij->i", areas, areas), starts)
-
-    quads = np.flatnonzero(sizes == 4)
-    turned = quads[is_dent[starts[quads] + 1] | is_dent[starts[quads] + 3]]  # The cut must start at the dent.
-    triangles[runs[turned]] = starts[turned, None] + (1, 2, 3)
-    triangles[runs[turned] + 1] = starts[turned, None] + (1, 3, 0)
-
     for polygon in np.flatnonzero((sizes > 4) & np.logical_or.reduceat(is_dent, starts[:-1])).tolist():
         outline = _in_its_plane(corners[starts[polygon] : starts[polygon + 1]], areas[polygon])
         triangles[runs[polygon] : runs[polygon + 1]] = starts[polygon] + np.array(_clipped_ears(outline))
     return triangles, polygon_of
+
+
+def _lie_on_both_sides(first: Array, second: Array, cut: Array) -> Array:
+    """Tell whether the cut runs between the two. All are (axis, quad), from the same corner."""
+    across = (first * second).sum(axis=0) * (cut * cut).sum(axis=0)
+    return np.asarray(across < (first * cut).sum(axis=0) * (second * cut).sum(axis=0))
 
 
 def _in_its_plane(corners: Array, normal: Array) -> list[_Spot]:

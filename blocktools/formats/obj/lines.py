@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -93,9 +94,16 @@ class Lines:
         return damaged(self.path, list(self._words_by_line())[row], cause)
 
     def numbers(self, least: int, width: int) -> tuple[Array, Array]:
-        """Return the first `width` numbers of each row, with zeros for those that it lacks, and how many each has."""
+        """Return up to `width` numbers of each row, with zeros for those that it lacks, and how many each has."""
         if not self.runs:
             return np.zeros((0, width)), np.zeros(0, int)
+        with suppress(ValueError):  # Rows of one length, as nearly all files have, take half the time.
+            rows = np.loadtxt(self._text().replace(self.key, "0" * len(self.key)).split("\n"), comments=None, ndmin=2)
+            if rows.shape[1] > least:
+                return rows[:, 1 : width + 1], np.full(self.count, rows.shape[1] - 1)
+        return self._ragged_numbers(least, width)
+
+    def _ragged_numbers(self, least: int, width: int) -> tuple[Array, Array]:
         text = self._joined(f" {_NEW_ROW} ")
         try:
             values = np.loadtxt([_NO_NUMBER.sub("nan", text) if "#" in text or "(" in text else text], ndmin=1)
@@ -126,10 +134,13 @@ class Lines:
         corners[:, : rows.shape[1]] = rows.compress(~is_key, axis=0)
         return corners, np.append(np.flatnonzero(is_key) - np.arange(self.count), len(corners))
 
+    def _text(self) -> str:
+        return "\n".join(run.text for run in self.runs)
+
     def _joined(self, for_key: str) -> str:
-        text = "\n".join(["", *(run.text for run in self.runs)])
+        text = "\n" + self._text()
         text = _COMMENT.sub("", text) if "#" in text else text
-        return text.replace(f"\n{self.key} ", for_key).replace("\n", " ")
+        return text.replace(f"\n{self.key} ", for_key)
 
     def _words_by_line(self) -> dict[int, list[str]]:
         lines = ((number, line) for run in self.runs for number, line in enumerate(run.text.split("\n"), run.line))

@@ -5,6 +5,7 @@ from functools import partial
 from math import isfinite, sqrt
 from pathlib import Path
 
+from ...files.reading import read_bytes
 from ...kit.model_file import PassedOver
 from ...mesh.materials import TextureMap, Wrap
 from ..common.classic_materials import ClassicMaterial, Purpose
@@ -44,7 +45,7 @@ def read_materials(path: Path, images: ModelImages, passed_over: PassedOver) -> 
         else:
             lines[run.key.lower()] = run
 
-    maps = _MAPS | (_MAPS_OF_BLENDER if path.read_bytes().startswith(b"# Blender") else {})
+    maps = _MAPS | (_MAPS_OF_BLENDER if read_bytes(path, 9) == b"# Blender" else {})
     materials = {}
     for name, lines in lines_by_name.items():
         material = materials[name] = _with_numbers(name, lines, path)

@@ -99,8 +99,8 @@ def _polygons(contents: _Contents) -> Polygons:
     """Return all faces, with no materials yet."""
     lines = contents.lines
     vertices, widths = lines["v"].numbers(3, 7)
-    if not (is_finite := np.isfinite(vertices).all(axis=1)).all():
-        raise lines["v"].fault(int(is_finite.argmin()), "This vertex is not made of numbers.")
+    if not (is_finite := np.isfinite(vertices)).all():
+        raise lines["v"].fault(int(is_finite.all(axis=1).argmin()), "This vertex is not made of numbers.")
     written, starts = lines["f"].corners()
     sizes = np.diff(starts)
     if sizes.max() > limits.POLYGON_CORNERS:
@@ -110,8 +110,11 @@ def _polygons(contents: _Contents) -> Polygons:
     points, uvs, normals = _rows_of(written, starts, contents).T
 
     def looked_up(key: str, least: int, width: int, rows: Array) -> Array:
-        table = np.nan_to_num(lines[key].numbers(least, width)[0], posinf=0, neginf=0)
-        return np.vstack([np.zeros(width), table]).astype(np.float32).take(rows, axis=0)
+        numbers, _ = lines[key].numbers(least, width)
+        table = np.zeros((len(numbers) + 1, width), np.float32)
+        table[1:, : numbers.shape[1]] = numbers
+        table[~np.isfinite(table)] = 0
+        return table.take(rows, axis=0)
 
     colors = _colors(vertices, widths)
     return Polygons(
