@@ -146,7 +146,7 @@ def _within(meshes: Meshes, wanted: Array, tolerances: Array) -> dict[int, Array
     """Return boxes for the wanted meshes, each within its own tolerance."""
     low, high = (bound.astype(np.float64) for bound in meshes.bounds)
     in_steps = (high - low) / tolerances[:, None] * TOLERANCE
-    last_nodes = np.where(in_steps > THIN, np.ceil(in_steps - 1e-4), 0).astype(int)
+    last_nodes = np.where(in_steps > THIN, np.ceil(in_steps - 1e-4), 0).astype(np.int64)
     to_steps = last_nodes / np.maximum(high - low, 1e-20)
 
     def in_space(mesh: int, boxes: Array) -> Array:

@@ -91,17 +91,18 @@ def _bits_from(firsts: Array, size: int) -> Array:
     """Return a table of (mesh * place, overhang), in which each box's bit is set from its first place on."""
     meshes, seeds, overhangs = np.ix_(*map(np.arange, firsts.shape))
     table = np.zeros((len(firsts), size, firsts.shape[2]), np.uint32)
-    np.add.at(table, (meshes, firsts.clip(0, size - 1), overhangs), (1 << seeds).astype(np.uint32))
+    np.add.at(table, (meshes, firsts.clip(0, size - 1), overhangs), np.uint32(1) << seeds.astype(np.uint32))
     return table.cumsum(axis=1, dtype=np.uint32).reshape(-1, firsts.shape[2])
 
 
 def _best_boxes(near: Array, starts: Array, boxes: Array) -> tuple[Array, Array]:
     """Return the boxes that are kept, and for each patch the place among those of one that it is near, or -1."""
-    keys, runs = _runs(np.arange(len(starts) - 1).repeat(np.diff(starts)) << _SEEDS | near)
+    first_keys = np.arange(len(starts), dtype=np.int64) << _SEEDS  # On Windows, NumPy 1 counts in 32 bits.
+    keys, runs = _runs(first_keys[:-1].repeat(np.diff(starts)) | near)
     kinds, kind_of_runs = np.unique(keys, return_inverse=True)
     weights = np.bincount(kind_of_runs, np.diff(runs)).astype(np.float32)
     is_near = np.unpackbits(kinds.astype("<u4")[:, None].view(np.uint8), axis=1, bitorder="little")
-    kind_starts = np.searchsorted(kinds, np.arange(len(starts)) << _SEEDS).tolist()
+    kind_starts = np.searchsorted(kinds, first_keys).tolist()
 
     volumes = (boxes[1] - boxes[0] + 1).prod(axis=0).reshape(-1, _SEEDS)
     bonuses = 1 + _FOR_BULK * volumes / volumes.max(axis=1, keepdims=True)
