@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-_OUTSIDE_BLENDER = ("__main__.py", "standalone", "viewer")
+_OUTSIDE_BLENDER = ("__main__.py", "standalone/", "viewer/", "cli/viewing.py")
 
 
 def build(folder: Path) -> Path:
@@ -17,7 +17,7 @@ def build(folder: Path) -> Path:
     manifest = ROOT / "blender_manifest.toml"
     package = ROOT / "blocktools"
     paths = (path.relative_to(package) for path in package.rglob("*") if path.suffix in (".py", ".toml", ".png"))
-    files = {path.as_posix(): package / path for path in paths if path.parts[0] not in _OUTSIDE_BLENDER}
+    files = {path.as_posix(): package / path for path in paths if not path.as_posix().startswith(_OUTSIDE_BLENDER)}
     files |= {manifest.name: manifest, "LICENSE": ROOT / "LICENSE"}
     (version,) = re.findall(r'(?m)^version = "(.*)"', manifest.read_text(encoding="utf-8"))
     folder.mkdir(parents=True, exist_ok=True)
