@@ -50,7 +50,7 @@ def test_atlases_have_the_same_pixels_inside_and_outside_blender(blender):
     deep_png("in/deep.png", pixels.astype(np.uint16) * 257)
     blender.python("""
 import numpy, pathlib
-from blocktools.blender.read.images import decode_file
+from blocktools.blender.images.reading import decode_file
 numpy.savez("seen.npz", **{path.name: decode_file(path) for path in pathlib.Path("in").iterdir()})
 """)
     differences = {
