@@ -31,6 +31,12 @@ def shift_runs(values: Array, shifts: Array, starts: Array) -> None:
         values[start:end] += shift
 
 
+def add_up(values: Array, axis: int) -> None:
+    """Turn the values into their running sums, in place. On a short axis, this is much faster than `cumsum`."""
+    for before, layer in pairwise(np.moveaxis(values, axis, 0)):
+        layer += before
+
+
 def distinct(values: Array) -> Array:
     """Return the different values in order.
 

@@ -1,10 +1,8 @@
 """Growing boxes on a lattice, each from one node, until they meet nodes that they may not hold."""
 
-from itertools import pairwise
-
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, add_up
 
 # The axes along which a box grows first. Boxes take turns, so that they become bars, plates and lumps.
 _FIRST_AXES = np.array([(1, 1, 1), (1, 1, 0), (1, 0, 1), (0, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1)]).T
@@ -20,9 +18,7 @@ class Room:
         sums = np.zeros(allowed.shape, np.int16)
         sums[:, 1:, 1:, 1:] = ~allowed[:, :-1, :-1, :-1]
         for axis in (1, 2, 3):
-            layers = np.moveaxis(sums, axis, 0)
-            for before, layer in pairwise(layers):
-                layer += before
+            add_up(sums, axis)
         self._sums = sums.ravel()
         self._strides = np.array(sums.strides) // sums.itemsize
 

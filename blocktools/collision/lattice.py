@@ -1,13 +1,13 @@
 """Which nodes of a lattice lie in a mesh, and which near it. Such arrays are (mesh, x, y, z)."""
 
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import product
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array, owners, ranks, starts_of
+from ..base.arrays import Array, add_up, owners, ranks, starts_of
 from .surfaces import THIN, TOLERANCE, Patches, Surfaces
 
 # If a cube's eight nodes lie within the root of this from the mesh, all of the cube lies within the tolerance.
@@ -98,9 +98,7 @@ def depths_along(crossings: Crossings) -> tuple[Array, Array]:
     numbers, counts = np.unique(nodes * 2 + is_entering, return_counts=True)
     left, entered = sums = np.zeros((2, *shape), np.int8)
     sums.reshape(2, -1)[numbers & 1, numbers >> 1] = counts
-    layers = np.moveaxis(sums, axis + 2, 0)
-    for before, layer in pairwise(layers):  # Several times faster than `cumsum`.
-        layer += before
+    add_up(sums, axis + 2)
     return entered - left, entered + left
 
 

@@ -20,7 +20,7 @@ from ..data.properties import settings_of
 from ..data.stubs import Context, Result, layout_of
 from ..images.atlases import is_painted
 from ..packs import objects as pack_objects
-from ..packs.opening import Opened, open_pack
+from ..packs.opening import Opened, kit_opened_from, open_pack
 from ..packs.reading import is_a_pack
 from ..packs.saving import save_kit_file
 from ..read.active import active_kit, active_settings
@@ -105,10 +105,9 @@ def generate_and_show(
 def _is_a_pack(source: str) -> bool:
     """Tell whether the source is opened as models. A folder that has given blocks goes on doing so."""
     path = absolute(source)
-    kits = marked_kits()
-    if any(settings_of(kit).pack_root and absolute(settings_of(kit).loaded_source) == path for kit in kits):
+    if kit_opened_from(path):
         return True
-    return bool(source) and not any(is_filled_from(path, kit) for kit in kits) and is_a_pack(path)
+    return bool(source) and not any(is_filled_from(path, kit) for kit in marked_kits()) and is_a_pack(path)
 
 
 class _BlockSetFile(Action):
@@ -136,13 +135,19 @@ class LoadBlockSet(_BlockSetFile):
         return generate_and_show(self, context, self.filepath, reload=True)
 
 
-class SaveBlockSet(_BlockSetFile):
+class _Saving(_BlockSetFile):
+    check_existing = fields.switch("Check Existing", "", default=True, options={"HIDDEN"})
+
+    def target(self) -> Path:
+        path = absolute(self.filepath)
+        return path if kind_of(path) == "block set" else Path(f"{path}.toml")
+
+
+class SaveBlockSet(_Saving):
     """Write the list of blocks and the kit's settings as a block set file, which builds without Blender"""
 
     bl_idname = "blocktools.save_block_set"
     bl_label = "Save Block Set"
-
-    check_existing = fields.switch("Check Existing", "", default=True, options={"HIDDEN"})
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
@@ -150,19 +155,16 @@ class SaveBlockSet(_BlockSetFile):
 
     def run(self, context: Context) -> str:
         kit = active_kit(context)
-        path = absolute(self.filepath)
-        path = path if kind_of(path) == "block set" else Path(f"{path}.toml")
+        path = self.target()
         save_block_set(kit, path)
         return f"Saved {counted(len(settings_of(kit).blocks), 'block')} in {path}"
 
 
-class SaveKitFile(_BlockSetFile):
+class SaveKitFile(_Saving):
     """Write the settings of the pack's models as a kit file, so that the command builds what the panel shows"""
 
     bl_idname = "blocktools.save_kit_file"
     bl_label = "Save Kit File"
-
-    check_existing = fields.switch("Check Existing", "", default=True, options={"HIDDEN"})
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
@@ -171,8 +173,7 @@ class SaveKitFile(_BlockSetFile):
     def run(self, context: Context) -> str:
         kit = active_kit(context)
         assert isinstance(kit, Collection)
-        path = absolute(self.filepath)
-        path = path if kind_of(path) == "block set" else Path(f"{path}.toml")
+        path = self.target()
         if differing := save_kit_file(kit, path):
             warning = f"The command will not build these as the scene has them: {listing(differing)}"
             self.report({"WARNING"}, warning)

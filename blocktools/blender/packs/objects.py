@@ -101,14 +101,18 @@ class Update:
         """Each piece's key as its file gives it. A lock knows a collider by its owner's tag instead."""
         return [piece.source for piece in self.pack.kit.pieces]
 
+    @cached_property
+    def _parts(self) -> set[str]:
+        """The keys of the pieces that were split off another."""
+        return {socket.piece for piece in self.pieces for socket in piece.sockets}
+
     def _remove_those_that_are_gone(self, overwrite: bool) -> None:
         """Remove those pieces, but hand the object of a model on to its main part, and back."""
         keys = self._keys
-        parts = {socket.piece for piece in self.pieces for socket in piece.sockets}
         heirs = {
             model_of(key): key
             for key, piece in zip(keys, self.pieces)
-            if key not in self.items and key not in parts and not piece.collider_of
+            if key not in self.items and key not in self._parts and not piece.collider_of
         }
         present = set(keys)
         gone = [item for item in self.items if model_of(item.name) in self.models and item.name not in present]
@@ -137,9 +141,7 @@ class Update:
             obj.name = item.label = self._labels.claim(name, piece.tag, instead_of=obj.name)
         item.piece_name = piece.name
         item.is_auto = piece.auto or not as_read.tag
-        item.is_main = not piece.collider_of and not any(
-            socket.piece == as_read.source for each in self.pieces for socket in each.sockets
-        )
+        item.is_main = not piece.collider_of and as_read.source not in self._parts
         own = piece.settings if isinstance(piece.settings, ModelSettings) else ModelSettings()
         found = {key: value for key, value in (piece.properties or {}).items() if key not in (own.properties or ())}
         item.found_properties = json.dumps(found)

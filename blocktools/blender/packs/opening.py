@@ -42,7 +42,7 @@ class Opened:
 
 def open_pack(context: Context, path: Path, overwrite: bool = False, reload: bool = False) -> Opened:
     """Make the pack's kit, or bring it up to date. The panel's changes of settings are kept, unless `reload`."""
-    kit = next((each for each in marked_kits() if _source_of(settings_of(each)) == path), None)
+    kit = kit_opened_from(path)
     settings = settings_of(kit) if kit else None
     changes = changes_in(settings) if settings and not reload else {}
     pack = read_pack(path, changes, settings)
@@ -69,6 +69,10 @@ def open_pack(context: Context, path: Path, overwrite: bool = False, reload: boo
         update = Update(kit, pack, pieces, {model_of(key) for key in settings.models.keys()})  # noqa: SIM118
         update.apply(overwrite)
     return Opened(kit, is_new, update.kept, [*pack.kit.findings, *_not_shown(pack.kit)])
+
+
+def kit_opened_from(path: Path) -> Collection | None:
+    return next((kit for kit in marked_kits() if _source_of(settings_of(kit)) == path), None)
 
 
 def _source_of(settings: KitSettings) -> Path | None:

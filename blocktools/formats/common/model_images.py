@@ -47,10 +47,8 @@ class ModelImages:
         place = holder if holder.name == name else f"{holder}: {name}"
         if name.lower().endswith(images.OTHER_SUFFIXES):
             self.need_blender_for([holder])
-        elif not all(size := images.stated_size(data)):
-            raise image_checks.unreadable(place)
         else:
-            image_checks.check_size(*size, place)
+            image_checks.check_header(data, place)
         name = images.without_suffix(name, *images.OTHER_SUFFIXES)
         return self.materials.shared(Texture(name, partial(self.decode, data, place), data))
 

@@ -106,9 +106,7 @@ class MaterialReader:
         # An image's name may be the whole path that it had on the artist's machine.
         name = PurePosixPath(str(image.get("name") or uri).replace("\\", "/")).name or f"Image_{index}"
         place = f"{self.document.path}: {name}"
-        if not all(size := images.stated_size(data)):
-            raise image_checks.unreadable(place)
-        image_checks.check_size(*size, place)
+        image_checks.check_header(data, place)
         return self.shared.shared(Texture(images.without_suffix(name), partial(self.decode, data, place), data))
 
 
