@@ -1,7 +1,6 @@
 """What a pack's names and a kit file's rules make of its models."""
 
 import json
-import subprocess
 import tomllib
 from itertools import product
 from pathlib import Path
@@ -144,7 +143,7 @@ def test_no_private_path_is_exported(run):
 @pytest.mark.parametrize("is_one_checkout", [False, True])
 def test_a_lock_elsewhere_names_only_the_project_s_folders(run, is_one_checkout):
     if is_one_checkout:
-        subprocess.run(["git", "init", "-q"], check=True)
+        Path(".git").mkdir()
     Path("game").mkdir()
     write_boxes("SECRET/pack/walls/wall.obj", {"wall": CUBE})
     command = "--lock", "game/pack.lock.json", "-o", "build/pack"
