@@ -30,7 +30,7 @@ from .surfaces import THIN, TOLERANCE, Surfaces, patches_of
 
 _PROMISE = 1 / 16
 _FOR_CLIMBING = 1 / 25  # A finer lattice would have more nodes than `Room` can count.
-_BATCH = 400_000  # Nodes, with 4 for each triangle.
+_BATCH = 700_000  # Nodes, with 4 for each triangle.
 _MOST_TRIANGLES_OF_A_BLOCK = 2000
 _MOST_REMEMBERED = 50_000
 _fitted_before: dict[tuple[bytes, float], Array] = {}  # By a mesh's digest and its tolerance.

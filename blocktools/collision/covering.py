@@ -4,15 +4,15 @@ In each round, boxes grow from patches that are still left, and the best of them
 """
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
-from ..base.arrays import Array, scattered
+from ..base.arrays import Array, owners, ranks, scattered
 from .growing import Room
 from .surfaces import TOLERANCE, Patches
 
 _SEEDS = 32  # For each mesh and round. Each has a bit in a number.
+_BITS = np.uint32(1) << np.arange(_SEEDS, dtype=np.uint32)
 _ROUNDS = 16
 _WORTH_KEEPING = 1 / 8  # Of what the round's best box gains. The next round has better ones than the rest.
 _FOR_BULK = 0.1  # Of boxes that gain about as much, the bulkiest is best: it holds what the others only come near.
@@ -36,7 +36,7 @@ def cover(patches: Patches, room: Room) -> Cover:
 
     box_of_patches = np.full(len(patches.owners), -1)
     boxes = []
-    owners = []
+    box_owners = []
     count = 0
     left = np.arange(len(patches.owners))
     rest = patches
@@ -45,7 +45,7 @@ def cover(patches: Patches, room: Room) -> Cover:
         candidates = room.grown(meshes.repeat(_SEEDS), _seeds(rest, starts))
         kept, chosen = _best_boxes(_near_boxes(rest, starts, candidates), starts, candidates)
         boxes.append(candidates[..., kept])
-        owners.append(meshes[kept // _SEEDS])
+        box_owners.append(meshes[kept // _SEEDS])
         box_of_patches[left] = chosen + count
         count += len(kept)
         left = left[chosen < 0]
@@ -54,7 +54,8 @@ def cover(patches: Patches, room: Room) -> Cover:
             break
     box_of_patches[left] = np.arange(len(left)) + count  # What no box has reached is a box itself.
     boxes.append(np.array([rest.middles - rest.reaches, rest.middles + rest.reaches]))
-    all_boxes, all_owners = np.concatenate(boxes, axis=2, dtype=np.float32), np.concatenate([*owners, rest.owners])
+    all_boxes = np.concatenate(boxes, axis=2, dtype=np.float32)
+    all_owners = np.concatenate([*box_owners, rest.owners])
     order = np.argsort(all_owners, kind="stable")
     return Cover(all_boxes[..., order], all_owners[order], np.argsort(order).take(box_of_patches))
 
@@ -91,7 +92,7 @@ def _bits_from(firsts: Array, size: int) -> Array:
     """Return a table of (mesh * place, overhang), in which each box's bit is set from its first place on."""
     meshes, seeds, overhangs = np.ix_(*map(np.arange, firsts.shape))
     table = np.zeros((len(firsts), size, firsts.shape[2]), np.uint32)
-    np.add.at(table, (meshes, firsts.clip(0, size - 1), overhangs), np.uint32(1) << seeds.astype(np.uint32))
+    np.add.at(table, (meshes, firsts.clip(0, size - 1), overhangs), _BITS[seeds])
     return table.cumsum(axis=1, dtype=np.uint32).reshape(-1, firsts.shape[2])
 
 
@@ -100,33 +101,49 @@ def _best_boxes(near: Array, starts: Array, boxes: Array) -> tuple[Array, Array]
     first_keys = np.arange(len(starts), dtype=np.int64) << _SEEDS  # On Windows, NumPy 1 counts in 32 bits.
     keys, runs = _runs(first_keys[:-1].repeat(np.diff(starts)) | near)
     kinds, kind_of_runs = np.unique(keys, return_inverse=True)
-    weights = np.bincount(kind_of_runs, np.diff(runs)).astype(np.float32)
-    is_near = np.unpackbits(kinds.astype("<u4")[:, None].view(np.uint8), axis=1, bitorder="little")
-    kind_starts = np.searchsorted(kinds, first_keys).tolist()
+
+    # Patches that are near the same boxes are of one kind. Each mesh has a row of its kinds.
+    kind_starts = np.searchsorted(kinds, first_keys)
+    places = owners(kind_starts), ranks(kind_starts)
+    bits = np.zeros((len(starts) - 1, np.diff(kind_starts).max()), "<u4")
+    weights = np.zeros(bits.shape, np.float32)
+    bits[places] = kinds
+    weights[places] = np.bincount(kind_of_runs, np.diff(runs))
 
     volumes = (boxes[1] - boxes[0] + 1).prod(axis=0).reshape(-1, _SEEDS)
     bonuses = 1 + _FOR_BULK * volumes / volumes.max(axis=1, keepdims=True)
-    kept: list[int] = []
-    chosen = np.full(len(kinds), -1)
-    for mesh, (first, end) in enumerate(pairwise(kind_starts)):
-        if seeds := _best_of_one_mesh(is_near[first:end].astype(np.float32), weights[first:end], bonuses[mesh]):
-            own = is_near[first:end, seeds]
-            chosen[first:end] = np.where(own.any(axis=1), own.argmax(axis=1) + len(kept), -1)
-            kept += (mesh * _SEEDS + seed for seed in seeds)
-    return np.array(kept, int), chosen[kind_of_runs].repeat(np.diff(runs))
+    turns = _without_the_needless(_greediest(bits, weights, bonuses), bits)
+
+    is_kept = turns != 0
+    numbers = is_kept.cumsum().reshape(turns.shape) - 1
+    chosen = np.full(bits.shape, -1)
+    for turn in reversed(range(turns.shape[1])):
+        np.copyto(chosen, numbers[:, turn, None], where=bits & turns[:, turn, None] != 0)
+    kept = np.nonzero(is_kept)[0] * _SEEDS + np.searchsorted(_BITS, turns[is_kept])
+    return kept, chosen[places][kind_of_runs].repeat(np.diff(runs))
 
 
-def _best_of_one_mesh(is_near: Array, weights: Array, bonuses: Array) -> list[int]:
-    """Take the box that gains most, again and again. Then drop those that later ones have made needless."""
-    seeds = []
-    least_gain = 0.0
-    while (gains := weights @ is_near * bonuses).max() > least_gain:
-        seeds.append(int(gains.argmax()))
-        least_gain = least_gain or gains.max() * _WORTH_KEEPING
-        weights = weights * (1 - is_near[:, seeds[-1]])
-    counts = is_near[:, seeds].sum(axis=1)
-    for seed in seeds[-2::-1]:
-        if not is_near[:, seed] @ (counts == 1):
-            counts -= is_near[:, seed]
-            seeds.remove(seed)
-    return seeds
+def _greediest(bits: Array, weights: Array, bonuses: Array) -> Array:
+    """Let each mesh take the box that gains most, again and again. Return (mesh, turn): that box's bit, or 0."""
+    is_near = np.unpackbits(bits[..., None].view(np.uint8), axis=2, bitorder="little").astype(np.float32)
+    turns = [np.zeros(len(bits), np.uint32)]
+    least_gains = None
+    while True:
+        gains = (weights[:, None] @ is_near)[:, 0] * bonuses
+        best = gains.max(axis=1)
+        least_gains = best * _WORTH_KEEPING if least_gains is None else least_gains
+        if not (best > least_gains).any():
+            return np.column_stack(turns)
+        turns.append(_BITS[gains.argmax(axis=1)] * (best > least_gains))
+        weights = weights * (bits & turns[-1][:, None] == 0)
+
+
+def _without_the_needless(turns: Array, bits: Array) -> Array:
+    """Drop the boxes that later ones have made needless."""
+    taken = np.bitwise_or.reduce(turns, axis=1, keepdims=True)
+    for turn in reversed(range(1, turns.shape[1] - 1)):
+        own = turns[:, turn, None]
+        is_needless = ~(bits & taken == own).any(axis=1)
+        taken[is_needless] &= ~own[is_needless]
+        turns[is_needless, turn] = 0
+    return turns

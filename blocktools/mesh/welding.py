@@ -197,8 +197,13 @@ def _leaders(geometry: Geometry, primitive_of: Array | None) -> Array:
     to_sort = by_slices(len(points), follow_first_corners)
     if to_sort.any():
         to_sort[leaders[to_sort]] = True  # Normals that differ may still be equal once they are rounded.
-        corners, their_leaders = _sorted_leaders(geometry, np.flatnonzero(to_sort), columns)
-        leaders[corners] = their_leaders
+
+        def sort(run: slice) -> None:
+            if len(corners := np.flatnonzero(to_sort[run]) + run.start):
+                corners, their_leaders = _sorted_leaders(geometry, corners, columns)
+                leaders[corners] = their_leaders
+
+        in_parallel(sort, _runs_of_pieces(geometry))
     return leaders
 
 
@@ -207,15 +212,18 @@ def _first_corners(geometry: Geometry) -> Array:
     points = geometry.corner_points
     first_corners = np.empty(len(geometry.points), np.int32)
 
-    def note(bounds: tuple[int, int]) -> None:
-        start, end = bounds
-        first_corners[points[start:end][::-1]] = np.arange(end - 1, start - 1, -1, dtype=np.int32)  # The last wins.
+    def note(run: slice) -> None:
+        first_corners[points[run][::-1]] = np.arange(run.stop - 1, run.start - 1, -1, dtype=np.int32)  # The last wins.
 
-    # Pieces share no points, so runs of them can be done side by side.
+    in_parallel(note, _runs_of_pieces(geometry))
+    return first_corners
+
+
+def _runs_of_pieces(geometry: Geometry) -> list[slice]:
+    """Return the corners in runs of whole pieces. Pieces share no points, so the runs can be done side by side."""
     starts = geometry.corner_starts
     run_starts = starts[np.flatnonzero(np.diff(starts // _CORNERS_A_THREAD, prepend=-1))]
-    in_parallel(note, pairwise([*run_starts.tolist(), len(points)]))
-    return first_corners
+    return [slice(*ends) for ends in pairwise([*run_starts.tolist(), len(geometry.corner_points)])]
 
 
 def _vertex_columns(geometry: Geometry, primitive_of: Array | None) -> list[Array]:

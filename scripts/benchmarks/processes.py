@@ -151,7 +151,7 @@ def commands(runner: Runner, their_seconds: dict[str, float]) -> Iterator[Row]:
             runner.blender, "-b", "--python-expr", _THEIR_PACK + _THEIRS, "--", pack, runner.out / "kit.glb"
         )
         label = f"200 .{pack.name} files, whole process: Blender's importer and exporter over the command"
-        yield Row(label, theirs.seconds, runner.export(pack, "--format", "glb").seconds, least=2)
+        yield Row(label, theirs.seconds, runner.export(pack, "--format", "glb").seconds, least=4)
 
     costs: dict[str, list[Cost]] = {}
     for count in (5000, 500):

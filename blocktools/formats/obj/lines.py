@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from io import IncrementalNewlineDecoder
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +40,8 @@ class Run(NamedTuple):
 def runs_in(path: Path) -> Iterator[Run]:
     data = read_bytes(path)
     # Comments and names come in any code page, and the numbers are the same in all.
-    text = data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = data.decode(json.detect_encoding(data), "replace")
+    text = IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     text = text.replace("\t", " ").rstrip("\0\x1a") + "\n"
     if "\0" in text:
         raise damaged(path, text.count("\n", 0, text.index("\0")) + 1, "This is not text.")
@@ -168,9 +170,15 @@ def _corner_rows(text: str, faces: int) -> Array | None:
     could_be_mixed = slashes == 1 and re.search(r"/\S*/", text)  # Corners with none and with two make the same sum.
     if slashes > 2 or could_be_mixed or "/ " in text or text.endswith("/"):
         return None
-    numbers = np.loadtxt([text.replace("/", " ").replace("f", "0 " * (slashes + 1))], np.int64, ndmin=1)
+    numbers = _whole_numbers(text.replace("/", " ").replace("f", "0 " * (slashes + 1)))
     corners, rest = divmod(len(numbers) - faces * (slashes + 1), slashes + 1)
     return numbers.reshape(-1, slashes + 1) if not rest and text.count("/") == slashes * corners else None
+
+
+def _whole_numbers(text: str) -> Array:
+    if text.encode().translate(None, b"0123456789 "):
+        return np.loadtxt([text], np.int64, ndmin=1)
+    return np.fromstring(text, np.int64, sep=" ")  # Twice as fast, but it does not refuse all that is no number.
 
 
 def _with_two_slashes(corner: str) -> str:
