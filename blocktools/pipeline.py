@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
 from .base.progress import counting
+from .files.json_rows import sealed
+from .files.names import folded
 from .files.writing import Content, Transaction, transaction
 from .formats import registry
 from .formats.common.output import Output
 from .formats.common.welded_kit import WeldedKit, weld_kit
-from .formats.tables import tag_table
+from .formats.tables import code_tables, tag_table
 from .ids import lockfile
 from .ids.lock import Changes, Lock
 from .ids.name_checks import check_names
@@ -24,9 +26,11 @@ from .kit.fixes import apply_fixes, to_be_fixed
 from .kit.model import Kit
 from .kit.packing import pack_tiles
 from .kit.piece_references import settle_joins
+from .output.godot_saves import settle_saves
+from .output.kept_levels import KitNow, is_noted_as_stale, level_findings, outdated_levels
 from .output.last_export import read_last_export
-from .output.leftovers import outgrown_scenes, sort_leftovers, stale_files, stale_levels
-from .output.listings import encode_unfinished, unfinished_name
+from .output.leftovers import Leftovers, sort_leftovers, stale_files
+from .output.listings import Listing, encode_unfinished, unfinished_name
 from .output.ownership import Folder, clashes
 from .settings import Settings
 
@@ -52,12 +56,44 @@ class Plan:
     removed: list[str]
     findings: list[Finding]
     inputs: set[Path]
+    table: tag_table.Table = field(default_factory=dict)  # Without its files. Empty if it is not written again.
     summaries: list[str] = field(default_factory=list)  # A line for each level.
     written: list[str] = field(default_factory=list)  # After the export: the files that were not there already.
 
     @cached_property
     def lock_file(self) -> bytes:
         return lockfile.encode(self.review.kit.name, self.changes.lock)
+
+    @property
+    def last_table(self) -> Listing:
+        return self.folder.ours.get(tag_table.file_name(self.welded.name)) or Listing("", "")
+
+    @cached_property
+    def table_as_read(self) -> tag_table.Table:
+        return tag_table.decoded(self.table) if self.table else self.last_table.document
+
+    @property
+    def kept_levels(self) -> list[Listing]:
+        """Those in the output folder that this export does not build."""
+        built = set(map(folded, self.output.files)) if self.folder.levels else ()
+        return [level for level in self.folder.levels if folded(level.name) not in built]
+
+    @cached_property
+    def outdated_levels(self) -> dict[str, str]:
+        if not self.table:
+            return {each.name: "" for each in self.kept_levels if is_noted_as_stale(each, self.last_table)}
+        now = KitNow(lambda: self.table_as_read, self.with_only)
+        return outdated_levels(self.folder.path, self.kept_levels, self.last_table, now)
+
+    def with_only(self, tags: Collection[str]) -> WeldedKit:
+        """Return the kit with only those pieces, on a sheet of their own. The other ids have no mesh."""
+        kit = self.review.kit
+        unused = {piece.source for piece in kit.pieces if piece.tag not in tags and not piece.collider_of}
+        return finished(kit.without(unused), self.changes.lock, self.settings) if unused else self.welded
+
+    @property
+    def changes_the_lock(self) -> bool:
+        return not self.settings.locked and is_to_be_written(self.review.known, self.changes.lock, self.settings.lock)
 
     def __str__(self) -> str:
         kit = self.review.kit
@@ -69,6 +105,7 @@ class Plan:
 
 Job: TypeAlias = tuple[Kit, Settings]
 Planner: TypeAlias = Callable[[Kit, Settings], Plan]
+LastLook: TypeAlias = Callable[[list[Plan]], None]  # It may raise InputError just before the files change.
 
 
 def review(kit: Kit, known: KnownIds, fix: bool = False, fix_warnings: Collection[str] = ()) -> Review:
@@ -77,12 +114,14 @@ def review(kit: Kit, known: KnownIds, fix: bool = False, fix_warnings: Collectio
     With `fix`, errors that have a fix are mended instead, as are warnings of those codes.
     """
     shapes = check_shapes(kit)
+    sources = [piece.source for piece in kit.pieces]
     kit, names = check_names(kit, known.lock)
     findings = [*kit.findings, *known.findings, *names, *shapes]
     fixed = [each for each in to_be_fixed(findings, fix_warnings) if fix or each.severity != "error"]
     if fixed:
         mended = set(fixed)
-        kit = apply_fixes(kit, fixed)
+        source_now = {old: piece.source for old, piece in zip(sources, kit.pieces)}  # A collider's follows a tag now.
+        kit = apply_fixes(kit, [replace(each, piece=source_now.get(each.piece, each.piece)) for each in fixed])
         findings = [finding for finding in findings if finding not in mended]
     if not has_errors(findings):
         kit, unjoined = settle_joins(kit)
@@ -103,7 +142,7 @@ def plan_files(reviewed: Review, settings: Settings) -> Plan:
     known = reviewed.known
     stop_on_errors(reviewed.findings)
 
-    changes = Changes.between(known.lock, known.lock.updated(kit.pieces))
+    changes = Changes.between(known.lock, known.updated(kit.pieces))
     findings = reviewed.findings + change_findings(known, changes, settings.lock_orders)
     stop_on_errors(findings)
 
@@ -119,20 +158,56 @@ def plan_files(reviewed: Review, settings: Settings) -> Plan:
 def _add_kit_files(plan: Plan) -> None:
     """Add each format's files and the tag table, and say what becomes of the files of earlier exports."""
     settings = plan.settings
-    output, tags = registry.kit_output(plan.welded, settings.format, settings.table, settings.file_names == "full")
-    leftovers = sort_leftovers(plan.folder, tags, plan.welded.file_names.values(), output)
+    output, plan.table = registry.kit_output(
+        plan.welded, settings.format, settings.table, settings.file_names == "full"
+    )
+    leftovers = _leftovers_of_the_kit(plan, output)
+    if not settings.overwrite:
+        settle_saves(plan.folder, output)
     own_files = list(output.files)
+    unlit = [name for name in (*output.facts["formats"], *leftovers.formats) if _is_unlit(plan, name)]
 
     def table_file() -> Content:
-        stale = {"stale": leftovers.stale} if leftovers.stale else {}
+        notes = {key: value for key, value in {"unlit": unlit, "stale_levels": plan.outdated_levels}.items() if value}
         checksums = leftovers.kept | {name: output.checksum(name) for name in own_files}
-        return [tag_table.encode(tags | stale | {"files": checksums})]
+        return sealed([tag_table.encode(plan.table | output.facts | notes | leftovers.facts | {"files": checksums})])
 
     # The table comes last, so that a program that watches it finds the other files ready.
-    output.files[tag_table.file_name(plan.review.kit.name)] = table_file
+    output.files[tag_table.file_name(plan.welded.name)] = table_file
     plan.output = output
     plan.removed = list(leftovers.gone)
     plan.findings += output.findings + stale_files(leftovers.stale, plan.folder.path, "warning")
+
+
+def _leftovers_of_the_kit(plan: Plan, output: Output) -> Leftovers:
+    last = plan.last_table
+    unfinished = plan.folder.ours.get(unfinished_name(plan.welded.name)) or Listing("", "")
+    of_others = {name for each in plan.folder.ours.values() if each not in (last, unfinished) for name in each.files}
+    earlier = {name: known for name, known in last.files.items() if name not in of_others}
+
+    def make(name: str) -> Output:
+        if name not in registry.FORMATS:
+            return registry.code_output(plan.table, [name])
+        kit = plan.welded
+        if _is_unlit(plan, name) != plan.settings.unlit:
+            settings = replace(plan.settings, unlit=not plan.settings.unlit)
+            kit = replace(finished(plan.review.kit, plan.changes.lock, settings), file_names=kit.file_names)
+        made = registry.FORMATS[name].writer.kit_output(kit)
+        made.facts["formats"] = [name]
+        return made
+
+    # Before version 0.3.0, a table did not say which formats it kept.
+    formats = registry.in_order(last.listed("formats", "kept") if "own_crc32" in last.document else registry.FORMATS)
+    languages = [each for each in code_tables.LANGUAGES if code_tables.file_name(plan.welded.name, each) in earlier]
+    others = [each for each in (*formats, *languages) if each not in (*plan.settings.format, *plan.settings.table)]
+    leftovers = sort_leftovers(plan.folder, earlier, output, others, make)
+    leftovers.gone.update(unfinished.files.keys() - of_others - leftovers.kept.keys() - plan.folder.ours.keys())
+    return leftovers
+
+
+def _is_unlit(plan: Plan, format_: str) -> bool:
+    """Tell whether the format is written unlit: as the settings say or, if it is only kept, as it was."""
+    return plan.settings.unlit if format_ in plan.settings.format else format_ in plan.last_table.listed("unlit")
 
 
 def finished(kit: Kit, lock: Lock, settings: Settings) -> WeldedKit:
@@ -166,18 +241,17 @@ def _check_folder(plan: Plan, inputs: set[Path]) -> None:
     files = plan.output.files
     plan.removed = folder.removable(set(plan.removed) - files.keys(), inputs)
     plan.findings += folder.conflicts(plan.output, inputs, plan.settings.overwrite)
-    untouched = [each for each in folder.ours.values() if each.name not in files]
-    plan.findings += outgrown_scenes(folder.path, untouched, plan.welded.unit)
-    plan.findings += stale_levels(folder.path, untouched, plan.changes.lock, "warning")
+    plan.findings += level_findings(folder.path, plan.kept_levels, plan.outdated_levels, plan.changes.lock, "warning")
 
 
-def export(jobs: Sequence[Job], planner: Planner = plan_kit) -> list[Plan]:
+def export(jobs: Sequence[Job], planner: Planner = plan_kit, last_look: LastLook = lambda _: None) -> list[Plan]:
     """Write all kits. If any has an error, raise InputError and change nothing."""
     with transaction(*_folders(settings for _, settings in jobs)) as files:
         plans, findings = check(jobs, planner)
         stop_on_errors(findings)
         for plan in plans:
             _write(plan, files)
+        last_look(plans)
     return plans
 
 
@@ -188,7 +262,7 @@ def _folders(all_settings: Iterable[Settings]) -> list[Path]:
 def _write(plan: Plan, files: Transaction) -> None:
     settings = plan.settings
     lock = settings.lock.resolve()
-    if not settings.locked and is_to_be_written(plan.review.known, plan.changes.lock, lock):
+    if plan.changes_the_lock:
         files.write(lock.parent, [(lock.name, [plan.lock_file])], durable=True)
     files.remove(settings.output, plan.removed)
 

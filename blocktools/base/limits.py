@@ -11,6 +11,9 @@ IDS = 200_000
 TEXT_BYTES = 64 * 2**20
 COORDINATE = 1e9
 MODEL_TRIANGLES = 20_000_000  # Of one glTF or FBX file, with all its instances.
+MODEL_VERTICES = 3 * MODEL_TRIANGLES
+MODEL_PRIMITIVES = 200_000
+UNSTORED_ITEMS = 2_000_000  # Of a glTF accessor that has no data, and so stands for zeros.
 POLYGON_CORNERS = 5000
 BAKED_SIDE = 4096  # Of a baked image, unless it is baked from a larger one.
 

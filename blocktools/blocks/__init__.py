@@ -1,1 +1,1 @@
-"""Blocks: where tiles come from, block sets, and the shapes that they make."""
+"""Block sets: their files, their meshes, and the plans for a list of blocks."""

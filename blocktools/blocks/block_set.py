@@ -4,19 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..kit.block import Block
-from ..kit.options import COLOR, LENGTH, PIXELS, SIZE, Item, OneOf, option
+from ..kit.options import COLOR, LENGTH, Item, OneOf, option
 from ..kit.origins import ORIGINS
+from ..tiles.grid import Grid
 
 _FILTERS = {"nearest": Item(0, "Square pixels", "Sharp"), "linear": Item(1, "Pixels blend into each other", "Smooth")}
-
-
-@dataclass(frozen=True)
-class Grid:
-    """How an image is cut into tiles."""
-
-    tile: tuple[int, int] = option(SIZE, (16, 16), "Tile", "A tile's width and height in pixels")
-    margin: int = option(PIXELS, 0, "Margin", "Pixels around the grid")
-    spacing: int = option(PIXELS, 0, "Spacing", "Pixels between tiles")
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from ..kit.block import FALLBACKS, Block, Face
 from ..kit.findings import Finding, listing, stop_on_errors
 from ..kit.origins import ORIGINS
 from ..kit.shapes import FACES, Surface, surface
+from ..tiles.places import Tiles
 from .block_set import Style
-from .tiles import Tiles
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,9 @@ from ..kit import naming
 from ..kit.block import Block, Face
 from ..kit.findings import refusal
 from ..kit.shapes import FACES
-from .atlas import Atlas, visible_tiles
+from ..tiles.atlas import Atlas, visible_tiles
+from ..tiles.places import CELL
+from ..tiles.tints import wanted_tint
 from .source import block_piece
 
 _ROLES = {"side": "side", "sides": "side", "end": "ends", "ends": "ends"} | {face: face for face in FACES}
@@ -33,23 +35,32 @@ def propose_blocks(atlas: Atlas, color_key: str, place: object, known: Collectio
         cause = f"It has {len(names):,} tiles that are not empty, and a block set has from 1 to {limits.BLOCKS:,}."
         raise refusal("bad-grid", place, cause, "Check the tile size.")
     if atlas.tiles.is_grid:
-        return [Block(f"tile_{name.replace('-', '_')}", {"all": Face(name)}) for name in names]
+        return [Block(_name_on_a_grid(name), {"all": Face(name)}) for name in names]
 
     blocks = {block.name: block for block in starmap(_block, _faces_by_stem(names).items())}
     for block in blocks.values():
         _underlay(block, atlas, names)
         _use_moving_twin(block, blocks)
+        block.faces = {key: face._replace(tint=wanted_tint(face.tile, atlas)) for key, face in block.faces.items()}
         if _LIQUID.search(block.name):
             block.collision = "none"
     _drop_shared_prefix(blocks, known)
     return list(blocks.values())
 
 
+def _name_on_a_grid(tile: str) -> str:
+    return f"tile_{tile.replace('-', '_')}" if CELL.fullmatch(tile) else tile
+
+
 def _tiles_to_use(atlas: Atlas, known: Collection[str]) -> list[str]:
-    """Return the names of the tiles that show something. An Aseprite tag stands for its frames."""
-    frames = {frame for strip in atlas.strips.values() for frame in strip.frames}
-    tiles = [name for name in visible_tiles(atlas.tiles, atlas.pixels) if name not in frames or name in known]
-    return tiles + [name for name in atlas.strips if name not in atlas.tiles.names]
+    """Return the names of the tiles that show something. An animation, or a tile's own name, stands for its frames."""
+    drawn = set(atlas.tiles.names)
+    named = {name: strip for name, strip in atlas.strips.items() if name not in drawn}
+    have_names = set(named.values())
+    frames = {frame for strip in atlas.strips.values() for frame in strip.frames} | atlas.strips.keys()
+    frames -= {name for name, strip in atlas.strips.items() if strip not in have_names}
+    shown = visible_tiles(atlas.tiles, atlas.pixels)
+    return [name for name in shown if name not in frames or _name_on_a_grid(name) in known] + list(named)
 
 
 def _faces_by_stem(names: list[str]) -> dict[str, dict[str, Face]]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ..base.arrays import Array
 from ..kit import naming
 from ..kit.block import Block
+from ..tiles.places import Tiles
 from .block_set import Style
 from .meshing import Batch, mesh_blocks
 from .object_names import Labels
-from .tiles import Tiles
 
 
 class Listed(NamedTuple):

@@ -1,5 +1,6 @@
 """A block set file as a kit."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,11 +25,12 @@ from ..kit.shapes import SHAPES, turned_box
 from ..mesh.geometry import Geometry, concatenate, empty_geometry
 from ..mesh.materials import Alpha, Material, TextureMap
 from ..settings import read_saved
-from .atlas import Atlas, described_by, load_atlas
-from .block_set import BlockSet, Grid, Style
-from .made_tiles import with_made_tiles
+from ..tiles.atlas import Atlas, described_by, load_atlas
+from ..tiles.grid import Grid
+from ..tiles.made_tiles import with_made_tiles
+from ..tiles.places import CELL, Tiles
+from .block_set import BlockSet, Style
 from .meshing import Batch, mesh_blocks
-from .tiles import CELL, Tiles
 from .toml_reader import read_block_set
 
 
@@ -49,7 +51,7 @@ def load_block_set(path: Path, decode: Decoder, unit: float | None = None) -> Lo
         raise InputError(findings or [Finding("bad-value", str(path), "atlas is empty.", "Name an image or a folder.")])
     try:
         saved = read_saved(block_set.export, path, findings)
-        if not (atlas_path := path_in(path, block_set.atlas)).exists():
+        if not os.path.exists(atlas_path := path_in(path, block_set.atlas)):  # noqa: PTH110 (It may be too long.)
             remedy = "Check the path, which is relative to the block set."
             raise refusal("missing-file", path, f"The atlas {atlas_path} is missing.", remedy)
         if not any(CELL.fullmatch(face.tile) for block in block_set.blocks for face in block.faces.values()):

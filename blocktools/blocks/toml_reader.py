@@ -11,7 +11,8 @@ from ..files.toml import Table, parse_toml
 from ..kit.block import FACE_KEYS, Block, Face
 from ..kit.findings import Finding, refusal
 from ..kit.options import BOXES, COLOR, FILE, TEXT, Kind, OneOf, is_list, is_number, matching, of_type, options_of
-from .block_set import BlockSet, Grid, Style
+from ..tiles.grid import Grid
+from .block_set import BlockSet, Style
 
 _KEYS = ("name", "atlas", *options_of(Grid), *options_of(Style), "export", "blocks")
 _BLOCK_KEYS = (*FACE_KEYS, *options_of(Block), "boxes_px")

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from .streams import print_in_utf_8
@@ -23,7 +24,9 @@ def run() -> None:
 
 
 def _status(argv: Sequence[str]) -> int:
-    blends = [Path(each) for each in argv if each.lower().endswith(".blend") and os.path.isfile(each)]  # noqa: PTH113
+    # Only what stands before any option is surely a source. Without Blender, the command finds the others by itself.
+    sources = takewhile(lambda each: not each.startswith("-"), argv)
+    blends = [Path(each) for each in sources if each.lower().endswith(".blend") and os.path.isfile(each)]  # noqa: PTH113
     if blends and argv[0] in ("export", "level", "check") and {"-h", "--help"}.isdisjoint(argv):
         from ..standalone.connection import Blender
 

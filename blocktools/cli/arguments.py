@@ -9,17 +9,17 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from ..blocks.block_set import Grid
 from ..files.paths import typed_path
 from ..kit.options import COLOR, FILE, FOLDER, LENGTH, PIXELS, SIZE, SWITCH, Kind, OneOf, SomeOf, options_of
 from ..settings import BuildSettings, Settings
+from ..tiles.grid import Grid
 
 _Command = Callable[[str, str, str], ArgumentParser]  # Adds one, by its name, its module and its summary.
 _METAVARS = {FILE: "FILE", FOLDER: "DIR", SIZE: "N|WxH", PIXELS: "N", LENGTH: "N"}
 _SOURCE = "a block set, one .blend, or model files and folders (default: the open .blend, else blocks.toml)"
 _OVERWRITE = "replace other files that are in the way"
 _LEVELS = "take all levels that a .blend lists, or none (default: those that are ticked)"
-_ATLAS = "a grid image, a sprite sheet's .xml or .json, or a folder of images"
+_ATLAS = "a grid image, a sprite sheet's .xml, .json or .tsx, or a folder of images"
 
 
 def build_parser(with_viewer: bool) -> ArgumentParser:
@@ -67,12 +67,13 @@ def _add_kit_commands(command: _Command) -> None:
 
 
 def _add_id_commands(command: _Command) -> None:
-    diff = command("diff", "locks", "Compare two exports. The status is 1 if an id changed its meaning.")
+    diff = command("diff", "diff", "Compare two exports. The status is 1 if an id changed its meaning or retired.")
     for name in ("old", "new"):
         diff.add_argument(name, type=typed_path, metavar=name.upper(), help="a tag table, a lock or a .glb")
+    diff.add_argument("--allow-retired", action="store_true", help="let a retired piece pass")
     diff.add_argument("--json", action="store_true", help="print the changes as JSON")
 
-    merge = command("merge", "locks", "Join the two sides of a lock after a merge in version control.")
+    merge = command("merge", "merging", "Join the two sides of a lock after a merge in version control.")
     merge.add_argument("lock", type=typed_path, metavar="LOCK", help="it is replaced by the result")
     merge.add_argument(
         "other", nargs="?", type=typed_path, metavar="OTHER", help="the other side, if LOCK has only one"

@@ -51,8 +51,11 @@ def planner_for(jobs: list[Job], levels: list[Path], arguments: Namespace, host:
     from ..levels import read_level
     from ..levels.exporting import LevelJob, plan_with_levels
 
-    readers = (partial(read_level, path, curves=host.curve_reader()) for path in dict.fromkeys(levels))
-    return partial(plan_with_levels, jobs=[LevelJob(read, _flags(arguments, BuildSettings)) for read in readers])
+    flags = _flags(arguments, BuildSettings)
+    read = partial(read_level, curves=host.curve_reader())
+    return partial(
+        plan_with_levels, jobs=[LevelJob(partial(read, path), flags, path=path) for path in dict.fromkeys(levels)]
+    )
 
 
 def _plan_with_listed_levels(host: Host, arguments: Namespace, kit: Kit, settings: Settings) -> Plan:

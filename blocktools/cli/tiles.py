@@ -8,9 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ..blocks import starters
-from ..blocks.atlas import Atlas, described_by, load_atlas
-from ..blocks.block_set import BlockSet, Grid
-from ..blocks.made_tiles import with_made_tiles
+from ..blocks.block_set import BlockSet
 from ..blocks.meshing import mesh_blocks
 from ..blocks.proposing import propose_blocks, with_tags
 from ..blocks.toml_reader import read_block_set
@@ -26,6 +24,9 @@ from ..kit.findings import Finding, counted, refusal, stop_on_errors
 from ..kit.options import options_of
 from ..output.ownership import Folder
 from ..sources.finding_models import models_in
+from ..tiles.atlas import Atlas, described_by, load_atlas
+from ..tiles.grid import Grid
+from ..tiles.made_tiles import with_made_tiles
 from .host import Host
 from .kit_files import init_models, lock_beside
 from .reporting import print_findings

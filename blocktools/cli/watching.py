@@ -9,43 +9,50 @@ import traceback
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-from ..blocks.strips import MCMETA
+from ..files import git
 from ..files.system_errors import reason_for, spelling
-from ..files.watching import Stamps, stamps_of, wait_for_change
+from ..files.watching import Stamps, stamps_of, stamps_of_files, wait_for_change
 from ..image import images
 from ..kit.findings import Finding, InputError, UsageError, refusal
-from ..pipeline import Plan
+from ..pipeline import LastLook, Plan
 from ..sources.model_formats import MODEL_FORMATS
+from ..tiles import mcmeta
 from .host import Host, NeedsBlender
 from .reporting import print_failure, print_report
 
-_IN_FOLDERS = (*images.SUFFIXES, *MODEL_FORMATS, MCMETA)
+_IN_FOLDERS = (*images.SUFFIXES, *MODEL_FORMATS, mcmeta.SUFFIX)
 # After a failure, any file may be the cure. So the export is also tried again unasked, for a tenth of the time at most.
 _LEAST_WAIT, _IDLE = 1, 10
 _UNKNOWN = (0, 0, 0)  # A stamp that no file has.
-_SAMPLE = 16  # Of the first and the last files of an export, so that it is made again after it was deleted.
 
 
 @dataclass
 class _Watched:
     read: set[Path] = field(default_factory=set)
-    own: set[Path] = field(default_factory=set)  # What a round itself writes: the locks, and a sample of the output.
+    own: set[str] = field(default_factory=set)  # What a round itself writes: the locks and the output.
     written: set[str] = field(default_factory=set)
 
     def look(self) -> Stamps:
         stamps = stamps_of(self.read, lambda file: file.lower().endswith(_IN_FOLDERS))
-        return {file: each for file, each in stamps.items() if file not in self.written} | stamps_of(self.own, bool)
+        return {file: each for file, each in stamps.items() if file not in self.written} | stamps_of_files(self.own)
 
     def follow(self, plans: list[Plan]) -> None:
         self.read = {_whole(path) for plan in plans for path in plan.inputs}
-        self.own = {_whole(plan.settings.lock) for plan in plans}
-        for plan in plans:
-            names = list(plan.output.files)
-            self.own |= {_whole(plan.settings.output / name) for name in names[:_SAMPLE] + names[-_SAMPLE:]}
-        self.written |= {str(_whole(plan.settings.output / name)) for plan in plans for name in plan.output.files}
+        folders = ((str(_whole(plan.settings.output)), plan.output.files) for plan in plans)
+        output = {os.path.join(folder, *name.split("/")) for folder, names in folders for name in names}  # noqa: PTH118
+        self.own = output | {str(_whole(plan.settings.lock)) for plan in plans}
+        self.written |= output
+
+    def guard_the_locks(self, before: Stamps, plans: list[Plan]) -> None:
+        """Refuse to change a lock in the middle of a checkout, when it and the source may be of two branches."""
+        for lock in (_whole(plan.settings.lock) for plan in plans if plan.changes_the_lock):
+            if git.is_busy(lock.parent) or stamps_of_files(before) != before:
+                cause = "The sources are being changed, or git is at work, so the lock is left as it is."
+                raise InputError([Finding("changing", str(lock), cause, "The export follows by itself.", "note")])
 
     def as_read(self, before: Stamps, start: int) -> Stamps:
         """Return the stamps of the files as the round read them, so that a save during it starts another round.
@@ -54,10 +61,9 @@ class _Watched:
         """
         now = self.look()
         end = time.time_ns()
-        own = set(map(str, self.own))
         stamps = {}
         for file, stamp in now.items():
-            if file in own:
+            if file in self.own:
                 stamps[file] = stamp
             elif file in before:
                 stamps[file] = before[file]
@@ -73,7 +79,7 @@ def _whole(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
-def watch(export: Callable[[], list[Plan]], arguments: Namespace, host: Host) -> int:
+def watch(export: Callable[[LastLook], list[Plan]], arguments: Namespace, host: Host) -> int:
     """Export after every change, until Ctrl+C. A failure that repeats with no file changed is printed only once."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # Blender's own would only set a flag.
     sources = arguments.sources or [host.open_blend() or Path("blocks.toml")]
@@ -89,7 +95,8 @@ def watch(export: Callable[[], list[Plan]], arguments: Namespace, host: Host) ->
             host.followed.clear()
             failure = []
             try:
-                watched.follow(_reported(export, arguments, is_first=round_number == 0))
+                this_round = partial(export, partial(watched.guard_the_locks, before))
+                watched.follow(_reported(this_round, arguments, is_first=round_number == 0))
             except InputError as error:
                 failure = error.findings
             seconds = time.monotonic() - clock

@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .writing import Content
+from .writing import Content, checksum_of
 
 BETWEEN_ROWS = ",\n  "
+_SEAL = b',\n "own_crc32": "%b"}\n'
 _json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
@@ -17,6 +18,20 @@ class Encoded(list[bytes | memoryview]):
 def json_file(head: Mapping[str, Any], **body: Any) -> Content:
     """Return a file with the head on its first line, and each key of the body starting another."""
     return [b"{", *_members(head, b", "), b",\n ", *_members(body, b",\n "), b"}\n"]
+
+
+def sealed(content: Content) -> Content:
+    """Return a file of `json_file` with a last key that has the checksum of all before it."""
+    *parts, last = content
+    parts.append(bytes(last).removesuffix(b"}\n"))
+    return [*parts, _SEAL % checksum_of(parts).encode()]
+
+
+def has_a_broken_seal(data: bytes) -> bool:
+    """Tell whether a sealed file was changed. Other line endings and a BOM are no change."""
+    data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").rstrip() + b"\n"
+    size = len(data) - len(_SEAL % bytes(8))
+    return b'"own_crc32"' in data and data[size:] != _SEAL % checksum_of([memoryview(data)[:size]]).encode()
 
 
 def json_object(members: Mapping[str, Any]) -> Encoded:

@@ -6,6 +6,9 @@ import re
 from pathlib import Path, PureWindowsPath
 
 from ..kit.findings import refusal
+from . import git
+
+SOMEWHERE = "*/"  # Starts a path whose folders are not told.
 
 
 def path_in(file: Path, written: str) -> Path:
@@ -24,6 +27,15 @@ def written_path(path: Path, folder: Path) -> str:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:
         return path.as_posix()
+
+
+def public_path(path: Path, folder: Path) -> str:
+    """Return the same for a file that others get. Folders on the way stay private, unless they are the project's."""
+    written = written_path(path, folder)
+    if all(part == ".." for part in written.split("/")[:-1]):
+        return written
+    checkout = git.checkout_of(folder)
+    return written if checkout and path.is_relative_to(checkout) else SOMEWHERE + path.name
 
 
 def shown_path(path: Path) -> str:

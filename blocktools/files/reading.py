@@ -84,6 +84,10 @@ def parse_json(text: str, place: object, **options: Any) -> Any:
     return document
 
 
+def has_conflict_marks(text: str) -> bool:
+    return "\n<<<<<<<" in f"\n{text}"
+
+
 def sides_of(text: str) -> list[str]:
     """Return our side and their side of a text with conflict marks."""
     return [_HUNK.sub(rf"\g<{side}>", text) for side in ("ours", "theirs")]

@@ -1,5 +1,6 @@
 """When the system refuses to write."""
 
+import errno
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,12 +24,16 @@ def writing_to(place: Path) -> Iterator[None]:
 
 @contextmanager
 def spelling() -> Iterator[None]:
-    """Turn a path that the system's encoding cannot spell into a finding."""
+    """Turn a path that the system cannot spell, or that is too long for it, into a finding."""
     try:
         yield
     except UnicodeEncodeError as error:
         cause = f"The system's encoding, {error.encoding}, cannot spell it."
         raise refusal("cannot-write", error.object[-200:], cause, "Use a UTF-8 locale, or set PYTHONUTF8=1.") from None
+    except OSError as error:
+        if error.errno != errno.ENAMETOOLONG:
+            raise
+        raise refusal("missing-file", f"{str(error.filename)[:100]}...", "The path is too long.", "Check it.") from None
 
 
 def reason_for(error: OSError) -> str:

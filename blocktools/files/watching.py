@@ -17,12 +17,18 @@ _IDLE = 20  # Times as long as a look takes, so that a large tree costs a twenti
 
 def stamps_of(paths: Iterable[Path], counts: Callable[[str], bool]) -> Stamps:
     """Return the stamps of files, of patterns' matches, and of those files below folders for which `counts` holds."""
-    stamps: Stamps = {}
+    files: list[str] = []
     for path in (each for pattern in paths for each in expanded(pattern)):
-        for file in filter(counts, _below(path)) if os.path.isdir(path) else [str(path)]:  # noqa: PTH112
-            with suppress(OSError, ValueError):
-                status = os.stat(file)  # noqa: PTH116
-                stamps[file] = status.st_mtime_ns, status.st_size, status.st_ino
+        files += filter(counts, _below(path)) if os.path.isdir(path) else [str(path)]  # noqa: PTH112
+    return stamps_of_files(files)
+
+
+def stamps_of_files(files: Iterable[str]) -> Stamps:
+    stamps: Stamps = {}
+    for file in files:
+        with suppress(OSError, ValueError):
+            status = os.stat(file)  # noqa: PTH116
+            stamps[file] = status.st_mtime_ns, status.st_size, status.st_ino
     return stamps
 
 

@@ -70,10 +70,16 @@ def kit_output(
         output.include(FORMATS[name].writer.kit_output(kit))
     tags = tag_table.build(kit) | output.facts
     output.findings += kit.rough_boxes()
+    output.include(code_output(tags, languages))
+    return output, tags
+
+
+def code_output(tags: tag_table.Table, languages: Collection[str]) -> Output:
+    output = Output()
     rows = tag_table.decoded(tags) if languages else {}
     for language in languages:
-        output.add(code_tables.file_name(kit.name, language), [code_tables.encode(rows, language)])
-    return output, tags
+        output.add(code_tables.file_name(tags["kit"], language), [code_tables.encode(rows, language)])
+    return output
 
 
 def _file_names(kit: WeldedKit, full: bool, taken: list[str]) -> dict[int, str]:

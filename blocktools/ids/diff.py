@@ -9,7 +9,7 @@ from .lockfile import Document
 
 _Row: TypeAlias = dict[str, Any]  # As a tag table has it, with `is_retired`.
 _KINDS = ("added", "restored", "retired", "renamed", "reshaped", "changed_ids")
-_SHAPE = ("triangles", "primitives", "min", "max", "shape_crc32")
+_SHAPE = ("triangles", "min", "max", "shape_crc32")
 
 
 def compare(old: Document, new: Document) -> dict[str, list[_Row]]:

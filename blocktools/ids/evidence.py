@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .lock import Lock
+from .node_names import holders_in, with_lasting_names
 
 
 class LastExport(NamedTuple):
@@ -16,10 +17,19 @@ class LastExport(NamedTuple):
     levels: Sequence[Lock]  # One that was built on another branch keeps its ids after the table is built again.
 
 
+class Dispute(NamedTuple):
+    tag: str
+    their_id: int
+    our_id: int | None  # None if the lock lacks the tag, and has that id for another.
+
+    def __str__(self) -> str:
+        return f"{self.tag} ({self.their_id} to {'a new id' if self.our_id is None else self.our_id})"
+
+
 class Combined(NamedTuple):
     lock: Lock
     adopted: list[str]  # The tags that only the other knew, and that keep their ids.
-    disputed: list[str]  # What the other says that the lock contradicts.
+    disputed: list[Dispute]  # What the other says that the lock contradicts.
 
 
 def combine(lock: Lock, other: Lock) -> Combined:
@@ -37,7 +47,9 @@ def combine(lock: Lock, other: Lock) -> Combined:
             rows[index] = row._replace(auto="") if row.auto in keys else row
             adopted.append(row.tag)
         elif id_of_tag.get(row.tag) != index:
-            disputed.append(f"{row.tag} ({index} to {id_of_tag.get(row.tag, 'a new id')})")
+            disputed.append(Dispute(row.tag, index, id_of_tag.get(row.tag)))
     if adopted or len(other.rows) > len(lock.rows):
+        own_names = holders_in(lock.claims())
         lock = lock.with_rows(rows, max(len(lock.rows), len(other.rows)))
+        lock = with_lasting_names(lock, own_names, holders_in(rows))
     return Combined(lock, adopted, disputed)

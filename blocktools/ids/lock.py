@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from ..kit import naming
@@ -10,6 +11,7 @@ from ..kit.model import Piece
 from ..kit.piece_keys import PieceKey
 
 GAP = "unused"  # The name of a row that only keeps an id from being given out.
+NAMELESS = "piece"  # The name of a row that is known from a level alone.
 
 _SHOWN_AT_FIRST = 4
 
@@ -23,10 +25,20 @@ class Row(NamedTuple):
     heirs: tuple[int, ...] = ()
     became: tuple[str, ...] = ()  # Of a tag that a merge has withdrawn: the tags that its pieces have now.
     was: tuple[tuple[str, int], ...] = ()  # Each earlier name, with the number of ids that there were when it went.
+    nodes: tuple[str, ...] = ()  # The names that it holds in Luanti, unless that is only its own.
 
     @property
     def is_gap(self) -> bool:
         return self.retired and self.name == GAP and not self.auto
+
+    @property
+    def is_a_piece(self) -> bool:
+        return not self.retired or not (self.is_gap or self.became)
+
+    @property
+    def names(self) -> list[str]:
+        """All that it has had, the present one last."""
+        return [*(name for name, _ in self.was), self.name]
 
 
 @dataclass(frozen=True)
@@ -36,6 +48,7 @@ class Lock:
     rows: tuple[Row, ...] = ()
     source: str = ""  # Whose lock it is, as a path from its folder. Empty if it does not say.
     overruled: str = ""  # The checksum of what a .blend remembered, when the lock was chosen over it.
+    restarts: int = 0  # How often the ids were started afresh in a checkout. No earlier commit binds them then.
     has_old_keys: bool = field(default=False, compare=False)  # `auto` names model files as version 1 did.
 
     def updated(self, pieces: Sequence[Piece]) -> "Lock":
@@ -54,11 +67,11 @@ class Lock:
                 may_be_renamed = key and not row.retired
                 rows.append(row._replace(auto=key, retired=True, heirs=new_ids if may_be_renamed else row.heirs))
             elif piece.name == row.name:
-                rows.append(Row(row.tag, piece.name, _key_of(piece) or key, was=row.was))
+                rows.append(Row(row.tag, piece.name, _key_of(piece) or key, was=row.was, nodes=row.nodes))
             else:
                 rows.append(Row(row.tag, piece.name, _key_of(piece), was=(*row.was, (row.name, len(old_rows)))))
         rows += (Row(tag, by_tag[tag].name, _key_of(by_tag[tag])) for tag in new_tags)
-        return Lock(tuple(rows), self.source, self.overruled)
+        return Lock(tuple(rows), self.source, self.overruled, self.restarts)
 
     def _with_gaps_clear_of(self, pieces: Mapping[str, Piece]) -> Iterable[Row]:
         """Return the rows, with a new tag for each gap whose tag a piece wants. A gap's tag means nothing."""
@@ -75,24 +88,40 @@ class Lock:
         ids = range(max(size, max(rows, default=-1) + 1))
         return replace(self, rows=tuple(rows.get(i) or Row(proposer.propose(GAP), GAP, retired=True) for i in ids))
 
+    @property
+    def meanings(self) -> list[tuple[str, str, bool]]:
+        """What each id means. Where its tag came from is left out, since writing a proposed tag changes no id."""
+        return [(row.tag, row.name, row.retired) for row in self.rows]
+
+    @cached_property
+    def _by_tag(self) -> dict[str, Row]:
+        return {row.tag: row for row in self.rows}
+
     def claims(self) -> dict[int, Row]:
         """Return the rows by id, without the gaps."""
         return {index: row for index, row in enumerate(self.rows) if not row.is_gap}
+
+    def successors_of(self, withdrawn: Row) -> list[Row]:
+        """Return the pieces that have had that tag, through however many merges."""
+        rows = self._by_tag
+        tags = [withdrawn.tag]
+        for tag in tags:  # The list grows meanwhile.
+            tags.extend(each for each in rows[tag].became if each in rows and each not in tags)
+        return [rows[tag] for tag in tags if rows[tag].is_a_piece]
 
     def heirs_of(self, row: Row) -> Sequence[Row]:
         return self.rows[row.heirs[0] : row.heirs[1] + 1] if row.heirs else ()
 
     def fates(self) -> dict[str, tuple[str, str]]:
         """Return for each retired tag the cause and remedy for a map that uses it."""
-        live = {row.tag: row for row in self.rows if not row.retired}
-        namesakes = {row.name: row for row in live.values()}
+        namesakes = {row.name: row for row in self.rows if not row.retired}
         fates = {}
         for row in self.rows:
             if not row.retired or row.is_gap:
                 continue
             if row.became:
                 cause = f"The tag {row.tag} is retired, since two branches did not agree on it."
-                successors: Sequence[Row] = [live[tag] for tag in row.became if tag in live]
+                successors: Sequence[Row] = self.successors_of(row)
             else:
                 cause = f'The tag {row.tag} is retired. It was that of "{row.name}".'
                 successors = [namesakes[row.name]] if row.name in namesakes else self.heirs_of(row)[:4]

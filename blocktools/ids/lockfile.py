@@ -1,5 +1,6 @@
 """The lock, `<kit>.lock.json`. Any tag table reads as one too."""
 
+import re
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -9,12 +10,13 @@ from ..files.names import safe_name
 from ..files.reading import read_json
 from ..kit import naming
 from ..kit.findings import InputError, refusal
-from .lock import Lock, Row
+from .lock import NAMELESS, Lock, Row
+from .node_names import name_held_twice
 
 VERSION = 2
 SUFFIX = ".lock.json"
-SOMEWHERE = "*/"  # Starts a `source` whose folders the lock does not tell.
 TABLE_SUFFIX = ".tags.json"
+_NODE_NAME = re.compile("[a-z0-9_]{1,100}")
 Document: TypeAlias = dict[str, Any]  # The JSON of a lock or a tag table.
 
 
@@ -25,12 +27,13 @@ def file_name(kit_name: str) -> str:
 def encode(kit_name: str, lock: Lock) -> bytes:
     version = 1 if lock.has_old_keys else VERSION
     head = {"version": version, "kit": kit_name, "source": lock.source, "overruled": lock.overruled}
+    head["restarts"] = lock.restarts
     document: Document = _without_empty_values(head) | {"pieces": [], "retired": []}
     for index, row in enumerate(lock.rows):
         written = {"id": index, "tag": row.tag, "name": row.name}
-        if row.auto or row.became or row.was:
+        if row.auto or row.became or row.was or row.nodes:
             written |= _without_empty_values(
-                {"auto": row.auto, "heirs": row.heirs, "became": row.became, "was": row.was}
+                {"auto": row.auto, "heirs": row.heirs, "became": row.became, "was": row.was, "nodes": row.nodes}
             )
         document["retired" if row.retired else "pieces"].append(written)
     return document_text(document)
@@ -65,6 +68,8 @@ def parse(document: Any, place: object) -> Lock:
         if ids.setdefault(row.tag, index) != index:
             raise _damaged(place, f"The tag {row.tag} has both id {ids[row.tag]} and id {index}.")
         rows[index] = row
+    if name := name_held_twice(rows):
+        raise _damaged(place, f'Two pieces hold the node name "{name}".')
     return head_of(document).with_rows(rows)
 
 
@@ -73,6 +78,7 @@ def head_of(document: Document) -> Lock:
     return Lock(
         source=str(document.get("source", "")),
         overruled=str(document.get("overruled", "")),
+        restarts=restarts if isinstance(restarts := document.get("restarts"), int) else 0,
         has_old_keys=document.get("version", 1) == 1 and "files" not in document,
     )
 
@@ -87,14 +93,23 @@ def listed_rows(document: Any, place: object) -> list[tuple[int, Row]]:
         )
     if not isinstance(document.get("retired", []), list):
         raise _damaged(place, '"retired" is not a list.')
-    return [_row(item, key == "retired", place) for key in ("pieces", "retired") for item in document.get(key, [])]
+    rows = [_row(item, key == "retired", place) for key in ("pieces", "retired") for item in document.get(key, [])]
+    if isinstance(of_a_table := document.get("nodes"), dict):
+        return [(index, _with_nodes(row, of_a_table.get(row.tag))) for index, row in rows]
+    return rows
+
+
+def _with_nodes(row: Row, names: Any) -> Row:
+    if not isinstance(names, list):
+        return row
+    return row._replace(nodes=tuple(filter(_NODE_NAME.fullmatch, map(str, names))))
 
 
 def _row(item: Any, retired: bool, place: object) -> tuple[int, Row]:
     match item:
         # Version 1 could give out ids past the limit.
         case {"id": int(index), "tag": str(tag)} if 0 <= index < 2 * limits.IDS and naming.TAG.fullmatch(tag):
-            row = Row(tag, str(item.get("name") or "piece"), str(item.get("auto") or ""), retired)
+            row = Row(tag, str(item.get("name") or NAMELESS), str(item.get("auto") or ""), retired)
         case _:
             raise _damaged(place, f"The row {str(item)[:80]} needs an id from 0 to {limits.IDS - 1:,} and a valid tag.")
     match item:
@@ -107,7 +122,7 @@ def _row(item: Any, retired: bool, place: object) -> tuple[int, Row]:
             match earlier:
                 case [str(name), int(size)]:
                     row = row._replace(was=(*row.was, (name, size)))
-    return index, row
+    return index, _with_nodes(row, item.get("nodes"))
 
 
 def _damaged(place: object, cause: str) -> InputError:

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
+from ..files.names import folded
 from ..kit.findings import listing, refusal
 from ..kit.model import Piece
 from ..kit.piece_keys import PieceKey
@@ -12,13 +14,32 @@ from .lock import Lock
 
 def rekeyed(lock: Lock, pieces: Sequence[Piece], place: object) -> Lock:
     """Return the lock with the keys that these pieces have now. A key that has passed to another row leaves its own."""
-    new_keys = _from_version_1(lock, pieces, place) if lock.has_old_keys else _of_lone_pieces(lock, pieces)
+    new_keys = _from_version_1(lock, pieces, place) if lock.has_old_keys else _of_the_same_models(lock, pieces)
     taken = set(new_keys.values())
     rows = []
     for index, row in enumerate(lock.rows):
         old_key = "" if row.auto in taken else row.auto
         rows.append(row._replace(auto=new_keys.get(index, old_key)))
     return replace(lock, rows=tuple(rows), has_old_keys=False)
+
+
+def _of_the_same_models(lock: Lock, pieces: Sequence[Piece]) -> dict[int, str]:
+    """Return new keys, by id, where the letter case of a path has changed, or `split` was switched."""
+    sources = {piece.source for piece in pieces}
+    live = {row.auto for row in lock.rows if not row.retired}
+    known = {row.auto for row in lock.rows}
+    by_state = sorted(enumerate(lock.rows), key=lambda item: not item[1].retired)  # So a live row wins.
+    free = {folded(row.auto): index for index, row in by_state if row.auto and row.auto not in sources}
+    new_keys: dict[int, str] = {}
+    for key_of in (attrgetter("source"), attrgetter("other_key")):
+        placed = live.union(new_keys.values())
+        for piece in pieces:
+            index = None if piece.source in placed else free.get(folded(key_of(piece)))
+            if index is not None and not (lock.rows[index].retired and piece.source in known):
+                new_keys.setdefault(index, piece.source)
+    lone = _of_lone_pieces(lock, pieces)
+    placed = set(new_keys.values())
+    return {index: key for index, key in lone.items() if key not in placed} | new_keys
 
 
 def _of_lone_pieces(lock: Lock, pieces: Sequence[Piece]) -> dict[int, str]:

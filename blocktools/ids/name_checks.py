@@ -10,11 +10,16 @@ from .lock import Lock, Row
 from .tagging import keyed_by_their_owners, refused_claims, settle_tags, with_tags_from_file_names
 
 
-def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
-    """Return the kit with the tags that it may leave out filled in, and a finding for each wrong name."""
+def pieces_with_tags(kit: Kit, lock: Lock) -> tuple[list[Piece], list[str]]:
+    """Return the pieces as the lock knows them, and the tag that each can have."""
     pieces = with_tags_from_file_names(kit.pieces, lock) if kit.of_model_files else kit.pieces
     pieces = keyed_by_their_owners(pieces, lock)
-    tags = settle_tags(pieces, lock)
+    return pieces, settle_tags(pieces, lock)
+
+
+def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
+    """Return the kit with the tags that it may leave out filled in, and a finding for each wrong name."""
+    pieces, tags = pieces_with_tags(kit, lock)
     holders = dict(zip(tags, pieces))
     refused = refused_claims(pieces, lock)
     names = {piece.name for piece in pieces}

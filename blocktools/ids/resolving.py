@@ -1,24 +1,29 @@
 """Deciding what a kit's ids are, so that none changes its meaning by accident.
 
-Three places know ids: the lock, what the .blend remembers of it, and the last export. The lock decides for the pieces
-that it knows. No id that either of the others has given out goes to a new piece.
+The lock decides for the pieces that it knows, and a .blend remembers it. Where a piece needs a new id, git's default
+branch and the last export are asked too: no id that one of them has given to that piece changes, and none that the
+last export has given out goes to another.
 """
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base import limits
-from ..files.paths import path_in, written_path
+from ..files import git
+from ..files.paths import path_in, public_path, written_path
 from ..files.reading import parse_json
 from ..files.writing import checksum_of
 from ..kit.findings import Answer, Finding, InputError, listing, refusal
-from ..kit.model import Kit
+from ..kit.model import Kit, Piece
 from . import lockfile
 from .evidence import LastExport, combine
 from .lock import Changes, Lock
 from .model_keys import rekeyed
+from .name_checks import pieces_with_tags
+from .node_names import holders_in, with_lasting_names
+from .shipped import check_against_history, with_shipped_pieces
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,11 @@ class KnownIds:
     findings: Sequence[Finding] = ()
     owns_output: bool = True  # False if the table in the output folder is that of another kit with the same name.
 
+    def updated(self, pieces: Sequence[Piece]) -> Lock:
+        lock = self.lock.updated(pieces)
+        is_unchanged = lock.meanings == self.lock.meanings
+        return lock if is_unchanged else with_lasting_names(lock, holders_in(self.lock.claims()))
+
 
 def find_ids(kit: Kit, orders: LockOrders, last: LastExport) -> KnownIds:
     """Return the kit's ids from all the evidence. Raise InputError where that does not say what they are."""
@@ -52,22 +62,38 @@ def find_ids(kit: Kit, orders: LockOrders, last: LastExport) -> KnownIds:
     remembered, overruled = _unless_overruled(kit, stored, remembered, orders)
     table = last.table
     owns_output = not table or orders.moved or table.resembles(kit.pieces) or _are_of_one_kit(table, own)
+    owns_output = owns_output or _may_be_of_another_branch(table, own, orders.path)
     if orders.new_lock:
-        return KnownIds(Lock((), source, overruled), stored, (), owns_output)
+        restarts = own.restarts + bool(own.rows and git.checkout_of(orders.path.resolve().parent))
+        return KnownIds(Lock((), source, overruled, restarts), stored, (), owns_output)
 
     if kit.of_model_files:
         own = rekeyed(own, kit.pieces, orders.path)
         table = rekeyed(table or Lock(), kit.pieces, orders.path)
     lock = _with_remembered(own, remembered, orders) if stored and remembered else own
-    findings: list[Finding] = []
+    newcomers = [] if orders.locked else _newcomers(kit, lock)
+    lock, findings = with_shipped_pieces(lock, newcomers, orders.path) if newcomers else (lock, [])
     if table and owns_output:
-        lock, findings = _with_last_table(lock, table, last.folder, orders)
-    if owns_output and not orders.locked:
+        lock, on_the_table = _with_last_table(lock, table, last.folder, orders.path, adopts=bool(newcomers))
+        findings += on_the_table
+    if owns_output and newcomers:
         for level in last.levels:
             lock = combine(lock, level).lock
+    if stored and (orders.locked or newcomers or findings):  # Asking git each time would slow every export.
+        check_against_history(replace(lock, restarts=own.restarts), orders.path)
     if not (stored or lock.rows):
         _check_for_a_renamed_kit(kit, orders.path)
-    return KnownIds(Lock(lock.rows, source, overruled), stored, findings, owns_output)
+    return KnownIds(Lock(lock.rows, source, overruled, own.restarts), stored, findings, owns_output)
+
+
+def _newcomers(kit: Kit, lock: Lock) -> list[Piece]:
+    """Return the pieces that the lock has no id for. Without any, no other evidence may change it."""
+    known = {row.tag for row in lock.rows if not row.is_gap}
+    if not known:
+        return kit.pieces
+    if len(known.intersection(piece.tag for piece in kit.pieces)) == len(kit.pieces):
+        return []
+    return [piece for piece, tag in zip(*pieces_with_tags(kit, lock)) if tag not in known]
 
 
 def remembered_lock(text: str) -> Lock | None:
@@ -91,22 +117,14 @@ def _stored_lock(kit: Kit, orders: LockOrders) -> Lock | None:
         raise refusal("would-overwrite", path, "This file is no lock.", remedy, Answer.OVERWRITE) from None
 
 
-def _as_written(source: Path, lock_folder: Path, own_folder: Path | None) -> str:
-    """Return the source as its lock names it. The folders above it stay private, unless they are the project's."""
-    written = written_path(source, lock_folder)
-    names_folders = any(part != ".." for part in written.split("/")[:-1])
-    if not names_folders or (own_folder and own_folder.resolve() == lock_folder):
-        return written
-    checkout = next((each for each in (lock_folder, *lock_folder.parents) if (each / ".git").exists()), None)
-    return written if checkout and source.is_relative_to(checkout) else lockfile.SOMEWHERE + source.name
-
-
 def source_for(kit: Kit, stored: Lock | None, remembered: Lock | None, orders: LockOrders) -> str:
     """Return what the lock is to name as its source. Raise InputError if it belongs to another source."""
     if not kit.identities:
         return stored.source if stored else ""
     path = orders.path.resolve()
-    own = _as_written(kit.identities[0].resolve(), path.parent, kit.folder)
+    source = kit.identities[0].resolve()
+    is_its_own_folder = kit.folder and kit.folder.resolve() == path.parent
+    own = written_path(source, path.parent) if is_its_own_folder else public_path(source, path.parent)
     if stored is None or orders.moved:
         return own
     if stored.source and os.path.exists(owner := path_in(path, stored.source)):  # noqa: PTH110
@@ -124,6 +142,13 @@ def source_for(kit: Kit, stored: Lock | None, remembered: Lock | None, orders: L
 
 def _are_of_one_kit(first: Lock, second: Lock) -> bool:
     return bool(second.rows) and first.resembles(second.rows)
+
+
+def _may_be_of_another_branch(table: Lock | None, lock: Lock, path: Path) -> bool:
+    """Tell whether the two have one tag or one name at id 0, in a checkout. Branches may share little else."""
+    if not (table and table.rows and lock.rows and git.checkout_of(path.resolve().parent)):
+        return False
+    return table.rows[0].tag == lock.rows[0].tag or table.rows[0].name in lock.rows[0].names
 
 
 def _check_last_table(last: LastExport, orders: LockOrders) -> None:
@@ -159,18 +184,18 @@ def _with_remembered(stored: Lock, remembered: Lock, orders: LockOrders) -> Lock
     return stored if orders.locked and not blend_decides else combined.lock
 
 
-def _with_last_table(lock: Lock, table: Lock, folder: Path, orders: LockOrders) -> tuple[Lock, list[Finding]]:
+def _with_last_table(lock: Lock, table: Lock, folder: Path, path: Path, adopts: bool) -> tuple[Lock, list[Finding]]:
     combined = combine(lock, table)
-    place = str(orders.path)
+    place = str(path)
     findings = []
-    if combined.adopted and not orders.locked:
+    if combined.adopted and adopts:
         cause = f"It lacks {listing(combined.adopted)}, so the ids of the table in {folder} are kept."
         findings.append(Finding("adopted-ids", place, cause, "Put it in version control.", "note"))
-    if combined.disputed:
-        cause = f"It gives other ids than the last export in {folder} had: {listing(combined.disputed)}."
+    if disputed := [each for each in combined.disputed if adopts or each.our_id is not None]:
+        cause = f"It gives other ids than the last export in {folder} had: {listing(disputed)}."
         remedy = "That is as it should be after a merge, or on another branch. Otherwise restore the newer lock."
         findings.append(Finding("moved-ids", place, cause, remedy, "warning"))
-    return (lock if orders.locked else combined.lock), findings
+    return (combined.lock if adopts else lock), findings
 
 
 def _check_for_a_renamed_kit(kit: Kit, missing: Path) -> None:
@@ -214,19 +239,14 @@ def change_findings(known: KnownIds, changes: Changes, orders: LockOrders) -> li
 def _why_the_lock_would_change(stored: Lock | None, new: Lock) -> str:
     if stored is None:
         return "The lock is missing."
-    if _meanings(stored) == _meanings(new):
+    if stored.meanings == new.meanings:
         return ""
     reason = "; ".join(Changes.between(stored, new).lines()) or "a tag has another id"
     return f"The lock would change: {reason}."
 
 
-def _meanings(lock: Lock) -> list[tuple[str, str, bool]]:
-    """Return what each id means. Where its tag came from is left out, since writing a proposed tag changes no id."""
-    return [(row.tag, row.name, row.retired) for row in lock.rows]
-
-
 def is_to_be_written(known: KnownIds, lock: Lock, path: Path) -> bool:
     """Tell whether the lock's file must change. A tag table that serves as the lock stays a table while its ids do."""
     if known.stored and path.name.endswith(lockfile.TABLE_SUFFIX):
-        return _meanings(known.stored) != _meanings(lock)
+        return known.stored.meanings != lock.meanings
     return known.stored != lock or known.stored.has_old_keys

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
@@ -27,9 +27,11 @@ def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
     # The claims, from the strongest: a written tag that the lock has for this name, a remembered tag, any written tag.
     tags = _Tags(len(pieces))
     tags.grant(piece.tag if locked_names.get(piece.tag) == piece.name else "" for piece in pieces)
+    _grant_successors(pieces, refused, lock, tags, by_name=True)
     tags.grant(map(recalled, pieces))
     tags.grant(piece.tag for piece in pieces)
     if len(tags.given) < len(pieces):
+        _grant_successors(pieces, refused, lock, tags, by_name=False)
         tag_of_name = _free_tags_by_name(lock, tags.given)
         tags.grant("" if piece.tag else tag_of_name.get(piece.name, "") for piece in pieces)
         _propose_the_rest(pieces, tags.by_piece, naming.TagProposer([*locked_names, *tags.given]))
@@ -48,12 +50,34 @@ class _Tags:
                 self.by_piece[index] = tag
                 self.given.add(tag)
 
+    def grant_the_only(self, index: int, tags: Sequence[str]) -> None:
+        if len(tags) == 1:
+            self.by_piece[index] = tags[0]
+            self.given.add(tags[0])
+
+
+def _grant_successors(
+    pieces: Sequence[Piece], refused: Mapping[str, Row], lock: Lock, tags: _Tags, by_name: bool
+) -> None:
+    """Give a piece that writes a withdrawn tag the one that a merge has given it, if only one can be meant."""
+    claims = ((index, row) for index, piece in enumerate(pieces) if (row := refused.get(piece.source)) and row.became)
+    for index, withdrawn in claims if refused else ():
+        free = [row for row in lock.successors_of(withdrawn) if not (row.tag in tags.given or tags.by_piece[index])]
+        tags.grant_the_only(index, [row.tag for row in free if pieces[index].name in row.names or not by_name])
+
 
 def _free_tags_by_name(lock: Lock, given: set[str]) -> dict[str, str]:
-    """Return the written tags that no piece has now, by the name that each had. A name that two had gets neither."""
-    free = [row for row in lock.rows if not (row.tag in given or row.auto or row.became or row.is_gap)]
-    namesakes = Counter(row.name for row in free)
-    return {row.name: row.tag for row in free if namesakes[row.name] == 1}
+    """Return the written tags that no piece has now, by the name that each had. A name that two had gets neither.
+
+    Earlier names of a piece that was there until now count too, so that a renaming can be taken back.
+    """
+    free = [row for row in lock.rows if row.is_a_piece and not (row.tag in given or row.auto)]
+    earlier = [(name, row.tag) for row in free if not row.retired for name in {name for name, _ in row.was}]
+    tags: dict[str, str] = {}
+    for names in (earlier, [(row.name, row.tag) for row in free]):
+        namesakes = Counter(name for name, _ in names)
+        tags |= {name: tag for name, tag in names if namesakes[name] == 1}
+    return tags
 
 
 def _propose_the_rest(pieces: Sequence[Piece], tags: list[str], proposer: naming.TagProposer) -> None:

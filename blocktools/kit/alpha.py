@@ -9,10 +9,9 @@ from ..image.textures import Texture
 from ..mesh.geometry import Geometry
 from ..mesh.materials import UNMOVED, Alpha, Material
 from .model import Kit
+from .tile_lookup import SLACK, tiles_under
 
 MODES: tuple[Alpha, ...] = ("opaque", "mask", "blend")
-# In pixels: UVs that reach less than this over a tile's edge are rounding.
-SLACK = 0.02
 
 
 def settle_alpha(kit: Kit) -> Kit:
@@ -48,11 +47,22 @@ def _modes_of(triangles: Array, pieces: Array, material: Material, geometry: Geo
     if color_map.transform != UNMOVED or color_map.uv_set:  # Then any pixel may show.
         low[:] = 0
         high[:] = 1
+    elif color_map.texture.animations:
+        high[:, 0] += _widths_of_later_frames(color_map.texture, low, high)
     needed = _modes_under(color_map.texture, low, high, color_map.wrap == ("repeat", "repeat"))
     of_pieces = np.zeros(len(geometry), np.uint8)
     for mode in (1, 2):
         of_pieces[pieces[needed == mode]] = mode
     return np.asarray(of_pieces[pieces])
+
+
+def _widths_of_later_frames(atlas: Texture, low: Array, high: Array) -> Array:
+    """Return how far each rectangle of UVs moves as its tile plays. The frames lie side by side."""
+    assert atlas.tiles is not None
+    widths = np.zeros(len(atlas.tiles) + 1)  # The last is for a rectangle on no tile.
+    for tile, (count, _) in atlas.animations.items():
+        widths[tile] = (count - 1) * atlas.tiles[tile, 2] / atlas.size[0]
+    return np.asarray(widths[tiles_under(atlas.tiles, np.array(atlas.size), low, high)])
 
 
 def _modes_under(texture: Texture, low: Array, high: Array, repeats: bool) -> Array:

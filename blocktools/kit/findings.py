@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal, TypeVar
 
+MOST_SUGGESTIONS = 12  # For one file.
 _Item = TypeVar("_Item")
 Severity = Literal["error", "warning", "note"]
 FixKind = Literal[
@@ -87,6 +88,19 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if close := get_close_matches(word.casefold(), folded, n=1):
         return f'Did you mean "{folded[close[0]]}"?'
     return f"Use one of: {listing(list(folded.values()), 16)}."
+
+
+class Suggestions:
+    """Remedies for the unknown words of one file. Finding the nearest word is slow, so only the first few get it."""
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._known = known
+        self._given: dict[str, str] = {}
+
+    def __call__(self, word: str) -> str:
+        if word not in self._given and len(self._given) < MOST_SUGGESTIONS:
+            self._given[word] = suggestion(word, self._known)
+        return self._given.get(word, "Check its spelling.")
 
 
 def listing(items: Sequence[_Item], most: int = 8, spell: Callable[[_Item], str] = str) -> str:

@@ -33,6 +33,7 @@ class Piece:
     tag: str  # Empty where the source gives none.
     place: str = ""  # Where to find it, if `source` does not say.
     old_keys: tuple[str, ...] = ()  # What a lock of version 1 may call a model file, the likeliest first.
+    other_key: str = ""  # Of a model file or its main part: its key with `split` switched the other way.
     auto: bool = False  # The tag was proposed, not written.
     key: str = ""  # Of an object that stands for a model file: the key by which a lock knows that file.
     rotated: bool = False  # Its object is rotated. The geometry has that rotation applied.

@@ -17,9 +17,9 @@ from ..image import images
 from ..image.textures import Texture
 from ..mesh.geometry import Geometry
 from ..mesh.materials import UNMOVED, Animation, Material, TextureMap
-from .alpha import SLACK
 from .findings import refusal
 from .model import Kit
+from .tile_lookup import tiles_under
 
 
 def pack_tiles(kit: Kit) -> Kit:
@@ -42,9 +42,9 @@ class _Layout:
         """Each tile's top left corner in the sheet."""
         return np.asarray(self.cells[:, :2] + (self.cells[:, 2:] - self.tiles[:, 2:]) // 2)
 
-    def animation(self, first: int, count: int, fps: float) -> Animation:
-        """Return the animation whose frames are `count` tiles of the layout, from `first` on."""
-        targets = self.targets[first : first + count]
+    def animation(self, frames: Array, fps: float) -> Animation:
+        """Return the animation that shows those tiles of the layout in turn."""
+        targets = self.targets[frames]
         offsets = (targets - targets[0]) / self.size * (1, -1) + 0.0
         return Animation(tuple(map(tuple, offsets.tolist())), fps)
 
@@ -79,16 +79,18 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     triangles, tile_of = _triangles_on_tiles(kit, atlas)
     if not len(triangles):
         return kit
-    animated = {tile: atlas.animations[tile] for tile in distinct(tile_of).tolist() if tile in atlas.animations}
-    later_frames = [tile + frame for tile, (count, _) in animated.items() for frame in range(1, count)]
-    used = np.union1d(tile_of, np.array(later_frames, int))
+    animated = {tile: _frames(atlas, tile) for tile in distinct(tile_of).tolist() if tile in atlas.animations}
+    used = np.union1d(tile_of, np.array([frame for frames in animated.values() for frame in frames], int))
     slots = np.searchsorted(used, tile_of)  # For each triangle, its tile's place in the layout.
     layout = _lay_out(atlas, atlas.tiles[used].astype(np.int64))
 
     # An opaque material shows the colour of a clear pixel, so its tiles must keep that.
     is_opaque = np.array([material.alpha == "opaque" for material in kit.materials])
     hidden_when_clear = np.ones(len(used), bool)
-    hidden_when_clear[slots[is_opaque[kit.geometry.materials[triangles]]]] = False
+    opaque_tiles = distinct(tile_of[is_opaque[kit.geometry.materials[triangles]]]).tolist()
+    hidden_when_clear[np.searchsorted(used, [each for tile in opaque_tiles for each in animated.get(tile, [tile])])] = (
+        False
+    )
 
     @cache
     def sheet_of(texture: Texture) -> Texture:
@@ -101,12 +103,21 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     materials = list(kit.materials)
     assigned = kit.geometry.materials.copy()
     _change_materials(materials, assigned, triangles, on_sheet)
-    for tile, (count, fps) in animated.items():
-        animation = layout.animation(int(np.searchsorted(used, tile)), count, fps)
+    for tile, frames in animated.items():
+        animation = layout.animation(np.searchsorted(used, frames), atlas.animations[tile][1])
         _change_materials(materials, assigned, triangles[tile_of == tile], partial(_playing, animation))
 
     geometry = _move_uvs(replace(kit.geometry, materials=assigned), layout, triangles, slots)
     return replace(kit, materials=materials, geometry=geometry)
+
+
+def _frames(atlas: Texture, first: int) -> list[int]:
+    """Return the tile for each frame of an animation. Frames with equal pixels share the first such tile."""
+    assert atlas.tiles is not None
+    tiles = range(first, first + atlas.animations[first][0])
+    firsts: dict[bytes, int] = {}
+    rects = zip(tiles, atlas.tiles[tiles].tolist())
+    return [firsts.setdefault(atlas.pixels[y : y + h, x : x + w].tobytes(), tile) for tile, (x, y, w, h) in rects]
 
 
 def _triangles_on_tiles(kit: Kit, atlas: Texture) -> tuple[Array, Array]:
@@ -134,34 +145,20 @@ def _playing(animation: Animation, material: Material) -> Material:
     return replace(material, name=f"{material.name}_playing", animation=animation)
 
 
-def tiles_under(tiles: Array, size: Array, low: Array, high: Array) -> Array:
-    """Return the tile that holds each rectangle of UVs, or -1. Where tiles overlap, it is the largest."""
-    low, high = low * size, high * size
-    first = tiles[:, :2]
-    last = tiles[:, :2] + tiles[:, 2:]
-    xs, ys = (np.unique([first[:, axis], last[:, axis]]) for axis in (0, 1))
-    spans = [np.searchsorted(edges, ends[:, axis]) + 1 for axis, edges in enumerate((xs, ys)) for ends in (first, last)]
-    left, right, top, bottom = spans
-    grid = np.full((len(ys) + 1, len(xs) + 1), -1, np.int32)  # The image, cut along every tile's edges.
-    grid[top, left] = np.arange(len(tiles))
-    wide = np.flatnonzero((right - left > 1) | (bottom - top > 1))
-    for tile in wide[np.argsort(tiles[wide, 2] * tiles[wide, 3], kind="stable")]:
-        grid[top[tile] : bottom[tile], left[tile] : right[tile]] = tile
-    middle = (low + high) / 2
-    found = grid[np.searchsorted(ys, middle[:, 1], "right"), np.searchsorted(xs, middle[:, 0], "right")]
-    inside = (low >= first.take(found, axis=0) - SLACK) & (high <= last.take(found, axis=0) + SLACK)
-    return np.where(inside[:, 0] & inside[:, 1], found, -1)
-
-
 def _lay_out(atlas: Texture, tiles: Array) -> _Layout:
-    sizes = 2 ** np.ceil(np.log2(2 * tiles[:, 2:])).astype(np.int64)
+    return _Layout(atlas, tiles, *sheet_for(tiles[:, 2:], atlas.name))
+
+
+def sheet_for(tile_sizes: Array, place: object) -> tuple[Array, tuple[int, int]]:
+    """Return a cell for each tile, and the size of their sheet. Raise InputError if that is too large."""
+    sizes = 2 ** np.ceil(np.log2(2 * tile_sizes)).astype(np.int64)
     cells = on_shelves(sizes)
     width = _shelf_width(sizes)
     height = power_of_two(int((cells[:, 1] + cells[:, 3]).max()))
     if max(width, height) > limits.IMAGE_SIDE:
         cause = f"The tiles in use need a sheet of {width:,} x {height:,}; the limit is {limits.IMAGE_SIDE:,} a side."
-        raise refusal("too-large", atlas.name, cause, "Use smaller tiles, or split the kit.")
-    return _Layout(atlas, tiles, cells, (width, height))
+        raise refusal("too-large", place, cause, "Use smaller tiles, or split the kit.")
+    return cells, (width, height)
 
 
 def _shelf_width(sizes: Array) -> int:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from . import naming
-from .findings import Finding, listing, suggestion
+from .findings import Finding, Suggestions, listing
 from .model import Kit, Piece
 from .piece_settings import ROLES, PieceSettings
 
@@ -27,6 +27,13 @@ class Names:
             tags[name].append(tag)
         return {**tags, **{tag: [tag] for tag in self.names}}
 
+    @cached_property
+    def _suggest(self) -> Suggestions:
+        return Suggestions(self._tags)
+
+    def has_name(self, word: str) -> bool:
+        return word in self._tags
+
     def find(self, text: str) -> tuple[str, int | None]:
         """Return the tag, and the turn if one is written. Raise LookupError with a cause and a remedy."""
         has_turn = text not in self._tags and text[-1:] in tuple(TURNS)
@@ -35,7 +42,7 @@ class Names:
             raise LookupError(f'Several pieces are named "{word}".', f"Use the tag of one: {listing(tags)}.")
         if not tags:
             kind = "with the tag" if naming.TAG.fullmatch(word) else "named"
-            raise LookupError(f'The kit has no piece to place {kind} "{word}".', suggestion(word, self._tags))
+            raise LookupError(f'The kit has no piece to place {kind} "{word}".', self._suggest(word))
         return tags[0], TURNS.index(text[-1]) if has_turn else None
 
 

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .. import pipeline
 from ..base.arrays import Array
+from ..files.json_rows import sealed
 from ..files.names import LEVEL, folded, safe_name
 from ..files.writing import Content
 from ..formats.common.output import Output
@@ -19,6 +21,11 @@ from ..formats.registry import FORMATS, in_order
 from ..formats.tables import tag_table
 from ..kit.findings import Finding, InputError, counted, refusal, stop_on_errors
 from ..kit.model import Kit
+from ..output.godot_saves import settle_saves
+from ..output.kept_levels import meshes_checksum, table_checksum
+from ..output.leftovers import sort_leftovers, stale_files
+from ..output.level_sources import gone_sources, other_source, source_fact
+from ..output.listings import Listing
 from ..settings import Settings
 from .building import baking, level_json
 from .building.checks import check_instances, many_nodes, origin_warnings, overlaps, track_warnings
@@ -36,6 +43,7 @@ class LevelJob:
     read: Callable[[Palette], Level | None]  # It is given the pieces that the level may use. None leaves it out.
     settings: Mapping[str, Any] = field(default_factory=dict)  # Fields of BuildSettings, in place of the level's own.
     findings: Sequence[Finding] = ()  # What its source has noticed already.
+    path: Path | None = None  # Its file, if the command has named one.
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,7 @@ def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake:
     return LevelReport(*pipeline.export([(kit, settings or Settings.for_kit(kit))], planner))
 
 
-def lay_out_levels(reviewed: pipeline.Review, jobs: Sequence[LevelJob]) -> list[Layout]:
+def lay_out_levels(reviewed: pipeline.Review, jobs: Sequence[LevelJob]) -> list[tuple[LevelJob, Layout]]:
     """Return each level that can be laid out. All findings are added to the review."""
     kit = reviewed.kit
     palette = Palette.of(kit, reviewed.known.lock)
@@ -61,10 +69,10 @@ def lay_out_levels(reviewed: pipeline.Review, jobs: Sequence[LevelJob]) -> list[
         reviewed.findings.extend(job.findings)
         try:
             if level := job.read(palette):
-                laid_out.append(lay_out(replace(level, **job.settings), palette, kit.unit, kit.origin))
+                laid_out.append((job, lay_out(replace(level, **job.settings), palette, kit.unit, kit.origin)))
         except InputError as error:
             reviewed.findings.extend(error.findings)
-    for stem, count in Counter(folded(safe_name(layout.level.name)) for layout in laid_out).items():
+    for stem, count in Counter(folded(safe_name(layout.level.name)) for _, layout in laid_out).items():
         if count > 1:
             remedy = "Give each a `name` of its own, or another file name."
             reviewed.findings.append(Finding("would-overwrite", stem, f"{count} levels have this name.", remedy))
@@ -77,8 +85,10 @@ def plan_with_levels(kit: Kit, settings: Settings, jobs: Sequence[LevelJob]) -> 
     laid_out = lay_out_levels(reviewed, jobs)
     plan = pipeline.plan_files(reviewed, settings)
     _check_kit_files(plan)
-    for layout in laid_out:
-        _add_level(plan, layout)
+    for job, layout in laid_out:
+        _add_level(plan, layout, job.path)
+    if not kit.is_exported:
+        plan.findings += gone_sources(plan.folder, plan.kept_levels, plan.settings.lock)
     if (table_name := tag_table.file_name(kit.name)) in plan.output.files:
         plan.output.files[table_name] = plan.output.files.pop(table_name)  # It stays last.
     return plan
@@ -86,8 +96,7 @@ def plan_with_levels(kit: Kit, settings: Settings, jobs: Sequence[LevelJob]) -> 
 
 def _check_kit_files(plan: pipeline.Plan) -> None:
     """Refuse a level whose format needs files of the kit that are not there. An exported kit is not written again."""
-    listed = plan.folder.ours.get(tag_table.file_name(plan.welded.name))
-    present = plan.output.facts.get("formats") or (listed.document.get("formats") if listed else None) or ()
+    present = plan.output.facts.get("formats") or plan.last_table.listed("formats", "kept")
     for name in plan.settings.format:
         if FORMATS[name].level_needs_kit and name not in present:
             cause = f"A level in the format {name} needs the kit in that format, which was not exported."
@@ -96,29 +105,58 @@ def _check_kit_files(plan: pipeline.Plan) -> None:
             )
 
 
-def _add_level(plan: pipeline.Plan, layout: Layout) -> None:
+def _add_level(plan: pipeline.Plan, layout: Layout, path: Path | None) -> None:
     """Add the level's files and findings to the kit's plan."""
     formats = in_order(plan.settings.format)
     ids = _ids(layout, plan.welded)
-    placed_kit = _placed_pieces(plan, layout)
-    output = Output(findings=_findings_on(layout, placed_kit, ids, formats))
+    tags = set(layout.tags.astype(str).tolist())
+    placed_kit = plan.with_only(tags)
+    output = Output(findings=_findings_on(layout, placed_kit, ids, formats), facts={"formats": formats})
     collision = find_collision(layout, placed_kit, ids)
     scene = _scene(layout, plan.welded, placed_kit, ids)
+
+    def make(name: str) -> Output:
+        made = FORMATS[name].writer.level_output(scene)
+        made.facts = {"formats": [name]}
+        return made
+
     for name in formats:
-        output.include(FORMATS[name].writer.level_output(scene))
+        output.include(make(name))
+    file_name = f"{scene.stem}.json"
+    earlier = next((each for each in plan.folder.levels if folded(each.name) == folded(file_name)), Listing("", ""))
+    others = in_order(set(earlier.listed("formats", "kept")).difference(formats)) if earlier.name == file_name else ()
+    leftovers = sort_leftovers(plan.folder, earlier.files, output, others, make)
+    if not plan.settings.overwrite:
+        settle_saves(plan.folder, output)
+        output.findings += other_source(plan.folder, earlier, path, plan.settings.lock)
+    written = output.facts.pop("formats")
 
     def level_file() -> Content:
-        checksums = {name: plan.output.checksum(name) for name in output.files}
-        facts = {"formats": formats, "baked": layout.is_baked, "files": checksums}
-        return level_json.encode(layout, placed_kit, collision, facts)
+        holds_meshes = not all(FORMATS[name].level_needs_kit for name in written + leftovers.formats)
+        holds_meshes = holds_meshes or not scene.cells or bool(scene.see_through_masses.any())
+        facts = {"formats": written, **leftovers.facts, **source_fact(path, plan.settings.lock)}
+        facts["made_from"] = _made_from(plan, tags, placed_kit if holds_meshes else None)
+        facts["baked"] = layout.is_baked
+        facts["files"] = leftovers.kept | {name: plan.output.checksum(name) for name in output.files}
+        return sealed(level_json.encode(layout, placed_kit, collision, facts))
 
     plan.output.include(output)
-    plan.output.files[f"{scene.stem}.json"] = level_file  # After the models, for a program that watches it.
-    if earlier := plan.folder.ours.get(f"{scene.stem}.json"):
-        plan.removed += earlier.files
-    plan.findings += output.findings
+    plan.output.files[file_name] = level_file  # After the models, for a program that watches it.
+    plan.removed += [*leftovers.gone, *filter(None, [earlier.name])]
+    plan.findings += output.findings + stale_files(leftovers.stale, plan.folder.path, "warning")
     plan.inputs |= layout.level.inputs
     plan.summaries.append(_summary(layout, scene, collision))
+
+
+def _made_from(plan: pipeline.Plan, tags: set[str], placed_kit: WeldedKit | None) -> dict[str, str]:
+    """Return the checksums by which a later export sees if the level still fits. The kit is given if it holds that."""
+    table = plan.table_as_read
+    checksums = {"table": table_checksum(table, tags)}
+    if placed_kit and not plan.review.kit.is_exported:
+        checksums["meshes"] = meshes_checksum(placed_kit)
+    elif placed_kit and "glb_crc32" in table:  # Meshes that were read back are not those of the source, bit for bit.
+        checksums["glb"] = table["glb_crc32"]
+    return checksums
 
 
 def _findings_on(layout: Layout, kit: WeldedKit, ids: Array, formats: Sequence[str]) -> list[Finding]:
@@ -144,19 +182,11 @@ def _scene(layout: Layout, whole_kit: WeldedKit, placed_kit: WeldedKit, ids: Arr
         cells=None if layout.frames else cells,
         instanced=cache(lambda: PlacedMeshes(placed_kit, Placements(ids[layout.variants], *layout.poses()))),
         baked=cache(partial(baking.bake, layout, placed_kit, ids)),
+        baked_only=lambda chosen: baking.bake(
+            layout.with_only(chosen, np.ones(len(layout.grid), bool)), placed_kit, ids[chosen]
+        ),
         solid=cache(partial(baking.bake_solid, layout, placed_kit, ids)),
     )
-
-
-def _placed_pieces(plan: pipeline.Plan, layout: Layout) -> WeldedKit:
-    """Return the kit with only the pieces that the level places, on a sheet of their own.
-
-    The other ids have no mesh.
-    """
-    kit = plan.review.kit
-    placed = set(layout.tags.astype(str).tolist())
-    unused = {piece.source for piece in kit.pieces if piece.tag not in placed and not piece.collider_of}
-    return pipeline.finished(kit.without(unused), plan.changes.lock, plan.settings) if unused else plan.welded
 
 
 def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:

@@ -1,96 +1,91 @@
-"""What an earlier export left in the output folder: what goes, what stays, and what is out of date."""
+"""What an earlier export left in the output folder: what goes, what stays, and what is out of date.
 
-from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+Two exports may share a folder, each with formats of its own, so a format that is not asked for stays. Its files are
+made again in memory, and one that would now hold something else is stale.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..files.names import folded, safe_name
-from ..formats.common.output import Output
-from ..formats.tables import tag_table
-from ..ids.lock import Lock
-from ..kit.findings import Finding, Severity, listing
-from .listings import LEVEL_SUFFIX, Listing, placed_tags, unfinished_name
+from ..files.names import folded
+from ..files.reading import read_bytes
+from ..formats.common.output import Output, is_a_copy
+from ..kit.findings import Finding, InputError, Severity, listing
 from .ownership import Folder
 
 
 class Leftovers(NamedTuple):
     gone: set[str]  # To be removed, if they are still ours.
-    kept: dict[str, str]  # Of formats and tables that were not asked for this time, with their checksums.
-    stale: list[str]  # Those of the kept that show the kit as it was.
+    kept: dict[str, str]  # With their checksums.
+    stale: list[str]  # Those of the kept that would now hold something else.
+    formats: list[str]  # Those that the kept are in.
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """For the head of the listing."""
+        return {key: value for key, value in {"kept": self.formats, "stale": self.stale}.items() if value}
 
 
-def sort_leftovers(folder: Folder, tags: tag_table.Table, stems: Iterable[str], output: Output) -> Leftovers:
-    """Decide about each file that the kit's last export wrote and this one does not. `stems` name its pieces' files.
+def sort_leftovers(
+    folder: Folder,
+    earlier: Mapping[str, set[str]],
+    output: Output,
+    others: Iterable[str],
+    make: Callable[[str], Output],
+) -> Leftovers:
+    """Decide about each file that the last export wrote and this one does not.
 
-    Two exports may share a folder, each with formats of its own, so a format that is not asked for stays.
+    `earlier` has their checksums. `others` are the formats that they may be in, and `make` makes one of those.
+    A format that would be broken by a new image of this export is added to `output`.
     """
-    kit_name = tags["kit"]
-    earlier = folder.ours.get(tag_table.file_name(kit_name)) or Listing("", "")
-    unfinished = folder.ours.get(unfinished_name(kit_name)) or Listing("", "")
-    of_levels = {name for each in folder.ours.values() if each not in (earlier, unfinished) for name in each.files}
-    left = {
-        name: checksums
-        for name, checksums in (unfinished.files | earlier.files).items()
-        if name not in of_levels and name not in output.files and name not in folder.ours
-    }
+    written = set(map(folded, output.files))
+    left = {name: known for name, known in earlier.items() if folded(name) not in written}
+    left = {name: known for name, known in left.items() if (folder.path / name).exists()}
+    kept: dict[str, bool] = {}  # Whether each is stale.
+    formats = []
+    for format_ in others if left else ():
+        try:
+            remade = make(format_)
+        except InputError:  # It cannot be made any more, so nothing tells which files are its own.
+            kept = dict.fromkeys(left, True) | kept
+            formats.append(format_)
+            continue
+        own = {name: remade.checksum(name) not in left[name] for name in remade.files if name in left}
+        if _would_break([name for name, is_stale in own.items() if is_stale], folder, earlier, output):
+            output.include(remade)
+        elif any(not _is_a_part(name) or "/" in name for name in own):
+            kept |= own
+            formats.append(format_)
 
-    staying = _staying(left, kit_name, _stems_in(earlier).difference(stems), output) & earlier.files.keys()
-    kept = {name: min(left[name]) for name in left if name in staying and (folder.path / name).exists()}
-    has_changed = bool(kept) and _has_other_pieces(earlier.document, tag_table.decoded(tags))
-    stale = sorted(name for name in kept if has_changed or name in earlier.stale)
-    return Leftovers(left.keys() - staying, kept, stale)
-
-
-def _staying(names: Collection[str], kit_name: str, gone_stems: set[str], output: Output) -> set[str]:
-    """Return the files that belong to a format which this export does not write, and to no piece that has gone."""
-    rewritten_folders = tuple({name.partition("/")[0] + "/" for name in output.files if "/" in name})
-    names = [name for name in names if not name.startswith(rewritten_folders)]
-    staying = {name for name in names if not _is_image(name) and name.rpartition(".")[0] not in gone_stems}
-    # An image stays while any file stays that could name it, which a table in code cannot.
-    if any(not name.startswith(f"{safe_name(kit_name)}_tags.") for name in staying):
-        staying.update(filter(_is_image, names))
-    written = {folded(name) for name in output.files}
-    return {name for name in staying if folded(name) not in written}
-
-
-def _stems_in(table: Listing) -> set[str]:
-    rows = table.document.get("pieces")
-    if not isinstance(rows, list):
-        return set()
-    return {str(row.get("file")) for row in rows if isinstance(row, dict)}
+    if any(kept.values()):  # A stale file may name images and models that its format no longer has.
+        rewritten = tuple({name.partition("/")[0] + "/" for name in output.files if "/" in name})
+        kept = {name: True for name in left if _is_a_part(name) and not name.startswith(rewritten)} | kept
+    kept = {name: kept[name] for name in left if name in kept and name not in output.files}
+    return Leftovers(
+        gone=earlier.keys() - kept.keys() - output.files.keys(),
+        kept={name: min(left[name]) for name in kept},
+        stale=sorted(name for name, is_stale in kept.items() if is_stale and not is_a_copy(name)),
+        formats=formats,
+    )
 
 
-def _has_other_pieces(old: tag_table.Table, new: tag_table.Table) -> bool:
-    return any(old.get(key) != new.get(key) for key in ("pieces", "retired"))
+def _is_a_part(name: str) -> bool:
+    return "/" in name or name.endswith((".png", ".jpg"))
 
 
-def _is_image(name: str) -> bool:
-    return name.endswith((".png", ".jpg"))
+def _would_break(stale: Collection[str], folder: Folder, earlier: Mapping[str, set[str]], output: Output) -> bool:
+    """Tell whether one of those files names an image that the output replaces with another."""
+    images = (name for name in output.files if stale and name in earlier and _is_a_part(name))
+    replaced = [f'"{name}"'.encode() for name in images if output.checksum(name) not in earlier[name]]
+    for name in stale if replaced else ():
+        with suppress(InputError):
+            if any(map(read_bytes(folder.path / name).__contains__, replaced)):
+                return True
+    return False
 
 
 def stale_files(names: list[str], place: Path, severity: Severity) -> list[Finding]:
-    cause = f"These are from an earlier export, and may be out of date: {listing(names)}."
+    cause = f"These are from an earlier export, and out of date: {listing(names)}."
     return [Finding("stale-files", str(place), cause, "Export them too, or delete them.", severity)] if names else []
-
-
-def outgrown_scenes(folder: Path, levels: Iterable[Listing], unit: float) -> Iterator[Finding]:
-    """Warn of each Godot scene whose grid does not fit the kit's unit. It has no meshes of its own to keep it right."""
-    for level in levels:
-        if any(name.endswith(".tscn") for name in level.files) and level.document.get("unit") != unit:
-            cause = f"Its grid is for the unit {level.document.get('unit')}, and the kit's is now {unit:g}."
-            yield Finding("stale-files", str(folder / level.name), cause, "Build the level again.", "warning")
-
-
-def stale_levels(folder: Path, levels: Iterable[Listing], lock: Lock, severity: Severity) -> Iterator[Finding]:
-    """Yield a finding for each tag that a level places, and that the kit has no more or has under another id."""
-    ids = {row.tag: index for index, row in enumerate(lock.rows) if not row.retired}
-    fates = cache(lock.fates)
-    for level in levels:
-        if not level.name.endswith(LEVEL_SUFFIX):
-            continue
-        for tag, index in sorted(placed_tags(level, folder).items()):
-            if ids.get(tag) != index:
-                cause, remedy = fates().get(tag, (f"The kit has no piece {tag} with the id {index}.", ""))
-                remedy = f"{remedy} Then build the level again." if remedy else "Build the level again."
-                yield Finding("retired-tag", str(folder / level.name), cause, remedy, severity)

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..base import limits
 from ..files.names import LEVEL, safe_name
-from ..files.reading import parse_json, read_bytes, read_with_conflicts, sides_of
+from ..files.reading import has_conflict_marks, parse_json, read_bytes, read_with_conflicts, sides_of
 from ..formats.tables import tag_table
 from ..kit.findings import InputError
 from . import version_1
@@ -30,10 +30,9 @@ class Listing:
     document: tag_table.Table = field(default_factory=dict)  # Of a level, only its first line.
     files: dict[str, set[str]] = field(default_factory=dict)  # A conflict in version control leaves several checksums.
 
-    @property
-    def stale(self) -> list[str]:
-        names = self.document.get("stale")
-        return list(map(str, names)) if isinstance(names, list) else []
+    def listed(self, *keys: str) -> list[str]:
+        """Return what its head lists under those keys."""
+        return [str(each) for key in keys if isinstance(self.document.get(key), list) for each in self.document[key]]
 
 
 def unfinished_name(kit_name: str) -> str:
@@ -72,7 +71,7 @@ def _documents(path: Path) -> Iterator[Any]:
             yield parse_json(file.readline(limits.TEXT_BYTES).rstrip().rstrip(",") + "}", path)
         return
     text = read_with_conflicts(path)
-    for side in sides_of(text) if "\n<<<<<<<" in f"\n{text}" else [text]:
+    for side in sides_of(text) if has_conflict_marks(text) else [text]:
         try:
             yield parse_json(side, path)
         except InputError:  # What is left of a damaged table is still ours.

@@ -10,10 +10,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from ..files.json_rows import has_a_broken_seal
 from ..files.names import folded
 from ..files.reading import read_bytes
 from ..files.writing import checksum_of
-from ..formats.common.output import Output
+from ..formats.common.output import Output, is_a_copy
 from ..kit.findings import Answer, Finding, InputError, listing
 from .listings import LEVEL_SUFFIX, Listing, listings_in
 
@@ -56,7 +57,20 @@ class Folder:
 
     def holds_ours(self, name: str) -> bool:
         """Tell whether that file is there, as this kit wrote it."""
-        return name in self.ours or self._matches(name, self._checksums.get(folded(name), ()))
+        if name not in self.ours:
+            return self._matches(name, self._checksums.get(folded(name), ()))
+        data = read_bytes(self.path / name)
+        return not has_a_broken_seal(data) or b"\n<<<<<<<" in b"\n" + data  # What git has mixed is no one's work.
+
+    def was_changed(self, name: str) -> bool:
+        """Tell whether this kit wrote that file, and something else has since."""
+        path = self.path / name
+        is_listed = name in self.ours or folded(name) in self._checksums
+        return is_listed and path.is_file() and not path.is_symlink() and not self.holds_ours(name)
+
+    @property
+    def levels(self) -> list[Listing]:
+        return [each for each in self.ours.values() if each.name.endswith(LEVEL_SUFFIX)]
 
     def _matches(self, name: str, checksums: Collection[str]) -> bool:
         with suppress(InputError):
@@ -87,14 +101,14 @@ class Folder:
             return _Obstacle("a folder", can_be_overwritten=False)
         if _identities([path]) & read:
             return _Obstacle("a source of this kit", can_be_overwritten=False)
-        if overwrite or self.holds_ours(name):
+        if overwrite or name in output.instead or is_a_copy(name) or self.holds_ours(name):
             return None
         if other := self._listings_of_others.get(folded(name)):
             kind = "level" if other.name.endswith(LEVEL_SUFFIX) else "file"
             return _Obstacle(f'a {kind} of the kit "{other.kit}" ({other.name})')
         if self._is_equal(name, output):
             return None
-        if folded(name) in self._checksums:
+        if name in self.ours or folded(name) in self._checksums:
             return _Obstacle("a file that was changed after its export")
         return _Obstacle("a file that blocktools did not write")
 

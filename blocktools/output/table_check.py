@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..files.json_rows import has_a_broken_seal
 from ..files.names import LEVEL
-from ..files.reading import read_json, read_text
+from ..files.reading import read_bytes, read_json, read_text
 from ..files.writing import PARTLY_WRITTEN
 from ..formats.gltf import table_reader
 from ..formats.tables import code_tables, tag_table
 from ..ids import lockfile
 from ..ids.lock import Lock
 from ..kit.findings import Finding, InputError, refusal
-from .leftovers import stale_files, stale_levels
-from .listings import unfinished_name
+from .kept_levels import is_noted_as_stale, level_findings
+from .leftovers import stale_files
+from .listings import Listing, unfinished_name
 from .ownership import Folder
 
 _REMEDY = "Export again."
@@ -32,12 +34,13 @@ def check_table(path: Path) -> tuple[tag_table.Table, list[Finding]]:
         raise refusal("missing-table", table_path, "The .glb has no tag table beside it.", remedy)
     stated = read_json(table_path)
     findings = []
+    remedy = "Export again, with --overwrite." if has_a_broken_seal(read_bytes(table_path)) else _REMEDY
     try:
         lockfile.parse(stated, table_path)
     except InputError as error:
-        findings.append(Finding("bad-table", str(table_path), error.findings[0].cause, _REMEDY))
+        findings.append(Finding("bad-table", str(table_path), error.findings[0].cause, remedy))
     else:
-        findings += [Finding(code, str(table_path), cause, _REMEDY) for code, cause in _differences(stated, actual)]
+        findings += [Finding(code, str(table_path), cause, remedy) for code, cause in _differences(stated, actual)]
     if not actual["flat"]:
         findings.append(Finding("not-flat", str(path), "Node i does not show mesh i at the origin.", _REMEDY))
     return actual, findings
@@ -59,12 +62,14 @@ def check_glb(path: Path) -> tuple[tag_table.Table, list[Finding]]:
 
 def _around(folder: Path, table_name: str, kit_name: str, lock: Lock) -> Iterator[Finding]:
     """Yield the findings on an unfinished export, on stale files and on stale levels."""
-    ours = Folder.of(folder, kit_name).ours
-    if unfinished_name(kit_name) in ours:
+    found = Folder.of(folder, kit_name)
+    if unfinished_name(kit_name) in found.ours:
         yield Finding(PARTLY_WRITTEN, str(folder), "An export was stopped before it had finished.", _REMEDY)
-    stale = ours[table_name].stale if table_name in ours else []
-    yield from stale_files([name for name in stale if (folder / name).exists()], folder, "error")
-    yield from stale_levels(folder, ours.values(), lock, "error")
+    table = found.ours.get(table_name) or Listing("", "")
+    stale = [name for each in (table, *found.levels) for name in each.listed("stale") if (folder / name).exists()]
+    yield from stale_files(stale, folder, "error")
+    outdated = [level.name for level in found.levels if is_noted_as_stale(level, table)]
+    yield from level_findings(folder, found.levels, outdated, lock, "error")
 
 
 def _differences(stated: tag_table.Table, actual: tag_table.Table) -> Iterator[tuple[str, str]]:

@@ -5,12 +5,12 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from ..files.names import LEVEL, check_spelling
 from ..files.paths import shown_path, written_path
+from ..files.patterns import Patterns
 from ..formats.tables import tag_table
 from ..kit import naming
 from ..kit.findings import Finding, listing, refusal
@@ -77,12 +77,13 @@ def models_in(path: Path) -> list[Path]:
 
 def _files_in(sources: Sequence[Path], excluded: Sequence[str]) -> dict[Path, Path]:
     """Return each file with its path inside its source. A file that is named by itself counts with its folder."""
+    patterns = Patterns([pattern.replace("\\", "/").rstrip("/") for pattern in excluded])
     found = {}
     for source in sources:
         top, paths = (source, _walk(source)) if source.is_dir() else (source.parent.parent, iter([source]))
         for path in paths:
             inside = path.relative_to(top)
-            if not _is_excluded(inside, excluded):
+            if not (excluded and _is_excluded(inside, patterns)):
                 found[path] = inside
     return found
 
@@ -187,7 +188,7 @@ def _exported_files(folder: Path, names: Sequence[str]) -> set[str]:
     return listed | kits | {name for name in names if name.endswith(f"{LEVEL}.glb")}
 
 
-def _is_excluded(inside: Path, patterns: Sequence[str]) -> bool:
+def _is_excluded(inside: Path, patterns: Patterns) -> bool:
     """Tell whether a pattern matches the file's name, a folder's name, or a path inside the source."""
     texts = [_stem(inside.name), *inside.parts, *(path.as_posix() for path in (inside, *inside.parents[:-1]))]
-    return any(fnmatchcase(text, pattern.replace("\\", "/").rstrip("/")) for pattern in patterns for text in texts)
+    return bool(patterns.fitting(*texts))

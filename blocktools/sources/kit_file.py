@@ -1,9 +1,9 @@
 """A kit file: a block set with `models` in place of `atlas`. It holds what a bought kit cannot say itself."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,10 @@ from typing import Any
 from ..base.arrays import Array, moves
 from ..blocks.block_set import Style
 from ..files.paths import expanded, path_in
+from ..files.patterns import Patterns
 from ..files.reading import read_text
 from ..files.toml import Table, parse_toml, toml_key, toml_lines
-from ..kit.findings import Finding, refusal, stop_on_errors, suggestion
+from ..kit.findings import Finding, Suggestions, refusal, stop_on_errors
 from ..kit.options import ANGLES, FACTORS, OFFSET, SWITCH, TAG, TEXT, Kind, is_list, of_type, option, options_of
 from ..kit.piece_settings import PieceSettings
 from ..mesh import axes
@@ -63,10 +64,8 @@ class Rules:
         `whole` holds the name and key of a part's model. The part has inherited the patterns that fit those already.
         """
 
-        def fits(pattern: str, texts: Sequence[str]) -> bool:
-            return any(fnmatchcase(text, pattern) for text in texts)
-
-        rules = [pattern for pattern in self._patterns if fits(pattern, (name, key)) and not fits(pattern, whole)]
+        rules = self._patterns.fitting(name, key)
+        rules = [pattern for pattern in rules if pattern not in self._patterns.fitting(*whole)] if whole else rules
         rules += [exact for exact in (name, key) if exact in self.tables]
         self._seen.add(name)
         self._used.update(rules)
@@ -92,15 +91,16 @@ class Rules:
         }
 
     @cached_property
-    def _patterns(self) -> list[str]:
+    def _patterns(self) -> Patterns:
         """The rules that have wildcards, the least specific first."""
         patterns = [rule for rule in self.tables if re.search(r"[*?\[]", rule)]
-        return sorted(patterns, key=lambda pattern: len(re.sub(r"[*?]", "", pattern)))
+        return Patterns(sorted(patterns, key=lambda pattern: len(re.sub(r"[*?]", "", pattern))))
 
     def unused(self) -> list[Finding]:
         cause = "No model or part has this name."
+        suggest = Suggestions(sorted(self._seen))
         return [
-            Finding("unused-rule", f'{self.place}: "{each}"', cause, suggestion(each, sorted(self._seen)), "warning")
+            Finding("unused-rule", f'{self.place}: "{each}"', cause, suggest(each), "warning")
             for each in self.tables
             if each not in self._used
         ]
@@ -143,7 +143,7 @@ def read_kit_file(path: Path) -> KitFile:
         saved=read_saved(export, path, table.findings),
     )
     stop_on_errors(table.findings)
-    missing = [str(each) for each in kit.models if not each.exists()] if kit.models else ["Its list of models"]
+    missing = [str(each) for each in kit.models if not os.path.lexists(each)] if kit.models else ["Its list of models"]
     if missing:
         remedy = "Check the path, which is relative to the kit file."
         raise refusal("missing-file", path, f"{missing[0]} is missing.", remedy)

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..files.paths import path_in
+from ..files.paths import SOMEWHERE, path_in
 from ..ids import lockfile
 from ..kit.findings import InputError
 from .selection import Selection
@@ -46,8 +46,8 @@ def _known_root(path: Path, files: list[Path]) -> Path | None:
     """Return the root that the lock names, if that still holds one of the files, or a known folder beside it does."""
     with suppress(InputError):
         if path.exists() and (lock := lockfile.read(path)).source:
-            if lock.source.startswith(lockfile.SOMEWHERE):
-                name = lock.source.removeprefix(lockfile.SOMEWHERE)
+            if lock.source.startswith(SOMEWHERE):
+                name = lock.source.removeprefix(SOMEWHERE)
                 return next((folder for file in files for folder in file.parents if folder.name == name), None)
             root = Path(os.path.abspath(path_in(path, lock.source)))  # noqa: PTH100
             beside = {row.auto.split("/")[1] for row in lock.rows if row.auto.startswith("../")}

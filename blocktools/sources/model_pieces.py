@@ -56,10 +56,11 @@ class PieceMaker:
         return [group.piece for group in groups], _geometry(file, groups, self.materials), findings
 
     def _all_as_one(self, whole: Piece, file: ModelFile, roles: Roles, settings: ModelSettings) -> _Group:
-        piece = whole
+        part = _part(whole, file.objects[roles.main].name)
+        piece = replace(whole, other_key=part.source)
         if settings.split:  # It is known as a part, so that it stays the same piece when the file gains an object.
-            part = _part(whole, file.objects[roles.main].name)
-            piece = replace(whole, source=part.source, old_keys=(*whole.old_keys, *part.old_keys))
+            old_keys = (*whole.old_keys, *part.old_keys)
+            piece = replace(whole, source=part.source, old_keys=old_keys, other_key=whole.source)
         members = [each for index, each in enumerate(file.objects) if index not in roles.sockets]
         placing = self._placing(np.eye(4), file, roles.shown, settings)
         return _Group(_with_settings(piece, settings, members), placing, roles.shown)
@@ -69,7 +70,9 @@ class PieceMaker:
         own = file.objects[head]
         piece = _part(whole, own.name)
         inherited = replace(of_model, scale=(1, 1, 1), rotate=(0, 0, 0))
-        if head != roles.main:
+        if head == roles.main:
+            piece.other_key = whole.source
+        else:
             inherited = replace(inherited, tag="", joins=None, center=False, offset=(0, 0, 0))
         settings = self.rules.settings(piece.name, piece.source, inherited, (whole.name, whole.source))
         placing = self._placing(settings.matrix @ moves(-own.pose[:3, 3]), file, [head], settings)

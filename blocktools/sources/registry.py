@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..blocks import sprite_sheets
 from ..image import images
 from ..kit.findings import UsageError, refusal
 from ..kit.model import Kit
+from ..tiles.atlas import SHEET_SUFFIXES
 from .model_formats import MODEL_FORMATS
 from .selection import Reader, Selection
 
@@ -64,7 +64,7 @@ SOURCES = {
     "blend": Source((".blend",), _blend),
     "models": Source(tuple(MODEL_FORMATS), _models),
     "grid image": Source(images.SUFFIXES, _tiles),
-    "sprite sheet": Source(sprite_sheets.SUFFIXES, _tiles),
+    "sprite sheet": Source(SHEET_SUFFIXES, _tiles),
 }
 
 

@@ -7,12 +7,12 @@ import bpy
 from bpy.types import Image
 
 from ...blocks import starters
-from ...blocks.atlas import Atlas, grid_tiles
-from ...blocks.tiles import Tiles
 from ...files.reading import read_bytes
 from ...image.png import encode_png
 from ...kit.block import Block
 from ...kit.findings import Finding, refusal
+from ...tiles.atlas import Atlas, grid_tiles
+from ...tiles.places import Tiles
 from ..data.paths import absolute, stored
 from ..data.properties import Holder, settings_of
 from ..data.stubs import custom, mesh_of, pack

@@ -12,8 +12,8 @@ from bpy.types import Collection, Material, Mesh, Object
 
 from ...blocks.meshing import Batch
 from ...blocks.scene_plan import Listed, ScenePlan, Step, plan_scene
-from ...blocks.tiles import Tiles
 from ...kit.block import Block
+from ...tiles.places import Tiles
 from ..data.options import quietly
 from ..data.properties import BlockItem, Holder, settings_of
 from ..data.stubs import current, custom, mesh_of

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from bpy.types import Collection
 
 from ...blocks import starters
-from ...blocks.atlas import Atlas, described_by, load_atlas
-from ...blocks.block_set import BlockSet, Grid, Style
+from ...blocks.block_set import BlockSet, Style
 from ...blocks.proposing import propose_blocks
 from ...blocks.source import block_piece, load_block_set
 from ...ids import lockfile
@@ -18,6 +17,8 @@ from ...kit import naming
 from ...kit.block import Block
 from ...kit.findings import stop_on_errors
 from ...sources.registry import kind_of
+from ...tiles.atlas import Atlas, described_by, load_atlas
+from ...tiles.grid import Grid
 from ..data import options
 from ..data.paths import absolute
 from ..data.properties import Holder, KitSettings, settings_of

@@ -9,10 +9,8 @@ import bpy
 from bpy.types import Collection
 
 from ...blocks import list_plan, version_1
-from ...blocks.atlas import load_atlas
-from ...blocks.block_set import BlockSet, Grid, Style
+from ...blocks.block_set import BlockSet, Style
 from ...blocks.list_plan import ListPlan
-from ...blocks.made_tiles import with_made_tiles
 from ...blocks.scene_plan import Listed, plan_scene
 from ...blocks.toml_reader import block_set_in
 from ...blocks.toml_writer import document_of
@@ -21,6 +19,9 @@ from ...kit import naming
 from ...kit.findings import Finding
 from ...kit.options import options_of
 from ...settings import Settings
+from ...tiles.atlas import load_atlas
+from ...tiles.grid import Grid
+from ...tiles.made_tiles import with_made_tiles
 from ..data import options
 from ..data.paths import stored
 from ..data.properties import KitSettings, settings_of

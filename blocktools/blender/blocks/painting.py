@@ -14,8 +14,8 @@ from ...blocks.meshing import choice, tile_uvs
 from ...kit.block import Face
 from ...kit.findings import refusal
 from ...kit.origins import ORIGINS
-from ...kit.packing import tiles_under
 from ...kit.shapes import tile_axes, tile_spots
+from ...kit.tile_lookup import tiles_under
 from ..data.properties import Holder, settings_of
 from ..data.stubs import mesh_of
 from .atlas import kit_tiles

@@ -6,8 +6,8 @@ import numpy as np
 from bpy.types import Image, Mesh
 
 from ...base.arrays import run_bounds, starts_of
-from ...blocks.tiles import Tiles
-from ...kit.packing import tiles_under
+from ...kit.tile_lookup import tiles_under
+from ...tiles.places import Tiles
 from ..data.node_trees import add_node
 from ..data.stubs import current, items_of
 from ..materials.plugs import PLAYING

@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import Material, Mesh
 
 from ...base.arrays import Array, run_bounds, spread, starts_of
-from ...blocks.tiles import Tiles
-from ...kit.packing import tiles_under
+from ...kit.tile_lookup import tiles_under
+from ...tiles.places import Tiles
 from ..data.stubs import items_of
 from ..read.meshes import values_of
 

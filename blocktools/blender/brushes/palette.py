@@ -8,12 +8,12 @@ import numpy as np
 from bpy.types import PropertyGroup, WindowManager
 
 from ...base.arrays import Array
-from ...blocks.tiles import Tiles
 from ...formats.common.previews import previews
 from ...formats.common.welded_kit import weld_kit
 from ...ids.lock import Lock
 from ...kit.alpha import settle_alpha
 from ...kit.block import Face
+from ...tiles.places import Tiles
 from ..data import fields
 from ..data.options import Declared
 from ..data.stubs import Context

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, cast
 import bpy
 from bpy.types import Collection, Image, Object, PropertyGroup, Scene, Text
 
-from ...blocks.block_set import Grid, Style
+from ...blocks.block_set import Style
 from ...kit import naming
 from ...kit.block import Block, Face
 from ...kit.options import FILE, FOLDER, changed_options, options_of
@@ -16,6 +16,7 @@ from ...kit.piece_settings import PieceSettings
 from ...kit.shapes import SHAPES
 from ...settings import BuildSettings, Settings
 from ...sources.kit_file import ModelSettings
+from ...tiles.grid import Grid
 from . import fields, options
 from .options import RELATIVE, Declared, telling
 
@@ -23,7 +24,7 @@ from .options import RELATIVE, Declared, telling
 Holder: TypeAlias = Collection | Scene
 
 _LEVEL_SOURCES = [("FILE", "File", "A file on disk", 0), ("TEXT", "Text", "A text in this .blend", 1)]
-_SOURCE = "An atlas image, a sprite sheet's .xml or .json, a folder of tiles or models, or a .toml"
+_SOURCE = "An atlas image, a sprite sheet's .xml, .json or .tsx, a folder of tiles or models, or a .toml"
 _LEVEL = "A map or a level file"
 _TICKED = "Export All, Export on Save and builds write this level"
 _TRACK = "A curve for the map's lines to follow, in place of any [track] of the level file"

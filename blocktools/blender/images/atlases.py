@@ -10,12 +10,12 @@ import numpy as np
 from bpy.types import Image
 
 from ...base.arrays import Array
-from ...blocks.atlas import Atlas, load_atlas, source_files
-from ...blocks.made_tiles import with_made_tiles
-from ...blocks.tiles import crop
 from ...files.reading import read_bytes
 from ...kit.block import Block
 from ...kit.findings import Finding
+from ...tiles.atlas import Atlas, load_atlas, source_files
+from ...tiles.made_tiles import with_made_tiles
+from ...tiles.places import crop
 from ..data.paths import absolute
 from ..data.properties import Holder, KitSettings, has_settings, settings_of
 from ..data.stubs import custom, packed_bytes

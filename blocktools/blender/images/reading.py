@@ -9,13 +9,13 @@ import numpy as np
 from bpy.types import Image
 
 from ...base.arrays import Array
-from ...blocks.tiles import Tiles
 from ...files.reading import read_bytes, read_image_file
 from ...image import images
 from ...image.metadata import without_metadata
 from ...image.textures import Texture
 from ...kit import image_checks, naming
 from ...kit.findings import InputError, refusal
+from ...tiles.places import Tiles
 from ..data.paths import absolute
 from ..data.stubs import custom, is_data, pack, packed_bytes
 

@@ -12,9 +12,9 @@ from bpy.types import Material, Object
 
 from ...base.arrays import Array
 from ...blocks.scene_plan import checksum
-from ...blocks.tiles import Tiles
 from ...collision.exact_boxes import box_triangles
 from ...kit.origins import ORIGINS
+from ...tiles.places import Tiles
 from ..blocks.tile_animation import mark_frames
 from ..blocks.tile_uvs import set_uvs
 from ..data.changes import VIEW

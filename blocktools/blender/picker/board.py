@@ -9,8 +9,8 @@ from math import ceil, sqrt
 import numpy as np
 
 from ...base.arrays import Array
-from ...blocks.tiles import Tiles, crop
 from ...image import images
+from ...tiles.places import Tiles, crop
 
 _SIDES = (16, 96)  # The least and the most pixels across one of the loose pictures.
 

@@ -4,14 +4,15 @@ from dataclasses import asdict
 
 from bpy.types import Event, PropertyGroup, WindowManager
 
-from ...blocks.atlas import Atlas
-from ...blocks.block_set import Grid, Style
-from ...blocks.made_tiles import with_made_tiles
-from ...blocks.tiles import crop
+from ...blocks.block_set import Style
 from ...image import images
 from ...kit.block import Block
 from ...kit.findings import InputError, counted
 from ...sources.registry import kind_of
+from ...tiles.atlas import Atlas
+from ...tiles.grid import Grid
+from ...tiles.made_tiles import with_made_tiles
+from ...tiles.places import crop
 from ..blocks.block_sources import Choice, offered_blocks
 from ..data import fields, options
 from ..data.paths import absolute

@@ -1,9 +1,9 @@
 """Picking one tile of the kit's atlas."""
 
-from ...blocks.tiles import crop
 from ...kit.block import Face
 from ...kit.findings import refusal
 from ...sources.registry import kind_of
+from ...tiles.places import crop
 from ..blocks import block_list
 from ..data import fields
 from ..data.stubs import Context

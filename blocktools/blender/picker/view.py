@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...base.arrays import Array
-from ...blocks.tiles import crop
+from ...tiles.places import crop
 from ..workspace.mouse import spots_between
 from .board import Board
 

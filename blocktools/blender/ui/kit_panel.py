@@ -2,8 +2,9 @@
 
 from bpy.types import Collection, Menu, PropertyGroup, UILayout
 
-from ...blocks.block_set import Grid, Style
+from ...blocks.block_set import Style
 from ...sources.registry import kind_of
+from ...tiles.grid import Grid
 from ..data.properties import settings_of
 from ..data.stubs import Context, layout_of
 from ..read.active import active_kit, active_settings

@@ -7,10 +7,10 @@ import bpy.utils.previews
 import numpy as np
 from bpy.types import Image
 
-from ...blocks.atlas import visible_tiles
-from ...blocks.tiles import crop
 from ...image import images
 from ...kit.block import Face
+from ...tiles.atlas import visible_tiles
+from ...tiles.places import crop
 from ..data.stubs import custom
 from ..images.atlases import SHOWN
 from ..images.reading import COLOR_KEY, TILES, pixels_of, tiles_of

@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...files.writing import Content, checksum_of
-from ...kit.findings import Finding
+from ...kit.findings import Finding, refusal
+
+
+def copy_name(name: str) -> str:
+    """Return the name of the hidden copy that a file has if another program saves over it."""
+    return f".{name}.exported"
+
+
+def is_a_copy(name: str) -> bool:
+    return name.startswith(".") and name.endswith(".exported")
 
 
 @dataclass
@@ -14,6 +23,8 @@ class Output:
     files: dict[str, Callable[[], Content]] = field(default_factory=dict)
     # Files that another program takes over: each is written if it is not there, and is never replaced or removed.
     seeds: dict[str, Content] = field(default_factory=dict)
+    # What is written in place of a file that such a program has saved. The listing still has the file's own checksum.
+    instead: dict[str, Content] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)  # What the format, or some of its readers, cannot carry.
     facts: dict[str, Any] = field(default_factory=dict)  # For the head of the tag table.
     checksums: dict[str, str] = field(default_factory=dict)  # Of the files that have been made so far.
@@ -23,7 +34,12 @@ class Output:
 
     def include(self, other: "Output") -> None:
         """Take in another format's output. The two may share a file, a finding, or a fact that is a list."""
+        for name in self.files.keys() & other.files.keys():
+            if self.checksum(name) != other.checksum(name):
+                cause = "Two formats, or a kit and a level, would write different contents under this name."
+                raise refusal("would-overwrite", name, cause, "Rename the image, the piece or the level.")
         self.files |= other.files
+        self.instead |= other.instead
         self.seeds |= other.seeds
         self.checksums |= other.checksums
         self.findings = list(dict.fromkeys(self.findings + other.findings))
@@ -42,4 +58,4 @@ class Output:
         return content
 
     def __iter__(self) -> Iterator[tuple[str, Content]]:
-        return ((name, self.make(name)) for name in self.files)
+        return ((name, self.instead.get(name) or self.make(name)) for name in self.files)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,11 +61,27 @@ class Scene:
     cells: Cells | None  # None on a track.
     instanced: Callable[[], PlacedMeshes]
     baked: Callable[[], PlacedMeshes]
+    baked_only: Callable[[Array], PlacedMeshes]  # Those variants, given a switch for each.
     solid: Callable[[], PlacedMeshes | None]  # Chunks of the triangles that block the way.
 
     @property
     def model(self) -> PlacedMeshes:
         return self.baked() if self.is_baked else self.instanced()
+
+    @cached_property
+    def see_through_masses(self) -> Array:
+        """For each variant, whether cells of it touch, and would show faces between them that a baked level lacks."""
+        assert self.cells
+        entries = [self.kit.entries[index] for index in self.cells.ids.tolist()]
+        is_chosen = np.array([self.kit.is_one_with_its_like(entry) for entry in entries])
+        if not self.is_baked:
+            is_chosen &= [any(each.alpha == "blend" for each in self.kit.materials_of(entry)) for entry in entries]
+        if not is_chosen.any():
+            return is_chosen
+        ids = np.append(np.where(is_chosen, self.cells.ids, -1), -1).astype(np.int32)[self.cells.grid]
+        pairs = ((each[1:], each[:-1]) for each in (np.moveaxis(ids, axis, 0) for axis in range(3)))
+        touching = np.concatenate([one[(one == other) & (one >= 0)] for one, other in pairs])
+        return np.isin(self.cells.ids, touching)
 
     @property
     def triangles(self) -> int:

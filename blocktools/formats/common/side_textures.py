@@ -18,6 +18,8 @@ from ...mesh.uv_transforms import applied
 from ...mesh.welding import Meshes
 from .welded_kit import WeldedKit
 
+SIDE_SLOTS = ("color_map", "normal_map", "emission_map")  # An .egg takes these, and an .x the first.
+
 
 @dataclass(frozen=True)
 class Textured:
@@ -33,14 +35,21 @@ def with_side_textures(kit: WeldedKit, prefix: str, slots: Collection[str], asci
     The sheet's file is named `prefix`, and the others start with it.
     """
     meshes = with_plain_uvs(kit.meshes, kit.materials)
-    materials = [_with_only(each, slots) for each in kit.materials]
-    kit = _padded(replace(kit, meshes=meshes, materials=materials))
+    # Padding and names are settled for the maps of both formats, since the two share their images.
+    kit = _padded(
+        replace(kit, meshes=meshes, materials=[_with_only(each, SIDE_SLOTS) for each in cut_at_half(kit.materials)])
+    )
     # Panda3D keeps one filter for each file, so an image that is sampled in two ways is written twice.
     maps = list(dict.fromkeys(each for material in kit.materials for each in material.maps.values()))
     names = (prefix if each.texture.name == kit.name else f"{prefix}_{each.texture.name}" for each in maps)
-    names = (re.sub(r"[^\w-]", "_", name) for name in names)
-    stems = distinct_stems(map(ascii_name, names) if ascii_only else names, (f"_{n}" for n in range(len(maps))))
-    return Textured(kit, {each: stem + (".jpg" if each.texture.is_jpeg else ".png") for each, stem in zip(maps, stems)})
+    marks = [f"_{number}" for number in range(len(maps))]
+    stems = distinct_stems((re.sub(r"[^\w-]", "_", name) for name in names), marks)
+    if ascii_only:
+        stems = distinct_stems(map(ascii_name, stems), marks)
+    files = {each: stem + (".jpg" if each.texture.is_jpeg else ".png") for each, stem in zip(maps, stems)}
+    left_out: dict[str, Any] = dict.fromkeys(set(SIDE_SLOTS).difference(slots))
+    kit = replace(kit, materials=[replace(material, **left_out) for material in kit.materials])
+    return Textured(kit, {each: files[each] for material in kit.materials for each in material.maps.values()})
 
 
 def image_files(materials: Sequence[Material], stem: str, *marks: str) -> dict[Texture, str]:
@@ -79,6 +88,9 @@ def with_plain_uvs(meshes: Meshes, materials: Sequence[Material]) -> Meshes:
 def _with_only(material: Material, slots: Collection[str]) -> Material:
     """Return the material with only the maps in those slots, and with their transforms counted from the plain UVs."""
     first = next(iter(material.maps.values()), None)
+    if material.emission_map and material.emission_map == material.color_map and min(material.color) == 1:
+        # It glows in its own colours. An emission is multiplied by the image, where a second image would double it.
+        material = replace(material, emission_map=None, emission=tuple(min(part, 1.0) for part in material.emission))
     changes: dict[str, Any] = {"emission": (0.0,) * 3} if material.emission_map else {}
     for slot, source in material.maps.items():
         assert first is not None
@@ -88,6 +100,24 @@ def _with_only(material: Material, slots: Collection[str]) -> Material:
     if (glow := changes.get("emission_map")) and material.emission != (1, 1, 1):  # It is added as it is.
         changes["emission_map"] = replace(glow, texture=_tinted(glow.texture, material.emission))
     return replace(material, **changes, more_maps=())
+
+
+def cut_at_half(materials: Sequence[Material]) -> list[Material]:
+    """Return the materials for an engine that cuts out at an alpha of one half, whatever a material says."""
+
+    @cache
+    def cut(texture: Texture, cutoff: float) -> Texture:
+        table = np.tile(np.arange(256, dtype=np.uint8)[:, None], 4)
+        table[:, 3] = np.where(np.arange(256) / 255 >= cutoff, 255, 0)
+        return Texture(f"{texture.name}_cut", lambda: np.asarray(table[texture.pixels, np.arange(4)]))
+
+    def changed(material: Material) -> Material:
+        colors = material.color_map
+        if not colors or material.alpha != "mask" or material.cutoff == 0.5:
+            return material
+        return replace(material, cutoff=0.5, color_map=replace(colors, texture=cut(colors.texture, material.cutoff)))
+
+    return list(map(changed, materials))
 
 
 def _tinted(texture: Texture, factor: tuple[float, ...]) -> Texture:

@@ -54,7 +54,8 @@ class Document:
         accessor = self.item("accessors", index)
         shape = (accessor["count"], _WIDTHS[accessor["type"]])
         kind = accessor["componentType"]
-        if not 0 < shape[0] <= 3 * limits.MODEL_TRIANGLES:
+        most = 3 * limits.MODEL_TRIANGLES if "bufferView" in accessor else limits.UNSTORED_ITEMS
+        if not 0 < shape[0] <= most:
             raise ValueError(f"an accessor has {shape[0]:,} items")
         values = self._array(accessor, shape, kind) if "bufferView" in accessor else np.zeros(shape, _TYPES[kind])
         if sparse := accessor.get("sparse"):

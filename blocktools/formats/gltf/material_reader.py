@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
+from ...base import limits
 from ...image import images
 from ...image.textures import Texture
 from ...kit import image_checks
@@ -72,7 +73,7 @@ class MaterialReader:
             double_sided=bool(source.get("doubleSided")),
             unlit=unlit,
             vertex_colors=vertex_colors,
-            animation=_animation(source.get("extras")),
+            animation=_animation(source.get("extras")) if "color_map" in maps else None,
             more=json.dumps(more, allow_nan=False) if more else "",
             more_maps=tuple(more_maps),
             **maps,
@@ -144,7 +145,8 @@ def _animation(extras: Any) -> Animation | None:
     """Return the animation in a material's extras, as our own writer gives it."""
     match extras:
         case {"animation": {"fps": int(fps) | float(fps), "offsets": [[_, _], *_] as offsets}} if 0 < fps <= 1000:
-            return Animation(tuple((float(u), 0.0 - v) for u, v in offsets), fps)
+            pairs = [_numbers(each, 2, -1, 1, decimals=12) for each in offsets[: limits.FRAMES]]
+            return Animation(tuple((u, 0.0 - v) for u, v in pairs), fps)
     return None
 
 
@@ -152,7 +154,7 @@ def _number(source: dict[str, Any], key: str, default: float = 1) -> float:
     return _numbers([source.get(key, default)], 1)[0]
 
 
-def _numbers(values: Any, count: int, least: float = 0, most: float = 1) -> tuple[float, ...]:
+def _numbers(values: Any, count: int, least: float = 0, most: float = 1, decimals: int = 6) -> tuple[float, ...]:
     if len(values) != count or not all(abs(value) < float("inf") for value in values):
         raise ValueError(f"a material has {values}, where {count} numbers belong")
-    return tuple(round(float(min(max(value, least), most)), 6) for value in values)
+    return tuple(round(float(min(max(value, least), most)), decimals) for value in values)

@@ -13,6 +13,7 @@ from ...mesh import axes
 from ...mesh.geometry import Geometry, concatenate, empty_geometry
 from .document import Document
 from .mesh_reader import MeshReader
+from .sizes import check_sizes
 from .unread import INSTANCING, UNDERSTOOD, passed_over_in
 
 
@@ -22,19 +23,15 @@ def read_scene(document: Document, meshes: MeshReader) -> ModelFile:
     parents = _parents(document)
     worlds = _worlds(document, parents)
     shown = sorted(_shown_nodes(document, parents))
+    check_sizes(document, [document.item("nodes", index) for index in shown])
     names = dict(zip(shown, unique_names(_wanted_name(document, index) for index in shown)))
     number_of = {index: number for number, index in enumerate(sorted(names, key=names.__getitem__))}
 
     objects = []
     parts = []
-    triangles = 0
     for index in number_of:
         node = document.item("nodes", index)
         shape, poses = _shape(node, worlds[index], worlds, meshes)
-        triangles += len(shape.triangles) * len(poses)
-        if triangles > limits.MODEL_TRIANGLES:
-            cause = f"It shows more than {limits.MODEL_TRIANGLES:,} triangles, which is the limit."
-            raise refusal("too-large", document.path, cause, "Split it.")
         copies = shape if len(poses) == 1 else shape.take(np.zeros(len(poses), int))
         parts.append(copies.transformed(axes.matrices_from_gltf(poses)).merged(starts_of([len(poses)])))
         objects.append(
@@ -116,8 +113,8 @@ def _worlds(document: Document, parents: dict[int, int]) -> dict[int, Array]:
                 node.get("translation", (0, 0, 0)), node.get("rotation", (0, 0, 0, 1)), node.get("scale", (1, 1, 1))
             )
         worlds[index] = worlds[parents[index]] @ local if index in parents else local
-        if not np.isfinite(worlds[index]).all():
-            raise ValueError(f"the transform of its node {index} is not made of numbers")
+        if not (np.abs(worlds[index]) <= limits.COORDINATE).all():
+            raise ValueError(f"the transform of its node {index} is too large, or not made of numbers")
         order += node.get("children", ())
     if len(worlds) < len(nodes):
         raise ValueError("its nodes form a circle")
@@ -166,8 +163,5 @@ def _instances(document: Document, attributes: dict[str, int]) -> Array:
     """Return the matrix of each instance, within its node."""
     given = {key: document.values(index) for key, index in attributes.items()}
     count = max(map(len, given.values()))
-    if count > limits.INSTANCES:
-        cause = f"It has {count:,} instances; the limit is {limits.INSTANCES:,}."
-        raise refusal("too-large", document.path, cause, "Split it.")
     defaults = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
     return _matrices(*(given.get(key, np.tile(default, (count, 1))) for key, default in defaults.items()))

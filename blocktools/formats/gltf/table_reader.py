@@ -20,7 +20,7 @@ def read_table(path: Path, with_checksums: bool = False) -> Table:
         table = table_of(document)
         if with_checksums and not document.is_compressed:
             for row in table["pieces"]:
-                row["shape_crc32"] = _position_checksums(document, document.item("meshes", row["id"]))
+                row["shape_crc32"] = _shape_checksum(document, document.item("meshes", row["id"]))
         return table | {"glb_crc32": f"{zlib.crc32(document.file):08x}"}
 
 
@@ -80,9 +80,10 @@ def _is_flat(document: Document) -> bool:
     return not is_any_moved and [node.get("mesh") for node in nodes] == list(range(len(document.all("meshes"))))
 
 
-def _position_checksums(document: Document, mesh: dict[str, Any]) -> list[int]:
-    accessors = (primitive["attributes"]["POSITION"] for primitive in mesh["primitives"])
-    return [zlib.crc32(document.values(index).tobytes()) for index in accessors]
+def _shape_checksum(document: Document, mesh: dict[str, Any]) -> int:
+    """Return a checksum of the mesh's points, whatever their order, and however often normals and UVs repeat them."""
+    points = np.concatenate([document.values(each["attributes"]["POSITION"]) for each in mesh["primitives"]])
+    return zlib.crc32(np.unique(points.astype(np.float64).round(5) + 0, axis=0).tobytes())
 
 
 def _extras_of_first(items: list[Any]) -> dict[str, Any]:

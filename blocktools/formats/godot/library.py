@@ -1,8 +1,7 @@
 """A kit as a MeshLibrary. Its items are centred on their cells, as a new GridMap expects."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import cache
-from math import ceil, sqrt
 
 import numpy as np
 
@@ -33,7 +32,7 @@ def library(kit: WeldedKit) -> Output:
     meshes = MeshWriter(document, kit, "godot", stem=kit.name)
     centred = transform(moves(axes.to_gltf(-kit.to_center)))
     shapes = _shapes(document, kit)
-    pictures = _previews(document, meshes.kit, list(items.values()))
+    pictures = _previews(document, meshes.kit, items)
     body = [
         f"item/{index}/name = {literal(entry.label)}\nitem/{index}/mesh = {meshes.mesh(entry)}\n"
         f"item/{index}/mesh_transform = {centred}\nitem/{index}/shapes = [{shapes.get(index, '')}]\n"
@@ -69,11 +68,12 @@ def _shapes(document: Document, kit: WeldedKit) -> dict[int, str]:
     return shapes
 
 
-def _previews(document: Document, kit: WeldedKit, entries: Sequence[Entry]) -> list[Code]:
-    side = 64 if len(entries) <= 256 else 32
-    across = ceil(sqrt(len(entries)))
-    pictures = np.pad(previews(kit, entries, side), ((0, -len(entries) % across), (0, 0), (0, 0), (0, 0)))
+def _previews(document: Document, kit: WeldedKit, items: Mapping[int, Entry]) -> list[Code]:
+    """Return each item's picture. Its place in their image follows from its id, so that a new piece moves no other."""
+    side, across = (64, 16) if max(items) < 256 else (32, 128)
+    pictures = np.zeros(((max(items) // across + 1) * across, side, side, 4), np.uint8)
+    pictures[list(items)] = previews(kit, list(items.values()), side)
     sheet = pictures.reshape(-1, across, side, side, 4).swapaxes(1, 2).reshape(-1, across * side, 4)
     atlas = document.image(f"{safe_name(kit.name)}.previews.png", encode_png(sheet))
-    regions = (f"Rect2({n % across * side}, {n // across * side}, {side}, {side})" for n in range(len(entries)))
+    regions = (f"Rect2({n % across * side}, {n // across * side}, {side}, {side})" for n in items)
     return [document.resource("AtlasTexture", f"atlas = {atlas}\nregion = {region}\n") for region in regions]

@@ -1,13 +1,24 @@
-"""A material as a StandardMaterial3D, or as a shader if its tile is animated."""
+"""A material as a StandardMaterial3D, or as a shader where that does not do."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from ...image.textures import Texture
 from ...kit.findings import Finding
-from ...mesh.materials import Material
+from ...mesh.materials import UNMOVED, Material
 from ..common.side_textures import display_color
+from . import shaders
 from .text import Code, Document, call, fields
+
+_SLOTS = {
+    "albedo_texture": "color_map",
+    "metallic_texture": "metal_rough_map",
+    "emission_texture": "emission_map",
+    "normal_texture": "normal_map",
+    "ao_texture": "occlusion_map",
+}
+_MAY_USE_THE_SECOND_UVS = ("emission_map", "occlusion_map")
+_BLEND_AFTER_DEPTH = 4  # As Godot's own importer sets. Plain blending draws a GridMap's far cells over its near ones.
 
 
 def add_material(document: Document, material: Material, image_names: Mapping[Texture, str]) -> Code:
@@ -15,22 +26,30 @@ def add_material(document: Document, material: Material, image_names: Mapping[Te
     first = next(iter(material.maps.values()), None)
     maps = {}
     for slot, each in material.maps.items():
-        if first and (each.uv_set, each.transform) == (first.uv_set, first.transform):
+        is_as_the_first = first and (each.uv_set, each.transform) == (first.uv_set, first.transform)
+        if is_as_the_first or _is_on_the_second_uvs(slot, material):
             maps[slot] = document.image(image_names[each.texture], each.texture.encoded)
     if len(maps) < len(material.all_maps):
         cause = "Godot's material leaves out its images that have other UVs than the first, or belong to extensions."
         document.output.findings.append(Finding("color-only", material.name, cause, "The .glb has them.", "note"))
-    if material.animation:
-        shader = document.resource("Shader", fields({"code": _playing(material)}))
-        values = {"resource_name": material.name, "shader": shader, "shader_parameter/image": maps["color_map"]}
+    standard = _standard(material, maps)
+    if shaders.needs_a_shader(material):
+        shader = document.resource("Shader", fields({"code": shaders.code(material, standard, _SLOTS)}))
+        values = {"resource_name": material.name, "shader": shader, **shaders.parameters(standard)}
         return document.resource("ShaderMaterial", fields(values))
-    return document.resource("StandardMaterial3D", fields(_standard(material, maps)))
+    return document.resource("StandardMaterial3D", fields(standard))
+
+
+def _is_on_the_second_uvs(slot: str, material: Material) -> bool:
+    source = material.maps[slot]
+    is_on_them = (source.uv_set, source.transform) == (1, UNMOVED) and next(iter(material.maps.values())).uv_set == 0
+    return is_on_them and slot in _MAY_USE_THE_SECOND_UVS
 
 
 def _standard(material: Material, maps: Mapping[str, Code]) -> dict[str, Any]:
     values: dict[str, Any] = {
         "resource_name": material.name,
-        "transparency": {"blend": 1, "mask": 2}.get(material.alpha),
+        "transparency": {"blend": _BLEND_AFTER_DEPTH, "mask": 2}.get(material.alpha),
         "alpha_scissor_threshold": material.cutoff if material.alpha == "mask" else None,
         "cull_mode": 2 if material.double_sided else None,
         "shading_mode": 0 if material.unlit else None,
@@ -52,31 +71,10 @@ def _standard(material: Material, maps: Mapping[str, Code]) -> dict[str, Any]:
         values |= {"emission_enabled": True, "emission": call("Color", color), "emission_energy_multiplier": strength}
         if material.emission_map:
             values |= {"emission_operator": 1, "emission_texture": maps["emission_map"]}
+            values["emission_on_uv2"] = _is_on_the_second_uvs("emission_map", material) or None
     if "normal_map" in maps:
         values |= {"normal_enabled": True, "normal_scale": material.normal_scale, "normal_texture": maps["normal_map"]}
     if "occlusion_map" in maps:
         values |= {"ao_enabled": True, "ao_texture": maps["occlusion_map"]}
+        values["ao_on_uv2"] = _is_on_the_second_uvs("occlusion_map", material) or None
     return values
-
-
-def _playing(material: Material) -> str:
-    """Return the code of a shader that steps through the frames of the material's tile."""
-    assert material.animation
-    assert material.color_map
-    offsets, fps = material.animation
-    modes = ["cull_disabled" if material.double_sided else "cull_back", *["unshaded"] * material.unlit]
-    alpha = {"blend": "ALPHA = color.a;", "mask": f"ALPHA = color.a; ALPHA_SCISSOR_THRESHOLD = {material.cutoff:f};"}
-    return f"""shader_type spatial;
-render_mode {", ".join(modes)};
-uniform sampler2D image : source_color, filter_{"nearest" if material.color_map.nearest else "linear"}_mipmap;
-const vec2 OFFSETS[] = {{{", ".join(f"vec2({u:.8f}, {0 - v:.8f})" for u, v in offsets)}}};
-
-void fragment() {{
-\tvec4 texel = texture(image, UV + OFFSETS[int(TIME * {fps:f}) % {len(offsets)}]);
-\tvec4 color = texel * vec4({", ".join(f"{part:f}" for part in material.color)});
-\tALBEDO = color.rgb;
-\tROUGHNESS = {material.roughness:f};
-\tEMISSION = texel.rgb * vec3({", ".join(f"{part:f}" for part in material.emission)});
-\t{alpha.get(material.alpha, "")}
-}}
-"""

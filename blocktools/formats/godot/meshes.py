@@ -9,7 +9,7 @@ from ...base.arrays import Array
 from ...image import images
 from ...image.textures import encode_together
 from ...mesh import axes
-from ...mesh.geometry import Geometry
+from ...mesh.geometry import SECOND_UVS, Geometry
 from ...mesh.tangents import tangents_of
 from ..common.numbers import Rows
 from ..common.side_textures import image_files, with_plain_uvs
@@ -17,8 +17,8 @@ from ..common.welded_kit import Entry, WeldedKit
 from .materials import add_material
 from .text import Code, Document, fields
 
-# The bits of a surface's format: its version, then position, normal, UV and index. The other two are optional.
-_USUAL, _TANGENT, _COLOR = 2**35 + 1 + 2 + 16 + 4096, 4, 8
+# The bits of a surface's format: its version, then position, normal, UV and index. The others are optional.
+_USUAL, _TANGENT, _COLOR, _SECOND_UV = 2**35 + 1 + 2 + 16 + 4096, 4, 8, 32
 
 
 class MeshWriter:
@@ -57,6 +57,10 @@ class MeshWriter:
         bits = _USUAL
         normals = self.normals[own]
         attributes = self.uvs[own]
+        second_uvs = self.kit.meshes.layers.get(SECOND_UVS)
+        if second_uvs is not None and second_uvs[own].any():
+            attributes = np.hstack([attributes, axes.v_downwards(second_uvs[own])])
+            bits = bits | _SECOND_UV
         if material.normal_map:
             normals = np.hstack([normals, self.tangents[own]])
             bits = bits | _TANGENT

@@ -32,7 +32,12 @@ Node = tuple[str, str, Mapping[str, Any]]  # Its name, type and fields.
 def level_scene(scene: Scene) -> Output:
     document = Document()
     names = Counter[str]()
-    nodes = [*(_grid_maps(document, scene, scene.cells) if scene.cells else _model(document, scene))]
+    if scene.cells:
+        nodes = list(_grid_maps(document, scene, scene.cells))
+        if scene.see_through_masses.any():  # A GridMap would show the faces inside a lake.
+            nodes += _meshes(document, scene, scene.baked_only(scene.see_through_masses))
+    else:
+        nodes = [*_meshes(document, scene, scene.baked()), *_collision(document, scene)]
     for marker in scene.markers:
         facts = {"metadata/marker": marker.name, "metadata/properties": marker.properties}
         nodes.append((marker.name, "Marker3D", {"transform": transform(axes.matrices_to_gltf(marker.pose)), **facts}))
@@ -58,6 +63,7 @@ def _grid_maps(document: Document, scene: Scene, cells: Cells) -> Iterator[Node]
         numbers = ", ".join(map(str, np.vstack(parts).ravel().tolist()))
         values = {
             "transform": transform(moves(axes.to_gltf(np.array(key.first_centre)) - size / 2)),
+            "visible": None if key.is_shown else False,
             "mesh_library": document.external("MeshLibrary", library.file_name(scene.kit.name)),
             "cell_size": call("Vector3", size),
             "collision_layer": None if key.is_solid else 0,
@@ -71,7 +77,8 @@ class _MapKey(NamedTuple):
 
     first_centre: tuple[float, ...]  # Of its cell (0, 0, 0).
     is_solid: bool
-    number: int  # Among the maps that are alike in both, and so would share cells.
+    is_shown: bool  # If not, a mesh shows its cells.
+    number: int  # Among the maps that are alike in these, and so would share cells.
 
 
 def _cells_by_map(scene: Scene, cells: Cells) -> dict[_MapKey, list[Array]]:
@@ -82,7 +89,9 @@ def _cells_by_map(scene: Scene, cells: Cells) -> dict[_MapKey, list[Array]]:
     orientations = index_in(_ORIENTATIONS, axes.matrices_to_gltf(cells.matrices)[:, :3, :3])
     items = cells.ids + (orientations << 16)
     of_variants = (cells.matrices[:, :3] @ (*scene.kit.to_center, 1)).round(6)
-    centres, centre_of_variant = np.unique(of_variants, axis=0, return_inverse=True)
+    kinds, kind_of_variant = np.unique(
+        np.column_stack([scene.see_through_masses, of_variants]), axis=0, return_inverse=True
+    )
 
     maps = defaultdict(list)
     planes_so_far = Counter[tuple[Any, ...]]()
@@ -90,21 +99,22 @@ def _cells_by_map(scene: Scene, cells: Cells) -> dict[_MapKey, list[Array]]:
         lines, columns = np.nonzero(plane >= 0)
         variants = plane[lines, columns]
         rows = np.column_stack([columns | (height & 0xFFFF) << 16, lines, items[variants]]).astype(np.uint32)
-        centre_of_cell = centre_of_variant.ravel()[variants]
-        for centre in np.unique(centre_of_cell).tolist():
-            first_centre = tuple((centres[centre] + shift - (0, 0, height * cells.size[2])).round(6).tolist())
-            key = _MapKey(first_centre, is_solid, planes_so_far[first_centre, is_solid, height])
-            maps[key].append(rows[centre_of_cell == centre].view(np.int32))
-            planes_so_far[first_centre, is_solid, height] += 1
+        kind_of_cell = kind_of_variant.ravel()[variants]
+        for kind in np.unique(kind_of_cell).tolist():
+            first_centre = tuple((kinds[kind, 1:] + shift - (0, 0, height * cells.size[2])).round(6).tolist())
+            alike = first_centre, is_solid, not kinds[kind, 0]
+            maps[_MapKey(*alike, planes_so_far[alike, height])].append(rows[kind_of_cell == kind].view(np.int32))
+            planes_so_far[alike, height] += 1
     return maps
 
 
-def _model(document: Document, scene: Scene) -> Iterator[Node]:
-    """Yield the baked chunks, and then their collision shapes."""
-    baked = scene.baked()
+def _meshes(document: Document, scene: Scene, baked: PlacedMeshes) -> Iterator[Node]:
     meshes = MeshWriter(document, baked.kit, "level", "godot", stem=scene.stem.removesuffix(LEVEL))
     for chunk, place in _chunks(baked):
         yield chunk.label, "MeshInstance3D", {"transform": place, "mesh": meshes.mesh(chunk)}
+
+
+def _collision(document: Document, scene: Scene) -> Iterator[Node]:
     if solid := scene.solid():
         yield "Collision", "StaticBody3D", {}
         shapes = concave_shapes(document, solid.kit.meshes.as_geometry())

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from hashlib import sha1
 from typing import Any
 
 from ...base.arrays import Array
 from ...files.writing import Content
-from ..common.output import Output
+from ..common.output import Output, copy_name
 
 # Without these, the editor compresses an image lossily as soon as it sees it in 3D.
 _IMPORT = b"""[remap]
@@ -43,16 +44,23 @@ def fields(values: Mapping[str, Any]) -> str:
     return "".join(f"{key} = {value if isinstance(value, Code) else literal(value)}\n" for key, value in given)
 
 
+def _id_of(text: str) -> str:
+    return sha1(text.encode(), usedforsecurity=False).hexdigest()[:12]
+
+
 class Document:
-    """The resources of one file, and the images beside it. Equal resources are shared."""
+    """The resources of one file, and the images beside it. Equal resources are shared.
+
+    Their ids follow from their content, so that a new piece changes no line of another.
+    """
 
     def __init__(self) -> None:
         self.output = Output()
-        self._external: dict[tuple[str, str], int] = {}
-        self._internal: dict[tuple[str, str], int] = {}
+        self._external: dict[tuple[str, str], str] = {}
+        self._internal: dict[tuple[str, str], str] = {}
 
     def external(self, kind: str, path: str) -> Code:
-        return Code(f'ExtResource("{self._external.setdefault((kind, path), len(self._external) + 1)}")')
+        return Code(f'ExtResource("{self._external.setdefault((kind, path), _id_of(path))}")')
 
     def image(self, name: str, data: bytes) -> Code:
         self.output.add(name, [data])
@@ -60,7 +68,7 @@ class Document:
         return self.external("Texture2D", name)
 
     def resource(self, kind: str, body: str) -> Code:
-        return Code(f'SubResource("r{self._internal.setdefault((kind, body), len(self._internal))}")')
+        return Code(f'SubResource("{self._internal.setdefault((kind, body), _id_of(kind + body))}")')
 
     def finish(self, name: str, head: str, body: Iterable[str]) -> Output:
         parts = [f"[{head} format=3]\n\n"]
@@ -68,7 +76,8 @@ class Document:
             f'[ext_resource type="{kind}" path={literal(path)} id="{n}"]\n'
             for (kind, path), n in self._external.items()
         )
-        parts += (f'\n[sub_resource type="{kind}" id="r{n}"]\n{text}' for (kind, text), n in self._internal.items())
+        parts += (f'\n[sub_resource type="{kind}" id="{n}"]\n{text}' for (kind, text), n in self._internal.items())
         content: Content = ["".join([*parts, *body]).encode()]
+        self.output.add(copy_name(name), content)
         self.output.add(name, content)
         return self.output

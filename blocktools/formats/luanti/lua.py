@@ -4,8 +4,14 @@ import re
 from typing import Any
 
 
+class Code(str):
+    """Lua of our own, such as a function."""
+
+
 def lua(value: Any) -> str:
     """Return the value as Lua. A dict's keys must be our own words, and those whose value is None are left out."""
+    if isinstance(value, Code):
+        return value
     if isinstance(value, str):
         return '"' + re.sub(r'[\x00-\x1f"\\\x7f]', lambda found: f"\\{ord(found[0]):03}", value) + '"'
     if isinstance(value, dict):

@@ -1,12 +1,11 @@
-"""The names of a mod and its nodes. A saved world knows nodes by name, so a name stays with its piece."""
+"""The names of a mod and its nodes. Which piece holds which name is up to the lock."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from ...files.names import ascii_name, safe_name
+from ...files.names import safe_name
+from ...ids.node_names import claim, holders_in, plain, unusual_names
 from ...kit import naming
+from ...kit.model import Piece
 from ...kit.shapes import SHAPES
 from ..common.welded_kit import WeldedKit
 
@@ -17,48 +16,30 @@ class NodeNames:
     nodes: dict[int, str]  # By id. The corner of a fence has the fence's, since Luanti joins those itself.
     own: set[int]  # The ids that are nodes.
     aliases: dict[str, str]
+    upper_halves: dict[int, str]  # By the id of a door: the unseen node that fills the cell above it.
+    unusual: dict[str, list[str]]  # By tag, as the lock has them, for a level that is built from the tag table.
 
     @classmethod
     def of(cls, kit: WeldedKit) -> "NodeNames":
-        mod = safe_name(_plain(kit.name))
-        holders: dict[str, int] = {}  # The id that first claimed each node name.
-        latest: dict[int, str] = {}
-        for claim in sorted(_claims(kit)):
-            wanted = f"{mod}:{_plain(claim.name)}"
-            mark = f"_{kit.rows[claim.id].tag.lower()}"
-            free = [name for name in (wanted, wanted + mark) if holders.get(name, claim.id) == claim.id]
-            name = free[0] if free else naming.unique(wanted, holders.__contains__, mark)
-            holders[name] = claim.id
-            latest[claim.id] = name
+        mod = safe_name(plain(kit.name))
+        holders = holders_in(dict(enumerate(kit.rows)))
+        live = ((index, row) for index, row in enumerate(kit.rows) if not row.retired)
+        latest = {index: f"{mod}:{claim(holders, index, row.name, row.tag)}" for index, row in live}
 
         ids = {row.tag: index for index, row in enumerate(kit.rows)}
         bases = {index: ids[tag] for index, tag in _joined_by_luanti(kit).items()}
         nodes = {index: latest[bases.get(index, index)] for index in latest}
-        aliases = {name: nodes[index] for name, index in holders.items() if name != nodes[index]}
-        return cls(mod, nodes, nodes.keys() - bases.keys(), aliases)
+        held = {f"{mod}:{name}": nodes[index] for name, index in holders.items() if index in nodes}
+        aliases = {name: node for name, node in held.items() if name != node}
+        unusual = {kit.rows[index].tag: names for index, names in sorted(unusual_names(kit.rows, holders).items())}
+        doors = [index for index in nodes if (piece := kit.entries[index].piece) and _is_a_door(piece)]
+        upper_halves = {index: naming.unique(f"{nodes[index]}__upper", held.__contains__) for index in doors}
+        return cls(mod, nodes, nodes.keys() - bases.keys(), aliases, upper_halves, unusual)
 
 
-def _plain(name: str) -> str:
-    return re.sub("[^a-z0-9_]", "_", ascii_name(name.lower()))[:60]
-
-
-class _Claim(NamedTuple):
-    """A name that a piece has had. Claims sort by when they were made."""
-
-    time: float  # In ids given out. A renaming lies half way between two.
-    renamings: int  # Of this piece, until it had this name.
-    id: int
-    name: str
-
-
-def _claims(kit: WeldedKit) -> Iterator[_Claim]:
-    for index, row in enumerate(kit.rows):
-        if row.retired:
-            continue
-        names = [*(name for name, _ in row.was), row.name]
-        times = [index, *(lock_size - 0.5 for _, lock_size in row.was)]
-        for renamings, (time, name) in enumerate(zip(times, names)):
-            yield _Claim(max(time, index), renamings, index, name)
+def _is_a_door(piece: Piece) -> bool:
+    block = piece.block()
+    return block is not None and block.shape == "door"
 
 
 def _joined_by_luanti(kit: WeldedKit) -> dict[int, str]:

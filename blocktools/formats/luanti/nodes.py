@@ -13,10 +13,12 @@ from ...kit.shapes import SHAPES, Box, turned_box
 from ...mesh import axes
 from ...mesh.materials import Material
 from ..common.output import Output
-from ..common.side_textures import Textured, display_color, image_files, with_plain_uvs
+from ..common.side_textures import Textured, cut_at_half, display_color, image_files, with_plain_uvs
 from ..common.welded_kit import Entry, WeldedKit
 from ..text import directx
 from ..text.model_files import Encoder
+from . import media
+from .lua import Code, lua
 from .names import NodeNames
 
 _FACES = ("top", "bottom", "right", "left", "back", "front")
@@ -24,6 +26,15 @@ _WHOLE = [[-0.5, -0.5, -0.5, 0.5, 0.5, 0.5]]
 _REACH = 1.45  # Of a collision box, from the middle of its node.
 _MOST_TILES = 6
 _ALPHAS = {"blend": "blend", "mask": "clip"}  # A node has one mode: the first that any of its materials needs.
+_SURELY_SMALL = 20_000  # Triangles, whose file can be sent.
+_FILL_ABOVE = """function(pos)
+\t\tlocal above = vector.offset(pos, 0, 1, 0)
+\t\tif core.get_node(above).name == "air" then core.set_node(above, {name = %s, param2 = core.get_node(pos).param2}) end
+\tend"""
+_CLEAR_ABOVE = """function(pos)
+\t\tlocal above = vector.offset(pos, 0, 1, 0)
+\t\tif core.get_node(above).name == %s then core.remove_node(above) end
+\tend"""
 Definition = dict[str, Any]
 
 
@@ -35,8 +46,10 @@ class Nodes:
         self.losses: dict[str, list[str]] = defaultdict(list)  # What Luanti cannot carry, and of which pieces.
         self._tiles: dict[Face, Any] = {}
         self._mesh_tile = cache(self._tile_of_material)
+        self._materials = cut_at_half(kit.materials)
+        self._sendable = cache(media.sendable)
         self._ids = {row.tag: index for index, row in enumerate(kit.rows)}
-        self._image_numbers = {texture: number for number, texture in enumerate(image_files(kit.materials, ""))}
+        self._image_numbers = {texture: number for number, texture in enumerate(image_files(self._materials, ""))}
         corners, starts = kit.solids.boxes
         self._boxes = (axes.to_directx(corners - kit.to_center) / kit.unit).round(5).reshape(-1, 6).tolist()
         self._box_starts = starts.tolist()
@@ -62,13 +75,28 @@ class Nodes:
             "is_ground_content": False,
             "groups": {"dig_immediate": 2, "blocktools_joined": 1 if is_joined else None},
         }
+        if upper := self.names.upper_halves.get(index):
+            node |= {"on_construct": Code(_FILL_ABOVE % lua(upper)), "after_destruct": Code(_CLEAR_ABOVE % lua(upper))}
         return node | look | self._collision(index, look, is_cube)
 
+    def upper_half(self, index: int) -> Definition:
+        """Return the node above a door, which blocks the way and keeps other nodes out."""
+        boxes = np.reshape(self._boxes_of(index), (-1, 6)) - (0, 1, 0, 0, 1, 0)
+        node = {"drawtype": "airlike", "paramtype": "light", "paramtype2": "facedir", "sunlight_propagates": True}
+        node |= {"pointable": False, "diggable": False, "is_ground_content": False, "walkable": bool(len(boxes))}
+        node["groups"] = {"not_in_creative_inventory": 1}
+        return node | {
+            "collision_box": {"type": "fixed", "fixed": boxes.clip(-0.5, 0.5).tolist()} if len(boxes) else None
+        }
+
+    def _boxes_of(self, index: int) -> list[list[float]]:
+        return list(self._boxes[self._box_starts[index] : self._box_starts[index + 1]])
+
     def _collision(self, index: int, look: Definition, is_cube: bool) -> Definition:
-        boxes = self._boxes[self._box_starts[index] : self._box_starts[index + 1]]
+        boxes = self._boxes_of(index)
         if not boxes or "connects_to" in look or (is_cube and boxes == _WHOLE):
             return {"walkable": None if boxes else False}
-        if np.abs(boxes).max() > _REACH:
+        if np.abs(boxes).max() > _REACH and index not in self.names.upper_halves:
             self.losses[f"Collision ends {_REACH} nodes from a node's middle"].append(self.kit.entries[index].name)
         fixed = {"type": "fixed", "fixed": np.clip(boxes, -_REACH, _REACH).tolist()}
         return {"collision_box": fixed, "selection_box": fixed}
@@ -94,11 +122,28 @@ class Nodes:
         for turns, side in enumerate(("front", "right", "back", "left")):
             box[f"connect_{side}"] = _node_boxes(tuple(turned_box(each, turns) for each in shape.arm))
         joins = entry.fact("joins")
-        others = [self.names.nodes[self._ids[tag]] for tag in (entry.tag, *joins.get("with", ()))]
+        # Two such nodes join only if each names the other.
+        one_way = [tag for tag in self._reaching_for.get(entry.tag, ()) if not self._reaches(entry, tag)]
+        if one_way:
+            self.losses["A fence or wall also reaches back to one that joins it"].append(entry.name)
+        others = [self.names.nodes[self._ids[tag]] for tag in (entry.tag, *joins.get("with", ()), *one_way)]
         if joins.get("cubes"):
             others.append("group:blocktools_joined")
         connected = box | {"type": "connected"}
         return {"drawtype": "nodebox", "tiles": tiles, "node_box": connected, "connects_to": others, "paramtype2": None}
+
+    @cached_property
+    def _reaching_for(self) -> dict[str, list[str]]:
+        """By tag, the pieces that have it in their `with`."""
+        reaching = defaultdict(list)
+        for entry in self.kit.entries:
+            for tag in (entry.fact("joins") or {}).get("with", ()):
+                reaching[tag].append(entry.tag)
+        return reaching
+
+    def _reaches(self, entry: Entry, tag: str) -> bool:
+        ours, theirs = entry.fact("joins"), self.kit.entries[self._ids[tag]].fact("joins")
+        return tag == entry.tag or tag in ours.get("with", ()) or bool(ours.get("cubes") and theirs.get("cubes"))
 
     @staticmethod
     def _still(tile: Any) -> str | None:
@@ -122,9 +167,15 @@ class Nodes:
 
     def _of_mesh(self, entry: Entry, stem: str) -> Definition:
         self.output.files[f"{self.names.mod}/models/{stem}.x"] = partial(self._encoder.piece, entry)
-        materials = self.kit.materials_of(entry)
+        materials = self._mesh_kit.materials_of(entry)  # One with very many vertices is there several times.
+        primitives = self._mesh_kit.primitives_of(entry)
+        triangles = np.ptp(self._mesh_kit.meshes.triangle_starts[[primitives.start, primitives.stop]])
+        size = sum(map(len, self._encoder.piece(entry))) if triangles > _SURELY_SMALL else 0
         losses = {
+            f"A mesh whose file is over {media.MOST_BYTES:,} bytes is never sent, and so unseen,": size
+            > media.MOST_BYTES,
             f"A mesh has {_MOST_TILES} materials at most": len(materials) > _MOST_TILES,
+            "A mesh repeats its image, and neither mirrors nor clamps it,": self._wraps_otherwise(entry),
             "A mesh shows no vertex colours": any(each.vertex_colors for each in materials),
             "A mesh shows only the first frame of a tile": any(each.animation for each in materials),
             "A mesh shows only its colour images": any(
@@ -136,12 +187,23 @@ class Nodes:
             self.losses[loss].append(entry.name)
         return {"drawtype": "mesh", "mesh": f"{stem}.x", "tiles": list(map(self._mesh_tile, materials[:_MOST_TILES]))}
 
+    def _wraps_otherwise(self, entry: Entry) -> bool:
+        meshes = self._mesh_kit.meshes
+        for primitive, material in zip(self._mesh_kit.primitives_of(entry), self._mesh_kit.materials_of(entry)):
+            if material.color_map and material.color_map.wrap != ("repeat", "repeat"):
+                uvs = meshes.uvs[meshes.vertex_starts[primitive] : meshes.vertex_starts[primitive + 1]]
+                if ((np.abs(uvs - 0.5) > 0.501) & [wrap != "repeat" for wrap in material.color_map.wrap]).any():
+                    return True
+        return False
+
     def _tile_of_material(self, material: Material) -> Definition:
         *color, alpha = (round(255 * min(part, 1)) for part in display_color(material.color))
         name = f"[fill:1x1:#{bytes(color).hex()}"
         if material.color_map:
-            texture = material.color_map.texture
-            number = self._image_numbers[texture]
+            texture = self._sendable(material.color_map.texture)
+            number = self._image_numbers[material.color_map.texture]
+            if texture is not material.color_map.texture:
+                self.losses[f"An image of over {media.MOST_BYTES:,} bytes is made smaller"].append(material.name)
             name = f"{self.names.mod}-{number}{'.jpg' if texture.is_jpeg else '.png'}"
             self.output.add(f"{self.names.mod}/textures/{name}", [texture.encoded])
             if min(color) < 255:
@@ -153,12 +215,16 @@ class Nodes:
         return {"name": name, "backface_culling": not material.double_sided}
 
     @cached_property
-    def _encoder(self) -> Encoder:
-        """The encoder of .x files whose meshes are centred on their node, which is one unit wide."""
+    def _mesh_kit(self) -> WeldedKit:
+        """The kit with the meshes that its .x files have: centred on their node, which is one unit wide."""
         meshes = with_plain_uvs(self.kit.meshes, self.kit.materials)
         meshes = replace(meshes, positions=(meshes.positions - self.kit.to_center) / self.kit.unit)
+        return replace(self.kit, meshes=directx.narrowed(meshes), materials=self._materials)
+
+    @cached_property
+    def _encoder(self) -> Encoder:
         bare = [Material(material.name) for material in self.kit.materials]
-        return directx.FORMAT.encoder(Textured(replace(self.kit, meshes=meshes, materials=bare), {}))
+        return directx.FORMAT.encoder(Textured(replace(self._mesh_kit, materials=bare), {}))
 
 
 def _node_boxes(boxes: tuple[Box, ...]) -> list[list[float]]:

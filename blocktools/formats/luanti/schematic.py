@@ -25,7 +25,10 @@ def schematic(scene: Scene) -> Output:
         names = NodeNames.of(scene.kit)
         variants, losses = _on_one_grid(scene.cells, scene)
         stem = scene.stem.rpartition(".")[0]
-        output.add(f"{names.mod}/schems/{stem}.mts", [_encoded(variants, scene.cells, names)])
+        output.add(
+            f"{names.mod}/schems/{stem}.mts",
+            [_encoded(_with_upper_halves(variants, scene.cells, names), scene.cells, names)],
+        )
     else:
         losses = ["It is on a track, so it has no schematic"]
     if scene.markers:
@@ -62,12 +65,25 @@ def _on_one_grid(cells: Cells, scene: Scene) -> tuple[Array, list[str]]:
     return variants, [loss for loss, applies in losses.items() if applies]
 
 
+def _with_upper_halves(variants: Array, cells: Cells, names: NodeNames) -> Array:
+    """Fill the air above each upright door with its variant plus the number of variants."""
+    is_a_door = np.isin(cells.ids, list(names.upper_halves)) & (cells.matrices[:, 2, 2] > 0.5)
+    if not is_a_door.any():
+        return variants
+    has_a_door = np.append(is_a_door, False)[variants]
+    variants = np.pad(variants, ((0, int(has_a_door[-1].any())), (0, 0), (0, 0)), constant_values=-1)
+    np.copyto(variants[1:], variants[:-1] + len(cells.ids), where=has_a_door[: len(variants) - 1] & (variants[1:] < 0))
+    return variants
+
+
 def _encoded(variants: Array, cells: Cells, names: NodeNames) -> bytes:
     height, depth, width = variants.shape
     variants = variants.swapaxes(0, 1)[::-1].ravel()  # X runs fastest, then Y, then Z, against a map's lines.
-    # Air comes last in these two tables, where the variant -1 finds it.
-    nodes, numbers = np.unique([*(names.nodes[index] for index in cells.ids.tolist()), "air"], return_inverse=True)
-    facedirs = np.append(index_in(_FACEDIRS, cells.matrices[:, [0, 2, 1]][:, :, [0, 2, 1]]), 0)
+    # After the variants come their upper halves in these two tables, and last air, where the variant -1 finds it.
+    ids = cells.ids.tolist()
+    words = [*(names.nodes[index] for index in ids), *(names.upper_halves.get(index, "air") for index in ids), "air"]
+    nodes, numbers = np.unique(words, return_inverse=True)
+    facedirs = np.append(np.tile(index_in(_FACEDIRS, cells.matrices[:, [0, 2, 1]][:, :, [0, 2, 1]]), 2), 0)
 
     head = [
         b"MTSM",

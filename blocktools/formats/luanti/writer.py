@@ -20,10 +20,16 @@ def kit_output(kit: WeldedKit) -> Output:
         raise refusal("too-large", kit.name, f"A mod cannot have over {_MOST_NODES:,} nodes.", "Split the kit.")
     nodes = Nodes(kit, names)
     calls = [f"\tcore.register_node({lua(names.nodes[index])}, {lua(nodes.definition(index))})\n" for index in ids]
+    calls += [
+        f"\tcore.register_node({lua(name)}, {lua(nodes.upper_half(index))})\n"
+        for index, name in names.upper_halves.items()
+    ]
     calls += [f"\tcore.register_alias({lua(old)}, {lua(new)})\n" for old, new in names.aliases.items()]
     parts = ("".join(calls[start : start + _IN_A_FUNCTION]) for start in range(0, len(calls), _IN_A_FUNCTION))
     code = "-- Exported by blocktools.\n" + "".join(f"\ndo (function()\n{part}end)() end\n" for part in parts)
     output = nodes.output
+    if names.unusual:
+        output.facts["nodes"] = names.unusual
     output.add(f"{names.mod}/init.lua", [code.encode()])
     output.add(f"{names.mod}/mod.conf", [f"name = {names.mod}\n".encode()])
     for loss, pieces in nodes.losses.items():

@@ -27,7 +27,7 @@ _KEYWORDS = re.compile(
 class _Encoder:
     def __init__(self, textured: Textured) -> None:
         self.textured = textured
-        kit = replace(textured.kit, meshes=_narrowed(textured.kit.meshes))
+        kit = replace(textured.kit, meshes=narrowed(textured.kit.meshes))
         meshes = kit.meshes
         starts = kit.meshes.vertex_starts
         self.starts = meshes.primitive_starts.tolist()
@@ -99,7 +99,7 @@ def _material(material: Material, textured: Textured) -> bytes:
     return (text + "}\n").encode()
 
 
-def _narrowed(meshes: Meshes) -> Meshes:
+def narrowed(meshes: Meshes) -> Meshes:
     """Cut each primitive that has too many vertices into several."""
     wide = np.diff(meshes.vertex_starts) > _MOST_VERTICES
     if not wide.any():

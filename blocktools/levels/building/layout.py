@@ -17,7 +17,7 @@ from ..text.level import Level
 from ..text.notation import check_size
 from ..text.palette import Palette
 from ..text.tracks import Frames, frames_along
-from .planes import Mark, Plane, Planes, join_families
+from .planes import Mark, Plane, Planes, check_markers, join_families
 
 _ALL = slice(None)
 
@@ -137,20 +137,24 @@ def lay_out(level: Level, palette: Palette, unit: float, origin: str) -> Layout:
     planes: list[Plane] = []
     layers: list[int] = []  # Of each plane.
     marks: list[tuple[int, Mark]] = []
+    shifts = layer_shifts(level, size)
+    first_cells = np.floor(shifts / size * (1, -1, 1) + 0.499).clip(-(2**40), 2**40).astype(np.int64)[:, [1, 0, 2]]
     for number, layer in enumerate(level.layers):
-        found = Planes.of(layer.map, palette, f"{level.name}: layer {number + 1}")
+        found = Planes.of(layer.map, palette, f"{level.name}: layer {number + 1}", first_cells[number])
+        check_size(level.name, columns, lines, len(planes) + len(found.planes))
         own_planes = [_padded(plane, columns, lines) for plane in found.planes]
         own_marks = found.marks
         if frames and lines:
             check_size(level.name, columns, frames.lines, len(planes) + len(own_planes))
             own_planes = [_along(plane, own_marks, frames, repeats, level.name) for plane in own_planes]
             if repeats:
+                check_markers(len(own_marks) * (frames.lines // lines), level.name)
                 own_marks = _repeated(own_marks, lines, frames.lines)
         join_families(own_planes, palette, is_a_loop=bool(frames and frames.closed))
         marks += [(len(planes), mark) for mark in own_marks]
         planes += own_planes
         layers += [number] * len(own_planes)
-        check_size(level.name, columns, lines, len(planes))
+        check_markers(len(marks), level.name)
 
     tags, orientations, grid = _variants(planes)
     _check_count(int(np.count_nonzero(grid >= 0)), level.name)
@@ -162,7 +166,7 @@ def lay_out(level: Level, palette: Palette, unit: float, origin: str) -> Layout:
         orientations=orientations,
         grid=grid,
         layers=np.array(layers),
-        shifts=layer_shifts(level, size)[layers],
+        shifts=shifts[layers],
         frames=frames,
         marks=marks,
     )

@@ -12,9 +12,10 @@ from ...kit.piece_settings import ROLES
 from ...mesh import orientations
 from ..text.legend import Entry
 from ..text.maps import Map
-from ..text.notation import ENTRY, HELD, parse_piece
+from ..text.notation import ENTRY, HELD, check_size, parse_piece
 from ..text.palette import Palette
 
+_A_STOREY = 0x3C6EF372  # What it adds to the salt of a choice.
 # Lines and columns to the neighbour at the front, the right, the back and the left.
 _SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
@@ -38,18 +39,20 @@ class Planes:
 
     palette: Palette
     place: str
+    first_cell: Array  # Its first cell's line, column and storey in the world, from which choices follow.
     planes: list[Plane] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
 
     @classmethod
-    def of(cls, map_: Map, palette: Palette, place: str) -> "Planes":
-        result = cls(palette, place, [Plane(np.array(map_.tags, "S4"), map_.turns % HELD, map_.turns == 0)])
+    def of(cls, map_: Map, palette: Palette, place: str, first_cell: Array) -> "Planes":
+        result = cls(palette, place, first_cell, [Plane(np.array(map_.tags, "S4"), map_.turns % HELD, map_.turns == 0)])
         for word, stand_in in map_.notation.stand_ins.items():
             entry = map_.notation.legend[word]
             cells = map_.tags == stand_in.encode()
             assert isinstance(entry, Entry)
             assert stand_in.startswith(ENTRY)
             result.planes[0].tags[cells] = b""
+            check_size(place, *map_.size, entry.depth if cells.any() else 1)
             for turns in np.unique(map_.turns[cells]).tolist():
                 result._place(entry, np.argwhere(cells & (map_.turns == turns)), turns, 0, 0)
         return result
@@ -60,7 +63,9 @@ class Planes:
         `salt` differs for each choice within one entry, so that those do not all choose alike.
         """
         if entry.choices:
-            chosen = _scattered(cells, salt) % len(entry.choices)
+            chosen = _scattered(cells + self.first_cell[:2], salt + _A_STOREY * int(self.first_cell[2])) % len(
+                entry.choices
+            )
             choices = enumerate(entry.choices)
             return max(
                 self._place(each, cells[chosen == number], turns, depth, salt * 31 + 7) for number, each in choices
@@ -75,8 +80,7 @@ class Planes:
         return depth
 
     def _mark(self, entry: Entry, cells: Array, turns: int) -> None:
-        if len(self.marks) + len(cells) > limits.MARKERS:
-            raise refusal("too-large", self.place, f"It has over {limits.MARKERS:,} markers.", "Use pieces for them.")
+        check_markers(len(self.marks) + len(cells), self.place)
         orientation = orientations.turned(entry.orientation or 0, turns)
         self.marks += (Mark(entry, line, column, orientation) for line, column in cells.tolist())
 
@@ -92,6 +96,11 @@ class Planes:
         plane.tags[where] = tag
         plane.orientations[where] = orientations.turned(entry.orientation or 0, turns + (own_turn or 0))
         plane.may_join[where] = own_turn is None and entry.orientation is None and not turns
+
+
+def check_markers(count: int, place: str) -> None:
+    if count > limits.MARKERS:
+        raise refusal("too-large", place, f"It has over {limits.MARKERS:,} markers.", "Use pieces for them.")
 
 
 def _scattered(cells: Array, salt: int) -> Array:

@@ -23,6 +23,15 @@ class Entry:
     orientation: int | None = None
     properties: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def depth(self) -> int:
+        """How many pieces it puts into one cell at most."""
+        return (
+            bool(self.piece)
+            + sum(each.depth for each in self.stack)
+            + max((each.depth for each in self.choices), default=0)
+        )
+
     def pieces(self) -> Iterator[str]:
         yield from filter(None, [self.piece])
         for each in (*self.stack, *self.choices):

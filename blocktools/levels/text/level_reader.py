@@ -12,7 +12,7 @@ from ...files.paths import path_in
 from ...files.reading import read_text
 from ...files.toml import Table, parse_toml
 from ...kit.collision_grids import FILLER, unfit
-from ...kit.findings import Finding, InputError, refusal, stop_on_errors
+from ...kit.findings import MOST_SUGGESTIONS, Finding, InputError, refusal, stop_on_errors
 from ...kit.options import (
     OFFSET,
     PROPERTIES,
@@ -58,7 +58,9 @@ _CELL_CHARS = Kind(
 
 def is_level_file(path: Path) -> bool:
     """Tell whether a .toml is a level, and not a kit."""
-    return bool(re.search(r"(?m)^\s*(map\s*=|\[\[\s*layer|layer\s*=)", read_text(path).partition("[blocks]")[0]))
+    text = read_text(path)
+    is_a_kit = re.search(r"(?m)^\s*(atlas|models)\s*=", re.split(r"(?m)^\s*\[", text, maxsplit=1)[0])
+    return not is_a_kit and bool(re.search(r"(?m)^\s*(map\s*=|\[\[\s*layer|layer\s*=)", text.partition("[blocks]")[0]))
 
 
 def read_level(path: Path | str, known: Collection[str] | None = None, curves: CurveReader | None = None) -> Level:
@@ -177,13 +179,14 @@ class _Reader:
         parsed = parse_piece(text)
         if parsed and not self._is_only_a_name(parsed[0]):
             if parsed[0] not in self.known:
-                raise LookupError(*unknown_tag(parsed[0], self.known))
+                is_among_the_first = len(self.findings) < MOST_SUGGESTIONS  # The search for a like tag is slow.
+                raise LookupError(*unknown_tag(parsed[0], self.known if is_among_the_first else ()))
         elif isinstance(self.known, Palette):
             self.known.find(text)
 
     def _is_only_a_name(self, word: str) -> bool:
         """Tell whether a word that looks like a tag, such as `TNT`, is a piece's name and no piece's tag."""
-        return isinstance(self.known, Palette) and word not in self.known and word in self.known.names.values()
+        return isinstance(self.known, Palette) and word not in self.known and self.known.has_name(word)
 
     def _map(self, table: Table, notation: Notation) -> Map:
         """Read a layer's map. Text of several lines is the map itself, and any other is its path."""

@@ -14,7 +14,7 @@ from ...base.arrays import Array
 from ...base.distinct_rows import distinct_rows
 from ...kit import naming
 from ...kit.collision_grids import FILLER, unfit
-from ...kit.findings import Finding, counted, refusal, stop_on_errors, suggestion
+from ...kit.findings import MOST_SUGGESTIONS, Finding, counted, refusal, stop_on_errors, suggestion
 from ...kit.piece_references import TURNS
 from .legend import Entry
 from .notation import ENTRY, HELD, PIECE, Notation, check_size, nearest_tag, unknown_tag
@@ -124,6 +124,10 @@ class _Reader:
         legend = self.notation.legend.keys()
         if self.notation.cell_chars[0] == 1:  # Then a row of cells is a word too, but of the legend's letters.
             return any(legend.isdisjoint(word) or len(set(word) - legend) > 2 for word in _LETTERS.findall(line))
+        width = self.notation.cell_chars[0]
+        in_cells = (word for start in range(0, len(line), width) for word in _WORD.findall(line, start, start + width))
+        if all(word.rstrip(TURNS) in legend or word in legend for word in in_cells):
+            return False
         words = _WORD.findall(line)
         if not any(_PROSE.match(word) and self.notation.meaning(word, self.known) is None for word in words):
             return False
@@ -200,7 +204,8 @@ class _Reader:
 
         legend = self.notation.legend
         width, _ = self.notation.cell_chars
-        choices = [*(self.known or ()), *legend]
+        known = (self.known or ()) if len(self.findings) < MOST_SUGGESTIONS else ()
+        choices = [*known, *legend]
         run = next((found for found in _WORD.finditer(self.lines[word.line]) if found.end() > word.start), None)
         if run and width > 1 and run[0] != word.text and run[0].rstrip(TURNS) in choices:
             cause = f'"{run[0]}" crosses the edge of a cell. One starts every {width} characters.'
@@ -211,7 +216,7 @@ class _Reader:
             tag, _ = meaning
             if fate := fate_of(tag, self.known):
                 return _Mistake("retired-tag", word, *fate)
-            return _Mistake("unknown-tag", word, *unknown_tag(tag, self.known or ()))
+            return _Mistake("unknown-tag", word, *unknown_tag(tag, known))
 
         if width == 1:
             remedy = f"Add it to [legend]. {suggestion(word.text, legend)}" if legend else "Add it to [legend]."

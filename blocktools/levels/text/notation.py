@@ -94,7 +94,8 @@ def piece_text(tag: str, turn: int) -> str:
 
 def unknown_tag(tag: str, known: Collection[str]) -> tuple[str, str]:
     """Return the cause and remedy for a tag that the kit does not have."""
-    return f"The kit has no piece to place with the tag {tag}.", nearest_tag(tag, known) or suggestion(tag, known)
+    remedy = (nearest_tag(tag, known) or suggestion(tag, known)) if known else "Check its spelling."
+    return f"The kit has no piece to place with the tag {tag}.", remedy
 
 
 def nearest_tag(word: str, choices: Collection[str]) -> str:

@@ -75,7 +75,7 @@ def test_files_of_formats_that_are_no_longer_asked_for(run):
     assert "stale" not in run("export", "kit.toml", "--format", "glb")
     text = run("export", art.block_set(blocks("a")), "--format", "egg")
     assert "removed b.egg, b.x" in text
-    assert "out of date: a.x, kit.glb, kit_tags.hpp" in text
+    assert "out of date: kit.glb, kit_tags.hpp." in text
 
 
 def test_a_table_cannot_lead_the_clean_up_outside_the_folder(run):
@@ -83,7 +83,7 @@ def test_a_table_cannot_lead_the_clean_up_outside_the_folder(run):
     Path("keep.egg").write_bytes(Path("models/b.egg").read_bytes())  # As ours in all but its place.
     listing = Path("models/kit.tags.json")
     listing.write_text(listing.read_text().replace('"file": "b"', '"file": "../keep"').replace("b.egg", "../keep.egg"))
-    run("export", art.block_set(blocks("a")), "-o", "models")
+    run("export", art.block_set(blocks("a")), "-o", "models", "--overwrite")
     assert Path("keep.egg").exists()
 
 

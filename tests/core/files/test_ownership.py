@@ -79,13 +79,6 @@ def test_a_piece_whose_name_changes_its_case_leaves_one_file(run):
     assert [path.name for path in Path("build/kit").glob("*.egg")] == ["stone.egg"]
 
 
-def test_a_level_that_is_built_in_fewer_formats_loses_the_others(run):
-    Path("hall.txt").write_text("ST")
-    for formats in ("glb,egg,x", "glb"):
-        run("level", kit("stone"), "hall.txt", "--format", formats, "-o", "out")
-    assert sorted(path.name for path in Path("out").glob("hall*")) == ["hall.level.glb", "hall.level.json"]
-
-
 def test_check_names_files_and_levels_that_are_out_of_date(run):
     Path("hall.txt").write_text("ST..SA")
     run("level", kit("stone", "sand"), "hall.txt", "-o", "out")

@@ -52,3 +52,22 @@ def test_an_unforeseen_error_ends_only_its_round(run, monkeypatch):
     monkeypatch.setattr("blocktools.pipeline.export", fail)
     assert "ZeroDivisionError: unforeseen" in run("export", art.block_set('stone = "0-0"'), "--watch", status=130)
     assert errors == []
+
+
+def test_any_deleted_file_comes_back(run):
+    deleted = Path("build/kit/b40.egg")
+    seen = []
+
+    def work():
+        for _ in range(2):
+            deadline = time.monotonic() + 120
+            while not deleted.exists() and time.monotonic() < deadline:
+                time.sleep(0.05)
+            seen.append(deleted.exists())
+            time.sleep(1)
+            deleted.unlink(missing_ok=True)
+        _thread.interrupt_main()
+
+    Thread(target=work).start()
+    run("export", art.block_set("\n".join(f'b{n} = "0-0"' for n in range(60))), "--watch", status=130)
+    assert seen == [True, True]

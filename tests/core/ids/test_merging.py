@@ -101,12 +101,13 @@ def test_a_damaged_file_is_a_finding_and_stays(run, text):
 
 
 @pytest.mark.parametrize("file", ["kit.glb", "kit.tags.json"])
-def test_diff_lists_the_changes_and_fails_only_for_an_id_with_another_meaning(run, file):
+def test_diff_lists_the_changes_and_fails_for_an_id_that_is_retired_or_has_another_meaning(run, file):
     run("export", blocks("oak:OA mud:MU ash:AS"), "-o", "old")
     path = blocks("elm:OA tin:TI")
     path.write_text(path.read_text() + 'ash = { all = "0-0", tag = "AS", shape = "slab" }')
     run("export", path, "-o", "new")
-    changes = json.loads(run("diff", f"old/{file}", f"new/{file}", "--json"))
+    changes = json.loads(run("diff", f"old/{file}", f"new/{file}", "--json", "--allow-retired"))
+    assert "1 retired" in run("diff", f"old/{file}", f"new/{file}", status=1)
     tags = {key: [row["tag"] for row in rows] for key, rows in changes.items() if key != "ok" and rows}
     assert tags == {"added": ["TI"], "retired": ["MU"], "renamed": ["OA"], "reshaped": ["AS"]}
     run("export", path, "-o", "afresh", "--new-lock")

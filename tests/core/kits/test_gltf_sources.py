@@ -194,7 +194,9 @@ def test_a_level_is_built_from_an_exported_kit_as_from_its_source(run, flags):
     first, second = (sorted(world_triangles(f"{each}/test.level.glb").tolist()) for each in ("first", "second"))
     assert first == second
     first, second = (
-        json.loads(Path(each, "test.level.json").read_text()) | {"files": 0} for each in ("first", "second")
+        json.loads(Path(each, "test.level.json").read_text())
+        | dict.fromkeys(("files", "source", "made_from", "own_crc32"))
+        for each in ("first", "second")
     )
     assert first == second
     run("level", "second/kit.glb", level, "-o", "third")

@@ -14,10 +14,10 @@ from support.gltf import exported, ids, table
 from support.levels import level_json
 from support.programs import IS_WINDOWS, command, memory_cap
 
-from blocktools.blocks.atlas import load_atlas
-from blocktools.blocks.block_set import Grid
 from blocktools.cli.host import Host
 from blocktools.image.metadata import without_metadata
+from blocktools.tiles.atlas import load_atlas
+from blocktools.tiles.grid import Grid
 
 pytestmark = pytest.mark.usefixtures("folder")
 TWO = 'stone = { all = "0-0", tag = "ST" }\nsand = { all = "0-1", tag = "SA" }'

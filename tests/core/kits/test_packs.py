@@ -11,6 +11,7 @@ from support import art
 from support.gltf import exported, files_in, ids, table
 from support.gltf_files import Gltf
 from support.models import write_boxes
+from support.programs import command
 
 CUBE = (-0.5, 0, -0.5), (0.5, 1, 0.5)
 
@@ -199,3 +200,18 @@ def test_what_a_gltf_holds_beside_its_faces_is_named_once_for_the_pack(run):
         file.save(f"pack/{name}.glb")
     text = run("export", "pack")
     assert [text.count(words) for words in ("spin", "lines and points", "winter", "OMI_physics_body")] == [1] * 4
+
+
+def test_a_kit_file_with_a_model_named_map_is_no_level(run):
+    Gltf().save("pack/map.glb")
+    run("init", "pack", "-o", "things.toml")
+    art.block_set('stone = "0-0"')
+    assert "things: 1 piece" in run("check", "kit.toml", "things.toml")
+
+
+def test_an_excluded_blend_needs_no_blender(monkeypatch):
+    Gltf().save()
+    Path("pack/src.blend").write_bytes(b"")
+    monkeypatch.chdir("pack")
+    before = "import os; os.environ['BLENDER'] = 'none'"
+    assert "1 piece" in command("export", ".", "--exclude", "src.blend", before=before)

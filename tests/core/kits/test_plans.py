@@ -11,10 +11,10 @@ from blocktools.blocks.block_set import BlockSet, Style
 from blocktools.blocks.object_names import Labels
 from blocktools.blocks.proposing import with_tags
 from blocktools.blocks.scene_plan import Listed, adopt_labels, plan_scene
-from blocktools.blocks.tiles import Tiles
 from blocktools.ids.lock import Lock, Row
 from blocktools.kit import naming
 from blocktools.kit.block import Block, Face
+from blocktools.tiles.places import Tiles
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 TILES = Tiles((32, 16), np.array([[0, 0, 16, 16], [16, 0, 16, 16]]), ["0-0", "0-1"])

@@ -148,3 +148,7 @@ def test_any_text_is_a_map_or_a_finding(text, cell_chars):
         assert error.findings
     else:
         assert set(map_.tags.astype(str).ravel()) <= {"", *TAGS}
+
+
+def test_a_row_of_the_legend_s_keys_is_no_title():
+    assert Map.parse("######\n##..##\n", Notation((2, 1), {"##": "WA"})).find("WA")[:3] == [(0, 0), (1, 0), (2, 0)]

@@ -178,4 +178,16 @@ def test_a_level_for_godot_needs_its_library_and_its_unit(run):
     assert "--format glb,godot" in run("level", "build/kit/kit.glb", level_file("ST"), "--format", "godot", status=1)
     run("export", "kit.toml", "--format", "glb,godot")
     run("level", "build/kit/kit.glb", "test.toml", "--format", "godot")
-    assert "Its grid is for the unit 1" in run("export", block_kit("unit = 2"), "--format", "glb,godot")
+    assert "The kit's unit, or pieces" in run("export", block_kit("unit = 2"), "--format", "glb,godot")
+
+
+def test_choices_differ_by_layer_and_stay_when_the_map_grows_to_the_left(run):
+    def tags(*layers):
+        run("level", block_kit(), level_file(*layers, tail='[legend]\nx = { any = ["ST", "OV", "R1"] }'))
+        return {tuple(each["position"]): each["tag"] for each in level_json()["placements"]}
+
+    row = "x..." * 20
+    before = tags(row, row)
+    assert [before[x, 0, 0] for x in range(20)] != [before[x, 1, 0] for x in range(20)]
+    grown = f"/x...x...{row}\noffset = [-2, 0, -1]"
+    assert before.items() <= tags("SL\nheight = -1", grown, grown).items()

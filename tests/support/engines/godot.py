@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +21,8 @@ environment/defaults/default_clear_color=Color(1, 0, 1, 1)
 """
 
 
-def _godot(*arguments, drawn=False):
-    Path("project.godot").write_text(_PROJECT, encoding="utf-8")
+def _godot(*arguments, drawn=False, settings=""):
+    Path("project.godot").write_text(_PROJECT + settings, encoding="utf-8")
     home = {f"XDG_{kind}_HOME": str(Path(".home").resolve()) for kind in ("DATA", "CONFIG", "CACHE")}
     with toolchain.virtual_screen("900x600") as display:
         how = ["--rendering-driver", "opengl3", "--audio-driver", "Dummy"] if drawn else ["--headless"]
@@ -40,6 +41,36 @@ def run(body, drawn=False):
     printed = _godot("-s", "script.gd", drawn=drawn)
     assert "ERROR" not in printed, printed
     return json.loads(printed.partition("RESULT ")[2].partition("\n")[0])
+
+
+def edit(scene, body=""):
+    """Opens the scene in the real editor, runs the lines on its root `scene`, and saves as Ctrl+S does."""
+    folder = Path("addons/editing")
+    folder.mkdir(parents=True, exist_ok=True)
+    about = '[plugin]\nname="editing"\ndescription=""\nauthor=""\nversion="1"\nscript="plugin.gd"\n'
+    (folder / "plugin.cfg").write_text(about, encoding="utf-8")
+    code = f"""@tool
+extends EditorPlugin
+func _ready():
+    get_tree().create_timer(200).timeout.connect(get_tree().quit)
+    await get_tree().create_timer(0.5).timeout
+    while EditorInterface.get_resource_filesystem().is_scanning():
+        await get_tree().process_frame
+    EditorInterface.open_scene_from_path("res://{scene}")
+    await get_tree().process_frame
+    var scene = EditorInterface.get_edited_scene_root()
+{body}
+    print("SAVED ", EditorInterface.save_scene())
+    await get_tree().process_frame
+    get_tree().quit()
+"""
+    (folder / "plugin.gd").write_text(code, encoding="utf-8")
+    shutil.rmtree(".godot/editor", ignore_errors=True)  # Or it would open the last scene again.
+    import_files()
+    plugin = '[editor_plugins]\nenabled=PackedStringArray("res://addons/editing/plugin.cfg")\n'
+    printed = _godot("--editor", drawn=True, settings=plugin)
+    assert "SAVED 0" in printed, printed
+    return printed
 
 
 def pictures(scene, middle, height, count=1):

@@ -13,9 +13,11 @@ import numpy as np
 from ..base.arrays import Array
 from ..files.reading import read_json, read_text
 from ..image import images
+from ..kit import image_checks
 from ..kit.findings import refusal
 
 SUFFIXES = (".xml", ".json")
+WRONG_VALUE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
 
 
 class Sprite(NamedTuple):
@@ -33,7 +35,9 @@ class Sprite(NamedTuple):
         left, top, width, height = self.rect
         kept = np.rot90(sheet[top : top + height, left : left + width], int(self.rotated))
         whole = np.zeros((self.size[1], self.size[0], 4), np.uint8)
-        target = whole[self.offset[1] :, self.offset[0] :][: kept.shape[0], : kept.shape[1]]
+        target = whole[min(self.offset[1], self.size[1]) :, min(self.offset[0], self.size[0]) :][
+            : kept.shape[0], : kept.shape[1]
+        ]
         target[:] = kept[: target.shape[0], : target.shape[1]]
         return whole
 
@@ -51,24 +55,32 @@ def read(path: Path) -> dict[str, Sprite]:
     remedy = "Export it as Starling or generic XML, or as TexturePacker or Aseprite JSON."
     try:
         if path.suffix.lower() == ".xml":
-            root = ElementTree.fromstring(read_text(path).lstrip())
-            found = list(_xml_sprites(root, _image_of(path, root.get("imagePath", ""))))
+            root = read_xml(path)
+            found = list(_xml_sprites(root, image_of(path, root.get("imagePath", ""))))
         else:
             document = read_json(path, object_pairs_hook=partial(_without_repeats, path))
             found = [each for page in document.get("textures", [document]) for each in _json_sprites(page, path)]
-    except ElementTree.ParseError as error:
-        raise refusal("syntax", f"{path}:{error.position[0]}", f"This is not valid XML: {error}.", remedy) from None
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+    except WRONG_VALUE as error:
         raise refusal("bad-sheet", path, f"A sprite lacks a value, or has a wrong one: {error}.", remedy) from None
     sprites: dict[str, Sprite] = {}
     for name, sprite in found:
         if min(sprite.size) < 1 or min(sprite.offset) < 0:
             raise refusal("bad-sheet", path, f'The sprite "{name}" has no size, or a wrong offset.', remedy)
+        width, height = (min(side, 10**9) for side in sprite.size)
+        image_checks.check_size(width, height, f'{path}: "{name}"')
         if sprites.setdefault(tile_name(name), sprite) != sprite:
             raise refusal("repeated-tile", path, f'Two sprites are named "{name}".', "Rename one of them.")
     if not sprites:
         raise refusal("no-tiles", path, "It lists no sprites.", remedy)
     return sprites
+
+
+def read_xml(path: Path) -> ElementTree.Element:
+    try:
+        return ElementTree.fromstring(read_text(path).lstrip())
+    except ElementTree.ParseError as error:
+        remedy = "Mend that line, or export the file again."
+        raise refusal("syntax", f"{path}:{error.position[0]}", f"This is not valid XML: {error}.", remedy) from None
 
 
 def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -80,16 +92,17 @@ def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]
     return members
 
 
-def _image_of(sheet: Path, stated: str) -> Path:
+def image_of(sheet: Path, stated: str, by_its_own_name: bool = True) -> Path:
     """Find the sheet's image.
 
     Sheets are often renamed or moved with their image, which leaves the stated name wrong.
     """
     named = sheet.parent / stated.replace("\\", "/")
-    for image in (named, sheet.parent / named.name, *(sheet.with_suffix(suffix) for suffix in images.SUFFIXES)):
+    namesakes = [sheet.with_suffix(suffix) for suffix in images.SUFFIXES if by_its_own_name]
+    for image in (named, sheet.parent / named.name, *namesakes):
         if os.path.isfile(image):  # noqa: PTH113 (A Path raises for a name that is too long.)
             return image
-    remedy = f"Put it beside the sheet as {sheet.stem}.png."
+    remedy = f"Put it beside the sheet as {sheet.stem}.png." if by_its_own_name else "Put it beside the sheet."
     raise refusal("missing-file", sheet, f'Its image "{stated[:100]}" is missing.', remedy)
 
 
@@ -122,7 +135,7 @@ def named_frames(frames: Any) -> list[tuple[str, Any]]:
 
 def _json_sprites(page: Any, sheet: Path) -> Iterator[tuple[str, Sprite]]:
     frames = page["frames"]
-    image = _image_of(sheet, str(page.get("meta", page).get("image", "")))
+    image = image_of(sheet, str(page.get("meta", page).get("image", "")))
     for name, frame in named_frames(frames):
         x, y, across, down = _numbers(frame["frame"], *"xywh")
         left, top, kept_across, kept_down = _numbers(frame.get("spriteSourceSize", {}), *"xywh", default=0)

@@ -16,11 +16,14 @@ from ..image.images import Decoder
 from ..kit import image_checks, naming
 from ..kit.findings import Finding, InputError, listing, refusal
 from ..kit.packing import on_shelves
-from . import sprite_sheets
-from .block_set import Grid
+from . import mcmeta, sprite_sheets, tiled
+from .aseprite_tags import strips_in_sheet
+from .grid import Grid
 from .misfit import misfit
-from .strips import MCMETA, Strip, strips_in_folder, strips_in_sheet
-from .tiles import Tiles, crop
+from .places import Tiles, crop
+from .strips import Strip
+
+SHEET_SUFFIXES = (*sprite_sheets.SUFFIXES, tiled.SUFFIX)
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,12 @@ def visible_tiles(tiles: Tiles, pixels: Array) -> list[str]:
 def load_atlas(path: Path, grid: Grid, decode: Decoder) -> Atlas:
     if path.is_dir():
         return _from_folder(path, decode)
+    if path.suffix.lower() == tiled.SUFFIX:
+        return _from_tileset(path, decode)
     if path.suffix.lower() in sprite_sheets.SUFFIXES:
-        return replace(_from_sheet(path, decode), strips=strips_in_sheet(path))
+        atlas = _from_sprites(sprite_sheets.read(path), path, decode)
+        strips, findings = strips_in_sheet(path) if path.suffix.lower() == ".json" else ({}, [])
+        return replace(atlas, strips=strips, findings=tuple(findings))
     if all(size := images.stated_size(read_image_file(path))):
         _grid_lines(size, grid, path)  # It refuses before the pixels take memory.
     pixels = decode(path)
@@ -57,8 +64,10 @@ def load_atlas(path: Path, grid: Grid, decode: Decoder) -> Atlas:
 def source_files(path: Path) -> list[Path]:
     """Return the files that `load_atlas` reads."""
     if path.is_dir():
-        suffixes = (*images.SUFFIXES, MCMETA)
+        suffixes = (*images.SUFFIXES, mcmeta.SUFFIX)
         return sorted(each for each in path.iterdir() if each.suffix.lower() in suffixes and each.name[0] != ".")
+    if path.suffix.lower() == tiled.SUFFIX:
+        return [path, *tiled.read_tileset(path).images]
     is_sheet = path.suffix.lower() in sprite_sheets.SUFFIXES
     return [path, *sorted({sprite.image for sprite in sprite_sheets.read(path).values()})] if is_sheet else [path]
 
@@ -68,9 +77,9 @@ def described_by(image: Path, grid: Grid) -> Path:
     if image.suffix.lower() not in images.SUFFIXES:
         return image
     if grid == Grid() or misfit(images.stated_size(read_image_file(image)), grid, image):
-        for sheet in (image.with_suffix(suffix) for suffix in sprite_sheets.SUFFIXES):
+        for sheet in (*map(image.with_suffix, SHEET_SUFFIXES), *sorted(image.parent.glob(f"*{tiled.SUFFIX}"))):
             with suppress(InputError):
-                if sheet.exists() and any(each.image.samefile(image) for each in sprite_sheets.read(sheet).values()):
+                if sheet.is_file() and any(map(image.samefile, source_files(sheet))):
                     return sheet
     return image
 
@@ -101,7 +110,7 @@ def _decoded(path: Path, decode: Decoder) -> Array:
 
 
 def _from_folder(folder: Path, decode: Decoder) -> Atlas:
-    files = [path for path in source_files(folder) if path.suffix.lower() != MCMETA]
+    files = [path for path in source_files(folder) if path.suffix.lower() != mcmeta.SUFFIX]
     by_name: dict[str, Path] = {}
     for path in sorted(files, key=lambda path: naming.natural(path.name)):
         check_spelling(path.name, path)
@@ -114,7 +123,7 @@ def _from_folder(folder: Path, decode: Decoder) -> Atlas:
         )
     _shelves([images.stated_size(read_image_file(path)) for path in files], folder)  # Refuses before decoding.
     atlas = _composed({name: decode(path) for name, path in by_name.items()}, folder, tuple(files))
-    return replace(atlas, findings=_skipped(folder), strips=strips_in_folder(by_name))
+    return replace(atlas, findings=_skipped(folder), strips=mcmeta.strips_in_folder(by_name))
 
 
 def _skipped(folder: Path) -> tuple[Finding, ...]:
@@ -131,8 +140,24 @@ def _skipped(folder: Path) -> tuple[Finding, ...]:
     return (Finding("skipped", str(folder), cause, "Put tiles into the folder itself, as PNG.", "warning"),)
 
 
-def _from_sheet(path: Path, decode: Decoder) -> Atlas:
-    sprites = sprite_sheets.read(path)
+def _from_tileset(path: Path, decode: Decoder) -> Atlas:
+    tileset = tiled.read_tileset(path)
+    if not (tileset.image or tileset.sprites):
+        raise refusal("no-tiles", path, "It has no tiles.", "Give it an image in Tiled.")
+    if tileset.image is None:
+        atlas = _from_sprites(tileset.sprites_by_name, path, decode)
+    elif tileset.image.suffix.lower() in SHEET_SUFFIXES:
+        raise refusal("bad-sheet", path, f"{tileset.image.name} is no image.", "Give it an image in Tiled.")
+    else:
+        atlas = replace(load_atlas(tileset.image, tileset.grid, decode), inputs=(path, tileset.image), findings=())
+    if tileset.color_key:
+        atlas = replace(atlas, pixels=images.keyed_out(atlas.pixels, tileset.color_key), image=None)
+    return replace(atlas, strips=tileset.strips(atlas.tiles.names))
+
+
+def _from_sprites(sprites: Mapping[str, sprite_sheets.Sprite], path: Path, decode: Decoder) -> Atlas:
+    if not all(sprite.is_plain for sprite in sprites.values()) or len({each.image for each in sprites.values()}) > 1:
+        _shelves([sprite.size for sprite in sprites.values()], path)  # Refuses before decoding.
     pages = {image: _decoded(image, decode) for image in dict.fromkeys(sprite.image for sprite in sprites.values())}
     for name, sprite in sprites.items():
         (left, top, across, down) = sprite.rect
@@ -143,7 +168,6 @@ def _from_sheet(path: Path, decode: Decoder) -> Atlas:
     if len(pages) == 1 and all(sprite.is_plain for sprite in sprites.values()):
         rects = np.array([sprite.rect for sprite in sprites.values()], np.int32)
         return Atlas(Tiles((width, height), rects, list(sprites)), pages[sprite.image], sprite.image, (path, *pages))
-    _shelves([sprite.size for sprite in sprites.values()], path)
     return _composed({name: each.restored(pages[each.image]) for name, each in sprites.items()}, path, (path, *pages))
 
 
@@ -157,7 +181,9 @@ def _composed(tiles: dict[str, Array], place: Path, inputs: tuple[Path, ...]) ->
 
 def _shelves(sizes: list[tuple[int, int]], place: Path) -> tuple[tuple[int, int], Array]:
     """Return the size of an image that holds tiles of those sizes, and their rectangles in it."""
-    rects = on_shelves(np.array(sizes, np.int64).clip(1))  # A damaged file states none, and decoding it names it.
+    rects = on_shelves(
+        np.array(sizes, float).clip(1, 2**24).astype(np.int64)
+    )  # A damaged file states none, and decoding it names it.
     width, height = (rects[:, :2] + rects[:, 2:]).max(axis=0).tolist()
     image_checks.check_size(width, height, place)
     return (width, height), rects

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..kit.block import Face
-from ..kit.findings import suggestion
+from ..kit.findings import Suggestions
 from ..mesh.materials import TileImage
 from . import sprite_sheets
 
@@ -51,6 +51,10 @@ class Tiles:
         made = ((index, self.names[index].split("\t")) for index in range(len(self.drawn), len(self.names)))
         return {index: (int(parts[1]), float(parts[2])) for index, parts in made if len(parts) == 3}
 
+    @cached_property
+    def _suggest(self) -> Suggestions:
+        return Suggestions(self.drawn)
+
     @property
     def is_grid(self) -> bool:
         return self.names[0] == "0-0" and bool(CELL.fullmatch(self.drawn[-1]))
@@ -64,7 +68,7 @@ class Tiles:
         if plain in self._index:
             return self._index[plain]
         if not self.is_grid:
-            raise LookupError(f'The atlas has no tile "{name}".', suggestion(name, self.drawn))
+            raise LookupError(f'The atlas has no tile "{name}".', self._suggest(name))
         cause = f'The tile "{name}" is outside the atlas.' if cell else f'"{name}" is not a tile of a grid.'
         raise LookupError(cause, f'Use "row-column", from "0-0" to "{self.drawn[-1]}".')
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..kit.findings import Finding
-from .block_set import Grid
+from .grid import Grid
 
 
 def misfit(size: tuple[int, int], grid: Grid, place: object) -> list[Finding]:

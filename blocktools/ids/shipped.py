@@ -1,0 +1,90 @@
+"""The lock as git's default branch has it. Its ids are those that a game may have shipped with.
+
+A lock from before the ids were started afresh does not count.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..files import git
+from ..files.reading import decoded_text, parse_json
+from ..kit.findings import Finding, InputError, Severity, listing, refusal
+from ..kit.model import Piece
+from . import lockfile
+from .lock import Lock
+from .matching import Side, same_pieces
+from .merging import agreement, merge, sides_in
+
+
+def shipped_at(path: Path, restarts: int) -> list[Side]:
+    """Return the server's version of that lock and this clone's, as far as they exist."""
+    path = path.resolve()
+    return _readable((git.file_on(ref, path) for ref in git.default_branch(path.parent)), restarts)
+
+
+def shipped_like(kit_name: str, restarts: int, sides: Iterable[Side], folder: Path) -> list[Side]:
+    """Return the same for a lock whose path is not known: git hands its merge driver only temporary files."""
+    sides = list(sides)
+
+    def likeness(lock: Side) -> tuple[int, int]:
+        return max(agreement(side, lock) for side in sides), -len(lock.rows)
+
+    head = f'"kit": {json.dumps(kit_name, ensure_ascii=False)}'
+    on_each = (git.files_holding(head, "*.json", ref, folder) for ref in git.default_branch(folder.resolve()))
+    return [max(locks, key=likeness) for files in on_each if (locks := _readable(files, restarts))]
+
+
+def with_shipped_pieces(lock: Lock, newcomers: Sequence[Piece], path: Path) -> tuple[Lock, list[Finding]]:
+    """Join the shipped lock with this one if it has a newcomer, as after a conflict that was ended by taking a side."""
+    signs = {sign for piece in newcomers for sign in ((piece.tag, piece.name), piece.source)}
+    shipped = shipped_at(path, lock.restarts)
+    for side in shipped:
+        if any((row.tag, row.name) in signs or row.auto in signs for row in side.pieces.values()):
+            merged = merge(side, Side.of(lock), Side({}), shipped)
+            changes = f": {listing(merged.report)}" if merged.report else ""
+            cause = f"It lacks pieces of git's default branch, which keep the ids that they have there{changes}."
+            severity: Severity = "warning" if changes else "note"
+            return merged.lock, [Finding("adopted-ids", str(path), cause, "Commit the lock.", severity)]
+    return lock, []
+
+
+def contradicted_history(lock: Lock, path: Path) -> Side | None:
+    """Return the shipped lock if an id has another meaning in this one, and git would put this one in its place.
+
+    That happens, with no merge to mend it, when the default branch has not changed its lock since this branch left it.
+    """
+    path = path.resolve()
+    for ref in git.default_branch(path.parent)[:1]:
+        commit = git.last_shared_commit(ref, path.parent)
+        if commit and (data := git.file_on(ref, path)) == git.file_on(commit, path):
+            return next((side for side in _readable([data], lock.restarts) if _moved_pieces(side, Side.of(lock))), None)
+    return None
+
+
+def check_against_history(lock: Lock, path: Path) -> None:
+    if earlier := contradicted_history(lock, path):
+        cause = f"It gives other ids than git's default branch has: {listing(_moved_pieces(earlier, Side.of(lock)))}."
+        remedy = "Run `blocktools merge` on it, which gives those back. To start the ids afresh, use --new-lock."
+        raise refusal("moved-ids", path, cause, remedy)
+
+
+def _moved_pieces(earlier: Side, now: Side) -> list[str]:
+    ids = same_pieces(now, earlier, one_is_older=True)
+
+    def has_moved(index: int) -> bool:
+        return ids[index] != index if index in ids else index in now.pieces
+
+    return [f"{row.tag} ({row.name}, id {index})" for index, row in earlier.pieces.items() if has_moved(index)]
+
+
+def _readable(files: Iterable[bytes], restarts: int) -> list[Side]:
+    sides = []
+    for data in dict.fromkeys(files):
+        with suppress(InputError):
+            document = parse_json(decoded_text(data, Path()), "")
+            rows = lockfile.listed_rows(document, "")
+            if "formats" not in document and lockfile.head_of(document).restarts == restarts:  # No tag table counts.
+                sides.append(sides_in(rows, ())[0])
+    return sides
