@@ -25,7 +25,9 @@ def play(blender, folder, script, size, **variables):
     return re.sub(r"(?i).*list of mounted file-systems", "", console)
 
 
-@pytest.mark.parametrize("script", ["first_kit.py", "chosen_tiles.py", "first_house.py", "levels_and_undo.py"])
+@pytest.mark.parametrize(
+    "script", ["first_kit.py", "chosen_tiles.py", "first_house.py", "second_thoughts.py", "levels_and_undo.py"]
+)
 def test_an_artists_first_minutes(blender, folder, script):
     textures = engine("engines") / "usr/share/luanti/games/minetest_game/mods/default/textures"
     console = play(blender, folder, script, (1500, 1000), TEXTURES=str(textures))  # As on a screen of 1080 pixels.

@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 from bpy.types import SpaceView3D
 
-from .brushes import ghost, level_brush, palette, tile_brush
+from .brushes import ghost, level_brush, level_move, level_select, level_stroke, palette, selected, settings, tile_brush
 from .data import properties
 from .handlers import export_on_save, hooks
 from .host import run_command
@@ -38,6 +38,7 @@ from .ui import (
     grid_overlay,
     kit_panel,
     level_panel,
+    level_tools,
     overlay,
     pieces_panel,
     toolbar,
@@ -45,11 +46,11 @@ from .ui import (
 from .widgets import pictures
 from .workspace import catching_up, on_change, state
 
-_DATA = (properties, state, pictures, sources, reading, stock, palette)
+_DATA = (properties, state, pictures, sources, reading, stock, settings, palette, selected)
 _LISTENERS = (on_change, export_on_save, catching_up)  # In the order in which they hear of an edited field.
 _KIT_OPERATORS = (kits, generate, block_list, selected_blocks, paint, pieces, collision_grids, findings, export)
 _LEVEL_OPERATORS = (levels, catch_up)
-_BRUSHES = (level_brush, tile_brush, toolbar, ghost)
+_BRUSHES = (level_brush, level_stroke, level_select, level_move, tile_brush, level_tools, toolbar, ghost)
 _PICKERS = (tiles, level_pieces, new_blocks)
 _PANELS = (kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, level_panel)
 _OVERLAYS = (overlay, grid_overlay, screen)

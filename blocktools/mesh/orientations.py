@@ -1,6 +1,8 @@
 """The 24 ways to turn a cube, as matrices in Blender's axes. The first four are a map's turns."""
 
 from collections.abc import Sequence
+from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -28,6 +30,17 @@ def from_degrees(angles: Sequence[float]) -> int:
     """Return the orientation after turning about the .glb's X, then its Y, then its Z."""
     x, y, z = (round(angle / 90) for angle in angles)
     return int(index_in(ORIENTATIONS, quarter_turns(1, -z) @ quarter_turns(2, y) @ quarter_turns(0, x))[0])
+
+
+def in_degrees(orientation: int) -> list[int]:
+    """Return the plainest angles that `from_degrees` takes for it."""
+    return list(_angles()[orientation])
+
+
+@cache
+def _angles() -> dict[int, tuple[int, ...]]:
+    plainest_last = sorted(product((0, 90, -90, 180), repeat=3), key=lambda angles: -np.count_nonzero(angles))
+    return {from_degrees(angles): angles for angles in plainest_last}
 
 
 def turned(orientation: int, turns: int) -> int:

@@ -13,15 +13,18 @@ from time import perf_counter
 from typing import Any
 
 import bpy
+import numpy as np
 
 import blocktools
-from blocktools.blender.brushes import ghost, level_brush
+from blocktools.blender.brushes import ghost, level_brush, level_move, level_stroke, selected
 from blocktools.blender.data.properties import level_settings
 from blocktools.blender.data.stubs import current
+from blocktools.blender.levels.canvas import canvas_of
 from blocktools.blender.levels.listed import all_levels
 from blocktools.blender.ui import overlay
 from blocktools.blender.widgets import sidebar
 from blocktools.blender.workspace.state import PAGES, state_of
+from blocktools.levels.editing.strokes import cells_in_box
 
 from . import levels
 from .rows import Row
@@ -69,6 +72,14 @@ def _click(step: int) -> None:
     _send("LEFTMOUSE", "RELEASE", step)
 
 
+def _move(step: int) -> None:
+    _send("MOUSEMOVE", "NOTHING", step % 2)
+    for key in ("G", "RET"):
+        _send(key, "PRESS", step % 2)
+        _send(key, "RELEASE", step % 2)
+        _send("MOUSEMOVE", "NOTHING", 1 - step % 2)
+
+
 def _script(rows: list[Row]) -> Iterator[None]:
     _area().spaces[0].show_region_ui = True
     yield from [None] * 10
@@ -96,6 +107,16 @@ def _script(rows: list[Row]) -> Iterator[None]:
     )
     yield from _measure("100,000 placements: a click of the brush, with its text", _click, 0.035, rows)
 
+    with current().temp_override(**inside):
+        _operators.wm.tool_set_by_id(name="blocktools.level_select")
+        canvas = canvas_of(current())
+        clip = canvas.drawing.take(cells_in_box(np.array([20, -20, 0]), np.array([119, -119, 0]), ""))
+        assert len(clip) == 10_000
+        selected.select(canvas, clip)
+    yield from _measure("100,000 placements: moving 10,000, from G to the text", _move, 0.1, rows)
+    _send("G", "PRESS", 0)
+    yield from _measure("their ghost: a mouse move", lambda n: _send("MOUSEMOVE", "NOTHING", n), 0.004, rows)
+
 
 def main() -> None:
     """Measure the window. A panel's time includes its lists, which Blender fills while the panel is drawn."""
@@ -108,8 +129,10 @@ def main() -> None:
         _time(panel, "fill")
     for owner, name in (
         (level_brush.AimBrush, "invoke"),
-        (level_brush.DrawLevel, "invoke"),
-        (level_brush.DrawLevel, "modal"),
+        (level_stroke.DrawLevel, "invoke"),
+        (level_stroke.DrawLevel, "modal"),
+        (level_move.MoveCells, "invoke"),
+        (level_move.MoveCells, "modal"),
     ):
         _time(owner, name)
     blocktools.register()

@@ -180,10 +180,10 @@ def object_mode():
         yield from button(bpy.ops.object.mode_set, mode="OBJECT")
 
 
-def take_the_brush(chance):
+def take_the_brush(chance, tool="blocktools.level_brush"):
     yield from object_mode()
     with driver.in_view():
-        bpy.ops.wm.tool_set_by_id(name="blocktools.level_brush")
+        bpy.ops.wm.tool_set_by_id(name=tool)
     view = driver.view().spaces[0].region_3d
     view.view_location = (3, -4, 0)
     view.view_distance = 16
@@ -242,11 +242,53 @@ def pick_a_piece(chance):
     yield from key("ESC")  # A message may have opened in its place.
 
 
-@action(3)
+@action(7)
 def adjust_the_brush(chance):
     yield from take_the_brush(chance)
     storey = bpy.context.window_manager.blocktools_brush.storey
-    yield from key(chance.choice(["R", "E", "PAGE_DOWN" if storey > 0 else "PAGE_UP"]), spot(chance))
+    shapes = ["ONE"] * 3 + ["TWO", "THREE", "FOUR", "FIVE", "SIX"]
+    name = chance.choice(["R", "R", "E", "F", "H", "V", "PAGE_DOWN" if storey > 0 else "PAGE_UP", *shapes])
+    modifier = chance.choice(["", "shift", "ctrl", "alt"]) if name == "R" else ""
+    yield from key(name, spot(chance), **({modifier: True} if modifier else {}))
+
+
+def select_cells(chance):
+    yield from take_the_brush(chance, "blocktools.level_select")
+    at = spot(chance)
+    if chance.random() < 0.4:
+        yield from key("A", at)
+        return
+    send("MOUSEMOVE", "NOTHING", at)
+    send("LEFTMOUSE", "PRESS", at, shift=chance.random() < 0.2)
+    at = spot(chance) if chance.random() < 0.7 else at
+    send("MOUSEMOVE", "NOTHING", at)
+    send("LEFTMOUSE", "RELEASE", at)
+    yield from pause(2)
+
+
+@action(12)
+def move_cells(chance):
+    yield from select_cells(chance)
+    name, modifiers = chance.choice(
+        [("G", {}), ("R", {}), ("M", {"ctrl": True}), ("D", {"shift": True}), ("V", {"ctrl": True})]
+    )
+    yield from key(name, spot(chance), **modifiers)
+    if any(each.bl_idname == "BLOCKTOOLS_OT_move_cells" for each in driver.window().modal_operators):
+        for name in chance.sample(["R", "M", "X", "Z", "WHEELUPMOUSE", "F19"], chance.randint(0, 2)):
+            yield from key(name, spot(chance))
+        yield from key(chance.choice(["RET", "LEFTMOUSE", "LEFTMOUSE", "ESC"]), spot(chance))
+    yield from key("ESC")  # A message may have opened.
+
+
+@action(7)
+def revise_cells(chance):
+    yield from select_cells(chance)
+    what = chance.choice(["C", "C", "X", "H", "DEL", "stamp", "stamp", "no stamp"])
+    if what.isupper():
+        yield from key(what, spot(chance), ctrl=what != "DEL")
+        yield from key("ESC")
+    else:
+        yield from button(ops.make_stamp if what == "stamp" else ops.remove_stamp)
 
 
 @action(14)

@@ -1,6 +1,7 @@
-"""The level brush's operators."""
+"""Taking the level brush, showing where it aims, and setting it by keys."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 import bpy
 import numpy as np
@@ -9,61 +10,93 @@ from bpy.types import Event
 from ...base.arrays import Array, usual_size
 from ...kit.findings import InputError, listing
 from ...levels.building.checks import TOO_WIDE
-from ...levels.editing.aiming import Aim, aim_at, cell_beside, cells_between, cells_in_box
+from ...levels.editing.aiming import Aim
+from ...levels.editing.clips import Clip
+from ...levels.editing.strokes import facing
+from ...mesh import orientations
+from ...mesh.orientations import ORIENTATIONS, quarter_turns
 from ..data import changes, fields
 from ..data.stubs import Context, Result
-from ..levels.canvas import (
-    Canvas,
-    begin_stroke,
-    canvas_of,
-    finish_stroke,
-    give_up_stroke,
-    level_to_draw_on,
-    show_stroke,
-)
+from ..levels.canvas import Canvas, canvas_of, level_to_draw_on
 from ..levels.list_editing import switch_to
 from ..levels.stock import stock_of
-from ..operators.base import Action, ListingAction, cancelled, needs_object_mode
+from ..operators.base import ListingAction
 from ..read.active import active_kit
 from ..workspace.level_framing import frame_level
-from ..workspace.mouse import gesture_of, mouse_of
-from . import ghost
-from .palette import brush_of, held_tag, offer
-from .pointing import LEVEL_TOOL, ray
+from ..workspace.mouse import mouse_of
+from . import ghost, palette, selected
+from .aiming import LevelAction, aim_of, mouse_ray, readout
+from .pointing import LEVEL_TOOL, SELECT_TOOL, active_tool
+from .settings import AXES, FACINGS, SHAPES, brush_of
 
-_RAISING = ("WHEELUPMOUSE", "PAGE_UP", "UP_ARROW", "NUMPAD_PLUS")
-_LOWERING = ("WHEELDOWNMOUSE", "PAGE_DOWN", "DOWN_ARROW", "NUMPAD_MINUS")
-_PIXELS_FOR_A_CELL = 40  # Of two fingers on a trackpad.
-
-
-def _aim(context: Context, event: Event, canvas: Canvas) -> Aim | None:
-    start, direction = ray(context, mouse_of(event), canvas.world)
-    return aim_at(canvas.drawing, start, direction, brush_of(context).storey, held_tag(context, canvas.stock))
+_AXES_OF_TURNS = {"TURN": 2, "TIP": 0, "ROLL": 1}
 
 
-def _hover(context: Context, event: Event) -> None:
+def orientation_at(context: Context, event: Event, canvas: Canvas, aim: Aim) -> int:
+    brush = brush_of(context)
+    return facing(brush.facing, brush.orientation, aim, mouse_ray(context, event, canvas)[1])
+
+
+def stamp_in_hand(canvas: Canvas, key: str, orientation: int) -> Clip | None:
+    """Return the stamp as it is turned, with its foot in the cell (0, 0, 0)."""
+    stamp = palette.offered[key].stamp if key in palette.offered else None
+    if stamp is None:
+        return None
+    turned = stamp.turned(orientation % 4, canvas.drawing.forms.turner)
+    return turned.moved(-turned.foot)
+
+
+class _Figures:
+    """The last ghost, which most moves of the mouse need again."""
+
+    key: object = None
+    figure = ghost.Figure()
+
+
+def figure_in_hand(canvas: Canvas, key: str, orientation: int) -> ghost.Figure:
+    wanted = key, orientation, id(palette.offered.get(key)), id(canvas.drawing.forms)
+    if _Figures.key != wanted:
+        stamp = stamp_in_hand(canvas, key, orientation)
+        _Figures.figure = ghost.piece(canvas, key, orientation) if stamp is None else ghost.pieces(canvas, stamp)
+        _Figures.key = wanted
+    return _Figures.figure
+
+
+@lru_cache
+def _cell_box(color: tuple[float, ...]) -> ghost.Figure:
+    return ghost.box(np.zeros(3), np.zeros(3), color)
+
+
+def hover(context: Context, event: Event) -> None:
     ghost.hide()
     context.area.tag_redraw()
     with suppress(InputError):  # A click names the cause.
         canvas = canvas_of(context)
-        if aim := _aim(context, event, canvas):
-            cell = aim.cell if event.ctrl else aim.free
-            tag = "" if event.ctrl else held_tag(context, canvas.stock)
-            ghost.show(canvas, cell, cell, tag, brush_of(context).turn)
+        selected.selection(canvas)
+        key = palette.held_keys(context, canvas.stock)[0]
+        if aim := aim_of(context, event, canvas, key):
+            figures, cell = _figures(context, event, canvas, aim, key)
+            ghost.show(canvas, figures, readout(cell), mouse_of(event))
 
 
-def _rise(event: Event) -> float:
-    """Return the cells by which an event raises a box."""
-    if event.type == "TRACKPADPAN":
-        return float(gesture_of(event)[1]) / _PIXELS_FOR_A_CELL
-    return (event.type in _RAISING) - (event.type in _LOWERING) if event.value == "PRESS" else 0
+def _figures(
+    context: Context, event: Event, canvas: Canvas, aim: Aim, key: str
+) -> tuple[list[tuple[ghost.Figure, Array]], Array]:
+    """Return what to show at the aim, and the cell that it is in."""
+    if active_tool(context) == SELECT_TOOL:
+        return [(_cell_box(ghost.SELECTED), aim.cell)], aim.cell
+    if event.ctrl:
+        return [(_cell_box(ghost.ERASING), aim.cell)], aim.cell
+    cell = aim.free
+    orientation = orientation_at(context, event, canvas, aim)
+    if brush_of(context).shape == "REPLACE":
+        cell = aim.cell
+        _, orientation = (aim.content and canvas.drawing.forms.turner.piece_in(aim.content)) or ("", 0)
+    figures = ghost.grid(aim.axis, aim.normal.sum()), figure_in_hand(canvas, key, orientation), _cell_box(ghost.PLACING)
+    return [(figure, cell) for figure in figures], cell
 
 
-class _InObjectMode(Action):
-    obstacle = staticmethod(needs_object_mode)
-
-
-class StartDrawing(_InObjectMode, ListingAction):
+class StartDrawing(LevelAction, ListingAction):
     """Take the level brush, and draw the panel's level with it, or a new one"""
 
     bl_idname = "blocktools.start_drawing"
@@ -71,7 +104,7 @@ class StartDrawing(_InObjectMode, ListingAction):
 
     def run(self, context: Context) -> str | None:
         changes.note_everything()
-        offer(context, stock_of(active_kit(context)), anew=True)
+        palette.offer(context, stock_of(active_kit(context)), anew=True)
         level = level_to_draw_on(context)
         switch_to(context, level)
         canvas = canvas_of(context)
@@ -88,7 +121,7 @@ def _advice(canvas: Canvas) -> str | None:
     return f"The pieces are {size:g} wide: set Unit on the Settings page." if size > TOO_WIDE * stock.kit.unit else None
 
 
-class AimBrush(_InObjectMode):
+class AimBrush(LevelAction):
     """Show where the piece will go"""
 
     bl_idname = "blocktools.aim_brush"
@@ -96,103 +129,55 @@ class AimBrush(_InObjectMode):
     bl_options = {"INTERNAL"}
 
     def invoke(self, context: Context, event: Event) -> Result:
-        _hover(context, event)
+        hover(context, event)
         return {"PASS_THROUGH"}
 
 
-class AdjustBrush(_InObjectMode):
-    """Turn the piece, step the plane, or pick the piece under the mouse"""
+class AdjustBrush(LevelAction):
+    """Turn the piece, set the plane or the shape, or pick the piece under the mouse"""
 
     bl_idname = "blocktools.adjust_brush"
     bl_label = "Adjust Brush"
     bl_options = {"INTERNAL"}
 
-    how = fields.choice("How", "", items=[(each, each.title(), "") for each in ("TURN", "UP", "DOWN", "PICK")])
+    how = fields.text("How", "")
 
     def invoke(self, context: Context, event: Event) -> Result:
         brush = brush_of(context)
-        brush.turn = (brush.turn + (self.how == "TURN")) % 4
-        brush.storey += {"UP": 1, "DOWN": -1}.get(self.how, 0)
-        if self.how == "PICK":
+        if self.how in _AXES_OF_TURNS:
+            turned = quarter_turns(_AXES_OF_TURNS[self.how], 1) @ ORIENTATIONS[brush.orientation]
+            brush.orient(int(orientations.index_in(ORIENTATIONS, turned)[0]))
+        elif self.how == "UPRIGHT":
+            brush.orient(0)
+        elif self.how in ("UP", "DOWN"):
+            brush.storey += 1 if self.how == "UP" else -1
+        elif self.how == "FACING":
+            brush.facing = _next(FACINGS, brush.facing)
+        elif self.how in (shape[0] for shape in SHAPES):
+            brush.shape = self.how
+        else:
             with suppress(InputError):
                 canvas = canvas_of(context)
-                aim = _aim(context, event, canvas)
-                if aim and aim.piece and aim.piece[0] in canvas.stock.offered:
-                    brush.tag, brush.turn = aim.piece
-        _hover(context, event)
+                self._go_by_the_aim(context, canvas, aim_of(context, event, canvas))
+        hover(context, event)
         return {"FINISHED"}
 
+    def _go_by_the_aim(self, context: Context, canvas: Canvas, aim: Aim | None) -> None:
+        brush = brush_of(context)
+        if self.how == "PICK":
+            piece = aim and aim.content and canvas.drawing.forms.turner.piece_in(aim.content)
+            if piece and piece[0] in canvas.stock.offered:
+                palette.hold(context, [piece[0]])
+                brush.orient(piece[1])
+            return
+        if self.how == "AXIS":
+            brush.axis = _next(AXES, brush.axis)
+        if aim and (self.how == "AXIS" or (aim.content and not brush.slices)):
+            brush.storey = int(aim.cell["XYZ".index(brush.axis)])
+        if self.how == "SLICE":
+            brush.slices = not brush.slices
 
-class DrawLevel(_InObjectMode):
-    """Place pieces. Hold Ctrl to erase, and Shift for a box, whose height the wheel or the arrow keys set"""
 
-    bl_idname = "blocktools.draw_level"
-    bl_label = "Draw Level"
-    bl_options = {"UNDO", "INTERNAL"}
-
-    def invoke(self, context: Context, event: Event) -> Result:
-        self.data_blocks = changes.data_blocks()
-        try:
-            canvas = canvas_of(context)
-            offer(context, canvas.stock)
-            if (aim := _aim(context, event, canvas)) is None:
-                return cancelled(self.data_blocks)
-            self.canvas = begin_stroke(context)
-        except InputError as error:
-            self.failed(context, error)
-            return cancelled(self.data_blocks)
-        self.aim = aim
-        self.is_a_box = event.shift
-        self.height = 0.0
-        self.tag = "" if event.ctrl else held_tag(context, canvas.stock)
-        self.turn = brush_of(context).turn
-        self.first = self.last = aim.cell if event.ctrl else aim.free
-        result = self._step(context, event, is_first=True)
-        if result == {"RUNNING_MODAL"}:
-            context.window_manager.modal_handler_add(self)
-        return result
-
-    def modal(self, context: Context, event: Event) -> Result:
-        if event.type in ("ESC", "RIGHTMOUSE"):
-            return self._give_up(context)
-        self.height = max(0, self.height + _rise(event))
-        return self._step(context, event)
-
-    def _step(self, context: Context, event: Event, is_first: bool = False) -> Result:
-        canvas = self.canvas
-        before = self.last
-        cell = cell_beside(canvas.drawing, *ray(context, mouse_of(event), canvas.world), self.aim)
-        if cell is not None and not is_first:
-            self.last = cell + self.first - self.aim.free
-        far = self.last + self.aim.normal * round(self.height) * self.is_a_box * (1 if self.tag else -1)
-        ghost.show(canvas, self.first if self.is_a_box else far, far, self.tag, self.turn)
-        context.area.tag_redraw()
-        try:
-            if not self.is_a_box and (is_first or (before != self.last).any()):
-                self._put(context, cells_between(before, self.last))
-            if (event.type, event.value) != ("LEFTMOUSE", "RELEASE"):
-                return {"RUNNING_MODAL"}
-            if self.is_a_box:
-                self._put(context, cells_in_box(self.first, far, canvas.drawing.level.name))
-            if message := finish_stroke(context, canvas):
-                self.report({"INFO"}, message)
-        except InputError as error:
-            self.failed(context, error)
-            return self._give_up(context)
-        return {"FINISHED"}
-
-    def _put(self, context: Context, cells: Array) -> None:
-        """Place or erase in those cells.
-
-        A stroke erases what is like the piece that it began on, and a box erases all.
-        """
-        if self.tag:
-            self.canvas.drawing.put(cells, self.tag, self.turn)
-        else:
-            self.canvas.drawing.erase(cells, None if self.is_a_box else self.aim.piece)
-        show_stroke(context, self.canvas)
-
-    def _give_up(self, context: Context) -> Result:
-        ghost.hide()
-        give_up_stroke(context)
-        return cancelled(self.data_blocks)
+def _next(items: list[tuple[str, str, str]], key: str) -> str:
+    keys = [item[0] for item in items]
+    return keys[(keys.index(key) + 1) % len(keys)]

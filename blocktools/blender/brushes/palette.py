@@ -1,93 +1,118 @@
-"""What the brushes hold: a tile, and a piece out of those that are offered with a picture each."""
+"""What the level brush is offered: the kit's pieces and stamps, each with a picture."""
 
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import bpy.utils.previews
 import numpy as np
-from bpy.types import PropertyGroup, WindowManager
 
 from ...base.arrays import Array
-from ...formats.common.previews import previews
-from ...formats.common.welded_kit import weld_kit
-from ...ids.lock import Lock
-from ...kit.alpha import settle_alpha
-from ...kit.block import Face
-from ...tiles.places import Tiles
-from ..data import fields
-from ..data.options import Declared
+from ...kit.findings import InputError
+from ...levels.building.layout import lay_out
+from ...levels.editing.clips import Clip
+from ...levels.editing.drawing import Drawing
+from ...levels.editing.stamps import read_stamp
 from ..data.stubs import Context
 from ..levels.stock import Stock
-from ..read.active import active_block, active_kit
+from ..read.active import active_block, active_kit, active_settings
 from ..read.kits import read_kit
-from ..workspace.state import state_of
+from .models import PICTURE_SIDE, Models
+from .settings import brush_of
 
-_SIDE = 96
+STAMP = "stamp:"  # Starts the key of a stamp. That of a piece is its tag.
+_MOST_RECENT = 8
+_MOST_TRIANGLES = 500_000  # Of a stamp that gets a picture.
 
 
 class Offered(NamedTuple):
     name: str
     picture: Array
     icon: int
+    stamp: Clip | None = None
 
 
-offered: dict[str, Offered] = {}  # By tag, in the order of their names.
-_icons: list[Any] = []
+@dataclass
+class _Memory:
+    models: Models | None = None
+    pieces: dict[str, str] = field(default_factory=dict)
+    stamps: dict[str, str] = field(default_factory=dict)
+    icons: Any = None
 
 
-class Brush(Declared, PropertyGroup):
-    tag = fields.text("Tag", "Of the piece to place")
-    turn = fields.integer("Turn", "Quarter turns, counter-clockwise", min=0, max=3)
-    storey = fields.integer(
-        "Plane", "The height in cells at which to draw where there is no piece", min=-1000, max=1000
-    )
-    tile_turn = fields.integer("Turn", "Quarter turns of the tile, clockwise", min=0, max=3)
-    tile_mirror = fields.switch("Mirror", "Mirror the tile left to right")
+offered: dict[str, Offered] = {}  # By key: the pieces in the order of their names, and then the stamps.
+recent: list[str] = []  # Keys, the latest first.
+_memory = _Memory()
 
 
-def brush_of(context: Context) -> Brush:
-    brush: Brush = context.window_manager.blocktools_brush
-    return brush
+def models() -> Models | None:
+    return _memory.models
 
 
-def brush_face(context: Context, tiles: Tiles) -> Face:
-    """Return what the tile brush paints. Until a tile is chosen, it is the first."""
+def held_keys(context: Context, stock: Stock) -> list[str]:
+    """Return what the level brush places: a stamp, or pieces to scatter. At first it is the active block."""
     brush = brush_of(context)
-    return Face(state_of(context).paint_tile or tiles.names[0], 90 * brush.tile_turn, "x" * brush.tile_mirror)
-
-
-def held_tag(context: Context, stock: Stock) -> str:
-    """Return the tag of the piece that the level brush places. Until one is chosen, it is the active block's."""
-    if (tag := brush_of(context).tag) in stock.offered:
-        return tag
+    if (
+        brush.tag.startswith(STAMP)
+        and brush.tag in offered
+        and brush.tag.removeprefix(STAMP) in active_settings(context).stamps
+    ):
+        return [brush.tag]
+    if brush.tag in stock.offered:
+        return [brush.tag, *(tag for tag in brush.also.split() if tag in stock.offered)]
     item = active_block(context)
-    return item.tag if item and item.tag in stock.offered else next(iter(stock.offered), "")
+    return [item.tag if item and item.tag in stock.offered else next(iter(stock.offered), "")]
+
+
+def hold(context: Context, keys: list[str]) -> None:
+    brush = brush_of(context)
+    brush.tag = keys[0]
+    brush.also = " ".join(key for key in keys[1:] if not key.startswith(STAMP))
+    recent[:] = list(dict.fromkeys([*keys, *recent]))[:_MOST_RECENT]
 
 
 def offer(context: Context, stock: Stock, anew: bool = False) -> None:
-    """Draw the pieces' pictures, if the pieces are others than before. It may raise InputError."""
-    names = stock.offered
-    if anew or names != {tag: each.name for tag, each in offered.items()}:
-        kit = read_kit(active_kit(context))
-        tags = {stock.kit.pieces[stock.indices[tag]].source: tag for tag in names}
-        kit = kit.without({piece.source for piece in kit.pieces} - tags.keys())
-        kit = replace(kit, pieces=[replace(piece, tag=tags[piece.source]) for piece in kit.pieces])
-        welded = weld_kit(settle_alpha(kit), Lock().updated(kit.pieces), {"unlit": False})
-        entries = sorted(welded.placeable.values(), key=lambda entry: entry.name.lower())
+    """Draw the pictures, if the pieces or the stamps are others than before. It may raise InputError."""
+    if anew or stock.offered != _memory.pieces or _memory.models is None:
+        made = Models.of(read_kit(active_kit(context)), stock)
         unregister()
-        _icons.append(bpy.utils.previews.new())
-        for entry, picture in zip(entries, previews(welded, entries, _SIDE)):
-            icon = _icons[0].new(entry.tag)
-            icon.image_size = _SIDE, _SIDE
-            icon.image_pixels.foreach_set(np.ascontiguousarray(picture[::-1]).view(np.intc).ravel())
-            offered[entry.tag] = Offered(names[entry.tag], picture, icon.icon_id)
-    brush_of(context).tag = held_tag(context, stock)
+        _memory.models = made
+        _memory.pieces = stock.offered
+        _memory.icons = bpy.utils.previews.new()
+        tags = [tag for tag in stock.offered if tag in made.entries]
+        for tag, picture in zip(tags, made.pictures(tags)):
+            _add(tag, stock.offered[tag], picture)
+    _offer_stamps({each.name: each.text for each in active_settings(context).stamps}, stock)
+    brush_of(context).tag = held_keys(context, stock)[0]
+
+
+def _offer_stamps(texts: dict[str, str], stock: Stock) -> None:
+    """A stamp with a piece that the kit has lost is left out until that is back."""
+    assert _memory.models
+    for name, text in _memory.stamps.items():
+        if texts.get(name) != text:
+            offered.pop(STAMP + name, None)
+    for name, text in texts.items():
+        if _memory.stamps.get(name) != text:
+            with suppress(InputError):
+                level = read_stamp(text, stock.palette)
+                layout = lay_out(level, stock.palette, stock.kit.unit, stock.kit.origin)
+                geometry = _memory.models.laid_out(layout, _MOST_TRIANGLES)
+                blank = np.zeros((PICTURE_SIDE, PICTURE_SIDE, 4), np.uint8)
+                picture = blank if geometry is None else _memory.models.picture_of(geometry)
+                _add(STAMP + name, name, picture, Drawing(level, stock.kit.unit, stock.kit.origin).take())
+    _memory.stamps = texts
+
+
+def _add(key: str, name: str, picture: Array, stamp: Clip | None = None) -> None:
+    icon = _memory.icons.new(str(len(_memory.icons)))
+    icon.image_size = PICTURE_SIDE, PICTURE_SIDE
+    icon.image_pixels.foreach_set(np.ascontiguousarray(picture[::-1]).view(np.intc).ravel())
+    offered[key] = Offered(name, picture, icon.icon_id, stamp)
 
 
 def unregister() -> None:
     offered.clear()
-    while _icons:
-        bpy.utils.previews.remove(_icons.pop())
-
-
-ATTACHED = {(WindowManager, "blocktools_brush"): fields.pointer(Brush)}
+    if _memory.icons is not None:
+        bpy.utils.previews.remove(_memory.icons)
+    vars(_memory).update(vars(_Memory()))

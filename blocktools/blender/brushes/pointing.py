@@ -9,6 +9,8 @@ from ...base.arrays import Array
 from ..data.stubs import Context
 
 LEVEL_TOOL = "blocktools.level_brush"
+SELECT_TOOL = "blocktools.level_select"
+LEVEL_TOOLS = (LEVEL_TOOL, SELECT_TOOL)
 TILE_TOOL = "blocktools.tile_brush"
 
 

@@ -19,8 +19,8 @@ from ..operators.base import Action
 from ..read.active import active_kit, active_settings
 from ..workspace.mouse import mouse_of, spots_between
 from ..workspace.state import state_of
-from .palette import brush_face, brush_of
 from .pointing import ray
+from .settings import brush_face, brush_of
 
 _STEP = 8  # Pixels between the places that a stroke tries.
 

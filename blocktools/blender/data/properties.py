@@ -112,6 +112,13 @@ class UsedPiece(Declared, PropertyGroup):
     object = fields.pointer(Object)
 
 
+class Stamp(Declared, PropertyGroup):
+    """Cells that are kept under a name, to be drawn like a piece."""
+
+    name = fields.text("Name", "What the picker calls it")
+    text = fields.text("Text", "Its cells, as a level file")
+
+
 class LevelSettings(Declared, PropertyGroup):
     """The settings of a level, on the collection that stands for it."""
 
@@ -157,6 +164,7 @@ class KitSettings(Declared, PropertyGroup):
     blocks = fields.list_of(BlockItem)
     active_block = fields.integer("Block", "The one to edit", update=telling("active_block"))
     models = fields.list_of(ModelItem)
+    stamps = fields.list_of(Stamp)
     pack_root = fields.text("Pack", "The folder that the lock knows the models from. Empty if it is no pack")
     pack_changes = fields.text("Changes", "JSON: the settings of models that were changed here, as a kit file's rules")
     output: str
@@ -238,7 +246,7 @@ def is_level(collection: Collection) -> bool:
 def register_alone() -> None:
     """Register only the properties, for a script that runs without the add-on and needs the saved settings."""
     if not hasattr(Collection, "blocktools"):
-        for each in (BlockItem, ModelItem, ObjectSettings, UsedPiece, LevelSettings, KitSettings):
+        for each in (BlockItem, ModelItem, ObjectSettings, UsedPiece, Stamp, LevelSettings, KitSettings):
             bpy.utils.register_class(each)
         for (owner, name), declared in ATTACHED.items():
             setattr(owner, name, declared)

@@ -10,6 +10,7 @@ from bpy.types import Depsgraph, Scene
 
 from ..blocks import duplicates
 from ..blocks.atlas import drop_undone_pixels
+from ..brushes import ghost, selected
 from ..data import changes
 from ..data.stubs import current
 from ..levels import reading, sources, stock
@@ -19,7 +20,7 @@ from . import export_on_save, rebase_paths, remembered_ids
 
 
 def _after_loading(*_: object) -> None:
-    for module in (pictures, sources, reading, stock, rebase_paths):
+    for module in (pictures, sources, reading, stock, rebase_paths, selected):
         module.forget()
     changes.note_everything()
     duplicates.count_again()
@@ -35,6 +36,7 @@ def _after_redo(*_: object) -> None:
 
 
 def _after_undo_or_redo(is_redo: bool) -> None:
+    ghost.forget()  # The next move of the mouse shows the selection of this step.
     rebase_paths.after_undo()
     duplicates.count_again()
     drop_undone_pixels()

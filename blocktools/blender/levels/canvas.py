@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Collection
 from mathutils import Matrix
 
-from ...base.arrays import Array
+from ...base.arrays import Array, moves
 from ...kit.findings import InputError
 from ...levels import level_text
 from ...levels.editing.drawing import Drawing
@@ -34,6 +34,14 @@ class Canvas:
     reading: Reading
     drawing: Drawing
     world: Array  # (4, 4): from the level's own space.
+
+    @property
+    def from_cells(self) -> Array:
+        """The (4, 4) matrix from the space of cells to the world."""
+        return np.asarray(self.world @ moves(self.drawing.corner, np.diag(self.drawing.size)))
+
+    def to_world(self, point: Array) -> Array:
+        return np.asarray(self.from_cells[:3] @ (*point, 1))
 
 
 def canvas_of(context: Context) -> Canvas:
@@ -115,8 +123,9 @@ def finish_stroke(context: Context, canvas: Canvas) -> str | None:
     note_files(settings, reading.reader)
     if set(settings.used_pieces.keys()) != words_of(drawn, reading.palette):
         show(level, reading)
-    if not reading.problem:  # Else the stroke may have erased the missing piece that it names.
-        readings.keep(level, reading, canvas.stock)
+    readings.keep(level, reading, canvas.stock)
+    if reading.problem:  # The stroke may have erased the missing piece that it names.
+        readings.drop(level)
     return message
 
 

@@ -35,6 +35,7 @@ class Reading:
     problem: list[Finding] = field(default_factory=list)
     renames: dict[str, str] = field(default_factory=dict)  # The new tags and names that the text has yet to take.
     drawing: Drawing | None = None  # The brush makes it when it first aims at the level.
+    edition: object = None  # Equal for two readings of one level with the same text.
 
     def lay_out(self, stock: Stock) -> None:
         """Bring the layout and the points up to date with `level`. It may raise InputError."""
@@ -73,14 +74,16 @@ def kept_problem(level: Collection) -> list[Finding]:
 
 def keep(level: Collection, reading: Reading, stock: Stock) -> None:
     """Keep a reading, which must be what the level's text gives now."""
-    _kept[level.session_uid] = _version(level, stock), reading
+    version = _version(level, stock)
+    reading.edition = level.session_uid, version[0], *reading.reader.files.values()
+    _kept[level.session_uid] = version, reading
 
 
 def drop(level: Collection) -> None:
     _kept.pop(level.session_uid, None)
 
 
-def _version(level: Collection, stock: Stock) -> object:
+def _version(level: Collection, stock: Stock) -> tuple[object, ...]:
     settings = level_settings(level)
     text = text_of(settings)
     source = (text.name, text.filepath, checksum(text.as_string())) if text else file_of(settings)

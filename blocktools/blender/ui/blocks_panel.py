@@ -11,8 +11,8 @@ from ...kit.shapes import FACES
 from ...sources.registry import kind_of
 from ..blocks import block_list
 from ..blocks.block_sources import is_new_source
-from ..brushes.palette import brush_face
 from ..brushes.pointing import TILE_TOOL
+from ..brushes.settings import brush_face
 from ..data import fields
 from ..data.paths import absolute
 from ..data.properties import BlockItem, KitSettings

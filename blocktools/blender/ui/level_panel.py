@@ -8,7 +8,7 @@ from bpy.types import Collection, Scene, UILayout
 from ...kit.collision_grids import parse_grid
 from ...kit.findings import InputError
 from ...settings import BuildSettings
-from ..brushes.pointing import LEVEL_TOOL, active_tool
+from ..brushes.pointing import LEVEL_TOOL, SELECT_TOOL, active_tool
 from ..data import fields
 from ..data.options import telling
 from ..data.properties import level_settings
@@ -31,7 +31,7 @@ from ..read.active import active_kit, active_settings
 from ..widgets.sidebar import List, SidebarPanel, draw_options, labelled
 from ..widgets.text import paragraph
 from ..workspace.state import state_of
-from .toolbar import draw_level_brush
+from .level_tools import draw_level_brush, draw_level_select
 
 
 class BLOCKTOOLS_UL_levels(List):
@@ -54,8 +54,15 @@ class BLOCKTOOLS_PT_level(SidebarPanel):
 
     def fill(self, layout: UILayout, context: Context) -> None:
         _draw_list(layout.row(), context)
-        layout.operator("blocktools.start_drawing", icon="BRUSH_DATA", depress=active_tool(context) == LEVEL_TOOL)
-        draw_level_brush(layout, context, 3)
+        tool = active_tool(context)
+        row = layout.row(align=True)
+        row.operator("blocktools.start_drawing", icon="BRUSH_DATA", depress=tool == LEVEL_TOOL)
+        select: Any = row.operator("wm.tool_set_by_id", text="Select", icon="SELECT_SET", depress=tool == SELECT_TOOL)
+        select.name = SELECT_TOOL
+        if tool == SELECT_TOOL:
+            draw_level_select(layout.column(), context)
+        else:
+            draw_level_brush(layout, context, 3)
         layout.separator()
         if level := active_level(context, active_kit(context)):
             _draw_level(layout, level)

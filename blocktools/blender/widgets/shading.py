@@ -40,6 +40,31 @@ def draw_texture(texture: object, points: Array) -> None:
     _draw(shader, "TRIS", pos=points, texCoord=SQUARE)
 
 
+class TexturedBatch:
+    """Triangles that are sent to the graphics card once, and hide each other and what lies behind them."""
+
+    def __init__(self, points: Array, uvs: Array, texture: object, color: tuple[float, ...]) -> None:
+        self._shader = _shaders.from_builtin("IMAGE_COLOR")
+        arrays = {"pos": np.ascontiguousarray(points, np.float32), "texCoord": np.ascontiguousarray(uvs, np.float32)}
+        self._batch = _batch(self._shader, "TRIS", arrays)
+        self._texture = texture
+        self._color = color
+
+    def draw(self) -> None:
+        self._shader.bind()
+        self._shader.uniform_sampler("image", self._texture)
+        self._shader.uniform_float("color", self._color)
+        gpu.state.blend_set("ALPHA")
+        gpu.state.face_culling_set("BACK")
+        gpu.state.depth_test_set("LESS_EQUAL")
+        gpu.state.depth_mask_set(True)
+        self._batch.draw(self._shader)
+        gpu.state.depth_mask_set(False)
+        gpu.state.depth_test_set("NONE")
+        gpu.state.face_culling_set("NONE")
+        gpu.state.blend_set("NONE")
+
+
 def _draw(shader: Any, kind: str, **attributes: Array) -> None:
     if len(attributes["pos"]):
         gpu.state.blend_set("ALPHA")

@@ -45,7 +45,9 @@ class Planes:
 
     @classmethod
     def of(cls, map_: Map, palette: Palette, place: str, first_cell: Array) -> "Planes":
-        result = cls(palette, place, first_cell, [Plane(np.array(map_.tags, "S4"), map_.turns % HELD, map_.turns == 0)])
+        result = cls(
+            palette, place, first_cell, [Plane(np.array(map_.tags, "S4"), map_.turns % HELD, map_.may_join.copy())]
+        )
         for word, stand_in in map_.notation.stand_ins.items():
             entry = map_.notation.legend[word]
             cells = map_.tags == stand_in.encode()
@@ -53,17 +55,19 @@ class Planes:
             assert stand_in.startswith(ENTRY)
             result.planes[0].tags[cells] = b""
             check_size(place, *map_.size, entry.depth if cells.any() else 1)
-            for turns in np.unique(map_.turns[cells]).tolist():
-                result._place(entry, np.argwhere(cells & (map_.turns == turns)), turns, 0, 0)
+            ways = map_.turns % HELD + HELD * ~map_.may_join
+            for way in np.unique(ways[cells]).tolist():
+                result._place(entry, np.argwhere(cells & (ways == way)), way, 0, 0)
         return result
 
     def _place(self, entry: Entry, cells: Array, turns: int, depth: int, salt: int) -> int:
         """Put what the entry means into the cells, from the plane `depth` on. Return the first plane that is free then.
 
-        `salt` differs for each choice within one entry, so that those do not all choose alike.
+        `turns` has HELD added if the map has written it. `salt` differs for each choice within one entry, so that
+        those do not all choose alike.
         """
         if entry.choices:
-            chosen = _scattered(cells + self.first_cell[:2], salt + _A_STOREY * int(self.first_cell[2])) % len(
+            chosen = scattered(cells + self.first_cell[:2], salt + _A_STOREY * int(self.first_cell[2])) % len(
                 entry.choices
             )
             choices = enumerate(entry.choices)
@@ -95,7 +99,7 @@ class Planes:
         where = tuple(cells.T)
         plane.tags[where] = tag
         plane.orientations[where] = orientations.turned(entry.orientation or 0, turns + (own_turn or 0))
-        plane.may_join[where] = own_turn is None and entry.orientation is None and not turns
+        plane.may_join[where] = own_turn is None and entry.orientation is None and turns < HELD
 
 
 def check_markers(count: int, place: str) -> None:
@@ -103,7 +107,7 @@ def check_markers(count: int, place: str) -> None:
         raise refusal("too-large", place, f"It has over {limits.MARKERS:,} markers.", "Use pieces for them.")
 
 
-def _scattered(cells: Array, salt: int) -> Array:
+def scattered(cells: Array, salt: int) -> Array:
     """Return for each cell a number that looks random, and follows from its place alone."""
     keys = (cells.astype(np.uint64) * np.array([0x9E3779B1, 0x85EBCA6B << 16], np.uint64)).sum(axis=1)
     keys += np.uint64(salt % 2**32)

@@ -1,7 +1,9 @@
 """The room that each piece takes in its cell, so that a brush can aim at it, and put a wall on a floor."""
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,47 +11,131 @@ from ...base.arrays import Array, owners
 from ...kit.model import Kit
 from ...kit.origins import ORIGINS
 from ...mesh.orientations import ORIENTATIONS
-from ..text.notation import HELD
+from ..text.contents import Content
 from ..text.palette import Palette
+from ..text.turning import Turner
 
-TurnedTag: TypeAlias = tuple[str, int]  # A tag and a turn.
 _WHOLE = np.array([(0.0, 0, 0), (1, 1, 1)])
+_OF_A_MARKER = np.array([(0.35, 0.35, 0), (0.65, 0.65, 0.8)])
 _THIN, _BROAD, _SKIN = 0.3, 0.5, 0.02  # Of a cell.
 _ALIKE = 0.3  # Of the room that two pieces take, the part that both do.
+_MOST_TRIANGLES = 20_000  # Of a piece that is aimed at by its form.
+
+
+class Hit(NamedTuple):
+    time: float
+    normal: Array  # Towards where the ray comes from.
 
 
 @dataclass
 class Forms:
-    """The box of each tag. One that it does not know, such as a legend's stack of several pieces, fills its cell."""
+    """The form of each tag. What it does not know, such as a legend's stack of several pieces, fills its cell."""
 
-    boxes: dict[str, Array] = field(default_factory=dict)  # (2, 3), as parts of the cell.
+    boxes: dict[str, Array] = field(default_factory=dict)  # (2, 3), as parts of the cell. They may reach beyond it.
     grounded: set[str] = field(default_factory=set)  # Those that cover the cell's floor, also with something on it.
     palette: Palette = field(default_factory=lambda: Palette({}))
+    triangles: dict[str, Array] = field(default_factory=dict)  # (corner, triangle, axis), from the cell's middle.
+    turner: Turner = field(default_factory=Turner)
 
     @classmethod
     def of(cls, kit: Kit, palette: Palette, size: Array, origin: str) -> "Forms":
-        bounds = np.nan_to_num(np.stack(kit.geometry.bounds, axis=1), posinf=0, neginf=0)
-        boxes = (bounds / size + ORIGINS[origin].in_cell).clip(0, 1)
-        return cls({piece.tag: box for piece, box in zip(kit.pieces, boxes)}, _grounded(kit, size, origin), palette)
+        geometry = kit.geometry
+        in_cell = ORIGINS[origin].in_cell
+        bounds = np.nan_to_num(np.stack(geometry.bounds, axis=1), posinf=0, neginf=0) / size + in_cell
+        corners = geometry.points[geometry.corner_points[geometry.triangles.T]] / size + in_cell
+        tags = [piece.tag for piece in kit.pieces]
+        return cls(
+            boxes=dict(zip(tags, bounds)),
+            grounded={tag for tag, area in zip(tags, _low_areas(corners, geometry.triangle_starts)) if area > _BROAD},
+            palette=palette,
+            triangles=dict(
+                zip(tags, np.split((corners - 0.5).astype(np.float32), geometry.triangle_starts[1:-1], axis=1))
+            ),
+            turner=Turner(palette, palette.joins, kit),
+        )
 
-    def box(self, tag: str, turn: int) -> Array:
-        corners = (self.boxes.get(tag, _WHOLE) - 0.5) @ ORIENTATIONS[turn % HELD].T + 0.5
+    @cached_property
+    def reaches(self) -> Array:
+        """The steps from a piece's cell to those that it may reach into, its own first."""
+        boxes = np.array([_WHOLE, *self.boxes.values()])
+        is_wide = (np.abs(boxes[..., :2] - 0.5) > 0.5 + _THIN).any()
+        upwards = (0, 1) if (boxes[..., 2] > 1 + _THIN).any() else (0,)
+        return np.array(list(product((0, -1, 1) if is_wide else (0,), (0, -1, 1) if is_wide else (0,), upwards)))
+
+    def tag_of(self, content: Content) -> str:
+        piece = self.turner.piece_in(content)
+        return piece[0] if piece else ""
+
+    def box(self, content: Content) -> Array:
+        """Return its box, as far as that lies in its cell."""
+        if content.entry.marker:
+            return _OF_A_MARKER
+        tag, orientation = self.turner.piece_in(content) or ("", 0)
+        corners = (self.boxes.get(tag, _WHOLE).clip(0, 1) - 0.5) @ ORIENTATIONS[orientation].T + 0.5
         return np.asarray(np.sort(corners, axis=0) + np.array([[-_SKIN], [_SKIN]])).clip(0, 1)
 
-    def go_together(self, first: TurnedTag, second: TurnedTag) -> bool:
-        """Tell whether two pieces can share a cell.
+    def hit(self, content: Content, start: Array, direction: Array) -> Hit | None:
+        """Return where a ray, from the corner of the content's cell, meets its form.
+
+        A piece that joins is met by its box, since the one that is shown depends on its neighbours.
+        """
+        tag, orientation = self.turner.piece_in(content) or ("", 0)
+        corners = self.triangles.get(tag)
+        is_boxlike = tag in self.palette.cubes or tag in self.palette.joins
+        if corners is None or is_boxlike or not 0 < corners.shape[1] <= _MOST_TRIANGLES:
+            return box_hit(self.box(content), start, direction)
+        turn = ORIENTATIONS[orientation]
+        start, direction = (start - 0.5) @ turn, direction @ turn
+        hit = box_hit(self.boxes[tag] - 0.5, start, direction) and triangle_hit(corners, start, direction)
+        return hit and Hit(hit.time, turn @ hit.normal)
+
+    def is_a_floor(self, content: Content) -> bool:
+        return self.tag_of(content) in self.grounded and bool(self.box(content)[1, 2] <= _THIN)
+
+    def go_together(self, first: Content, second: Content) -> bool:
+        """Tell whether two contents can share a cell.
 
         A floor or a wall shares its cell with anything but a cube, another floor, or a piece like itself.
         """
-        one = self.box(*first)
-        other = self.box(*second)
-        if any(tag in self.palette.cubes or tag not in self.boxes for tag, _ in (first, second)):
+        if first.entry.marker or second.entry.marker:
+            return first.what != second.what
+        tags = self.tag_of(first), self.tag_of(second)
+        if any(tag in self.palette.cubes or tag not in self.boxes for tag in tags):
             return False
-        if {first[0], second[0]} <= self.grounded or (first[0] == second[0] and first[0] in self.palette.joins):
+        if set(tags) <= self.grounded or (tags[0] == tags[1] and tags[0] in self.palette.joins):
             return False
+        one = self.box(first)
+        other = self.box(second)
         common = np.prod((np.minimum(one[1], other[1]) - np.maximum(one[0], other[0])).clip(0))
         both = np.prod(one[1] - one[0]) + np.prod(other[1] - other[0]) - common
         return (_is_flat(one) or _is_flat(other)) and bool(common < _ALIKE * both)
+
+
+def box_hit(box: Array, start: Array, direction: Array) -> Hit | None:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        near, far = np.sort((box - start) / direction, axis=0)
+    axis = int(np.nanargmax(near))
+    if near[axis] > np.nanmin(far) + 1e-9:
+        return None
+    return Hit(float(near[axis]), -np.eye(3)[axis] * np.sign(direction))
+
+
+def triangle_hit(corners: Array, start: Array, direction: Array) -> Hit | None:
+    """Return where a ray first meets one of the (corner, triangle, axis) triangles, from either side."""
+    along = direction / np.linalg.norm(direction)
+    across = np.cross(np.eye(3)[np.abs(along).argmin()], along)
+    x, y, z = np.moveaxis((corners - start) @ np.column_stack([across, np.cross(along, across), along]), 2, 0)
+    weights = x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]
+    totals = weights.sum(axis=0)
+    met = np.flatnonzero((weights * totals >= 0).all(axis=0) & (np.abs(totals) > 1e-12))
+    depths = (weights[:, met] * z[:, met]).sum(axis=0) / totals[met]
+    if not (depths > 0).any():
+        return None
+    first = int(np.where(depths > 0, depths, np.inf).argmin())
+    a, b, c = corners[:, met[first]]
+    normal = np.cross(b - a, c - a).astype(float)
+    normal *= -np.sign(normal @ along) / np.linalg.norm(normal)
+    return Hit(float(depths[first] / np.linalg.norm(direction)), normal)
 
 
 def _is_flat(box: Array) -> bool:
@@ -57,10 +143,9 @@ def _is_flat(box: Array) -> bool:
     return bool(least <= _THIN and middle >= _BROAD)
 
 
-def _grounded(kit: Kit, size: Array, origin: str) -> set[str]:
-    """Return the tags of the pieces whose low faces, looking either up or down, cover most of the cell."""
-    geometry = kit.geometry
-    a, b, c = geometry.points[geometry.corner_points[geometry.triangles.T]] / size + ORIGINS[origin].in_cell
+def _low_areas(corners: Array, starts: Array) -> Array:
+    """Return how much of its cell each piece's low faces cover, looking either up or down."""
+    a, b, c = corners
     areas = np.cross(b - a, c - a)[:, 2] / 2 * (np.maximum(np.maximum(a, b), c)[:, 2] <= _THIN)
-    up, down = (np.bincount(owners(geometry.triangle_starts), each.clip(0), len(geometry)) for each in (areas, -areas))
-    return {piece.tag for piece, covered in zip(kit.pieces, np.maximum(up, down)) if covered > _BROAD}
+    up, down = (np.bincount(owners(starts), each.clip(0), len(starts) - 1) for each in (areas, -areas))
+    return np.asarray(np.maximum(up, down))

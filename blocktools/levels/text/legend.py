@@ -32,10 +32,15 @@ class Entry:
             + max((each.depth for each in self.choices), default=0)
         )
 
-    def pieces(self) -> Iterator[str]:
-        yield from filter(None, [self.piece])
+    def leaves(self) -> Iterator["Entry"]:
+        """Yield its single pieces and markers."""
+        if self.piece or self.marker:
+            yield self
         for each in (*self.stack, *self.choices):
-            yield from each.pieces()
+            yield from each.leaves()
+
+    def pieces(self) -> Iterator[str]:
+        return (each.piece for each in self.leaves() if each.piece)
 
 
 def parse_entry(value: Any) -> Entry:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -14,11 +16,13 @@ from ...kit import naming
 from ...kit.collision_grids import FILLER
 from ...kit.findings import counted, refusal, suggestion
 from ...kit.piece_references import TURNS
+from .contents import Content
 from .legend import Entry
 from .palette import fate_of
 
 HELD = 4  # The turn of a joining piece that is written with "v", and so is not to join.
 ENTRY = "~"  # A map holds an Entry of its legend as this and a number, in place of a tag.
+OWN_KEY = re.compile(r"[a-z]\d\d?")  # A key of the legend that `holding` has made up.
 PIECE = re.compile(f"({naming.TAG.pattern})([{TURNS}]?)")
 
 
@@ -32,6 +36,32 @@ class Notation:
         """What a map holds in place of a tag, for each word of the legend that means an Entry."""
         words = (word for word, meaning in self.legend.items() if isinstance(meaning, Entry))
         return {word: ENTRY + np.base_repr(number, 36) for number, word in enumerate(words)}
+
+    @cached_property
+    def values(self) -> dict[str, str]:
+        """The `what` of a Content for each of those."""
+        entries = ((stand_in, self.legend[word]) for word, stand_in in self.stand_ins.items())
+        return {stand_in: Content.of_value(each.written).what for stand_in, each in entries if isinstance(each, Entry)}
+
+    def holding(self, content: Content) -> tuple["Notation", str]:
+        """Return a notation that can write the content, and what a map then holds for it."""
+        if content.is_a_tag:
+            word = next((word for word in self.legend if self.meaning(word) == content), None)
+            return self if word else self.with_room_for(len(content.what)), content.what
+        stand_in = next((stand_in for stand_in, what in self.values.items() if what == content.what), None)
+        if stand_in:
+            is_turned = content.turn % HELD > 0
+            return self.with_room_for(max(map(len, self.stand_ins))) if is_turned else self, stand_in
+        notation = self.with_room_for(3)
+        leaf = next(content.entry.leaves(), content.entry)
+        initials = (
+            each for each in f"{leaf.piece}{leaf.marker}".lower()[:1] + ascii_lowercase if each in ascii_lowercase
+        )
+        key = next(
+            key for letter, n in product(initials, range(1, 100)) if (key := f"{letter}{n}") not in notation.legend
+        )
+        notation = replace(notation, legend={**notation.legend, key: content.entry})
+        return notation, notation.stand_ins[key]
 
     def with_room_for(self, letters: int) -> "Notation":
         """Return a notation whose cells hold a tag of that length with its turn.

@@ -7,9 +7,11 @@ import pytest
 
 from blocktools.levels import level_text
 from blocktools.levels.building.layout import lay_out
-from blocktools.levels.editing.aiming import aim_at, cells_between
+from blocktools.levels.editing.aiming import Plane, aim_at
 from blocktools.levels.editing.drawing import Drawing
 from blocktools.levels.editing.forms import Forms
+from blocktools.levels.editing.strokes import cells_between
+from blocktools.levels.text.contents import Content
 from blocktools.levels.text.level_reader import parse_level
 from blocktools.levels.text.level_writer import survives_rewriting
 from blocktools.levels.text.palette import Palette
@@ -59,16 +61,18 @@ def test_any_strokes_leave_the_rest_where_it_was(seed):
 def test_a_ray_meets_the_first_piece_or_the_plane():
     drawing = Drawing(read(TEXT), 1, "bottom")
     aims = [([0, 0, 50], [0, 0, -1]), ([-9, 0, 7], [1, 0, 0]), ([8, 0, 50], [0, 0, -1]), ([0, 0, 50], [0, 0, 1])]
-    top, side, plane, sky = (aim_at(drawing, np.array(start, float), np.array(way, float), 0) for start, way in aims)
+    top, side, plane, sky = (
+        aim_at(drawing, np.array(start, float), np.array(way, float), Plane()) for start, way in aims
+    )
     assert (top.free.tolist(), side.free.tolist(), plane.free.tolist(), sky) == ([0, 0, 3], [-1, 0, 2], [4, 0, 0], None)
-    assert side.piece == ("ST", 0)
+    assert side.content == ("ST", 0)
 
 
 def test_the_plane_is_the_ground_whatever_lies_below_it():
     drawing = Drawing(read(TEXT), 1, "bottom")
     drawing.put(np.array([[0, 0, -2]]), "ST")
     again = Drawing(read(level_text(drawing.level)), 1, "bottom")
-    again.put(aim_at(again, np.array([8.0, 0, 50]), np.array([0.0, 0, -1]), 0).free[None], "GL")
+    again.put(aim_at(again, np.array([8.0, 0, 50]), np.array([0.0, 0, -1]), Plane()).free[None], "GL")
     assert placed(again.level)[4, 0, 0] == ("GL", 0)
 
 
@@ -89,11 +93,11 @@ def test_a_floor_walls_and_a_prop_share_a_cell_and_are_aimed_at_by_their_boxes()
         assert not lay_out(again, Palette({}), 1, "corner").shifts.any()
         return sorted(filter(None, (layer.map[0, 0] for layer in again.layers)))
 
-    aim = aim_at(drawing, np.array([1.5, -4.5, 5]), np.array([0.0, 1, -1]), 0)
-    assert aim.piece == ("FL", 0)
+    aim = aim_at(drawing, np.array([1.5, -4.5, 5]), np.array([0.0, 1, -1]), Plane())
+    assert aim.content == ("FL", 0)
     assert aim.free.tolist() == [1, 0, 0]
     for tag, turn in (("WA", 0), ("WA", 1), ("WA", 0), ("CR", 0), ("BA", 0), ("F2", 0)):
         drawing.put(cell, tag, turn)
     assert held() == ["BA", "F2", "WA", "WA>"]
-    drawing.erase(cell, ("WA", 1))
+    drawing.erase(cell, Content("WA", 1))
     assert held() == ["BA", "F2", "WA"]

@@ -1,0 +1,110 @@
+"""Pieces that are taken out of a level, or are to go into one: a selection, the clipboard, or a stamp."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.distinct_rows import distinct_rows
+from ...mesh.orientations import quarter_turns
+from ..text.contents import Content
+from ..text.turning import MIRRORS, Turner
+
+
+class Place(NamedTuple):
+    """Which of a storey's layers a piece lies in. It keeps that, since pieces join only within a layer."""
+
+    name: str = ""
+    solid: bool = True
+    rank: int = 0  # Among the storey's layers that are alike in those two.
+
+
+class Kind(NamedTuple):
+    content: Content
+    place: Place = Place()
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    cells: Array  # (n, 3) int: each piece's cell. Several may share one.
+    numbers: Array  # (n,): its place in `kinds`.
+    kinds: Sequence[Kind]
+
+    @classmethod
+    def of(cls, parts: Sequence[tuple[Kind, Array]]) -> "Clip":
+        """Return the clip that has each kind in its cells."""
+        kinds = list(dict.fromkeys(kind for kind, cells in parts if len(cells)))
+        number_of = {kind: number for number, kind in enumerate(kinds)}
+        numbers = np.repeat([number_of.get(kind, 0) for kind, _ in parts], [len(cells) for _, cells in parts])
+        return cls(np.concatenate([np.zeros((0, 3), int), *(cells for _, cells in parts)]), numbers.astype(int), kinds)
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def parts(self) -> Iterator[tuple[Kind, Array]]:
+        return ((kind, self.cells[self.numbers == number]) for number, kind in enumerate(self.kinds))
+
+    @cached_property
+    def bounds(self) -> tuple[Array, Array]:
+        """Its least and its greatest cell."""
+        columns = np.ascontiguousarray(self.cells.T) if len(self) else np.zeros((3, 1), int)
+        return columns.min(axis=1), columns.max(axis=1)
+
+    @cached_property
+    def foot(self) -> Array:
+        """The cell by which it is placed: the middle of its lowest storey, as a tree's trunk is."""
+        lowest = self.cells[self.cells[:, 2] == self.bounds[0][2]]
+        return np.asarray((lowest.min(axis=0) + lowest.max(axis=0)) // 2) if len(self) else np.zeros(3, int)
+
+    def only(self, is_kept: Array) -> "Clip":
+        return Clip.of([(kind, self.cells[is_kept & (self.numbers == n)]) for n, kind in enumerate(self.kinds)])
+
+    def joined(self, other: "Clip") -> "Clip":
+        return Clip.of([*self.parts(), *other.without(self).parts()])
+
+    def without(self, other: "Clip") -> "Clip":
+        both = Clip.of([*self.parts(), *other.parts()])
+        _, same = distinct_rows(np.column_stack([both.cells - both.bounds[0], both.numbers]))
+        is_own = np.arange(len(both)) < len(self)
+        return both.only(is_own & ~np.isin(same, same[~is_own]))
+
+    def moved(self, shift: Array) -> "Clip":
+        return replace(self, cells=self.cells + shift)
+
+    def turned(self, quarters: int, turner: Turner) -> "Clip":
+        """Return it turned counter-clockwise from above, about its middle or as near to that as cells allow."""
+        return self._changed(quarter_turns(2, quarters), turner)
+
+    def mirrored(self, axis: str, turner: Turner) -> "Clip":
+        return self._changed(MIRRORS[axis], turner)
+
+    def with_contents(self, change: Callable[[Content], Content]) -> "Clip":
+        return Clip.of([(kind._replace(content=change(kind.content)), cells) for kind, cells in self.parts()])
+
+    def _changed(self, matrix: Array, turner: Turner) -> "Clip":
+        low, high = self.bounds
+        ends = np.sort(np.array([low, high]) @ matrix.T, axis=0)
+        # Rounding towards zero makes a second quarter turn undo the first one's half cell.
+        shift = low + np.trunc((high - low - (ends[1] - ends[0])) / 2).astype(int) - ends[0]
+        turned = replace(self, cells=self.cells @ matrix.T + shift)
+        return turned.with_contents(lambda content: turner.changed(content, matrix))
+
+    def outline(self) -> Array:
+        """Return the edges of the body that its cells make, as (n * 2, 3) corners of cells."""
+        low, high = self.bounds
+        filled = np.zeros(high - low + 3, bool)
+        filled[tuple((self.cells - low + 1).T)] = True
+        lines = []
+        for axis in range(3):
+            own = np.moveaxis(filled, axis, 0)
+            a, b, c, d = own[:, :-1, :-1], own[:, 1:, :-1], own[:, 1:, 1:], own[:, :-1, 1:]
+            is_an_edge = ~(((a == b) & (c == d)) | ((a == d) & (b == c)))
+            ends = np.argwhere(np.moveaxis(is_an_edge[1:] != is_an_edge[:-1], 0, -1))  # They come in pairs.
+            lines.append(np.insert(ends[:, :2], axis, ends[:, 2], axis=1))
+        return np.asarray(np.concatenate(lines) + low)
+
+
+NOTHING = Clip.of([])

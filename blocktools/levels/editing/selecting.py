@@ -1,0 +1,73 @@
+"""Finding the pieces that belong together."""
+
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+
+from ...base.arrays import Array, distinct
+from .aiming import Aim, Plane
+from .clips import Clip
+from .drawing import Drawing
+
+_ALL_AROUND = np.array([step for step in product((-1, 0, 1), repeat=3) if any(step)])
+_GROUND = 1.5  # A storey is the ground if it has that many times the cells that fit under what stands on it.
+
+
+def reached(is_open: Array, seeds: Array, steps: Array) -> Array:
+    """Return the cells of a grid that can be reached from the seeds by those steps, through open cells."""
+    left = np.pad(is_open, 1)
+    strides = np.array([left.shape[1] * left.shape[2], left.shape[2], 1], np.int64)
+    flat = left.reshape(-1)
+    front = (seeds + 1) @ strides
+    while len(front := front[flat[front]]):
+        front = distinct(front)
+        flat[front] = False
+        front = (front[:, None] + steps @ strides).ravel()
+    return np.asarray(is_open & ~left[1:-1, 1:-1, 1:-1])
+
+
+def connected(drawing: Drawing, aim: Aim, plane: Plane) -> Clip:
+    """Return all that touches the piece that is aimed at, without the ground that it stands on."""
+    forms = drawing.forms
+    clip = in_sight(drawing.take(), plane)
+    if aim.content and not forms.is_a_floor(aim.content):
+        clip = clip.only(~np.array([forms.is_a_floor(kind.content) for kind in clip.kinds], bool)[clip.numbers])
+    low, high = clip.bounds
+    places = tuple((clip.cells - low).T)
+    filled = np.zeros(high - low + 1, bool)
+    filled[places] = True
+
+    body = np.zeros_like(filled)
+    seeds = (aim.cell - low)[None]
+    for storey in range(int(seeds[0, 2]), -1, -1):
+        is_open = filled & ~body & (np.arange(filled.shape[2]) >= storey)
+        more = reached(is_open, seeds, _ALL_AROUND)
+        if not more.any() or (body.any() and more[..., storey].sum() > _GROUND * _room_under(body)):
+            break
+        body |= more
+        above = np.argwhere(body[..., storey])
+        below = (np.column_stack([above, np.full(len(above), storey)])[:, None] + _ALL_AROUND[::3]).reshape(-1, 3)
+        seeds = np.concatenate([below, np.column_stack([above, np.full(len(above), storey - 1)])])
+    return clip.only(body[places])
+
+
+def _room_under(body: Array) -> int:
+    """Return the cells of the rectangle around it, with a rim: a trunk may carry less than its crown is wide."""
+    spans = (np.ptp(np.flatnonzero(body.any(axis=others))) + 2 for others in ((1, 2), (0, 2)))
+    return int(np.prod(list(spans)))
+
+
+def in_sight(clip: Clip, plane: Plane) -> Clip:
+    return clip.only(~plane.hides(clip.cells)) if plane.slices else clip
+
+
+def flooded(drawing: Drawing, start: Array, axis: int, is_open: Callable[[Array], Array]) -> Array:
+    """Return the open cells that hang together with `start` in its plane, within the level's extent."""
+    low, high = drawing.extent
+    low, high = np.minimum(low, start), np.maximum(high, start + 1)
+    low[axis], high[axis] = start[axis], start[axis] + 1
+    cells = np.argwhere(np.ones(high - low, bool)) + low
+    sides = np.delete(np.eye(3, dtype=int), axis, axis=0)
+    found = reached(is_open(cells).reshape(high - low), (start - low)[None], np.vstack([sides, -sides]))
+    return np.asarray(cells[found.ravel()])
