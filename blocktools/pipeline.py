@@ -26,7 +26,7 @@ from .kit.fixes import apply_fixes, to_be_fixed
 from .kit.model import Kit
 from .kit.packing import pack_tiles
 from .kit.piece_references import settle_joins
-from .output.godot_saves import settle_saves
+from .output.godot_saves import painted_with_retired, settle_saves
 from .output.kept_levels import KitNow, is_noted_as_stale, level_findings, outdated_levels
 from .output.last_export import read_last_export
 from .output.leftovers import Leftovers, sort_leftovers, stale_files
@@ -162,8 +162,7 @@ def _add_kit_files(plan: Plan) -> None:
         plan.welded, settings.format, settings.table, settings.file_names == "full"
     )
     leftovers = _leftovers_of_the_kit(plan, output)
-    if not settings.overwrite:
-        settle_saves(plan.folder, output)
+    settle_saves(plan.folder, output, settings.overwrite)
     own_files = list(output.files)
     unlit = [name for name in (*output.facts["formats"], *leftovers.formats) if _is_unlit(plan, name)]
 
@@ -176,7 +175,7 @@ def _add_kit_files(plan: Plan) -> None:
     output.files[tag_table.file_name(plan.welded.name)] = table_file
     plan.output = output
     plan.removed = list(leftovers.gone)
-    plan.findings += output.findings + stale_files(leftovers.stale, plan.folder.path, "warning")
+    plan.findings += output.findings + stale_files(leftovers.stale, plan.folder, "warning")
 
 
 def _leftovers_of_the_kit(plan: Plan, output: Output) -> Leftovers:
@@ -241,7 +240,8 @@ def _check_folder(plan: Plan, inputs: set[Path]) -> None:
     files = plan.output.files
     plan.removed = folder.removable(set(plan.removed) - files.keys(), inputs)
     plan.findings += folder.conflicts(plan.output, inputs, plan.settings.overwrite)
-    plan.findings += level_findings(folder.path, plan.kept_levels, plan.outdated_levels, plan.changes.lock, "warning")
+    plan.findings += level_findings(folder, plan.kept_levels, plan.outdated_levels, plan.changes.lock, "warning")
+    plan.findings += painted_with_retired(folder, plan.changes.lock)
 
 
 def export(jobs: Sequence[Job], planner: Planner = plan_kit, last_look: LastLook = lambda _: None) -> list[Plan]:

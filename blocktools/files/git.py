@@ -55,6 +55,12 @@ def file_on(ref: str, path: Path) -> bytes:
     return _ask(path.parent, "cat-file", "blob", f"{ref}:./{path.name}")
 
 
+def file_before_last_change(text: str, ref: str, path: Path) -> bytes:
+    """Return the file as it was before the last commit of that branch which put the text in or took it out."""
+    commit = _lines(path.parent, "log", "--first-parent", "-1", "--format=%H", f"-S{text}", ref, "--", path.name)
+    return file_on(f"{commit[0]}^", path) if commit else b""
+
+
 def last_shared_commit(ref: str, folder: Path) -> str:
     return "".join(_lines(folder, "merge-base", "HEAD", ref))
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import BinaryIO, NamedTuple, TypeAlias
 
 from ..kit.findings import InputError, listing, refusal
 from .folder_lock import exclusive, remove_if_empty
@@ -155,13 +155,23 @@ def _holds(entry: os.DirEntry[str], content: Content) -> bool:
     """Tell whether the file has this content already."""
     if entry.is_dir(follow_symlinks=False):
         raise refusal("cannot-write", entry.path, "A folder has the name of this file.", "Move the folder away.")
-    if not entry.is_file() or entry.stat().st_size != sum(map(len, content)):
+    if not entry.is_file() or (surplus := entry.stat().st_size - sum(map(len, content))) < 0:
         return False
     try:
         with patiently(lambda: open(entry, "rb")) as file:
+            if surplus:
+                return _is_text_with_crlf(file, content)
             return all(file.read(len(part)) == bytes(part) for part in content)
     except OSError as error:
         raise _in_the_way(entry.path, error, []) from None
+
+
+def _is_text_with_crlf(file: BinaryIO, content: Content) -> bool:
+    """Tell whether the file is the content as git may check it out. Writing it again would count as a change there."""
+    start = file.readline()
+    if not start.endswith(b"\r\n") or b"\0" in (data := start + file.read()):
+        return False
+    return data.replace(b"\r\n", b"\n") == b"".join(content)
 
 
 def _probe(path: str) -> None:

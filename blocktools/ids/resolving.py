@@ -6,6 +6,7 @@ last export has given out goes to another.
 """
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,7 +24,9 @@ from .lock import Changes, Lock
 from .model_keys import rekeyed
 from .name_checks import pieces_with_tags
 from .node_names import holders_in, with_lasting_names
-from .shipped import check_against_history, with_shipped_pieces
+from .shipped import check_against_history, with_reverted_ids, with_shipped_pieces
+
+_OF_ANY_ATLAS = re.compile(r"tile_\d+_\d+.*")  # Such a name does not tell one kit from another.
 
 
 @dataclass(frozen=True)
@@ -73,8 +76,13 @@ def find_ids(kit: Kit, orders: LockOrders, last: LastExport) -> KnownIds:
     lock = _with_remembered(own, remembered, orders) if stored and remembered else own
     newcomers = [] if orders.locked else _newcomers(kit, lock)
     lock, findings = with_shipped_pieces(lock, newcomers, orders.path) if newcomers else (lock, [])
+    if stored and newcomers:
+        lock = with_reverted_ids(replace(lock, restarts=own.restarts), orders.path)
     if table and owns_output:
+        known = len(lock.rows)
         lock, on_the_table = _with_last_table(lock, table, last.folder, orders.path, adopts=bool(newcomers))
+        if stored and len(lock.rows) > known and git.checkout_of(orders.path.resolve().parent):
+            lock = _with_absent_retired(lock, known, kit)
         findings += on_the_table
     if owns_output and newcomers:
         for level in last.levels:
@@ -94,6 +102,13 @@ def _newcomers(kit: Kit, lock: Lock) -> list[Piece]:
     if len(known.intersection(piece.tag for piece in kit.pieces)) == len(kit.pieces):
         return []
     return [piece for piece, tag in zip(*pieces_with_tags(kit, lock)) if tag not in known]
+
+
+def _with_absent_retired(lock: Lock, first_id: int, kit: Kit) -> Lock:
+    """Retire the rows from that id on that the kit lacks. They are another branch's, and were not renamed."""
+    _, tags = pieces_with_tags(kit, lock)
+    rows = (row if row.tag in tags else row._replace(retired=True) for row in lock.rows[first_id:])
+    return replace(lock, rows=(*lock.rows[:first_id], *rows))
 
 
 def remembered_lock(text: str) -> Lock | None:
@@ -190,7 +205,7 @@ def _with_last_table(lock: Lock, table: Lock, folder: Path, path: Path, adopts: 
     findings = []
     if combined.adopted and adopts:
         cause = f"It lacks {listing(combined.adopted)}, so the ids of the table in {folder} are kept."
-        findings.append(Finding("adopted-ids", place, cause, "Put it in version control.", "note"))
+        findings.append(Finding("adopted-ids", place, cause, "Commit the lock.", "note"))
     if disputed := [each for each in combined.disputed if adopts or each.our_id is not None]:
         cause = f"It gives other ids than the last export in {folder} had: {listing(disputed)}."
         remedy = "That is as it should be after a merge, or on another branch. Otherwise restore the newer lock."
@@ -201,10 +216,13 @@ def _with_last_table(lock: Lock, table: Lock, folder: Path, path: Path, adopts: 
 def _check_for_a_renamed_kit(kit: Kit, missing: Path) -> None:
     for path in sorted(missing.parent.glob("*" + lockfile.SUFFIX)):
         try:
-            share = lockfile.read(path).share_known(kit.pieces)
+            other = lockfile.read(path)
         except InputError:  # It is another tool's.
             continue
-        if share > 0.5:
+        owner = path_in(path.resolve(), other.source).resolve() if other.source else None
+        has_its_own_source = owner and owner.exists() and owner not in (each.resolve() for each in kit.identities)
+        telling = [each for each in kit.pieces if not (has_its_own_source and _OF_ANY_ATLAS.fullmatch(each.name))]
+        if other.share_known(telling) > 0.5:
             cause = f"There is no {missing.name}, but this lock holds most of the kit's pieces."
             remedy = f"If the kit was renamed, rename it to {missing.name}. For another kit, use --new-lock."
             raise refusal("renamed-kit", path, cause, remedy, Answer.NEW_LOCK)

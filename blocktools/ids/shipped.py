@@ -13,6 +13,7 @@ from ..files.reading import decoded_text, parse_json
 from ..kit.findings import Finding, InputError, Severity, listing, refusal
 from ..kit.model import Piece
 from . import lockfile
+from .evidence import combine
 from .lock import Lock
 from .matching import Side, same_pieces
 from .merging import agreement, merge, sides_in
@@ -48,6 +49,20 @@ def with_shipped_pieces(lock: Lock, newcomers: Sequence[Piece], path: Path) -> t
             severity: Severity = "warning" if changes else "note"
             return merged.lock, [Finding("adopted-ids", str(path), cause, "Commit the lock.", severity)]
     return lock, []
+
+
+def with_reverted_ids(lock: Lock, path: Path) -> Lock:
+    """Retire the ids beyond the lock's end that the default branch once had, as before a `git revert`."""
+    path = path.resolve()
+    for ref in git.default_branch(path.parent) if lock.rows else ():
+        while sides := _readable([git.file_before_last_change(f'"id": {len(lock.rows)},', ref, path)], lock.restarts):
+            lost = {
+                index: row._replace(retired=True) for index, row in sides[0].rows.items() if index >= len(lock.rows)
+            }
+            if not lost:
+                break
+            lock = combine(lock, Lock().with_rows(lost)).lock
+    return lock
 
 
 def contradicted_history(lock: Lock, path: Path) -> Side | None:

@@ -126,8 +126,8 @@ def _add_level(plan: pipeline.Plan, layout: Layout, path: Path | None) -> None:
     earlier = next((each for each in plan.folder.levels if folded(each.name) == folded(file_name)), Listing("", ""))
     others = in_order(set(earlier.listed("formats", "kept")).difference(formats)) if earlier.name == file_name else ()
     leftovers = sort_leftovers(plan.folder, earlier.files, output, others, make)
+    settle_saves(plan.folder, output, plan.settings.overwrite)
     if not plan.settings.overwrite:
-        settle_saves(plan.folder, output)
         output.findings += other_source(plan.folder, earlier, path, plan.settings.lock)
     written = output.facts.pop("formats")
 
@@ -143,7 +143,7 @@ def _add_level(plan: pipeline.Plan, layout: Layout, path: Path | None) -> None:
     plan.output.include(output)
     plan.output.files[file_name] = level_file  # After the models, for a program that watches it.
     plan.removed += [*leftovers.gone, *filter(None, [earlier.name])]
-    plan.findings += output.findings + stale_files(leftovers.stale, plan.folder.path, "warning")
+    plan.findings += output.findings + stale_files(leftovers.stale, plan.folder, "warning")
     plan.inputs |= layout.level.inputs
     plan.summaries.append(_summary(layout, scene, collision))
 

@@ -19,7 +19,9 @@ from ..formats.tables.tag_table import Table
 from ..ids.lock import Lock
 from ..kit.findings import Finding, Severity, listing
 from ..mesh.materials import MAPS
+from .leftovers import what_to_delete
 from .listings import Listing, placed_tags
+from .ownership import Folder
 
 _IN_EVERY_LEVEL = ("id", "tag", "boxes", "grid", "collision", "joins", "sockets", "light", "scene")
 
@@ -95,23 +97,25 @@ def is_noted_as_stale(level: Listing, table: Listing) -> bool:
 
 
 def level_findings(
-    folder: Path, levels: Iterable[Listing], outdated: Collection[str], lock: Lock, severity: Severity
+    folder: Folder, levels: Iterable[Listing], outdated: Collection[str], lock: Lock, severity: Severity
 ) -> Iterator[Finding]:
     """Yield a finding for each tag that a level places and the kit has lost or moved, or else if it is outdated."""
     ids = {row.tag: index for index, row in enumerate(lock.rows) if not row.retired}
     fates = cache(lock.fates)
     for level in levels:
-        place = str(folder / level.name)
-        placed: Mapping[str, Any] = placed_tags(level, folder)
+        place = str(folder.path / level.name)
+        placed: Mapping[str, Any] = placed_tags(level, folder.path)
         lost = sorted(tag for tag, index in placed.items() if ids.get(tag) != index)
         for tag in lost:
             cause, remedy = fates().get(tag, (f"The kit has no piece {tag} with the id {placed[tag]}.", ""))
-            yield Finding("retired-tag", place, cause, f"{remedy} {rebuild_or_delete(level)}".strip(), severity)
+            yield Finding("retired-tag", place, cause, f"{remedy} {rebuild_or_delete(level, folder)}".strip(), severity)
         if not lost and level.name in outdated:
             cause = "The kit's unit, or pieces that it places, have changed since it was built."
-            yield Finding("stale-files", place, cause, rebuild_or_delete(level), severity)
+            yield Finding("stale-files", place, cause, rebuild_or_delete(level, folder), severity)
 
 
-def rebuild_or_delete(level: Listing) -> str:
+def rebuild_or_delete(level: Listing, folder: Folder) -> str:
     files = [level.name, *filterfalse(is_a_copy, level.files)]
-    return f"Build the level again. If it is gone or renamed, delete {listing(files, 12)}."
+    return (
+        f"Build the level again. If it is gone or renamed, delete {what_to_delete(files, folder, listing(files, 12))}."
+    )

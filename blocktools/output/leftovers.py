@@ -6,7 +6,6 @@ made again in memory, and one that would now hold something else is stale.
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..files.names import folded
@@ -86,6 +85,15 @@ def _would_break(stale: Collection[str], folder: Folder, earlier: Mapping[str, s
     return False
 
 
-def stale_files(names: list[str], place: Path, severity: Severity) -> list[Finding]:
+def stale_files(names: list[str], folder: Folder, severity: Severity) -> list[Finding]:
     cause = f"These are from an earlier export, and out of date: {listing(names)}."
-    return [Finding("stale-files", str(place), cause, "Export them too, or delete them.", severity)] if names else []
+    remedy = f"Export them too, or delete {what_to_delete(names, folder)}."
+    return [Finding("stale-files", str(folder.path), cause, remedy, severity)] if names else []
+
+
+def what_to_delete(names: list[str], folder: Folder, all_of_them: str = "them") -> str:
+    """Return the end of a remedy, which spares the files that hold somebody's work."""
+    changed = listing([name for name in names if folder.was_changed(name)])
+    return (
+        f"{all_of_them}, except for {changed}, with changes that were made after the export" if changed else all_of_them
+    )

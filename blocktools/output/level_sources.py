@@ -27,7 +27,8 @@ def other_source(folder: Folder, earlier: Listing, path: Path | None, lock: Path
     source = str(earlier.document.get("source", ""))
     if path is None or source in ("", source_fact(path, lock)["source"]):
         return []
-    first = _found(source, folder, lock)
+    # For a level of an exported kit, the lock's place is not known. It mostly lies above the output folder.
+    first = _found(source, [lock.resolve().parent, folder.path.resolve(), *folder.path.resolve().parents])
     if not source.startswith(SOMEWHERE) and first in (None, path.resolve()):
         return []
     cause = f"It is the level of {source}, which {path} would replace."
@@ -38,12 +39,13 @@ def other_source(folder: Folder, earlier: Listing, path: Path | None, lock: Path
 def gone_sources(folder: Folder, levels: Iterable[Listing], lock: Path) -> Iterator[Finding]:
     for level in levels:
         source = str(level.document.get("source", ""))
-        if not source.startswith(SOMEWHERE) and not _found(source, folder, lock):
+        if not source.startswith(SOMEWHERE) and not _found(source, [lock.resolve().parent, folder.path.resolve()]):
             cause = f"It was built from {source}, which is gone."
-            yield Finding("stale-files", str(folder.path / level.name), cause, rebuild_or_delete(level), "warning")
+            yield Finding(
+                "stale-files", str(folder.path / level.name), cause, rebuild_or_delete(level, folder), "warning"
+            )
 
 
-def _found(source: str, folder: Folder, lock: Path) -> Path | None:
-    """Return the file if it is still there. For a level of an exported kit, the lock was the output folder's table."""
-    places = (lock.resolve().parent / source, folder.path.resolve() / source)
-    return next((place.resolve() for place in places if lexists(place)), None)
+def _found(source: str, starts: list[Path]) -> Path | None:
+    """Return the file if it is still there, as seen from the first of those folders that has it."""
+    return next(((start / source).resolve() for start in starts if lexists(start / source)), None)

@@ -13,6 +13,7 @@ from ..formats.tables import code_tables, tag_table
 from ..ids import lockfile
 from ..ids.lock import Lock
 from ..kit.findings import Finding, InputError, refusal
+from .godot_saves import painted_with_retired
 from .kept_levels import is_noted_as_stale, level_findings
 from .leftovers import stale_files
 from .listings import Listing, unfinished_name
@@ -67,9 +68,10 @@ def _around(folder: Path, table_name: str, kit_name: str, lock: Lock) -> Iterato
         yield Finding(PARTLY_WRITTEN, str(folder), "An export was stopped before it had finished.", _REMEDY)
     table = found.ours.get(table_name) or Listing("", "")
     stale = [name for each in (table, *found.levels) for name in each.listed("stale") if (folder / name).exists()]
-    yield from stale_files(stale, folder, "error")
+    yield from stale_files(stale, found, "error")
     outdated = [level.name for level in found.levels if is_noted_as_stale(level, table)]
-    yield from level_findings(folder, found.levels, outdated, lock, "error")
+    yield from level_findings(found, found.levels, outdated, lock, "error")
+    yield from painted_with_retired(found, lock)
 
 
 def _differences(stated: tag_table.Table, actual: tag_table.Table) -> Iterator[tuple[str, str]]:

@@ -8,6 +8,8 @@ from support.engines import godot
 from support.gltf_files import Gltf
 from support.levels import level_file, track
 
+from blocktools.formats.godot.saved import painted_items
+
 pytestmark = pytest.mark.usefixtures("folder")
 BLOCKS = """
 a = { all = "0-0", tag = "AA", properties = { z = 1, b = [1.5, "it's \\"x\\"\\n(é)"], c = { e = 1e-7 } } }
@@ -76,3 +78,37 @@ def test_a_change_to_the_library_is_kept_and_named(run):
     assert "its changes to item/1/navigation_layers, is now pack.edited.tres" in run(*export)
     assert "navigation_layers = 7" in Path("out/pack.edited.tres").read_text()
     assert "roof" in Path("out/pack.tres").read_text()
+
+
+@pytest.fixture
+def painted(run):
+    """Returns a function that exports the level again. Its scene has a cell with the ramp, which its map lacks."""
+
+    def export(*flags, level="test.toml"):
+        return run("level", "kit.toml", level, "-o", "out", "--format", "godot", *flags)
+
+    art.block_set(BLOCKS)
+    level_file("AA")
+    export()
+    godot.edit("out/test.level.tscn", '    scene.get_node("GridMap").set_cell_item(Vector3i(0, 0, 1), 1)')
+    return export
+
+
+def test_overwriting_keeps_a_copy_of_what_was_painted(painted):
+    assert "is now test.level.edited.tscn" in painted("--overwrite")
+    assert painted_items(Path("out/test.level.edited.tscn").read_bytes(), "kit.tres") == {0, 1}
+    assert painted_items(Path("out/test.level.tscn").read_bytes(), "kit.tres") == {0}
+
+
+def test_a_painted_scene_can_follow_its_renamed_level(painted):
+    Path("test.toml").rename("hall.toml")
+    assert "except for test.level.tscn" in painted(level="hall.toml")
+    for name in ("hall.level.tscn", "hall.level.json", ".hall.level.tscn.exported"):
+        Path("out", name).unlink()
+    Path("out/test.level.tscn").rename("out/hall.level.tscn")
+    assert "It stays as it was changed in Godot" in painted(level="hall.toml")
+
+
+def test_retiring_a_painted_piece_is_a_warning(painted):
+    art.block_set(BLOCKS.partition("\nr = ")[0])
+    assert "test.level.tscn: It has cells with the id 1. The tag RR is retired" in painted()

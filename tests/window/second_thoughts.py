@@ -158,9 +158,7 @@ def paste_into_another_level():
     yield from click((3, 1, 4))
     yield from key("C", ctrl=True)
     text = level_text().as_string()
-    (driver.OUTPUT / "village.toml").write_text(text)
-    assert len(text.splitlines()) < 100
-    assert text.count("[[layer]]") == 4
+    assert (text.count("[[layer]]"), text.count("legend"), text.count("FE..")) == (4, 0, 3)
     with driver.in_view():
         bpy.ops.blocktools.new_level("EXEC_DEFAULT", True)
     yield from look(Vector((1, 0, 1)), 30)

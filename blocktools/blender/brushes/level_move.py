@@ -110,9 +110,8 @@ class MoveCells(LevelAction):
         elif self.how == "PASTE":
             if aim := aim_of(context, event, self.canvas):
                 self.shift = aim.free - self.clip.foot + lift
-        elif self.how in ("MOVE", "DUPLICATE"):
-            if (dragged := self._dragged(self._ray(context, event))) is not None:
-                self.shift = dragged + lift
+        elif self.how in ("MOVE", "DUPLICATE") and (dragged := self._dragged(self._ray(context, event))) is not None:
+            self.shift = dragged + lift
         words = "{:+}, {:+}, {:+}".format(*self.shift.tolist()) + f"    {self.axis} {self.typed}"
         ghost.show(self.canvas, [(self.figure, self.shift)], words, mouse_of(event))
         context.area.tag_redraw()

@@ -49,7 +49,7 @@ def selection_of(canvas: Canvas) -> Clip:
     return clip
 
 
-class RevisingAction(LevelAction):
+class _RevisingAction(LevelAction):
     """An undo step that leaves the kit alone, and so need not read it again."""
 
     bl_options = {"UNDO", "INTERNAL"}
@@ -171,7 +171,7 @@ class CopyCells(LevelAction):
         return f"Copied {counted(len(selected.memory.clipboard), 'piece')}"
 
 
-class DeleteCells(RevisingAction):
+class DeleteCells(_RevisingAction):
     """Delete the selected cells"""
 
     bl_idname = "blocktools.delete_cells"
@@ -192,7 +192,7 @@ class DeleteCells(RevisingAction):
         return f"{'Cut' if self.how == 'CUT' else 'Deleted'} {counted(len(clip), 'piece')}"
 
 
-class ReplacePieces(RevisingAction):
+class ReplacePieces(_RevisingAction):
     """Put the piece in hand in place of all like the one under the mouse: in the selection, or else in the level"""
 
     bl_idname = "blocktools.replace_pieces"
@@ -228,7 +228,7 @@ class ReplacePieces(RevisingAction):
         return f"Replaced {counted(count, 'piece')} in the {'selection' if chosen else 'level'}"
 
 
-class MakeStamp(RevisingAction):
+class MakeStamp(_RevisingAction):
     """Keep the selected cells under a name, and take them in hand. The picker offers them from now on"""
 
     bl_idname = "blocktools.make_stamp"
@@ -257,7 +257,7 @@ class MakeStamp(RevisingAction):
         return f'Made the stamp "{name}"'
 
 
-class RemoveStamp(RevisingAction):
+class RemoveStamp(_RevisingAction):
     """Forget the stamp in hand. What was drawn with it stays"""
 
     bl_idname = "blocktools.remove_stamp"

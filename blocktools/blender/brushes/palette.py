@@ -106,8 +106,10 @@ def _offer_stamps(texts: dict[str, str], stock: Stock) -> None:
 
 def _add(key: str, name: str, picture: Array, stamp: Clip | None = None) -> None:
     icon = _memory.icons.new(str(len(_memory.icons)))
-    icon.image_size = PICTURE_SIDE, PICTURE_SIDE
-    icon.image_pixels.foreach_set(np.ascontiguousarray(picture[::-1]).view(np.intc).ravel())
+    pixels = np.ascontiguousarray(picture[::-1]).view(np.intc).ravel()
+    icon.image_size = icon.icon_size = PICTURE_SIDE, PICTURE_SIDE
+    icon.image_pixels.foreach_set(pixels)
+    icon.icon_pixels.foreach_set(pixels)
     offered[key] = Offered(name, picture, icon.icon_id, stamp)
 
 

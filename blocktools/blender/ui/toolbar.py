@@ -108,7 +108,8 @@ class _TileBrush(WorkSpaceTool):
 
 
 def _draw_keys(header: Any, context: Context) -> None:
-    if keys := _KEYS.get(active_tool(context)):
+    is_moving = "BLOCKTOOLS_OT_move_cells" in context.window.modal_operators  # It lists keys of its own.
+    if not is_moving and (keys := _KEYS.get(active_tool(context))):
         header.layout.label(text=keys)
 
 

@@ -37,16 +37,31 @@ _DEFAULTS: dict[str, Any] = {
     "transform": _UNMOVED,
     "uv_scale": [0, 0, 0, 0],
 }
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, StopIteration)
 _OF_THE_EDITOR = ("metadata/_edit", "unique_id", "index", "load_steps", "format", "uid")
 
 
 def changes_between(exported: bytes, saved: bytes) -> list[str]:
     """Return the nodes and items that differ."""
     try:
-        before, after = (_Reader(data.decode().replace("\r\n", "\n")).parts() for data in (exported, saved))
-    except (ValueError, LookupError, TypeError, RecursionError, StopIteration):
+        before, after = map(_parts_of, (exported, saved))
+    except _UNREADABLE:
         return ["its text"]
     return [key for key in before | after if not _is_same(key, before.get(key), after.get(key))]
+
+
+def painted_items(scene: bytes, library_name: str) -> set[int]:
+    """Return the items in the scene's GridMaps that use that library."""
+    try:
+        maps = (node for node in _parts_of(scene).values() if node.get("mesh_library") == library_name)
+        cells = b"".join(node.get("data", {}).get("cells", b"") for node in maps)
+    except _UNREADABLE:
+        return set()
+    return set((np.frombuffer(cells, np.int64)[2::3] & 0xFFFF).tolist())
+
+
+def _parts_of(data: bytes) -> dict[str, Any]:
+    return _Reader(data.decode().replace("\r\n", "\n")).parts()
 
 
 def with_uid_of(other: bytes, data: bytes) -> bytes:

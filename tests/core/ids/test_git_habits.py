@@ -183,3 +183,38 @@ def test_git_switches_and_rebases_under_a_watch(branches):
             assert not changed_files()
         finally:
             watch.kill()
+
+
+def test_a_reverted_piece_keeps_its_id_from_the_next_one(run, work):
+    start_repository()
+    for names in ("oak", "oak mud", "oak mud fir"):
+        work("main", names)
+    git("revert", "--no-edit", "HEAD", "HEAD^")
+    shutil.rmtree("build")
+    work("main", "oak ash")
+    assert [(row["name"], row["id"]) for row in json.loads(Path(LOCK).read_text())["pieces"]] == [
+        ("oak", 0),
+        ("ash", 3),
+    ]
+    assert "restored MU (mud, id 1)" in run("export", write("oak ash mud"), "--format", "glb")
+
+
+def test_a_piece_of_another_branch_does_not_count_as_renamed(run, work):
+    start_repository()
+    work("main", "oak")
+    work("feature", "oak mud")
+    git("switch", "main")
+    assert "warning" not in run("export", write("oak ash"), "--format", "glb")
+
+
+def test_committed_output_stays_clean_where_git_changes_line_endings(run):
+    start_repository()
+    export = "export", write("oak mud"), "--format", "glb,godot,egg", "-o", "game"
+    run(*export)
+    commit()
+    git("config", "core.autocrlf", "true")
+    shutil.rmtree("game")
+    git("checkout", "game")
+    assert b"\r\n" in Path("game/kit.tags.json").read_bytes()
+    run(*export)
+    assert not changed_files()
