@@ -164,7 +164,7 @@ def paste_into_another_level():
     yield from look(Vector((1, 0, 1)), 30)
     yield from key("V", (0, 0, 0), ctrl=True)
     yield from key("RET", (0, 0, 0))
-    assert (count("BR"), count("RA"), count("GB")) == (25, 6, 0)
+    assert (count("BR"), count("RA"), count("GB")) == (25, 6, 0), shown()
 
 
 def keep_the_stamp():
@@ -181,6 +181,7 @@ def keep_the_stamp():
 
 
 def script():
+    bpy.context.preferences.system.viewport_aa = "OFF"  # It halves the time, where no graphics card draws.
     yield from start_drawing()
     bpy.ops.wm.save_as_mainfile(filepath=str(driver.OUTPUT / "village.blend"))
     yield from look(Vector((3, -1, 1)), 34)

@@ -98,6 +98,9 @@ def test_a_level_does_not_replace_another_of_its_name(run):
         (folder / "hall.txt").write_text("ST")
     run("level", kit(), "w1/hall.txt")
     assert "the level of w1/hall.txt" in run("level", "kit.toml", "w2/hall.txt", status=1)
+    assert "the level of w1/hall.txt" in run("level", GLB, "w2/hall.txt", status=1)
+    run("level", GLB, "w1/hall.txt")
+    run("level", "kit.toml", "w1/hall.txt")
     Path("w1/hall.txt").unlink()
     run("level", "kit.toml", "w2/hall.txt")
 

@@ -128,6 +128,13 @@ def test_a_renamed_kit_stops_and_names_the_choices(export):
     export("a b c d", "--new-lock", path="other.toml")
 
 
+def test_the_tiles_of_two_atlases_are_no_sign_of_a_renamed_kit(export):
+    export("tile_0_0 tile_0_1")
+    export("tile_0_0 tile_0_1", path="other.toml")
+    Path("other.toml").rename("third.toml")
+    assert "other.lock.json" in export("tile_0_0 tile_0_1", path="third.toml", status=1)
+
+
 def test_a_new_lock_starts_afresh(export):
     export("z:ZZ")
     export("a:AA", "--new-lock")

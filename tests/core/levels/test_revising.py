@@ -1,0 +1,222 @@
+"""Moving, turning, mirroring and replacing what a level holds, with the sample's pieces."""
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import blocktools
+from blocktools.base.arrays import moves
+from blocktools.blocks.source import read_kit
+from blocktools.cli.host import Host
+from blocktools.ids.lock import Lock
+from blocktools.ids.resolving import KnownIds
+from blocktools.levels import Layer, Level, Map, level_text
+from blocktools.levels.building.layout import lay_out
+from blocktools.levels.editing import selecting, strokes
+from blocktools.levels.editing.aiming import Plane, aim_at
+from blocktools.levels.editing.drawing import Drawing
+from blocktools.levels.editing.forms import Forms
+from blocktools.levels.editing.stamps import as_level, read_stamp
+from blocktools.levels.text.level_reader import parse_level
+from blocktools.levels.text.palette import Palette
+from blocktools.mesh.orientations import quarter_turns
+from blocktools.pipeline import review
+
+SEEDS = range(12)
+MIRRORS = {"x": np.diag([-1, 1, 1]), "z": np.diag([1, -1, 1])}
+DOWN = np.array([0.0, 0, -1])
+
+
+@cache
+def sample():
+    kit = read_kit(Path(blocktools.__file__).with_name("sample") / "meadow.toml", Host().decode)
+    kit = review(kit, KnownIds(Lock())).kit
+    return kit, Palette.of(kit, Lock())
+
+
+def tag(name):
+    return next(piece.tag for piece in sample()[0].pieces if piece.name == name)
+
+
+def drawing_of(text="cell_chars = [4, 1]\nmap = '''\n:...\n'''"):
+    kit, palette = sample()
+    drawing = Drawing(parse_level(text, Path("test.toml"), palette), 1, "bottom")
+    drawing.forms = Forms.of(kit, palette, drawing.size, "bottom")
+    return drawing
+
+
+def box(first, last):
+    return strokes.cells_in_box(np.array(first), np.array(last), "test")
+
+
+def random_drawing(seed):
+    random = np.random.default_rng(seed)
+    drawing = drawing_of()
+    for _ in range(25):
+        name = random.choice(["stone", "oak_stairs", "brick_ramp", "stone_slab", "oak_fence", "cobble_wall"])
+        orientation = 0 if name in ("oak_fence", "cobble_wall") else int(random.integers(24 if seed % 2 else 4))
+        drawing.put(random.integers(0, (5, 4, 2), (2, 3)), tag(name), orientation)
+    drawing.tidy()
+    return drawing
+
+
+def laid_out(level):
+    """From its text, as an export would read it."""
+    _, palette = sample()
+    return lay_out(parse_level(level_text(level), Path("test.toml"), palette), palette, 1, "bottom")
+
+
+def placements(level):
+    layout = laid_out(level)
+    poses = (moves(*layout.poses()).round(4) + 0).reshape(-1, 16).tolist()
+    return Counter(zip(layout.tags.astype(str)[layout.variants].tolist(), map(tuple, poses)))
+
+
+def form(level, matrix=None):
+    """The corners of each placed piece, from the least of all."""
+    kit, _ = sample()
+    layout = laid_out(level)
+    indices = {piece.tag: index for index, piece in enumerate(kit.pieces)}
+    pieces = []
+    for name, pose in zip(layout.tags.astype(str)[layout.variants], moves(*layout.poses())):
+        points = kit.geometry.take(np.array([indices[name]])).points @ pose[:3, :3].T + pose[:3, 3]
+        pieces.append(points if matrix is None else points @ matrix.T)
+    least = np.vstack(pieces).min(axis=0)
+    return Counter(frozenset(map(tuple, np.rint((each - least) * 64).astype(int).tolist())) for each in pieces)
+
+
+def revised(drawing, change):
+    """Take all out, change it and put it back, as the select tool does. The text is read again in between."""
+    drawing = drawing_of(level_text(drawing.level))
+    clip = drawing.take()
+    drawing.remove(clip)
+    drawing.paste(change(clip, drawing.forms.turner))
+    drawing.tidy()
+    return drawing
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [lambda clip, turner: clip.turned(1, turner)] * 4,
+        [lambda clip, turner: clip.mirrored("x", turner)] * 2,
+        [lambda clip, turner: clip.mirrored("z", turner)] * 2,
+        [lambda clip, _: clip.moved(np.array([-7, 9, 2])), lambda clip, _: clip.moved(np.array([7, -9, -2]))],
+    ],
+    ids=["four turns", "two mirrors in x", "two mirrors in z", "there and back"],
+)
+def test_a_round_trip_changes_nothing(seed, changes):
+    drawing = random_drawing(seed)
+    before = placements(drawing.level)
+    for change in changes:
+        drawing = revised(drawing, change)
+    assert placements(drawing.level) == before
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_turned_and_mirrored_cells_have_the_turned_and_mirrored_form(seed):
+    drawing = random_drawing(seed)
+    level = drawing.level
+    kit, _ = sample()
+    turned = form(level, quarter_turns(2, 1))
+    assert form(revised(drawing, lambda clip, turner: clip.turned(1, turner)).level) == turned
+    assert form(level.turned(1, kit)) == turned
+    for axis, matrix in MIRRORS.items():
+        mirrored = form(level, matrix)
+        assert form(revised(drawing, lambda clip, turner, axis=axis: clip.mirrored(axis, turner)).level) == mirrored
+        assert form(level.mirrored(axis, kit)) == mirrored
+
+
+def test_a_map_turns_and_mirrors_with_no_kit():
+    room = Map.parse("....\nAA..BB>.\n....\nCC^.")
+    assert [[room.turned(1)[x, y] for x in range(2)] for y in range(2)] == [["BB^", ""], ["AA>", "CC<"]]
+    assert [[room.mirrored("x")[x, y] for x in range(2)] for y in range(2)] == [["BB<", "AA"], ["", "CC^"]]
+    assert [[room.mirrored("z")[x, y] for x in range(2)] for y in range(2)] == [["CC", ""], ["AA^", "BB>"]]
+    assert room.turned(1).turned(3) == room.mirrored("z").mirrored("z") == room.turned(4) == room
+
+
+def test_a_fence_still_joins_in_a_map_that_was_turned_with_no_kit():
+    _, palette = sample()
+    turned = Map.parse("....\nFE..FE..FE..").turned(1)
+    upright = Map.parse("....\nFE\n....\nFE\n....\nFE")
+    first, second = (lay_out(Level("a", [Layer(each)]), palette, 1, "bottom") for each in (turned, upright))
+    assert first.tags[first.variants].tolist() == second.tags[second.variants].tolist()
+    assert b"FE" not in first.tags[first.variants].tolist()
+
+
+def test_a_script_assembles_rooms():
+    room = Level("room", [Layer(Map.parse("....\nST..ST")), Layer(Map.parse("....\nRA>"))])
+    house = room.copy()
+    house.paste((3, 0, 1), room.mirrored("x"))
+    assert house.size == (5, 1, 3)
+    assert [layer.map.find("RA<") for layer in house.layers] == [[], [], [(4, 0)]]
+    assert house.copy((3, 0, 1), (2, 1, 2)).mirrored("x").layers[1].map[0, 0] == "RA>"
+    with pytest.raises(IndexError):
+        house.copy((3, 0, 1), (3, 1, 1))
+
+
+def test_moved_fences_join_afresh_and_the_text_stays_plain():
+    drawing = drawing_of()
+    drawing.put(np.vstack([box((0, 0, 0), (1, 0, 0)), box((5, -3, 0), (6, -3, 0))]), "FE")
+    clip = drawing.take(box((5, -3, 0), (6, -3, 0)))
+    drawing.remove(clip)
+    drawing.paste(clip.moved(np.array([-3, 3, 0])))
+    drawing.tidy()
+    assert level_text(drawing.level).endswith("map = '''\nFE..FE..FE..FE..\n'''\n")
+
+
+def test_a_click_selects_a_tree_without_the_ground_or_its_neighbour():
+    drawing = drawing_of()
+    drawing.put(box((-6, -6, 0), (6, 6, 0)), "GB")
+    for x in (0, 5):
+        drawing.put(box((x, 0, 1), (x, 0, 2)), "OL")
+        drawing.put(box((x - 1, -1, 3), (x + 1, 1, 3)), "LE")
+    tree = selecting.connected(drawing, aim_at(drawing, np.array([1.0, 0, 9]), DOWN, Plane()), Plane())
+    assert (len(tree), tree.foot.tolist()) == (11, [0, 0, 1])
+    stamp = Drawing(read_stamp(level_text(as_level(tree, drawing)), sample()[1]), 1, "bottom").take()
+    assert not len(stamp.moved(tree.foot - stamp.foot).without(tree))
+
+
+def test_replacing_keeps_each_orientation():
+    drawing = random_drawing(1)
+    before = placements(drawing.level)
+    drawing.replace(drawing.take(), "RA", "FU")
+    drawing.tidy()
+    assert any(name == "RA" for name, _ in before)
+    turned = {pose for name, pose in before if name == "RA"}
+    assert {pose for name, pose in placements(drawing.level) if name in ("RA", "FU")} == turned
+    assert "RA" not in level_text(drawing.level)
+
+
+def test_a_fill_stops_at_walls_and_a_slice_looks_under_the_roof():
+    drawing = drawing_of()
+    drawing.put(box((-2, -2, 0), (6, 6, 0)), "GB")
+    drawing.put(strokes.cells_in_walls(np.array([0, 0, 1]), np.array([4, 3, 2]), 2, "test"), "ST")
+    drawing.put(box((0, 0, 3), (4, 3, 3)), "BR")
+    start = np.array([2.0, 1, 9])
+    assert aim_at(drawing, start, DOWN, Plane()).free.tolist() == [2, 1, 4]
+    inside = aim_at(drawing, start, DOWN, Plane(1, slices=True))
+    assert sorted(strokes.cells_to_fill(drawing, inside).tolist()) == box((1, 1, 1), (3, 2, 1)).tolist()
+
+
+def test_a_ray_passes_over_the_low_end_of_a_ramp():
+    drawing = drawing_of()
+    drawing.put(np.array([[0, 0, 0]]), "RA")
+    drawing.put(np.array([[3, 0, 0]]), "ST")
+    along = np.array([1.0, 0, 0])
+    met = [aim_at(drawing, np.array([-5, y, 0.7]), along, Plane()).content.what for y in (-0.3, 0.4)]
+    assert met == ["ST", "RA"]
+
+
+def test_scattering_gives_each_piece_its_share_and_is_the_same_a_second_time():
+    drawing = drawing_of()
+    load = strokes.Load(["ST", "GL"], density=0.5, turns_freely=True)
+    load.put(drawing, box((0, 0, 0), (39, 39, 0)))
+    once = placements(drawing.level)
+    assert all(330 < count < 470 for count in Counter(name for name, _ in once).values())
+    load.put(drawing, box((0, 0, 0), (39, 39, 0)))
+    assert placements(drawing.level) == once
