@@ -28,8 +28,12 @@ def other_source(folder: Folder, earlier: Listing, path: Path | None, lock: Path
     if path is None or source in ("", source_fact(path, lock)["source"]):
         return []
     # For a level of an exported kit, the lock's place is not known. It mostly lies above the output folder.
-    first = _found(source, [lock.resolve().parent, folder.path.resolve(), *folder.path.resolve().parents])
-    if not source.startswith(SOMEWHERE) and first in (None, path.resolve()):
+    starts = [lock.resolve().parent, folder.path.resolve(), *folder.path.resolve().parents]
+    if source.startswith(SOMEWHERE):
+        is_free = any(source == source_fact(path, start / lock.name)["source"] for start in starts)
+    else:
+        is_free = _found(source, starts) in (None, path.resolve())
+    if is_free:
         return []
     cause = f"It is the level of {source}, which {path} would replace."
     remedy = "Give one of them a `name` of its own, or another file name. --overwrite replaces it."

@@ -81,8 +81,7 @@ class Forms:
         """
         tag, orientation = self.turner.piece_in(content) or ("", 0)
         corners = self.triangles.get(tag)
-        is_boxlike = tag in self.palette.cubes or tag in self.palette.joins
-        if corners is None or is_boxlike or not 0 < corners.shape[1] <= _MOST_TRIANGLES:
+        if corners is None or tag in self.palette.joins or not 0 < corners.shape[1] <= _MOST_TRIANGLES:
             return box_hit(self.box(content), start, direction)
         turn = ORIENTATIONS[orientation]
         start, direction = (start - 0.5) @ turn, direction @ turn
