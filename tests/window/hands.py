@@ -54,9 +54,8 @@ def stroke(*points, piece=None, wheel=0, origin=(0, 0, 0), **keys):
 def shown():
     """Each piece's cell, with its tag. A fence's corner has none."""
     instances = bpy.context.evaluated_depsgraph_get().object_instances
-    pieces = (
-        each for each in instances if each.is_instance and each.object.type == "MESH" and each.object.data.polygons
-    )
+    in_sight = (each for each in instances if each.is_instance and each.parent.original.visible_get())
+    pieces = (each for each in in_sight if each.object.type == "MESH" and each.object.data.polygons)
     return {
         (tuple(map(round, each.matrix_world.translation)), viewport.tag_of(each.object.original)) for each in pieces
     }

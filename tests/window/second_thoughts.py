@@ -164,7 +164,7 @@ def paste_into_another_level():
     yield from look(Vector((1, 0, 1)), 30)
     yield from key("V", (0, 0, 0), ctrl=True)
     yield from key("RET", (0, 0, 0))
-    assert (count("BR"), count("RA"), count("GB")) == (25, 6, 0), shown()
+    assert (count("BR"), count("RA"), count("GB")) == (25, 6, 0)
 
 
 def keep_the_stamp():

@@ -34,7 +34,7 @@ _AXES_OF_TURNS = {"TURN": 2, "TIP": 0, "ROLL": 1}
 
 def orientation_at(context: Context, event: Event, canvas: Canvas, aim: Aim) -> int:
     brush = brush_of(context)
-    return facing(brush.facing, brush.orientation, aim, mouse_ray(context, event, canvas)[1])
+    return facing(canvas.drawing, brush.facing, brush.orientation, aim, mouse_ray(context, event, canvas)[1])
 
 
 def stamp_in_hand(canvas: Canvas, key: str, orientation: int) -> Clip | None:

@@ -137,9 +137,7 @@ class SelectCells(LevelAction):
             return NOTHING
         if not self.is_single:
             return selecting.connected(drawing, self.aim, plane_of(context))
-        return Clip.of(
-            [part for part in drawing.take(self.aim.cell[None]).parts() if part[0].content == self.aim.content]
-        )
+        return drawing.take(self.aim.cell[None]).with_only(self.aim.content)
 
 
 class SelectAllCells(LevelAction):

@@ -127,14 +127,18 @@ class DrawLevel(LevelAction):
     def _put(self, context: Context, cells: Array) -> None:
         """Place, replace or erase in those cells. A box erases all, and other shapes what is like their start."""
         drawing = self.canvas.drawing
+        tags = self.load.tags
         cells = cells[~plane_of(context).hides(cells)]
         if self.erases:
             drawing.erase(cells, None if self.shape == "BOX" else self.aim.content)
+        elif self.shape == "WALLS" and self.aim.axis == 2 and (sides := strokes.thin_walls(drawing, cells, tags[0])):
+            for side, turn in sides:
+                self.load._replace(orientation=turn, turns_freely=False).put(drawing, side)
         elif not self.replaces:
             self.load.put(drawing, cells)
         elif self.aim.content:
             for old in drawing.forms.turner.tags_in(self.aim.content)[-1:]:
-                drawing.replace(drawing.take(cells), old, self.load.tags[0])
+                drawing.replace(drawing.take(cells).with_only(self.aim.content), old, tags[0])
         show_stroke(context, self.canvas)
 
     def _give_up(self, context: Context) -> Result:

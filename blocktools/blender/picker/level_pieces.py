@@ -45,6 +45,7 @@ class PickPiece(Picking):
         if is_first and not keys[0].startswith(palette.STAMP):
             chosen = {key for key in self.view.chosen ^ {keys[0]} if not key.startswith(palette.STAMP)}
             self.view.chosen = chosen or {keys[0]}
+            self.view.note = f"{len(self.view.chosen)} in hand. Esc: done"
             palette.hold(context, sorted(self.view.chosen))
         return {"RUNNING_MODAL"}
 

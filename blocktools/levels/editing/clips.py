@@ -45,7 +45,8 @@ class Clip:
         return len(self.cells)
 
     def parts(self) -> Iterator[tuple[Kind, Array]]:
-        return ((kind, self.cells[self.numbers == number]) for number, kind in enumerate(self.kinds))
+        in_order = self.cells[np.argsort(self.numbers, kind="stable")]
+        return zip(self.kinds, np.split(in_order, np.cumsum(np.bincount(self.numbers, minlength=len(self.kinds)))))
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
@@ -60,16 +61,27 @@ class Clip:
         return np.asarray((lowest.min(axis=0) + lowest.max(axis=0)) // 2) if len(self) else np.zeros(3, int)
 
     def only(self, is_kept: Array) -> "Clip":
-        return Clip.of([(kind, self.cells[is_kept & (self.numbers == n)]) for n, kind in enumerate(self.kinds)])
+        return Clip.of(list(Clip(self.cells[is_kept], self.numbers[is_kept], self.kinds).parts()))
+
+    def with_only(self, content: Content) -> "Clip":
+        return Clip.of([(kind, cells) for kind, cells in self.parts() if kind.content == content])
 
     def joined(self, other: "Clip") -> "Clip":
         return Clip.of([*self.parts(), *other.without(self).parts()])
 
     def without(self, other: "Clip") -> "Clip":
-        both = Clip.of([*self.parts(), *other.parts()])
-        _, same = distinct_rows(np.column_stack([both.cells - both.bounds[0], both.numbers]))
-        is_own = np.arange(len(both)) < len(self)
-        return both.only(is_own & ~np.isin(same, same[~is_own]))
+        return self.only(~self.are_in(other))
+
+    def are_in(self, other: "Clip") -> Array:
+        """Tell for each piece whether the other has it in the same cell, in whatever layer."""
+        numbering: dict[object, int] = {}
+        rows = []
+        for clip in (self, other):
+            numbers = [numbering.setdefault(kind._replace(place=Place()), len(numbering)) for kind in clip.kinds]
+            rows.append(np.column_stack([clip.cells, np.array(numbers, int)[clip.numbers]]))
+        both = np.vstack(rows)
+        _, same = distinct_rows(both - both.min(axis=0, initial=0))
+        return np.isin(same[: len(self)], same[len(self) :])
 
     def moved(self, shift: Array) -> "Clip":
         return replace(self, cells=self.cells + shift)

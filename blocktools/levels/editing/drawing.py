@@ -1,6 +1,7 @@
 """A level as cells to fill, erase, take out and paste. storeys.py says what a cell is."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -45,6 +46,13 @@ class Drawing:
         filled[filled] = self._filled[tuple((cells[filled] - self.extent[0]).T)]
         return filled
 
+    @property
+    def bounds(self) -> tuple[Array, Array]:
+        """The least and greatest filled cell."""
+        used = [np.flatnonzero(self._filled.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
+        low, high = np.array([each[[0, -1]] if len(each) else (0, 0) for each in used]).T + self.extent[0]
+        return low, high
+
     def has_any_in(self, first: Array, last: Array) -> bool:
         ends = (np.array([np.minimum(first, last), np.maximum(first, last) + 1]) - self.extent[0]).clip(0)
         return bool(self._filled[tuple(slice(*each) for each in ends.T)].any())
@@ -79,16 +87,13 @@ class Drawing:
 
     def hold(self, cells: Array, content: Content) -> Array:
         """Tell for each cell whether it holds that piece, however turned."""
-        return self._any(cells, lambda each: each.what == content.what)
+        return self.hold_any(cells, lambda each: each.what == content.what)
 
-    def hold_only(self, cells: Array, content: Content) -> Array:
-        return np.asarray(self.hold(cells, content) & ~self._any(cells, lambda each: each.what != content.what))
-
-    def _any(self, cells: Array, test: Callable[[Content], bool]) -> Array:
+    def hold_any(self, cells: Array, test: Callable[[Content], object]) -> Array:
         found = np.zeros(len(cells), bool)
         for layer, _, numbers, spots in self._in_layers(cells):
             kinds, contents = layer.map.contents_at(spots)
-            found[numbers] |= np.array(list(map(test, contents)))[kinds]
+            found[numbers] |= np.array(list(map(test, contents)), bool)[kinds]
         return found
 
     def erase(self, cells: Array, like: Content | None = None) -> None:
@@ -133,18 +138,21 @@ class Drawing:
         turner = self.forms.turner
         for kind, cells in clip.parts():
             if (content := turner.replaced(kind.content, old, new)) != kind.content:
-                self._erase(cells, kind.__eq__)
+                self._erase(cells, partial(self._makes_way, kind, content))
                 self._add(cells, content, kind.place)
         return clip.with_contents(lambda content: turner.replaced(content, old, new))
 
+    def _makes_way(self, old: Kind, new: Content, other: Kind) -> bool:
+        go_together = self.forms.go_together
+        return other == old or (go_together(other.content, old.content) and not go_together(other.content, new))
+
     def found_again(self, clip: Clip) -> Clip:
         """Return those pieces as they lie here. Pasting and tidying may have put them into other layers."""
-        contents = {kind.content for kind in clip.kinds}
         low = clip.bounds[0]
         is_used = np.zeros(clip.bounds[1] - low + 1, bool)
         is_used[tuple((clip.cells - low).T)] = True
         here = self.take(np.argwhere(is_used) + low)
-        return here.only(np.array([kind.content in contents for kind in here.kinds], bool)[here.numbers])
+        return here.only(here.are_in(clip))
 
     def tidy(self) -> None:
         self._storeys.tidy()

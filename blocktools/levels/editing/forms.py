@@ -91,10 +91,20 @@ class Forms:
     def is_a_floor(self, content: Content) -> bool:
         return self.tag_of(content) in self.grounded and bool(self.box(content)[1, 2] <= _THIN)
 
+    def wall_side(self, content: Content) -> tuple[int, int] | None:
+        """Return the way from the middle of its cell to a thin wall that closes one side of it, as x and y."""
+        low, high = self.box(content)
+        for axis in (0, 1):
+            if high[axis] - low[axis] <= _THIN and np.delete(high - low, axis).min() > _BROAD:
+                sign = int(low[axis] > 0.5) - int(high[axis] < 0.5)
+                return ((0, sign) if axis else (sign, 0)) if sign else None
+        return None
+
     def go_together(self, first: Content, second: Content) -> bool:
         """Tell whether two contents can share a cell.
 
-        A floor or a wall shares its cell with anything but a cube, another floor, or a piece like itself.
+        A floor or a wall shares its cell with anything but a cube, another floor, or a piece like itself. So do
+        pieces that do not touch.
         """
         if first.entry.marker or second.entry.marker:
             return first.what != second.what
@@ -107,7 +117,7 @@ class Forms:
         other = self.box(second)
         common = np.prod((np.minimum(one[1], other[1]) - np.maximum(one[0], other[0])).clip(0))
         both = np.prod(one[1] - one[0]) + np.prod(other[1] - other[0]) - common
-        return (_is_flat(one) or _is_flat(other)) and bool(common < _ALIKE * both)
+        return not common or ((_is_flat(one) or _is_flat(other)) and bool(common < _ALIKE * both))
 
 
 def box_hit(box: Array, start: Array, direction: Array) -> Hit | None:

@@ -1,11 +1,13 @@
 """Finding the pieces that belong together."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from ...base.arrays import Array, distinct
+from ..text.contents import Content
 from .aiming import Aim, Plane
 from .clips import Clip
 from .drawing import Drawing
@@ -62,12 +64,27 @@ def in_sight(clip: Clip, plane: Plane) -> Clip:
     return clip.only(~plane.hides(clip.cells)) if plane.slices else clip
 
 
-def flooded(drawing: Drawing, start: Array, axis: int, is_open: Callable[[Array], Array]) -> Array:
-    """Return the open cells that hang together with `start` in its plane, within the level's extent."""
-    low, high = drawing.extent
-    low, high = np.minimum(low, start), np.maximum(high, start + 1)
+def flooded(drawing: Drawing, start: Array, axis: int, is_open: Callable[[Array], Array], walled: bool) -> Array:
+    """Return the open cells that hang together with `start` in its plane, as far as the level reaches.
+
+    If it is `walled`, a thin wall between two cells parts them.
+    """
+    low, high = drawing.bounds
+    low, high = np.minimum(low, start), np.maximum(high, start) + 1
     low[axis], high[axis] = start[axis], start[axis] + 1
     cells = np.argwhere(np.ones(high - low, bool)) + low
+    places = 2 * (cells - low) + 1  # In a grid that has a place for each side between two cells too.
+    grid = np.zeros(2 * (high - low) + 1, bool)
+    grid[tuple(places.T)] = is_open(cells)
     sides = np.delete(np.eye(3, dtype=int), axis, axis=0)
-    found = reached(is_open(cells).reshape(high - low), (start - low)[None], np.vstack([sides, -sides]))
-    return np.asarray(cells[found.ravel()])
+    steps = np.vstack([sides, -sides])
+    for step in steps:
+        grid[tuple((places + step).T)] = True
+    for step in steps if walled else ():
+        closes = partial(_closes, drawing, tuple(step[:2].tolist()))
+        grid[tuple((places[drawing.hold_any(cells, closes)] + step).T)] = False
+    return np.asarray(cells[reached(grid, 2 * (start - low)[None] + 1, steps)[tuple(places.T)]])
+
+
+def _closes(drawing: Drawing, side: tuple[int, ...], content: Content) -> bool:
+    return drawing.forms.wall_side(content) == side

@@ -9,6 +9,7 @@ from ...base.arrays import Array
 from ...mesh import orientations
 from ...mesh.orientations import ORIENTATIONS
 from ..building.planes import scattered
+from ..text.contents import Content
 from ..text.notation import check_size
 from .aiming import Aim
 from .drawing import Drawing
@@ -35,17 +36,29 @@ def cells_in_walls(first: Array, last: Array, axis: int, place: str) -> Array:
     return np.asarray(cells[np.delete((cells == first) | (cells == last), axis, axis=1).any(axis=1)])
 
 
+def thin_walls(drawing: Drawing, cells: Array, tag: str) -> list[tuple[Array, int]]:
+    """Return the outermost of those cells for each turn that puts the piece there, if it is a thin wall."""
+    sides = [drawing.forms.wall_side(Content(tag, turn)) for turn in range(4)]
+    if tag in drawing.forms.palette.joins or not len(cells):
+        return []
+    outwards = [(cells[:, :2] @ side, turn) for turn, side in enumerate(sides) if side]
+    return [(cells[distances == distances.max()], turn) for distances, turn in outwards]
+
+
 def cells_to_fill(drawing: Drawing, aim: Aim) -> Array:
     """Return the free cells around the aim, up to what stands there. On pieces, it ends where those end."""
     is_on_pieces = aim.content is not None and (aim.free != aim.cell).any()
 
+    def are_free(cells: Array, but_for: str = "") -> Array:
+        return ~drawing.hold_any(cells, lambda each: each.what != but_for and not drawing.forms.wall_side(each))
+
     def is_open(cells: Array) -> Array:
-        if (aim.free == aim.cell).all() and aim.content:
-            return drawing.hold_only(cells, aim.content)
-        is_free = ~drawing.are_filled(cells)
+        if (aim.free == aim.cell).all() and (ground := aim.content):
+            return np.asarray(drawing.hold(cells, ground) & are_free(cells, ground.what))
+        is_free = are_free(cells)
         return np.asarray(is_free & drawing.are_filled(cells + aim.cell - aim.free)) if is_on_pieces else is_free
 
-    return flooded(drawing, aim.free, aim.axis, is_open)
+    return flooded(drawing, aim.free, aim.axis, is_open, walled=True)
 
 
 def cells_like(drawing: Drawing, aim: Aim) -> Array:
@@ -53,7 +66,7 @@ def cells_like(drawing: Drawing, aim: Aim) -> Array:
     content = aim.content
     if content is None:
         return np.zeros((0, 3), int)
-    return flooded(drawing, aim.cell, aim.axis, lambda cells: drawing.hold(cells, content))
+    return flooded(drawing, aim.cell, aim.axis, lambda cells: drawing.hold(cells, content), walled=False)
 
 
 class Load(NamedTuple):
@@ -81,7 +94,7 @@ class Load(NamedTuple):
             )
 
 
-def facing(way: str, orientation: int, aim: Aim, view: Array) -> int:
+def facing(drawing: Drawing, way: str, orientation: int, aim: Aim, view: Array) -> int:
     """Return the orientation of a piece that faces the "VIEWER", has its back to a "WALL" or stands on the "SURFACE".
 
     `view` is the direction of the ray. Where that way says nothing, the orientation stays.
@@ -90,7 +103,8 @@ def facing(way: str, orientation: int, aim: Aim, view: Array) -> int:
     if way == "SURFACE":
         likeness = (ORIENTATIONS * ORIENTATIONS[orientation]).sum(axis=(1, 2))
         return int(np.argmax(10 * ups @ aim.normal + likeness))
-    if way == "VIEWER" or (way == "WALL" and aim.axis != 2):
-        turn = int(np.argmax(fronts[:4] @ (-view if way == "VIEWER" else aim.normal)))
-        return orientation // 4 * 4 + turn
-    return orientation
+    ahead = -view if way == "VIEWER" else None
+    if way == "WALL":
+        sides = filter(None, map(drawing.forms.wall_side, drawing.contents_at(aim.free)))
+        ahead = aim.normal if aim.axis != 2 else next((-np.array([*side, 0]) for side in sides), None)
+    return orientation if ahead is None else orientation // 4 * 4 + int(np.argmax(fronts[:4] @ ahead))

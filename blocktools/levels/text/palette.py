@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...base.arrays import owners, spread
 from ...ids.lock import Lock
 from ...kit.model import Kit
 from ...kit.piece_references import Names, placeable
@@ -25,6 +26,12 @@ class Palette(Names, Collection[str]):
         low, high = kit.geometry.bounds
         fills = (np.abs(high - low - kit.unit) < 1e-3 * kit.unit).all(axis=1)
         fills &= np.diff(kit.geometry.triangle_starts) == 12
+        if fills.any():  # A ramp may have as many triangles, but not all its points are corners.
+            starts = kit.geometry.point_starts
+            off_corner = np.minimum(
+                kit.geometry.points - spread(low, starts), spread(high, starts) - kit.geometry.points
+            )
+            fills[owners(starts)[(off_corner > 1e-3 * kit.unit).any(axis=1)]] = False
         set_up = [(piece.tag, piece.settings) for piece in kit.pieces if piece.settings]
         open_ = {tag for tag, settings in set_up if settings.collides_by == "none"}
         return cls(

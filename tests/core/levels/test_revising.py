@@ -220,3 +220,43 @@ def test_scattering_gives_each_piece_its_share_and_is_the_same_a_second_time():
     assert all(330 < count < 470 for count in Counter(name for name, _ in once).values())
     load.put(drawing, box((0, 0, 0), (39, 39, 0)))
     assert placements(drawing.level) == once
+
+
+def thin_room():
+    """Three cells each way, with a thin wall along each outer side."""
+    drawing = drawing_of("map = '''\n....\n....\n'''")
+    boxes = {"FL": (0, 0, 0, 1, 1, 0.05), "WA": (0, 0.9, 0, 1, 1, 1), "WI": (0, 0.9, 0, 1, 1, 1)}
+    drawing.forms = Forms({name: np.reshape(each, (2, 3)) for name, each in boxes.items()}, {"FL"})
+    for cells, turn in strokes.thin_walls(drawing, box((0, 0, 0), (2, 2, 0)), "WA"):
+        drawing.put(cells, "WA", turn)
+    return drawing
+
+
+def test_thin_walls_close_a_room_that_a_fill_stays_in():
+    drawing = thin_room()
+    assert len(drawing.take()) == 12
+    drawing.put(np.array([[6, 6, 0]]), "FL")
+    aim = aim_at(drawing, np.array([1.0, 1, 9]), DOWN, Plane())
+    assert sorted(strokes.cells_to_fill(drawing, aim).tolist()) == box((0, 0, 0), (2, 2, 0)).tolist()
+    beside_the_left_wall = aim_at(drawing, np.array([0.0, 1, 9]), DOWN, Plane())
+    assert strokes.facing(drawing, "WALL", 0, beside_the_left_wall, DOWN) == 1
+
+
+def test_a_room_that_is_moved_against_another_does_not_take_its_walls():
+    drawing = thin_room()
+    copy = drawing.take().moved(np.array([2, 0, 0]))
+    drawing.paste(copy)
+    assert len(drawing.found_again(copy)) == 12
+
+
+def test_replacing_walls_keeps_both_of_a_corner_but_stacks_no_floors():
+    drawing = thin_room()
+    drawing.put(box((0, 0, 0), (2, 2, 0)), "FL")
+    drawing.replace(drawing.take(), "WA", "WI")
+    assert len(drawing.take()) == 21
+    drawing.replace(drawing.take(), "WI", "FL")
+    assert len(drawing.take()) == 9
+
+
+def test_a_fence_does_not_take_a_ramp_for_a_cube():
+    assert {"ST", "RA"} & set(sample()[1].cubes) == {"ST"}
