@@ -8,7 +8,7 @@ import sys
 import toolchain
 from toolchain import debian, wine
 
-_NODE_PACKAGES = ("gltf-validator@2.0.0-dev.3.10", "typescript@5", "@gltf-transform/functions@4")
+_NODE_PACKAGES = ("gltf-validator@2.0.0-dev.3.10", "typescript@5", "three@0.180", "@gltf-transform/functions@4")
 
 
 def main() -> None:

@@ -26,11 +26,14 @@ def play(blender, folder, script, size, **variables):
 
 
 @pytest.mark.parametrize(
-    "script", ["first_kit.py", "chosen_tiles.py", "first_house.py", "second_thoughts.py", "levels_and_undo.py"]
+    "script",
+    ["first_kit.py", "chosen_tiles.py", "first_house.py", "second_thoughts.py", "furnishing.py", "levels_and_undo.py"],
 )
 def test_an_artists_first_minutes(blender, folder, script):
     textures = engine("engines") / "usr/share/luanti/games/minetest_game/mods/default/textures"
-    console = play(blender, folder, script, (1500, 1000), TEXTURES=str(textures))  # As on a screen of 1080 pixels.
+    pack = {"PACK": os.environ["PACK"]} if "PACK" in os.environ else {}
+    size = 1500, 1000  # As on a screen of 1080 pixels.
+    console = play(blender, folder, script, size, TEXTURES=str(textures), **pack)
     assert not re.search(r"Traceback|Error|ERROR|Warning|WARN|rna_|RNA_", console), console
 
 

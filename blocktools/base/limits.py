@@ -7,6 +7,7 @@ BOXES = 32
 COLLISION_BOXES = 256  # Of one piece.
 FRAMES = 256
 MARKERS = 100_000
+PROPS = 100_000  # Of a level, with its parts and all else that acts.
 IDS = 200_000
 TEXT_BYTES = 64 * 2**20
 COORDINATE = 1e9

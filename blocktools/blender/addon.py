@@ -12,7 +12,18 @@ from typing import Any
 import bpy
 from bpy.types import SpaceView3D
 
-from .brushes import ghost, level_brush, level_move, level_select, level_stroke, palette, selected, settings, tile_brush
+from .brushes import (
+    ghost,
+    level_brush,
+    level_move,
+    level_select,
+    level_stroke,
+    palette,
+    prop_stroke,
+    selected,
+    settings,
+    tile_brush,
+)
 from .data import properties
 from .handlers import export_on_save, hooks
 from .host import run_command
@@ -50,7 +61,7 @@ _DATA = (properties, state, pictures, sources, reading, stock, settings, palette
 _LISTENERS = (on_change, export_on_save, catching_up)  # In the order in which they hear of an edited field.
 _KIT_OPERATORS = (kits, generate, block_list, selected_blocks, paint, pieces, collision_grids, findings, export)
 _LEVEL_OPERATORS = (levels, catch_up)
-_BRUSHES = (level_brush, level_stroke, level_select, level_move, tile_brush, level_tools, toolbar, ghost)
+_BRUSHES = (level_brush, level_stroke, prop_stroke, level_select, level_move, tile_brush, level_tools, toolbar, ghost)
 _PICKERS = (tiles, level_pieces, new_blocks)
 _PANELS = (kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, level_panel)
 _OVERLAYS = (overlay, grid_overlay, screen)

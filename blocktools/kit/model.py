@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..mesh.axes import to_gltf
 from ..mesh.geometry import Geometry
 from ..mesh.materials import Material, TileImage
 from . import naming
@@ -83,6 +84,15 @@ class Kit:
     # Every file, folder or pattern that was read. An export never writes over one.
     inputs: frozenset[Path] = frozenset()
     findings: tuple[Finding, ...] = ()  # What the reader noticed.
+
+    def lights(self) -> dict[str, dict[str, Any]]:
+        """Return the light of each piece that gives one, by its tag. Without an `at`, it is in the piece's middle."""
+        lights = {}
+        for index, piece in enumerate(self.pieces):
+            if piece.settings and (light := piece.settings.light):
+                middle = to_gltf(np.add(*self.geometry.bounds)[index].astype(float) / 2).round(4).tolist()
+                lights[piece.tag] = {"color": light["color"], "range": light["range"], "at": light.get("at", middle)}
+        return lights
 
     def without(self, sources: set[str]) -> "Kit":
         """Return the kit without the given pieces and their colliders."""

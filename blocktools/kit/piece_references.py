@@ -9,6 +9,7 @@ from typing import Any
 from . import naming
 from .findings import Finding, Suggestions, listing
 from .model import Kit, Piece
+from .options import options_of
 from .piece_settings import ROLES, PieceSettings
 
 TURNS = "v>^<"  # Where the front looks on a map, by quarter turns counter-clockwise.
@@ -33,6 +34,11 @@ class Names:
 
     def has_name(self, word: str) -> bool:
         return word in self._tags
+
+    def word_for(self, tag: str) -> str:
+        """Return the piece's name if that means it alone, and else its tag."""
+        name = self.names.get(tag, "")
+        return name if name and self._tags[name] == [tag] else tag
 
     def find(self, text: str) -> tuple[str, int | None]:
         """Return the tag, and the turn if one is written. Raise LookupError with a cause and a remedy."""
@@ -72,7 +78,8 @@ def settle_joins(kit: Kit) -> tuple[Kit, list[Finding]]:
             cause, remedy = error.args
             findings.append(piece.finding("unknown-tag", f"In its joins: {cause}", remedy))
             continue
-        settled = PieceSettings(collision=settings.collides_by, inner_faces=settings.inner_faces, joins=joins)
+        kept = {name: getattr(settings, name) for name in options_of(PieceSettings)}
+        settled = replace(PieceSettings(**kept), collision=settings.collides_by, joins=joins)
         pieces[index] = replace(piece, settings=settled)
     return replace(kit, pieces=pieces), findings
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .options import PROPERTIES, Item, Kind, OneOf, is_list, option
+from .options import COLOR, LENGTH, OFFSET, PROPERTIES, Item, Kind, OneOf, is_list, matching, option
 
 # The sides that each piece of a family reaches to, counter-clockwise from the front: front, right, back and left.
 ROLES = {"end": (0,), "straight": (0, 2), "corner": (0, 1), "tee": (0, 1, 3), "cross": (0, 1, 2, 3)}
@@ -36,12 +36,25 @@ JOINS = Kind(
     lambda value: value or None,
 )
 
+_OF_A_LIGHT = {"color": COLOR, "range": LENGTH, "at": OFFSET}
+LIGHT = Kind(
+    'a table such as { color = "#ffb060", range = 6, at = [0, 0.7, 0] }',
+    lambda value: (
+        isinstance(value, dict) and all(key in _OF_A_LIGHT and _OF_A_LIGHT[key].accepts(value[key]) for key in value)
+    ),
+    lambda value: value | {"color": value.get("color", "#ffffff").lower(), "range": value.get("range", 6)},
+)
+NAME = matching(r"[^\x00-\x1f]*", "a name in quotes")
+SCENE = matching(r"[^\x00-\x1f]*", 'a path in quotes, such as "res://door.tscn"')
+
 
 @dataclass(slots=True, kw_only=True)
 class PieceSettings:
     collision: str = option(OneOf(_COLLISIONS), "auto", "Collision", "What blocks the way")
     inner_faces: str = option(OneOf(_INNER_FACES), "auto", "Inner Faces", "Between two of it, if it is see-through")
     joins: dict[str, Any] | None = option(JOINS, None, "Joins", 'Its family, as in: end = "cap", straight = "wall>"')
+    light: dict[str, Any] | None = option(LIGHT, None, "Light", 'What it gives, as in: color = "#ffb060", range = 6')
+    scene: str = option(SCENE, "", "Scene", "What stands in its place in Godot, as in: res://door.tscn")
     properties: dict[str, Any] | None = option(PROPERTIES, None, "Properties", "For the game, as in: health = 3")
 
     @property

@@ -15,7 +15,7 @@ from ..files.json_rows import sealed
 from ..files.names import LEVEL, folded, safe_name
 from ..files.writing import Content
 from ..formats.common.output import Output
-from ..formats.common.scene import Cells, PlacedMeshes, Placements, Scene
+from ..formats.common.scene import Cells, Furniture, PlacedMeshes, Scene
 from ..formats.common.welded_kit import WeldedKit
 from ..formats.registry import FORMATS, in_order
 from ..formats.tables import tag_table
@@ -30,7 +30,9 @@ from ..settings import Settings
 from .building import baking, level_json
 from .building.checks import check_instances, many_nodes, origin_warnings, overlaps, track_warnings
 from .building.collision import Collision, find_collision
+from .building.furnishing import furnish
 from .building.layout import Layout, lay_out
+from .building.prop_models import baked_model, instanced_model
 from .text.level import Level
 from .text.notation import unknown_tag
 from .text.palette import Palette
@@ -109,11 +111,12 @@ def _add_level(plan: pipeline.Plan, layout: Layout, path: Path | None) -> None:
     """Add the level's files and findings to the kit's plan."""
     formats = in_order(plan.settings.format)
     ids = _ids(layout, plan.welded)
-    tags = set(layout.tags.astype(str).tolist())
+    furniture, findings = furnish(layout)
+    tags = {*layout.tags.astype(str).tolist(), *(prop.tag for prop in furniture.pieces)}
     placed_kit = plan.with_only(tags)
-    output = Output(findings=_findings_on(layout, placed_kit, ids, formats), facts={"formats": formats})
+    output = Output(findings=findings + _findings_on(layout, placed_kit, ids, formats), facts={"formats": formats})
     collision = find_collision(layout, placed_kit, ids)
-    scene = _scene(layout, plan.welded, placed_kit, ids)
+    scene = _scene(layout, plan.welded, placed_kit, ids, furniture)
 
     def make(name: str) -> Output:
         made = FORMATS[name].writer.level_output(scene)
@@ -133,12 +136,12 @@ def _add_level(plan: pipeline.Plan, layout: Layout, path: Path | None) -> None:
 
     def level_file() -> Content:
         holds_meshes = not all(FORMATS[name].level_needs_kit for name in written + leftovers.formats)
-        holds_meshes = holds_meshes or not scene.cells or bool(scene.see_through_masses.any())
+        holds_meshes = holds_meshes or not scene.cells or bool(furniture.pieces or scene.see_through_masses.any())
         facts = {"formats": written, **leftovers.facts, **source_fact(path, plan.settings.lock)}
         facts["made_from"] = _made_from(plan, tags, placed_kit if holds_meshes else None)
         facts["baked"] = layout.is_baked
         facts["files"] = leftovers.kept | {name: plan.output.checksum(name) for name in output.files}
-        return sealed(level_json.encode(layout, placed_kit, collision, facts))
+        return sealed(level_json.encode(layout, placed_kit, collision, furniture, facts))
 
     plan.output.include(output)
     plan.output.files[file_name] = level_file  # After the models, for a program that watches it.
@@ -172,26 +175,46 @@ def _findings_on(layout: Layout, kit: WeldedKit, ids: Array, formats: Sequence[s
     return findings
 
 
-def _scene(layout: Layout, whole_kit: WeldedKit, placed_kit: WeldedKit, ids: Array) -> Scene:
-    cells = Cells(layout.size, ids, layout.variant_matrices, layout.grid, layout.shifts, layout.solid)
+def _scene(layout: Layout, whole_kit: WeldedKit, placed_kit: WeldedKit, ids: Array, furniture: Furniture) -> Scene:
+    all_cells = cache(partial(baking.bake, layout, placed_kit, ids))
+
+    def chunks(planes: Array, variants: Array | None) -> PlacedMeshes | None:
+        if variants is None and planes.all():
+            return all_cells()
+        variants = np.ones(len(ids), bool) if variants is None else variants
+        return baking.bake(layout.with_only(variants, planes), placed_kit, ids[variants])
+
+    def model() -> PlacedMeshes:
+        if layout.is_baked:
+            return baked_model(layout, all_cells(), placed_kit, furniture)
+        return instanced_model(layout, placed_kit, ids, furniture)
+
+    cells = Cells(
+        layout.size, ids, layout.variant_matrices, layout.grid, layout.whole_grid, layout.shifts, layout.solid
+    )
     return Scene(
         stem=safe_name(layout.level.name) + LEVEL,
         kit=whole_kit,
         is_baked=layout.is_baked,
-        markers=layout.markers,
+        pieces=placed_kit,
+        furniture=furniture,
+        properties=layout.level.properties,
+        layer_names=[layout.level.layers[number].name for number in layout.layers.tolist()],
         cells=None if layout.frames else cells,
-        instanced=cache(lambda: PlacedMeshes(placed_kit, Placements(ids[layout.variants], *layout.poses()))),
-        baked=cache(partial(baking.bake, layout, placed_kit, ids)),
-        baked_only=lambda chosen: baking.bake(
-            layout.with_only(chosen, np.ones(len(layout.grid), bool)), placed_kit, ids[chosen]
-        ),
+        make_model=model,
+        chunks=chunks,
         solid=cache(partial(baking.bake_solid, layout, placed_kit, ids)),
     )
 
 
 def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:
-    chunks = f" in {counted(len(scene.model.placements.ids), 'chunk')}" if scene.is_baked else ""
-    parts = [counted(len(layout.variants), "placed piece"), counted(scene.triangles, "triangle") + chunks]
+    furniture = scene.furniture
+    chunks = (
+        f" in {counted(len(scene.model.placements.ids) - len(furniture.actors), 'chunk')}" if scene.is_baked else ""
+    )
+    parts = [counted(len(layout.variants) + len(furniture.pieces), "placed piece")]
+    parts += [counted(len(furniture.lights), "light")] * bool(furniture.lights)
+    parts.append(counted(scene.triangles, "triangle") + chunks)
     parts.append(f"{len(collision.low):,} collision {'box' if len(collision.low) == 1 else 'boxes'}")
     if frames := layout.frames:
         parts.append(f"a track of {counted(frames.lines, 'line')}, {frames.lines * frames.step:,.1f} long")
@@ -200,12 +223,12 @@ def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:
 
 def _ids(layout: Layout, kit: WeldedKit) -> Array:
     """Return each variant's id."""
-    ids = {entry.tag: index for index, entry in kit.placeable.items()}
+    ids = kit.ids
     tags = layout.tags.astype(str).tolist()
     findings = []
     for tag in sorted(set(tags) - ids.keys()):
-        plane, line, column = np.argwhere(layout.grid == tags.index(tag))[0].tolist()
+        plane, line, column = np.argwhere(layout.whole_grid == tags.index(tag))[0].tolist()
         place = f"{layout.level.name}: layer {layout.layers[plane] + 1}, cell ({column}, {line})"
         findings.append(Finding("unknown-tag", place, *unknown_tag(tag, ids)))
     stop_on_errors(findings)
-    return np.array([ids[tag] for tag in tags])
+    return np.array([ids[tag] for tag in tags], int)

@@ -1,7 +1,6 @@
 """From Blender's axes to each format's. The .egg keeps Blender's."""
 
 from collections.abc import Iterable, Sequence
-from math import cos, radians, sin
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -79,15 +78,40 @@ def placed(positions: ArrayLike, quaternions: ArrayLike) -> Array:
 
 def euler_turn(degrees: Iterable[float], order: str = "xyz") -> Array:
     """Return the 3 x 3 rotation by those angles about x, y and z, which are made in that order."""
-    angles = dict(zip("xyz", map(radians, degrees)))
-    whole = np.eye(3)
-    for name in filter(angles.get, order):
-        first, second = ("xyz".index(name) - step for step in (2, 1))
-        cosine, sine = (round(part(angles[name]), 15) for part in (cos, sin))  # A quarter turn is exact.
-        turn = np.eye(3)
-        turn[[first, first, second, second], [first, second, first, second]] = cosine, -sine, sine, cosine
-        whole = turn @ whole
+    about_each = dict(zip("xyz", euler_turns(np.diag(list(degrees)))))
+    first, second, third = (about_each[name] for name in order)
+    return np.asarray(third @ second @ first)
+
+
+def euler_turns(degrees: Array) -> Array:
+    """Return the (n, 3, 3) rotations by (n, 3) angles about x, then y, then z."""
+    whole = np.tile(np.eye(3), (len(degrees), 1, 1))
+    for axis, angles in enumerate(np.radians(degrees).T):
+        first, second = axis - 2, axis - 1
+        cosines, sines = np.cos(angles).round(15), np.sin(angles).round(15)  # A quarter turn is exact.
+        turns = np.tile(np.eye(3), (len(degrees), 1, 1))
+        turns[:, first, first] = turns[:, second, second] = cosines
+        turns[:, second, first], turns[:, first, second] = sines, -sines
+        whole = turns @ whole
     return whole
+
+
+def euler_angles(turns: Array) -> Array:
+    """Return the angles that `euler_turns` takes for them. Of the two sets that serve, it has less about x and z."""
+    (xx, xy, _), (yx, yy, _), (zx, zy, zz) = turns.transpose(1, 2, 0)
+    level = np.hypot(xx, yx)
+    is_locked = level < 1e-5
+    x = np.where(is_locked, np.arctan2(-zx * xy, yy), np.arctan2(zy, zz))
+    first = np.degrees(np.column_stack([x, np.arctan2(-zx, level), np.where(is_locked, 0, np.arctan2(yx, xx))]))
+    second = 180 - (-first * (1, -1, 1)) % 360
+    is_plainer = np.abs(second[:, ::2]).sum(axis=1) < np.abs(first[:, ::2]).sum(axis=1) - 1e-3
+    return np.asarray(np.where(is_plainer[:, None], second, first))
+
+
+def without_scale(matrices: Array) -> tuple[Array, Array]:
+    """Return the (n, 3, 3) rotations and (n, 3) scales of matrices that do not mirror."""
+    scales: Array = np.linalg.norm(matrices[:, :3, :3], axis=1)
+    return matrices[:, :3, :3] / scales[:, None], scales
 
 
 def matrices_to_gltf(matrices: Array) -> Array:

@@ -64,7 +64,11 @@ def _piece(row: dict[str, Any], sources: dict[str, str]) -> Piece:
         grid=tuple(row.get("grid", ())),
         properties=row.get("properties"),
         settings=PieceSettings(
-            collision=row.get("collision", "auto"), inner_faces=row.get("inner_faces", "auto"), joins=row.get("joins")
+            collision=row.get("collision", "auto"),
+            inner_faces=row.get("inner_faces", "auto"),
+            joins=row.get("joins"),
+            light=row.get("light"),
+            scene=row.get("scene", ""),
         ),
         boxes=_boxes(row.get("boxes", [])),
         sockets=tuple(_socket(each, sources) for each in row.get("sockets", ())),

@@ -37,6 +37,16 @@ def grid_boxes(piece: dict[str, Any], pattern: str) -> Array:
     return np.asarray(piece["min"] + np.reshape(runs, (-1, 2, 3)) * cell)
 
 
+def in_slices(boxes: Array, width: float) -> Array:
+    """Halve the boxes across X and Z until they are about that wide. Turned, their bounds then stay close to them."""
+    for axis in (X, Z) * 3:
+        is_wide = boxes[:, 1, axis] - boxes[:, 0, axis] > 1.5 * width
+        first, second = boxes.copy(), boxes[is_wide]
+        first[is_wide, 1, axis] = second[:, 0, axis] = second[:, :, axis].mean(axis=1)
+        boxes = np.concatenate([first, second])
+    return boxes
+
+
 class Solids:
     """Boxes to collide with. Only those within `reach` of the last question are searched, so size costs nothing."""
 

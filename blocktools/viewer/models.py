@@ -38,7 +38,7 @@ class Model:
     boxes: Array  # (m, 2, 3): each mesh's bounds.
     materials: list[Material]  # Their colours are in the vertices.
     ids: Array  # (n,) int: the mesh of each node.
-    placed: Array  # (n, 4, 4): the pose of each node. Those of a level have no parent and no scale.
+    placed: Array  # (n, 4, 4): the pose of each node. Those of a level have no parent.
 
     @property
     def extent(self) -> Array:
@@ -106,6 +106,7 @@ def _model(document: Document) -> Model:
     placed = axes.placed(
         [n.get("translation", (0, 0, 0)) for n in nodes], [n.get("rotation", (0, 0, 0, 1)) for n in nodes]
     )
+    placed[:, :3, :3] *= np.array([node.get("scale", (1, 1, 1)) for node in nodes], float)[:, None]
     if not ((np.abs(boxes) <= limits.COORDINATE).all() and np.isfinite(placed).all()):
         raise ValueError("a position is not a number, or is too far out")
     return Model(

@@ -16,7 +16,7 @@ from ..kit import naming
 from ..kit.findings import InputError, refusal, suggestion
 from ..mesh import axes
 from . import poses
-from .collision import Solids, X, Y, Z, interior
+from .collision import Solids, X, Y, Z, in_slices, interior
 from .riding import Track
 from .walking import Body
 
@@ -74,12 +74,15 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
     shape = int(cells["columns"]), int(cells["lines"])
     cell = np.array(cells["size"])
     first = np.array(cells["center"])
-    if not min(unit, *shape, *cell) > 0 or not len(occupied := _occupied(level, shape)):
+    occupied = _occupied(level, shape)
+    if not len(occupied) and level.get("props"):
+        shape, occupied = (1, 1), np.zeros((1, 2), int)
+    if not min(unit, *shape, *cell) > 0 or not len(occupied):
         raise ValueError("it has no cells")
     if track:
         cell = np.array([cell[X], cell[Y], track.step])
         first = first + np.array([0, 0, track.step / 2])
-    boxes = np.concatenate([_boxes(level, track), _grid_boxes(level, pieces, track)])
+    boxes = np.concatenate([_boxes(level, track), _grid_boxes(level, pieces, track), _prop_boxes(level, pieces, track)])
     if track and track.closed:
         boxes = _with_both_sides_of_the_seam(boxes, track)
     lowest = boxes[:, 0, Y].min(initial=first[Y] + min(layer["offset"][Y] for layer in level["layers"]))
@@ -140,11 +143,37 @@ def _grid_boxes(level: dict[str, Any], pieces: dict[str, Any], track: Track | No
         placed[:, Z, 3] += (lines + 0.5) * track.step
     placed[:, :3, :3] = placed[:, :3, :3].round()  # Quarter turns, so a box stays along the axes.
     boxes_of = cache(lambda tag: interior(pieces[tag]))
-    if (count := sum(len(boxes_of(row["tag"])) for row in rows)) > limits.GRID_BOXES:
-        cause = f"Its collision grids make {count:,} boxes; the viewer's limit is {limits.GRID_BOXES:,}."
-        raise refusal("too-large", level["level"], cause, "Use coarser grids, or split the level.")
+    _check_count(sum(len(boxes_of(row["tag"])) for row in rows), "collision grids", level)
     ends = [poses.apply(pose, boxes_of(row["tag"])) for row, pose in zip(rows, placed)]
     return np.sort(np.concatenate([np.zeros((0, 2, 3)), *ends]), axis=1)
+
+
+def _prop_boxes(level: dict[str, Any], pieces: dict[str, Any], track: Track | None) -> Array:
+    """Return boxes along the axes for the props. Parts are left out, since nobody here can open a door."""
+    rows = [row for row in level.get("props", ()) if row.get("solid", True) and "part_of" not in row]
+    placed = axes.placed([row["position"] for row in rows], [row["rotation"] for row in rows])
+    placed[:, :3, :3] *= np.reshape([np.broadcast_to(row["scale"], 3) for row in rows], (-1, 1, 3))
+    if track:
+        lines = np.array([row["line"] for row in rows], int)
+        placed = np.linalg.inv(track.line_spaces())[lines] @ placed
+        placed[:, Z, 3] += (lines + 0.5) * track.step
+
+    @cache
+    def corners_of(tag: str, is_aslant: bool) -> Array:
+        boxes = np.array([(box["min"], box["max"]) for box in pieces[tag]["boxes"]], float).reshape(-1, 2, 3)
+        return poses.corners(in_slices(boxes, level["unit"] / 8) if is_aslant else boxes)
+
+    are_aslant = (np.abs(placed[:, :3, :3]) > 1e-3).sum(axis=(1, 2)) > 3
+    own = [corners_of(row["tag"], is_aslant) for row, is_aslant in zip(rows, are_aslant.tolist())]
+    _check_count(sum(map(len, own)), "props", level)
+    corners = np.concatenate([np.zeros((0, 8, 3)), *map(poses.apply, placed, own)])
+    return np.stack([corners.min(axis=1), corners.max(axis=1)], axis=1)
+
+
+def _check_count(count: int, what: str, level: dict[str, Any]) -> None:
+    if count > limits.GRID_BOXES:
+        cause = f"Its {what} make {count:,} boxes; the viewer's limit is {limits.GRID_BOXES:,}."
+        raise refusal("too-large", level["level"], cause, "Use coarser ones, or split the level.")
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,16 @@ PIECES = {
     "stairs": [("stone", (-2, step / 2 - 2, 0), (2, step / 2 - 1.5, (step + 1) / 4)) for step in range(8)],
     "dais": [("stone", (-2, -2, 0), (2, 2, 2))],
     "torch": [("wood", (-0.07, -0.6, 1.7), (0.07, -0.4, 2.4)), ("flame", (-0.14, -0.68, 2.4), (0.14, -0.41, 2.8))],
+    "chest": [
+        ("wood", (-0.8, -0.5, 0), (0.8, 0.5, 0.7)),
+        ("wood", (-0.8, -0.5, 0.78), (0.8, 0.5, 1)),
+        ("dark", (-0.84, -0.54, 0.7), (0.84, 0.54, 0.78)),
+        ("flame", (-0.1, -0.58, 0.55), (0.1, -0.54, 0.8)),
+    ],
 }  # fmt: skip
+# It is an object of its own in the doorway's file, with its origin at its hinge.
+DOOR = [("wood", (0, -0.08, 0), (1.8, 0.08, 2.6)), ("dark", (1.45, -0.16, 1.2), (1.6, 0.16, 1.35))]
+HINGE = (-0.9, 0, 0)
 
 
 def material(name: str) -> Any:
@@ -64,9 +73,7 @@ def material(name: str) -> Any:
     return made
 
 
-bpy.ops.wm.read_factory_settings(use_empty=True)
-materials = {name: material(name) for name in COLORS}
-for name, parts in PIECES.items():
+def add_object(name: str, parts: list[Any]) -> Any:
     mesh = bpy.data.meshes.new(name)
     shape = bmesh.new()
     used = list(dict.fromkeys(part[0] for part in parts))
@@ -80,5 +87,14 @@ for name, parts in PIECES.items():
     shape.to_mesh(mesh)
     obj = bpy.data.objects.new(name, mesh)
     bpy.data.scenes[0].collection.objects.link(obj)
+    return obj
+
+
+bpy.ops.wm.read_factory_settings(use_empty=True)
+materials = {name: material(name) for name in COLORS}
+for name, parts in PIECES.items():
+    add_object(name, parts)
+    if name == "doorway":
+        add_object("door", DOOR).location = HINGE
     bpy.ops.export_scene.gltf(filepath=str(Path(__file__).resolve().with_name("models") / f"{name}.glb"))
-    bpy.data.objects.remove(obj)
+    bpy.data.batch_remove(bpy.data.objects[:])

@@ -13,19 +13,6 @@ from support.programs import ROOT
 
 pytestmark = pytest.mark.usefixtures("folder")
 DUNGEON = ROOT / "examples/dungeon"
-POINTS = """
-    var points = []
-    var level = load("out/test.level.tscn").instantiate()
-    root.add_child(level)
-    for map in level.get_children():
-        for cell in map.get_used_cells():
-            var item = map.get_cell_item(cell)
-            var place = map.transform * Transform3D(map.get_cell_item_basis(cell), map.map_to_local(cell))
-            for point in map.mesh_library.get_item_mesh(item).get_faces():
-                point = place * map.mesh_library.get_item_mesh_transform(item) * point
-                points.append([point.x, point.y, point.z])
-    return points
-"""
 
 
 def test_a_painted_map_shows_the_same_after_renaming_removing_and_adding(run):
@@ -77,6 +64,7 @@ def test_a_body_stands_on_the_dungeon_s_floor_passes_its_doorway_and_is_stopped_
     ends = godot.run("""
     var level = load("out/cellar.level.tscn").instantiate()
     root.add_child(level)
+    level.get_node("gate/gate_door").rotate_y(PI / 2)
     var ends = []
     for beside in [0, 3]:
         var body = CharacterBody3D.new()
@@ -103,7 +91,7 @@ def test_grid_maps_stand_where_the_glb_has_its_pieces(run, kit, head):
     layers = "ST..SR>.x/RA^.x...SL", "x.......SR<\noffset = [0.25, 0.1, -1]", "PO\nheight = -3\nsolid = false"
     run("level", block_kit(kit), level_file(*layers, head=head, tail=legend), "-o", "out", "--format", "glb,godot")
     godot.import_files()
-    found = np.reshape(godot.run(POINTS), (-1, 3, 3))
+    found = godot.triangles("out/test.level.tscn")
     expected = world_triangles("out/test.level.glb")
     assert len(found) == len(expected)
     assert np.abs(found.mean(axis=1)[:, None] - expected.mean(axis=1)).sum(axis=2).min(axis=0).max() < 1e-3

@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from panda3d import core
 from support.engines import assimp, irrlicht, panda
-from support.levels import block_kit, level_file, level_json, level_path, track, world_triangles
+from support.levels import assert_same_triangles, block_kit, level_file, level_json, level_path, track, world_triangles
 from support.parts import corners
 from support.programs import ROOT, validator_messages
 
@@ -13,37 +12,11 @@ LAYERS = "ST..ST..OV>.ST/ST..GL..ST..SL/SR^.ST..RA<.R1", "TR1.SL..LE/PO..ST..OV^
 CURVE = [[0, 0, 0], [4, 1, 6], [12, 0, 7]]
 
 
-def in_panda(path):
-    """(triangles, 3, 3) in the .glb's axes."""
-    scene = panda.load(path)
-    points = []
-    for node in scene.find_all_matches("**/+GeomNode"):
-        for geom in node.node().get_geoms():
-            reader = core.GeomVertexReader(geom.get_vertex_data(), "vertex")
-            matrix = node.get_mat(scene)
-            for index in (index for each in geom.decompose().get_primitives() for index in each.get_vertex_list()):
-                reader.set_row(index)
-                points.append(tuple(matrix.xform_point(reader.get_data3())))
-    return (np.array(points)[:, [0, 2, 1]] * (1, 1, -1)).reshape(-1, 3, 3)
-
-
-def assert_same_triangles(found, expected):
-    """By their middles, and the way they face."""
-
-    def keys(triangles):
-        a, b, c = triangles.transpose(1, 0, 2)
-        return np.hstack([a + b + c, np.cross(b - a, c - a)])
-
-    assert len(found) == len(expected)
-    distances = np.abs(keys(found)[:, None] - keys(expected)).max(axis=2)
-    assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 2e-3
-
-
 def assert_readers_agree():
     expected = world_triangles()
     assert validator_messages(level_path("glb")) == []
     for suffix in ("glb", "egg"):
-        assert_same_triangles(in_panda(level_path(suffix)), expected)
+        assert_same_triangles(panda.triangles(level_path(suffix)), expected)
     for suffix in ("glb", "x"):
         assert_same_triangles(corners(assimp.load(level_path(suffix))), expected)
     parts = irrlicht.load(level_path("x"))

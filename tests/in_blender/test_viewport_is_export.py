@@ -89,21 +89,20 @@ def test_a_turned_level_is_an_error_with_a_fix(change):
     agree()
 
 
-@pytest.mark.parametrize("kind", ["copy", "light", "empty", "copy of the level", "nested"])
+@pytest.mark.parametrize("kind", ["mirrored copy", "sun", "other mesh", "copy of the level", "nested"])
 def test_another_object_in_the_levels_collection_is_a_finding(kind, blocks, run):
     where = panel_level()
     if kind == "nested":
         panel_level().children.link(where := bpy.data.collections.new("lights"))
-    data = {"copy": blocks["stone"].object.data, "light": bpy.data.lights.new("lamp", "POINT")}.get(kind)
+    known = {"mirrored copy": blocks["stone"].object.data, "sun": bpy.data.lights.new("lamp", "SUN")}
+    data = known.get(kind) or bpy.data.meshes.new("other")
     obj = settings().object.copy() if kind == "copy of the level" else bpy.data.objects.new("extra", data)
+    obj.scale.x = -1 if kind == "mirrored copy" else 1
     where.objects.link(obj)
     for operator in (ops.check, ops.export_level):
         operator()
         assert [(each.code, each.piece) for each in state.findings] == [("not-exported", obj.name)]
-    assert (
-        f"[not-exported] level1: These stand in its collection, but a level holds only what its text places: {obj.name}"
-        in run("export")
-    )
+    assert f"[not-exported] level1: These stand in its collection, but are no props: {obj.name}" in run("export")
     obj.blocktools_skip = True
     ops.export_level()
     assert codes() == ["not-exported"] * (kind == "copy of the level")

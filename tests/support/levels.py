@@ -63,9 +63,11 @@ def world_triangles(path=None, attribute="POSITION"):
     glb = Glb(path or level_path("glb"))
     return np.concatenate(
         [
-            glb.corners(glb.names[node["mesh"]], attribute).astype(float) @ matrix(node.get("rotation", (0, 0, 0, 1))).T
+            (glb.corners(glb.names[node["mesh"]], attribute).astype(float) * node.get("scale", 1))
+            @ matrix(node.get("rotation", (0, 0, 0, 1))).T
             + np.multiply(node["translation"], attribute == "POSITION")
             for node in glb.json["nodes"]
+            if "mesh" in node
         ]
     )
 
@@ -73,3 +75,15 @@ def world_triangles(path=None, attribute="POSITION"):
 def area(triangles):
     a, b, c = triangles.transpose(1, 0, 2)
     return np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+
+
+def assert_same_triangles(found, expected):
+    """By their middles, and the way they face."""
+
+    def keys(triangles):
+        a, b, c = triangles.transpose(1, 0, 2)
+        return np.hstack([a + b + c, np.cross(b - a, c - a)])
+
+    assert len(found) == len(expected)
+    distances = np.abs(keys(found)[:, None] - keys(expected)).max(axis=2)
+    assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 2e-3

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from blocktools.kit import options as kinds
 from blocktools.kit.options import Item, Kind, OneOf, SomeOf, option
-from blocktools.kit.piece_settings import JOINS
+from blocktools.kit.piece_settings import JOINS, LIGHT, NAME, SCENE
 
 _ITEMS = {"red": Item(1, "Red"), "blue": Item(2, "Blue")}
 
@@ -35,6 +35,9 @@ EXAMPLES = {
     "size": Example(kinds.SIZE, (16, 16), (8, 24), "[8, 24]", ["8x24"]),
     "boxes": Example(kinds.BOXES, (), ((0, 0, 0, 1, 1, 0.5),), "[[0, 0, 0, 1, 1, 0.5]]", ["[[0,0,0,1,1,0.5]]"]),
     "joins": Example(JOINS, None, {"end": "cap"}, '{ end = "cap" }', ['{ end = "cap" }']),
+    "light": Example(LIGHT, None, {"color": "#ffffff", "range": 2}, "{ range = 2 }", ["{ range = 2 }"]),
+    "label": Example(NAME, "", "gate", '"gate"', ["gate"]),
+    "scene": Example(SCENE, "", "res://a.tscn", '"res://a.tscn"', ["res://a.tscn"]),
     "one": Example(OneOf(_ITEMS), "red", "blue", '"blue"', ["blue"]),
     "some": Example(SomeOf(_ITEMS, may_be_empty=True), (), ("red", "blue"), '["blue", "red"]', ["blue,red"]),
     "own": Example(Kind("an odd number", lambda value: value in (1, 3)), None, 3, "3", ["3"]),

@@ -18,6 +18,10 @@ def tag_of(obj):
     return found[0] if obj and obj.users_scene else ""
 
 
+def piece_with_the_mesh_of(obj):
+    return next((other for other in bpy.data.objects if other.data == obj.data and _TAG.search(other.name)), None)
+
+
 def shown(level, objects=None):
     """The middle of each triangle in the collection, by its piece's tag, from the collection's origin in glTF's axes."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
@@ -25,8 +29,10 @@ def shown(level, objects=None):
     poses = defaultdict(list)
     middles = {}
     for instance in depsgraph.object_instances:
-        if instance.is_instance and instance.parent.original in objects and instance.object.type == "MESH":
-            piece = instance.object.original
+        piece = instance.object.original
+        if (instance.parent.original if instance.is_instance else piece) in objects and instance.object.type == "MESH":
+            if not instance.is_instance and not (piece := piece_with_the_mesh_of(piece)):
+                continue
             poses[piece].append(np.array(instance.matrix_world))
             if piece not in middles:
                 middles[piece] = np.reshape([each.center[:] for each in instance.object.data.loop_triangles], (-1, 3))
@@ -48,7 +54,9 @@ def exported(path):
         name = glb.names[node["mesh"]]
         if name not in middles:
             middles[name] = glb.corners(name).astype(float).mean(axis=1)
-        points = middles[name] @ matrix(node.get("rotation", (0, 0, 0, 1))).T + node.get("translation", 0)
+        points = (middles[name] * node.get("scale", 1)) @ matrix(node.get("rotation", (0, 0, 0, 1))).T + node.get(
+            "translation", 0
+        )
         tag = _TAG.search(name)[0]
         found[tag if tag in tags else ""] += points.tolist()
     return {tag: np.array(points) for tag, points in found.items()}

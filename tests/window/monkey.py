@@ -57,10 +57,11 @@ def export(level, folder, formats=("glb",)):
 def compare(level):
     """Return what came of it, and the tags that differ."""
     own = level.blocktools_level_settings.object
-    for other in (obj for obj in level.objects if obj != own and own and own.name in level.objects):
-        findings = driver.module("levels.exporting").job_for(level, may_be_empty=False).findings
-        assert any(each.code == "not-exported" for each in findings), f"No finding names {other.name}."
-    seen = viewport.shown(level, [own])
+    findings = driver.module("levels.exporting").job_for(level, may_be_empty=False).findings
+    is_warned_of = any(each.code == "not-exported" for each in findings)
+    seen = viewport.shown(
+        level, [own, *(obj for obj in level.objects if obj.blocktools_prop.is_listed or not is_warned_of)]
+    )
     if codes := export(level, "oracle"):
         return ("empty", list(seen)) if codes == {"empty-level"} else (f"finding {min(codes)}", [])
     (path,) = Path("oracle").glob("*.level.glb")

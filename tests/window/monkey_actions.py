@@ -291,6 +291,36 @@ def revise_cells(chance):
         yield from button(ops.make_stamp if what == "stamp" else ops.remove_stamp)
 
 
+@action(8)
+def place_a_prop(chance):
+    yield from take_the_brush(chance)
+    brush = bpy.context.window_manager.blocktools_brush
+    held = brush.tag
+    brush.tag = chance.choice([held, held, held, "marker:spawn", "light:"])
+    brush.as_prop = True
+    brush.turns_freely, brush.size_varies = chance.choice([(False, 0), (True, 30)])
+    yield from stroke(chance)
+    brush.tag, brush.as_prop, brush.turns_freely = held, False, False
+
+
+@action(8)
+def change_a_prop(chance):
+    """With Blender's own tools."""
+    props = sorted(obj.name for obj in getattr(level_in_sight(), "objects", ()) if obj.blocktools_prop.is_listed)
+    if not props or not (yield from select(chance.choice(props))):
+        return
+    with driver.in_view():
+        bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
+    what = chance.choice(["G", "R", "S", "D", "DEL", "name"])
+    if what == "name":
+        yield from field(bpy.context.object.blocktools_prop, "name", new_name("thing"))
+        return
+    yield from key(what, shift=what == "D")
+    if what != "DEL":
+        yield from key("TWO", unicode="2")
+        yield from key(chance.choice(["RET", "RET", "ESC"]))
+
+
 @action(14)
 def undo_and_redo(chance):
     """In a burst, with the mouse moving over the viewport, and with or without time for the timers in between."""

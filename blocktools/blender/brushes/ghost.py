@@ -5,7 +5,7 @@ It holds nothing of Blender's data, which undo would take away under it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import blf
@@ -25,7 +25,7 @@ from ...mesh.geometry import Geometry
 from ...mesh.orientations import ORIENTATIONS
 from ..data.stubs import current
 from ..levels.canvas import Canvas
-from ..widgets.shading import TexturedBatch, draw_colored, texture_of
+from ..widgets.shading import LineBatch, TexturedBatch, texture_of
 from . import palette
 from .pointing import LEVEL_TOOLS, active_tool
 
@@ -36,7 +36,7 @@ _GRID = (1.0, 1.0, 1.0, 0.25)
 _FRONT = (1.0, 0.9, 0.2, 1.0)
 _OPACITY = 0.8
 _MOST_TRIANGLES = 8000  # Of a ghost that shows its pieces. A larger one is an outline.
-_MOST_EDGES = 4000  # Of an outline. A larger one is a box.
+_MOST_EDGES = 1000  # Of an outline. A larger one is a box.
 _EDGES = BOX_CORNERS[[end for a in range(8) for bit in (1, 2, 4) if not a & bit for end in (a, a | bit)]]
 _LINES = np.array([(*point[::way], 0) for way in (1, -1) for n in range(-3, 5) for point in ((n, -3), (n, 4))])
 _ARROW = np.array([(0, 0, 0), (0, -0.8, 0), (0, -0.8, 0), (-0.15, -0.6, 0), (0, -0.8, 0), (0.15, -0.6, 0)])
@@ -49,6 +49,10 @@ class Figure:
 
     lines: Sequence[_Lines] = ()
     geometry: Geometry | None = None
+
+    @cached_property
+    def line_batches(self) -> list[LineBatch]:
+        return [LineBatch(points, color) for color, points in self.lines if len(points)]
 
     @cached_property
     def batches(self) -> list[TexturedBatch]:
@@ -69,7 +73,7 @@ class Figure:
 @dataclass
 class _Shown:
     to_world: Array = field(default_factory=lambda: np.eye(4))
-    figures: list[tuple[Figure, Array]] = field(default_factory=list)  # Each with the cells by which it is moved.
+    figures: list[tuple[Figure, Array]] = field(default_factory=list)  # Each with its shift in cells, or its matrix.
     selection: Figure | None = None
     readout: tuple[str, Array] | None = None  # With the mouse's place.
 
@@ -110,6 +114,16 @@ def piece(canvas: Canvas, tag: str, orientation: int) -> Figure:
     models = palette.models()
     geometry = models.placed([tag], pose[None], 20 * _MOST_TRIANGLES) if models else None
     return Figure([(_FRONT, _ARROW @ turn.T + 0.5)], geometry)
+
+
+@lru_cache(maxsize=1)
+def prop(tag: str, low: tuple[float, ...], high: tuple[float, ...], edition: object) -> Figure:
+    """Return the piece in its own space, or for no tag a box, with an arrow out of its front."""
+    models = palette.models()
+    geometry = models.placed([tag], np.eye(4)[None], 20 * _MOST_TRIANGLES) if models else None
+    size = np.subtract(high, low)
+    lines = [(_FRONT, _ARROW * size.max() + np.add(low, high) / 2)]
+    return Figure(lines if geometry else [*lines, (PLACING, low + _EDGES * size)], geometry)
 
 
 def pieces(canvas: Canvas, clip: Clip) -> Figure:
@@ -164,11 +178,11 @@ def draw() -> None:
     selection = [(_shown.selection, np.zeros(3))] if _shown.selection else []
     for figure, shift in (*selection, *_shown.figures):
         with matrices.push_pop():
-            matrices.multiply_matrix(Matrix((_shown.to_world @ moves(shift)).tolist()))
+            matrices.multiply_matrix(Matrix((_shown.to_world @ (shift if shift.ndim == 2 else moves(shift))).tolist()))
             for batch in figure.batches:
                 batch.draw()
-            for color, points in figure.lines:
-                draw_colored("LINES", color, points)
+            for lines in figure.line_batches:
+                lines.draw()
 
 
 def draw_readout() -> None:
@@ -185,6 +199,7 @@ def draw_readout() -> None:
 def unregister() -> None:
     forget()
     _textures.clear()
+    prop.cache_clear()
 
 
 DRAWN = {"POST_VIEW": draw, "POST_PIXEL": draw_readout}

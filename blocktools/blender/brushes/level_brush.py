@@ -27,9 +27,11 @@ from ..workspace.mouse import mouse_of
 from . import ghost, palette, selected
 from .aiming import LevelAction, aim_of, mouse_ray, readout
 from .pointing import LEVEL_TOOL, SELECT_TOOL, active_tool
+from .prop_stroke import show_prop, spot_at
 from .settings import AXES, FACINGS, SHAPES, brush_of
 
 _AXES_OF_TURNS = {"TURN": 2, "TIP": 0, "ROLL": 1}
+_SMALL_TURNS = {"TIP": 15, "ROLL": -15}  # What those keys do to a prop, in degrees.
 
 
 def orientation_at(context: Context, event: Event, canvas: Canvas, aim: Aim) -> int:
@@ -74,7 +76,9 @@ def hover(context: Context, event: Event) -> None:
         canvas = canvas_of(context)
         selected.selection(canvas)
         key = palette.held_keys(context, canvas.stock)[0]
-        if aim := aim_of(context, event, canvas, key):
+        if active_tool(context) == LEVEL_TOOL and palette.places_props(context):
+            show_prop(context, event, canvas, key)
+        elif aim := aim_of(context, event, canvas, key):
             figures, cell = _figures(context, event, canvas, aim, key)
             ghost.show(canvas, figures, readout(cell), mouse_of(event))
 
@@ -144,21 +148,32 @@ class AdjustBrush(LevelAction):
 
     def invoke(self, context: Context, event: Event) -> Result:
         brush = brush_of(context)
-        if self.how in _AXES_OF_TURNS:
+        if self.how == "PROP":
+            brush.as_prop = not brush.as_prop
+        elif self.how in _SMALL_TURNS and palette.places_props(context):
+            brush.angle = (brush.angle + _SMALL_TURNS[self.how]) % 360
+        elif self.how in _AXES_OF_TURNS:
             turned = quarter_turns(_AXES_OF_TURNS[self.how], 1) @ ORIENTATIONS[brush.orientation]
             brush.orient(int(orientations.index_in(ORIENTATIONS, turned)[0]))
         elif self.how == "UPRIGHT":
             brush.orient(0)
+            brush.angle = 0
         elif self.how in ("UP", "DOWN"):
             brush.storey += 1 if self.how == "UP" else -1
         elif self.how == "FACING":
             brush.facing = _next(FACINGS, brush.facing)
         elif self.how in (shape[0] for shape in SHAPES):
             brush.shape = self.how
+            brush.as_prop = False
         else:
             with suppress(InputError):
                 canvas = canvas_of(context)
-                self._go_by_the_aim(context, canvas, aim_of(context, event, canvas))
+                spot = spot_at(context, event, canvas) if self.how == "PICK" and canvas.drawing.level.props else None
+                if spot and spot.prop:
+                    palette.hold(context, [canvas.drawing.forms.turner.tag_of(spot.prop)])
+                    brush.as_prop = True
+                else:
+                    self._go_by_the_aim(context, canvas, aim_of(context, event, canvas))
         hover(context, event)
         return {"FINISHED"}
 
@@ -169,6 +184,7 @@ class AdjustBrush(LevelAction):
             if piece and piece[0] in canvas.stock.offered:
                 palette.hold(context, [piece[0]])
                 brush.orient(piece[1])
+                brush.as_prop = False
             return
         if self.how == "AXIS":
             brush.axis = _next(AXES, brush.axis)

@@ -11,18 +11,20 @@ from ...kit import naming
 from ...kit.findings import InputError, counted, refusal
 from ...levels import level_text
 from ...levels.editing import selecting, strokes
-from ...levels.editing.clips import NOTHING, Clip
+from ...levels.editing.clips import NOTHING, Clip, Kind
 from ...levels.editing.drawing import Drawing
 from ...levels.editing.stamps import as_level
 from ..data import changes, fields
 from ..data.stubs import Context, Result
 from ..levels.canvas import Canvas, begin_stroke, canvas_of, finish_stroke, give_up_stroke, show_stroke
+from ..levels.prop_objects import table_of, table_text
 from ..operators.base import cancelled
 from ..read.active import active_settings
 from ..workspace.mouse import mouse_of
 from . import ghost, palette, selected
 from .aiming import CANCELS, LevelAction, aim_of, cell_in_plane, is_release, plane_of, readout, rise
 from .pointing import LEVEL_TOOL
+from .prop_stroke import spot_at
 from .settings import brush_of
 
 _DRAG = 6  # Pixels, from which a click is a drag.
@@ -117,7 +119,7 @@ class SelectCells(LevelAction):
         drawing = self.canvas.drawing
         first, last = aim.free.copy(), self.last.copy()
         if aim.normal[2] > 0:
-            last[2] = max(drawing.extent[1][2] - 1, first[2])
+            last[2] = max(drawing.extent[1][2] - (not drawing.level.props), first[2])
         if aim.normal[2] <= 0 or not drawing.has_any_in(first, last):
             first[aim.axis] = last[aim.axis] = aim.cell[aim.axis]
         return first - aim.normal * round(self.depth), last
@@ -126,10 +128,11 @@ class SelectCells(LevelAction):
         drawing = self.canvas.drawing
         low, high = drawing.extent
         ends = np.sort([first, last], axis=0)
+        props = drawing.props_in(first, last)
         if (ends[1] < low).any() or (ends[0] >= high).any():
-            return NOTHING
+            return props
         first, last = ends.clip(low, high - 1)
-        return drawing.take(strokes.cells_in_box(first, last, drawing.level.name))
+        return drawing.take(strokes.cells_in_box(first, last, drawing.level.name)).joined(props)
 
     def _clicked(self, context: Context) -> Clip:
         drawing = self.canvas.drawing
@@ -152,7 +155,7 @@ class SelectAllCells(LevelAction):
     def run(self, context: Context) -> None:
         canvas = canvas_of(context)
         selected.select(
-            canvas, selecting.in_sight(canvas.drawing.take(), plane_of(context)) if self.how == "ALL" else NOTHING
+            canvas, selecting.in_sight(canvas.drawing.take_all(), plane_of(context)) if self.how == "ALL" else NOTHING
         )
         context.area.tag_redraw()
 
@@ -201,8 +204,11 @@ class ReplacePieces(_RevisingAction):
     def invoke(self, context: Context, event: Event) -> Result:
         try:
             canvas = canvas_of(context)
+            turner = canvas.drawing.forms.turner
             aim = aim_of(context, event, canvas)
-            self.old = "".join(canvas.drawing.forms.turner.tags_in(aim.content)[-1:]) if aim and aim.content else ""
+            self.old = "".join(turner.tags_in(aim.content)[-1:]) if aim and aim.content else ""
+            if canvas.drawing.level.props and (spot := spot_at(context, event, canvas)) and spot.prop:
+                self.old = turner.tag_of(spot.prop)
         except InputError as error:
             self.failed(context, error)
             return {"CANCELLED"}
@@ -211,10 +217,10 @@ class ReplacePieces(_RevisingAction):
     def run(self, context: Context) -> str:
         canvas = canvas_of(context)
         new = palette.held_keys(context, canvas.stock)[0]
-        if not self.old or new.startswith(palette.STAMP):
+        if not self.old or new not in canvas.stock.offered:
             raise refusal("no-piece", self.bl_label, "It needs two pieces.", "Hold one, and point at the other.")
         chosen = selected.selection(canvas)
-        among = chosen or selecting.in_sight(canvas.drawing.take(), plane_of(context))
+        among = chosen or selecting.in_sight(canvas.drawing.take_all(), plane_of(context))
         turner = canvas.drawing.forms.turner
         count = sum(len(cells) for kind, cells in among.parts() if self.old in turner.tags_in(kind.content))
 
@@ -224,6 +230,49 @@ class ReplacePieces(_RevisingAction):
 
         revise(context, replace)
         return f"Replaced {counted(count, 'piece')} in the {'selection' if chosen else 'level'}"
+
+
+class NameCells(_RevisingAction):
+    """Give the selected cells a name, properties or a scene, which makes each a node of its own in the game"""
+
+    bl_idname = "blocktools.name_cells"
+    bl_label = "Name and Properties"
+
+    name = fields.text("Name", "That of its node in the game", options={"SKIP_SAVE"})
+    table = fields.text("Properties", "For the game, as in: locked = true", options={"SKIP_SAVE"})
+    scene = fields.text("Scene", "What stands in its place in Godot, as in: res://door.tscn", options={"SKIP_SAVE"})
+    parts = fields.switch("Parts", "It brings the piece's parts", default=True, options={"SKIP_SAVE"})
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        try:
+            entry = selection_of(canvas_of(context)).kinds[0].content.entry
+        except InputError as error:
+            self.failed(context, error)
+            return {"CANCELLED"}
+        self.name, self.table, self.scene, self.parts = (
+            entry.name,
+            table_text(entry.properties),
+            entry.scene,
+            entry.parts,
+        )
+        return self.ask(context)
+
+    def run(self, context: Context) -> None:
+        try:
+            given = {"name": self.name.strip(), "properties": table_of(self.table), "scene": self.scene.strip()}
+        except ValueError:
+            raise refusal(
+                "bad-value", self.bl_label, "The properties cannot be read.", "Write them as in: gold = 50"
+            ) from None
+        details = {key: each for key, each in given.items() if each} | ({} if self.parts else {"parts": False})
+        canvas = canvas_of(context)
+        turner = canvas.drawing.forms.turner
+        clip, _ = selection_of(canvas).split()
+
+        def named(kind: Kind) -> Kind:
+            return kind._replace(content=turner.with_details(kind.content, details))
+
+        revise(context, lambda drawing: drawing.change(clip, named))
 
 
 class MakeStamp(_RevisingAction):

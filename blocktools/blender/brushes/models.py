@@ -12,6 +12,7 @@ from ...ids.lock import Lock
 from ...image.textures import Texture
 from ...kit.alpha import settle_alpha
 from ...kit.model import Kit
+from ...levels.building.furnishing import furnish
 from ...levels.building.layout import Layout
 from ...mesh.geometry import Geometry
 from ...mesh.materials import Material
@@ -65,7 +66,11 @@ class Models:
         return self._geometry.take(meshes).transformed(matrices[known]).merged(np.array([0, len(known)]))
 
     def laid_out(self, layout: Layout, most_triangles: int) -> Geometry | None:
-        return self.placed(layout.tags.astype(str)[layout.variants].tolist(), moves(*layout.poses()), most_triangles)
+        props = furnish(layout)[0].pieces
+        tags = [*layout.tags.astype(str)[layout.variants].tolist(), *(each.tag for each in props)]
+        return self.placed(
+            tags, np.concatenate([moves(*layout.poses()), *(each.pose[None] for each in props)]), most_triangles
+        )
 
     def picture_of(self, geometry: Geometry) -> Array:
         whole = Entry("", 0)

@@ -21,6 +21,10 @@ from .models import PICTURE_SIDE, Models
 from .settings import brush_of
 
 STAMP = "stamp:"  # Starts the key of a stamp. That of a piece is its tag.
+MARKER = "marker:"
+LIGHT = "light:"
+_MARKERS = ("spawn", "enemy", "item", "exit")
+_SMALL = (0.75, 0.75, 0.9)  # Units. A piece that is smaller each way starts as a prop.
 _MOST_RECENT = 8
 _MOST_TRIANGLES = 500_000  # Of a stamp that gets a picture.
 
@@ -30,6 +34,7 @@ class Offered(NamedTuple):
     picture: Array
     icon: int
     stamp: Clip | None = None
+    starts_as_a_prop: bool = False
 
 
 @dataclass
@@ -40,7 +45,9 @@ class _Memory:
     icons: Any = None
 
 
-offered: dict[str, Offered] = {}  # By key: the pieces in the order of their names, and then the stamps.
+offered: dict[
+    str, Offered
+] = {}  # By key: the pieces in the order of their names, the markers, the light and the stamps.
 recent: list[str] = []  # Keys, the latest first.
 _memory = _Memory()
 
@@ -58,6 +65,8 @@ def held_keys(context: Context, stock: Stock) -> list[str]:
         and brush.tag.removeprefix(STAMP) in active_settings(context).stamps
     ):
         return [brush.tag]
+    if brush.tag.startswith((MARKER, LIGHT)):
+        return [brush.tag]
     if brush.tag in stock.offered:
         return [brush.tag, *(tag for tag in brush.also.split() if tag in stock.offered)]
     item = active_block(context)
@@ -68,7 +77,13 @@ def hold(context: Context, keys: list[str]) -> None:
     brush = brush_of(context)
     brush.tag = keys[0]
     brush.also = " ".join(key for key in keys[1:] if not key.startswith(STAMP))
+    brush.as_prop = all(key in offered and offered[key].starts_as_a_prop for key in keys)
     recent[:] = list(dict.fromkeys([*keys, *recent]))[:_MOST_RECENT]
+
+
+def places_props(context: Context) -> bool:
+    brush = brush_of(context)
+    return brush.tag.startswith((MARKER, LIGHT)) or (brush.as_prop and not brush.tag.startswith(STAMP))
 
 
 def offer(context: Context, stock: Stock, anew: bool = False) -> None:
@@ -80,8 +95,14 @@ def offer(context: Context, stock: Stock, anew: bool = False) -> None:
         _memory.pieces = stock.offered
         _memory.icons = bpy.utils.previews.new()
         tags = [tag for tag in stock.offered if tag in made.entries]
+        low, high = stock.kit.geometry.bounds
+        is_small = ((high - low) / _SMALL).max(axis=1) < stock.kit.unit
+        in_cells = {*stock.palette.joins, *(item.tag for item in active_settings(context).blocks)}
         for tag, picture in zip(tags, made.pictures(tags)):
-            _add(tag, stock.offered[tag], picture)
+            _add(tag, stock.offered[tag], picture, is_a_prop=bool(is_small[stock.indices[tag]]) and tag not in in_cells)
+        for number, name in enumerate(_MARKERS):
+            _add(MARKER + name, name, _flag(number), is_a_prop=True)
+        _add(LIGHT, "light", _glow(), is_a_prop=True)
     _offer_stamps({each.name: each.text for each in active_settings(context).stamps}, stock)
     brush_of(context).tag = held_keys(context, stock)[0]
 
@@ -100,17 +121,33 @@ def _offer_stamps(texts: dict[str, str], stock: Stock) -> None:
                 geometry = _memory.models.laid_out(layout, _MOST_TRIANGLES)
                 blank = np.zeros((PICTURE_SIDE, PICTURE_SIDE, 4), np.uint8)
                 picture = blank if geometry is None else _memory.models.picture_of(geometry)
-                _add(STAMP + name, name, picture, Drawing(level, stock.kit.unit, stock.kit.origin).take())
+                _add(STAMP + name, name, picture, Drawing(level, stock.kit.unit, stock.kit.origin).take_all())
     _memory.stamps = texts
 
 
-def _add(key: str, name: str, picture: Array, stamp: Clip | None = None) -> None:
+def _flag(number: int) -> Array:
+    down, across = np.mgrid[:PICTURE_SIDE, :PICTURE_SIDE] / PICTURE_SIDE
+    picture = np.zeros((PICTURE_SIDE, PICTURE_SIDE, 4), np.uint8)
+    colors = (80, 220, 100, 255), (235, 70, 60, 255), (250, 210, 60, 255), (80, 160, 255, 255)
+    picture[(across > 0.3) & (np.abs(down - 0.32) < (0.8 - across) * 0.4)] = colors[number]
+    picture[(np.abs(across - 0.3) < 0.025) & (np.abs(down - 0.5) < 0.4)] = 230, 230, 230, 255
+    return picture
+
+
+def _glow() -> Array:
+    apart = np.hypot(*(np.mgrid[:PICTURE_SIDE, :PICTURE_SIDE] / PICTURE_SIDE - 0.5))
+    picture = np.full((PICTURE_SIDE, PICTURE_SIDE, 4), (255, 225, 150, 0), np.uint8)
+    picture[..., 3] = 255 * (1.6 - 3.6 * apart).clip(0, 1) ** 2
+    return picture
+
+
+def _add(key: str, name: str, picture: Array, stamp: Clip | None = None, is_a_prop: bool = False) -> None:
     icon = _memory.icons.new(str(len(_memory.icons)))
     pixels = np.ascontiguousarray(picture[::-1]).view(np.intc).ravel()
     icon.image_size = icon.icon_size = PICTURE_SIDE, PICTURE_SIDE
     icon.image_pixels.foreach_set(pixels)
     icon.icon_pixels.foreach_set(pixels)
-    offered[key] = Offered(name, picture, icon.icon_id, stamp)
+    offered[key] = Offered(name, picture, icon.icon_id, stamp, is_a_prop)
 
 
 def unregister() -> None:

@@ -53,7 +53,13 @@ class Brush(Declared, PropertyGroup):
     density = fields.integer(
         "Density", "The share of the cells that get a piece", default=100, min=1, max=100, subtype="PERCENTAGE"
     )
-    turns_freely = fields.switch("Any Turn", "Give each cell a turn of its own")
+    turns_freely = fields.switch("Any Turn", "Give each piece a turn of its own")
+    as_prop = fields.switch("Prop", "Put the piece on the surface under the mouse, and not into a cell")
+    angle = fields.integer("Angle", "Degrees that a prop is turned by, beyond its quarter turns", min=-360, max=360)
+    snap = fields.integer("Snap", "Into how many steps a cell is divided for props. 0 is no snapping", min=0, max=64)
+    size_varies = fields.integer(
+        "Size Varies", "By how much a prop may be larger or smaller", min=0, max=90, subtype="PERCENTAGE"
+    )
     axis = fields.choice(
         "Plane", "The plane in which to draw where there is no piece", items=AXES, update=_follow_the_plane
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import ID, Collection, Curve, Depsgraph, Mesh, Object
 
-from .properties import is_level
+from .properties import has_prop_settings, is_level, prop_settings
 from .stubs import custom
 
 VIEW = "blocktools_view"  # A custom property of the objects and meshes that only show a level.
@@ -30,6 +30,8 @@ def note_update(depsgraph: Depsgraph) -> None:
 def _may_shape_a_piece(changed: ID | None) -> bool:
     if isinstance(changed, Collection):
         return not is_level(changed)
+    if isinstance(changed, Object) and has_prop_settings(changed) and prop_settings(changed).is_ours:
+        return False
     return isinstance(changed, Object | Mesh | Curve) and VIEW not in custom(changed)
 
 
@@ -41,7 +43,16 @@ def note_everything() -> None:
 def data_blocks() -> set[int]:
     """Return a number for each data-block of the kinds that the add-on makes. No two ever have the same."""
     data = bpy.data
-    kinds = (data.objects, data.meshes, data.materials, data.images, data.node_groups, data.texts, data.collections)
+    kinds = (
+        data.objects,
+        data.meshes,
+        data.materials,
+        data.images,
+        data.node_groups,
+        data.texts,
+        data.collections,
+        data.lights,
+    )
     numbers: set[int] = set()
     for kind in kinds:
         own = [0] * len(kind)

@@ -16,7 +16,7 @@ from ...files.toml import toml_value
 from ...kit import options as kinds
 from ...kit.findings import refusal
 from ...kit.options import BOXES, COLOR, SWITCH, Kind, OneOf, Option, SomeOf, options_of
-from ...kit.piece_settings import JOINS
+from ...kit.piece_settings import JOINS, LIGHT, NAME, SCENE
 from .paths import absolute, stored
 
 # Blender 4.5 and later flag a `//` path as wrong unless the property says that it may be one.
@@ -100,6 +100,8 @@ _STORAGES = {
     **dict.fromkeys((kinds.OFFSET, kinds.ANGLES, kinds.FACTORS), _VECTOR),
     kinds.PROPERTIES: _table_as_text(kinds.PROPERTIES),
     JOINS: _table_as_text(JOINS),
+    LIGHT: _table_as_text(LIGHT),
+    **dict.fromkeys((NAME, SCENE), _Storage(props.StringProperty, {})),
     kinds.BOXES: _Storage(props.StringProperty, {}, lambda text: BOXES.read(json.loads(text)), json.dumps),
     kinds.COLOR: _Storage(  # With a switch beside it, `use_<name>`, since a colour cannot be empty.
         props.FloatVectorProperty,

@@ -104,6 +104,21 @@ class ObjectSettings(Declared, PropertyGroup):
 
     OPTIONS = FOLLOWED = (PieceSettings,)
 
+    part = fields.switch("Part", "A level places it with its parent, as a door with its frame", update=telling("part"))
+
+
+class PropSettings(Declared, PropertyGroup):
+    """What an object in a level's collection says about its prop, beside its pose."""
+
+    tag = fields.text("Tag", "Of its piece, if it was made from the level's text")
+    marker = fields.text("Marker", "What kind of place it is. By default, the object's name", update=telling("marker"))
+    name = fields.text("Name", "That of its node in the game", update=telling("name"))
+    properties = fields.text("Properties", "For the game, as in: gold = 50", update=telling("properties"))
+    scene = fields.text("Scene", "What stands in its place in Godot, as in: res://door.tscn", update=telling("scene"))
+    parts = fields.switch("Parts", "It brings the piece's parts", default=True, update=telling("parts"))
+    is_ours = fields.switch("Ours", "It was made from the level's text, and not by the artist")
+    is_listed = fields.switch("Listed", "The level's text has had it")
+
 
 class UsedPiece(Declared, PropertyGroup):
     """The object that a word of a level's text stood for when the level was last shown."""
@@ -138,6 +153,8 @@ class LevelSettings(Declared, PropertyGroup):
     was_built = fields.switch("Built", "It has had an object. If it has none now, the artist has deleted that")
     used_pieces = fields.list_of(UsedPiece)
     noted_files = fields.text("Files", "JSON: a checksum of each file on disk that the level was last shown from")
+    noted_props = fields.text("Props", "A checksum of its props, as they were when their objects last agreed")
+    noted_objects = fields.text("Objects", "A checksum of those objects then")
     file_copy = fields.text("File Copy", "What the level's file held at this undo step")
     file_edition = fields.text("File Edition", "A checksum of the file as it was last changed outside Blender")
     bake: bool
@@ -213,6 +230,7 @@ ATTACHED = {
     (Scene, "blocktools"): fields.pointer(KitSettings),
     (Scene, "blocktools_kit"): fields.pointer(Collection, "Kit", _KIT, poll=lambda _, each: is_kit(each)),
     (Object, "blocktools"): fields.pointer(ObjectSettings),
+    (Object, "blocktools_prop"): fields.pointer(PropSettings),
     (Object, "blocktools_skip"): fields.switch("Leave Out", _LEAVE_OUT, update=telling("blocktools_skip")),
     (Object, "blocktools_freeform"): fields.switch("Free Form", _FREE_FORM),
     (Object, "blocktools_grid"): fields.pointer(Text, "Grid", _GRID),
@@ -243,10 +261,18 @@ def is_level(collection: Collection) -> bool:
     return collection.is_property_set("blocktools_level_settings") and level_settings(collection).is_level
 
 
+def prop_settings(obj: Object) -> PropSettings:
+    return cast(PropSettings, getattr(obj, "blocktools_prop"))  # noqa: B009
+
+
+def has_prop_settings(obj: Object) -> bool:
+    return obj.is_property_set("blocktools_prop")
+
+
 def register_alone() -> None:
     """Register only the properties, for a script that runs without the add-on and needs the saved settings."""
     if not hasattr(Collection, "blocktools"):
-        for each in (BlockItem, ModelItem, ObjectSettings, UsedPiece, Stamp, LevelSettings, KitSettings):
+        for each in (BlockItem, ModelItem, ObjectSettings, PropSettings, UsedPiece, Stamp, LevelSettings, KitSettings):
             bpy.utils.register_class(each)
         for (owner, name), declared in ATTACHED.items():
             setattr(owner, name, declared)

@@ -11,13 +11,15 @@ from ...base.arrays import Array, moves
 from ...kit.findings import InputError
 from ...levels import level_text
 from ...levels.editing.drawing import Drawing
+from ...levels.editing.surfaces import Surfaces
 from ..data.properties import level_settings
 from ..data.stubs import Context
-from ..pieces.reshaping import world_of
 from ..read.active import active_kit
+from ..read.families import world_of
 from . import reading as readings
 from . import view
 from .following_pieces import words_of
+from .following_props import objects_have_changed, show_props, text_has_changed
 from .list_editing import add_empty_level, is_in_sight, switch_to
 from .listed import active_level, chosen_level, name_of, object_of
 from .new_levels import empty_level, origin_for
@@ -39,6 +41,12 @@ class Canvas:
     def from_cells(self) -> Array:
         """The (4, 4) matrix from the space of cells to the world."""
         return np.asarray(self.world @ moves(self.drawing.corner, np.diag(self.drawing.size)))
+
+    @property
+    def surfaces(self) -> Surfaces:
+        if self.reading.surfaces is None:
+            self.reading.surfaces = Surfaces(self.reading.layout, self.stock.kit)
+        return self.reading.surfaces
 
     def to_world(self, point: Array) -> Array:
         return np.asarray(self.from_cells[:3] @ (*point, 1))
@@ -84,8 +92,10 @@ def begin_stroke(context: Context) -> Canvas:
     It may raise InputError.
     """
     level = level_to_draw_on(context)
-    if noted_files(level_settings(level)) != reading_of(level).reader.files:
-        # Its file was edited outside. Undoing the stroke must lead back to that edit, which so needs a step of its own.
+    reading = reading_of(level)
+    has_moved_props = reading.points is not None and objects_have_changed(level, reading.level)
+    if has_moved_props or noted_files(level_settings(level)) != reading.reader.files:
+        # It was edited elsewhere. Undoing the stroke must lead back to that edit, which so needs a step of its own.
         update(level)
         bpy.ops.ed.undo_push(message="Update Level")
     canvas = canvas_of(context)
@@ -102,6 +112,8 @@ def show_stroke(context: Context, canvas: Canvas) -> None:
     assert reading.points is not None
     if not view.move_points(level, reading.points):
         show(level, reading)
+    elif text_has_changed(level, reading.level):
+        show_props(level, reading.level, reading.palette)
 
 
 def finish_stroke(context: Context, canvas: Canvas) -> str | None:

@@ -10,7 +10,7 @@ from ...kit.findings import counted, refusal, suggestion
 from ...levels import Track
 from ...levels.text.curves import Curve
 from ...mesh.axes import to_gltf
-from ..pieces.reshaping import world_of
+from ..read.families import world_of
 
 _SAMPLES = 32  # For each span. The track runs through all of them.
 

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 
 import numpy as np
 from bpy.types import Collection, Object
@@ -15,13 +17,13 @@ from ...levels.exporting import LevelJob
 from ...levels.text.palette import Palette
 from ...levels.text.tracks import Vector
 from ...mesh.axes import to_gltf
-from ..data.changes import VIEW
 from ..data.options import as_float32
 from ..data.properties import Holder, level_settings
-from ..data.stubs import custom, marks
-from ..pieces.reshaping import world_of
+from ..read.families import world_of
 from . import version_2, view
+from .following_props import present_props
 from .listed import levels_of, name_of, object_of, was_deleted
+from .prop_objects import added_objects, is_listed, standing_in
 from .reading import reading_of
 from .sources import Reader
 from .updating import Lag, is_being_edited, lag_of
@@ -71,11 +73,13 @@ def _read(collection: Collection, is_for_the_panel: bool, may_be_empty: bool, pa
         reading = reading_of(collection)
         findings = reading.problem if reading.renames else _once_for_each_tag(error.findings)
         raise InputError(findings if is_for_the_panel else _without_fixes(findings)) from None
+    if level:
+        level = replace(reader.on_its_track(settings, level), inputs=frozenset(reader.paths))
+        level.props = present_props(collection, level, palette)
     if level is None or level.is_empty:
         cause = "The level has no pieces."
         severity: Severity = "note" if may_be_empty else "error"
         raise InputError([Finding("empty-level", name_of(collection), cause, "Draw it, or choose its file.", severity)])
-    level = replace(reader.on_its_track(settings, level), inputs=frozenset(reader.paths))
     shift = _shift_of(collection)
     return level.moved(shift) if any(shift) else level
 
@@ -125,19 +129,19 @@ def _object_findings(level: Collection) -> Iterator[Finding]:
 
 
 def _other_objects(level: Collection) -> Iterator[Finding]:
-    own: set[Object | None] = {object_of(level), level_settings(level).curve}
-    if not level_settings(level).was_built:
-        own.update(version_2.old_objects(level))
-    others = sorted(obj.name for obj in level.all_objects if obj not in own and not _is_left_out(obj))
-    if others:
-        cause = f"These stand in its collection, but a level holds only what its text places: {listing(others)}."
-        remedy = "Move them out, or turn on their Leave Out. Map from Selection makes a level of copies of pieces."
-        yield Finding("not-exported", name_of(level), cause, remedy, "warning", others[0])
-
-
-def _is_left_out(obj: Object) -> bool:
-    """Tell whether the artist has left the object out. A copy of a level's object has that from its original."""
-    return marks(obj).blocktools_skip and VIEW not in custom(obj)
+    if not added_objects(level):
+        return
+    with suppress(InputError):  # Reading the level names the cause.
+        standing = standing_in(level)
+        written = reading_of(level).level
+        unwritten = [] if written and not written.track else list(filterfalse(is_listed, standing.objects))
+        if others := sorted(obj.name for obj in (*standing.others, *unwritten)):
+            cause = f"These stand in its collection, but are no props: {listing(others)}."
+            remedy = (
+                "A prop is an unchanged, unmirrored copy of a piece, an empty or a point light, in a level with no "
+                "track. Move them out, or turn on their Leave Out."
+            )
+            yield Finding("not-exported", name_of(level), cause, remedy, "warning", others[0])
 
 
 def straighten(obj: Object) -> None:

@@ -130,6 +130,4 @@ def _as_it_was(palette: Palette, present_tags: Mapping[str, str]) -> Palette:
 
 def _new_word(old: str, tag: str, palette: Palette) -> str:
     """Return the piece's word now. A name stays a name, as long as it means one piece."""
-    name = palette.names[tag]
-    is_unique = list(palette.names.values()).count(name) == 1 and name not in palette
-    return name if is_unique and not naming.TAG.fullmatch(old) else tag
+    return tag if naming.TAG.fullmatch(old) else palette.word_for(tag)

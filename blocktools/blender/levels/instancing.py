@@ -14,7 +14,8 @@ from bpy.types import Object
 
 from ..data.node_trees import add_node
 
-ROTATION, NUMBER = "rotation", "piece"  # Attributes of the points.
+# Attributes of the points. The growth is the scale less one, so a level with nothing scaled needs none.
+ROTATION, NUMBER, GROWTH = "rotation", "piece", "growth"
 Tree: TypeAlias = Any  # A node group. The stubs know too little of its parts.
 _Inputs: TypeAlias = dict[str | int, Any]
 _PIECES, _ORIGINS = ":pieces", ":origins"  # The nodes that list each kind's objects, and where the first of them lies.
@@ -48,8 +49,9 @@ def new_tree(name: str) -> Tree:
         "Pick Instance": True,
         "Instance Index": attribute(NUMBER, "INT"),
         "Rotation": attribute(ROTATION, "QUATERNION"),
+        "Scale": output_of("ShaderNodeVectorMath", {0: attribute(GROWTH, "FLOAT_VECTOR"), 1: (1, 1, 1)}),
     }
-    add_node(tree, "NodeGroupOutput", (2600, 200), {0: output_of("GeometryNodeInstanceOnPoints", placing)})
+    add_node(tree, "NodeGroupOutput", (3000, 200), {0: output_of("GeometryNodeInstanceOnPoints", placing)})
     tree[_SIZE] = _size_of(tree)
     return tree
 

@@ -15,12 +15,13 @@ from ...settings import BuildSettings
 from ..data import options
 from ..data.changes import VIEW
 from ..data.options import quietly
-from ..data.properties import Holder, level_settings
+from ..data.properties import Holder, has_prop_settings, level_settings, prop_settings
 from ..data.stubs import Context, custom
-from ..pieces.reshaping import world_of
+from ..read.families import world_of
 from . import view
 from .listed import all_levels, kit_of, levels_of, name_of, object_of
 from .new_levels import empty_level, list_as_level, name_for_a_copy, new_collection, numbered_name
+from .prop_objects import is_listed, remove_objects
 from .reading import reading_of
 from .sources import Reader, content_of, file_of, is_plain_map, rewrite, text_of
 from .updating import set_name, update
@@ -155,6 +156,10 @@ def part_from_its_original(context: Context, copy: Collection) -> None:
             copy.objects.unlink(obj)
         settings.object = None
         settings.was_built = False
+    of_the_others = {obj for other in all_levels() if other != copy for obj in other.all_objects}
+    for obj in filter(is_listed, of_the_others.intersection(copy.objects)):
+        copy.objects.unlink(obj)
+    settings.noted_props = ""  # Its text counts.
     set_name(copy, name)
     update(copy)
     switch_to(context, copy)
@@ -178,6 +183,8 @@ def remove_level(context: Context, level: Collection) -> None:
     kit = kit_of(level)
     remove_old_objects(level)
     view.remove_object(level)
+    own = [obj for obj in level.objects if has_prop_settings(obj) and prop_settings(obj).is_ours]
+    remove_objects([obj for obj in own if len(obj.users_collection) == 1])
     scene = context.scene.collection
     for obj in level.objects:
         if len(obj.users_collection) == 1:

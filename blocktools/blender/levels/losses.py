@@ -44,7 +44,9 @@ def _left_out(
     layouts = {obj: reading_of(level).layout for obj, level in selected_levels(objects).items()}
     groups = {
         "The kit's own pieces are not placed": [obj for obj in others if obj in originals],
-        "The markers of these are left out": [obj for obj, layout in layouts.items() if layout and layout.marks],
+        "The markers, props and named cells of these are left out": [
+            obj for obj, layout in layouts.items() if layout and (layout.marks or layout.details or layout.level.props)
+        ],
         "These are no copies of pieces, and are left out": [
             obj for obj in others if not (obj in originals or obj in layouts or _is_a_part(obj, parts))
         ],

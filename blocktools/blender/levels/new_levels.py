@@ -12,7 +12,7 @@ from ...levels import Layer, Level, Map, Notation
 from ..data.options import quietly
 from ..data.properties import Holder, level_settings, settings_of
 from ..data.stubs import Context
-from ..pieces.reshaping import world_of
+from ..read.families import world_of
 from ..read.kits import NOT_A_KIT, families_of
 from .listed import all_levels, name_of
 

@@ -10,8 +10,7 @@ from mathutils import Matrix
 from ...base.arrays import Array, moves
 from ...kit import naming
 from ..data.properties import Holder
-from ..pieces.reshaping import world_of
-from ..read.families import Family
+from ..read.families import Family, world_of
 from ..read.kits import families_of
 from .listed import all_levels, object_of
 from .reading import reading_of

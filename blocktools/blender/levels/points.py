@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Array
+from ...levels.building.furnishing import furnish
 from ...levels.building.layout import Layout
-from ...mesh.axes import from_gltf, gltf_quaternions
+from ...mesh.axes import from_gltf, gltf_quaternions, without_scale
 from .stock import Stock
 
 MARKER = ":marker"
@@ -21,6 +22,7 @@ class Points:
     rotations: Array  # (n, 4) float32: w, x, y, z
     kinds: Array  # (n,) intc: what stands there, as an index into `tags`
     tags: dict[str, str]  # The tag of each kind that stands somewhere. A marker has none.
+    scales: Array | None = None  # (n, 3) float32, if any is scaled.
 
     def numbers(self, kinds: Sequence[str]) -> Array:
         """Return the index of each point's kind among these kinds."""
@@ -32,19 +34,29 @@ NO_POINTS = Points(np.zeros((0, 3), np.float32), np.zeros((0, 4), np.float32), n
 
 
 def points_of(layout: Layout, stock: Stock) -> Points:
-    tags = layout.tags.astype(str).tolist()
-    kinds = [_kind(tag, stock) for tag in tags]
-    tag_of_kind = dict(zip(kinds, tags))
+    """Return all but the props that have objects which show them. It may raise InputError."""
+    furniture, _ = furnish(layout)
+    has_objects = not layout.frames
+    pieces = [each for each in furniture.pieces if not (has_objects and each.is_written and each.tag in stock.simple)]
+    markers = layout.markers if has_objects else furniture.markers
+    in_cells = layout.tags.astype(str).tolist()
+    tags = [*in_cells, *(each.tag for each in pieces), *[""] * len(markers)]
+    kind_of = {tag: _kind(tag, stock) if tag else MARKER for tag in dict.fromkeys(tags)}
+    tag_of_kind = {kind: tag for tag, kind in kind_of.items()}
     index_of = {kind: index for index, kind in enumerate(tag_of_kind)}
-    indices = np.array([index_of[kind] for kind in kinds], np.intc).take(layout.variants)
+    numbers = np.array([index_of[kind_of[tag]] for tag in tags], np.intc)
+    indices = numbers.take(layout.variants)
     positions, rotations = _poses(layout)
-    if layout.marks:
-        poses = np.array([marker.pose for marker in layout.markers])
+    scales = None
+    if pieces or markers:
+        poses = np.array([*(each.pose for each in pieces), *(each.pose for each in markers)])
+        turns, own_scales = without_scale(poses)
+        if not np.allclose(own_scales, 1):
+            scales = np.concatenate([np.ones_like(positions), own_scales]).astype(np.float32)
         positions = np.concatenate([positions, poses[:, :3, 3]])
-        rotations = np.concatenate([rotations, _quaternions(poses[:, :3, :3])])
-        indices = np.concatenate([indices, np.full(len(poses), len(tag_of_kind), np.intc)])
-        tag_of_kind[MARKER] = ""
-    return Points(positions.astype(np.float32), rotations, indices, tag_of_kind)
+        rotations = np.concatenate([rotations, _quaternions(turns)])
+        indices = np.concatenate([indices, numbers[len(in_cells) :]])
+    return Points(positions.astype(np.float32), rotations, indices, tag_of_kind, scales)
 
 
 def _kind(tag: str, stock: Stock) -> str:

@@ -11,6 +11,7 @@ from ...levels import Level
 from ...levels.building.checks import check_instances
 from ...levels.building.layout import Layout, lay_out
 from ...levels.editing.drawing import Drawing
+from ...levels.editing.surfaces import Surfaces
 from ...levels.text.palette import Palette
 from ..data.properties import LevelSettings, level_settings
 from .following_pieces import pending_renames, renames_finding
@@ -35,11 +36,13 @@ class Reading:
     problem: list[Finding] = field(default_factory=list)
     renames: dict[str, str] = field(default_factory=dict)  # The new tags and names that the text has yet to take.
     drawing: Drawing | None = None  # The brush makes it when it first aims at the level.
+    surfaces: Surfaces | None = None  # And this, when it first aims a prop.
     edition: object = None  # Equal for two readings of one level with the same text.
 
     def lay_out(self, stock: Stock) -> None:
         """Bring the layout and the points up to date with `level`. It may raise InputError."""
         self.layout = _layout(self.level, self.palette, stock) if self.level else None
+        self.surfaces = None
         self.points = NO_POINTS  # Also for one that is too large to show, and can still be exported baked.
         if self.layout is None:
             return
@@ -130,7 +133,8 @@ def _with_missing_tags(settings: LevelSettings, palette: Palette) -> Palette:
     level = Reader().level(settings, None)
     assert level is not None
     tags = {tag for layer in level.layers for tag in np.unique(layer.map.tags).astype(str).tolist()}
-    missing = filter(naming.TAG.fullmatch, tags - set(palette))
+    missing = [*filter(naming.TAG.fullmatch, tags - set(palette))]
+    missing += (prop.piece for prop in level.props if prop.piece and not palette.has_name(prop.piece))
     return replace(palette, names={**palette.names, **dict.fromkeys(missing, "")})
 
 

@@ -63,7 +63,7 @@ def path_of(settings: LevelSettings, content: str) -> Path:
         return file
     assert settings.text is not None
     name = naming.COPY_SUFFIX.sub("", settings.text.name).replace("/", "_").strip(".") or "level"
-    is_a_level_file = re.search(r"\bmap\s*=", content)
+    is_a_level_file = re.search(r"\b(map|props)\s*=", content)
     if is_a_level_file and not name.lower().endswith(".toml"):  # Few people name a text.
         name += ".toml"
     return Path(name)

@@ -1,5 +1,6 @@
 """What a kit gives its levels to place. It is plain data, so it can be kept from one event to the next."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -18,13 +19,16 @@ from ...mesh.geometry import Geometry
 from ..data.changes import counts
 from ..data.properties import Holder
 from ..read.active import lock_of
-from ..read.kits import kit_name, read_kit
+from ..read.families import world_of
+from ..read.kits import families_of, kit_name, read_kit
 
 
 @dataclass(frozen=True, eq=False)
 class Stock:
     kit: Kit  # Only its names, its shapes and its cells.
     palette: Palette
+    # The pieces that are one plain mesh, which a prop's object can share. Each has its object's scale, if it has any.
+    simple: Mapping[str, list[list[float]] | None]
     _forms: dict[tuple[bytes, str], Forms] = field(default_factory=dict)
 
     @cached_property
@@ -38,7 +42,9 @@ class Stock:
         """All that decides where a level's pieces stand. Most changes of a kit leave it equal."""
         palette = self.palette
         made = [(piece.tag, piece.source) for piece in self.kit.pieces if piece.made_for]
-        return self.kit.unit, self.kit.origin, palette.names, palette.joins, palette.cubes, made
+        parts = {tag: [(each.tag, each.pose.tolist()) for each in own] for tag, own in palette.parts.items()}
+        acting = parts, set(palette.scenes), set(self.simple)
+        return self.kit.unit, self.kit.origin, palette.names, palette.joins, palette.cubes, made, acting
 
     @cached_property
     def offered(self) -> dict[str, str]:
@@ -91,7 +97,21 @@ def _read(holder: Holder) -> Stock:
         raise refusal("empty-kit", kit_name(holder), "The kit has no pieces with tags.", remedy)
     kit, unjoined = settle_joins(kit)
     stop_on_errors(unjoined)
-    return Stock(_without_blender(kit), Palette.of(kit, lock))
+    return Stock(_without_blender(kit), Palette.of(kit, lock), _simple_pieces(holder))
+
+
+def _simple_pieces(holder: Holder) -> dict[str, list[list[float]] | None]:
+    simple = {}
+    for family in families_of(holder):
+        head, *others = family.members
+        is_plain = (
+            head.type == "MESH" and not head.modifiers and all(slot.link == "DATA" for slot in head.material_slots)
+        )
+        shows_no_more = all(obj.type in ("EMPTY", "LIGHT") and obj.instance_type == "NONE" for obj in others)
+        if family.name_and_tag[1] and not family.parent and is_plain and shows_no_more:
+            frame = world_of(head).to_3x3().to_4x4()
+            simple[family.name_and_tag[1]] = None if frame.is_identity else [list(row[:]) for row in frame.row]
+    return simple
 
 
 def _without_blender(kit: Kit) -> Kit:

@@ -12,6 +12,7 @@ from ..read.families import Family
 from ..read.kits import NOT_A_KIT, families_of
 from . import view
 from .following_pieces import can_follow_by_itself, follow_pieces, note_pieces, noted_pieces, used_pieces, words_of
+from .following_props import objects_have_changed, present_props, show_props, text_has_changed, write_props
 from .listed import kit_of, name_of, object_of, was_deleted
 from .reading import Reading, reading_of
 from .sources import note_files, noted_files
@@ -50,6 +51,11 @@ def update(level: Collection) -> Reading:
         if reading.renames and can_follow_by_itself(level_settings(level), stock := stock_of(kit_of(level))):
             follow_pieces(level, stock)
             reading = reading_of(level)
+        if reading.points is not None and reading.level and objects_have_changed(level, reading.level):
+            props = present_props(level, reading.level, reading.palette)
+            if props != reading.level.props:
+                write_props(level, reading.level, props)
+                reading = reading_of(level)
         if reading.points is not None:
             show(level, reading)
     return reading
@@ -71,6 +77,12 @@ def show(level: Collection, reading: Reading) -> None:
         _move_to_the_worlds_origin(level)
     note_pieces(settings, used_pieces(settings, words_of(reading.level, reading.palette), stock, families))
     note_files(settings, reading.reader)
+    if _lags_in_its_props(level, reading):
+        show_props(level, reading.level, reading.palette)
+
+
+def _lags_in_its_props(level: Collection, reading: Reading) -> bool:
+    return text_has_changed(level, reading.level) or objects_have_changed(level, reading.level)
 
 
 def set_name(level: Collection, name: str) -> None:
@@ -96,6 +108,8 @@ def _is_behind(level: Collection, reading: Reading) -> bool:
     if reading.level and reading.level.name != name_of(level):
         return True
     if noted_files(settings) != reading.reader.files or _is_off_its_track(level, reading):
+        return True
+    if _lags_in_its_props(level, reading):
         return True
     stock = stock_of(kit)
     families = _families_by_source(kit)

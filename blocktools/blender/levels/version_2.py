@@ -14,7 +14,7 @@ from ..data.options import quietly
 from ..data.paths import absolute
 from ..data.properties import Holder, KitSettings, has_settings, is_level, level_settings, settings_of
 from ..data.stubs import current, custom
-from ..pieces.reshaping import world_of
+from ..read.families import world_of
 from ..read.kits import NOT_A_KIT, contents_of, find_kits
 from .instancing import objects_in
 from .listed import levels_of

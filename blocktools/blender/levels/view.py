@@ -17,10 +17,10 @@ from ..data.options import quietly
 from ..data.properties import level_settings, settings_of
 from ..data.stubs import current, custom, items_of, marks, mesh_of
 from ..images.reading import tiles_of
-from ..pieces.reshaping import world_of
-from ..read.families import Family
+from ..read.families import Family, world_of
 from ..read.meshes import values_of
 from .instancing import (
+    GROWTH,
     NUMBER,
     ROTATION,
     Tree,
@@ -125,6 +125,9 @@ def _has_points(mesh: Mesh, points: Points, kinds: list[str]) -> bool:
     positions = values_of(items_of(mesh.attributes["position"]), "vector", np.float32, 3)
     rotations = values_of(items_of(mesh.attributes[ROTATION]), "value", np.float32, 4)
     numbers = values_of(items_of(mesh.attributes[NUMBER]), "value", np.intc)
+    growth = values_of(items_of(mesh.attributes[GROWTH]), "vector", np.float32, 3) if GROWTH in mesh.attributes else 0
+    if not np.allclose(np.add(growth, 1), 1 if points.scales is None else points.scales, atol=1e-5):
+        return False
     # Another machine, or the text as it was written, may differ in the last digit.
     are_near = np.allclose(positions, points.positions, atol=1e-5) and np.allclose(
         rotations, points.rotations, atol=1e-5
@@ -139,6 +142,8 @@ def _set_points(mesh: Mesh, points: Points, kinds: list[str]) -> None:
         items_of(mesh.attributes["position"]).foreach_set("vector", points.positions.ravel())
         items_of(mesh.attributes.new(ROTATION, "QUATERNION", "POINT")).foreach_set("value", points.rotations.ravel())
         items_of(mesh.attributes.new(NUMBER, "INT", "POINT")).foreach_set("value", points.numbers(kinds))
+    if points.scales is not None:
+        items_of(mesh.attributes.new(GROWTH, "FLOAT_VECTOR", "POINT")).foreach_set("vector", points.scales.ravel() - 1)
     mesh[_ENDS] = _ends_of(mesh).ravel().tolist()
     mesh.update()
 

@@ -125,7 +125,9 @@ def _build(operator: Action, context: Context, level: Collection) -> str:
     state.forget(context)
     frame_level(context, level)
     operator.warn(track_warnings(reading.layout) if reading.layout else ())
-    return f"{name_of(level)}: {counted(len(reading.layout.variants) if reading.layout else 0, 'placed piece')}"
+    layout = reading.layout
+    count = int((layout.whole_grid >= 0).sum()) + sum(bool(prop.piece) for prop in layout.level.props) if layout else 0
+    return f"{name_of(level)}: {counted(count, 'placed piece')}"
 
 
 def _chosen(context: Context, kit: Holder, name: str = "") -> Collection:

@@ -15,9 +15,9 @@ from ..data import fields
 from ..data.stubs import Context
 from ..materials.library import Library
 from ..pieces.colliders import add_collider
-from ..pieces.reshaping import Reshaper, world_of
+from ..pieces.reshaping import Reshaper
 from ..read.active import active_kit, active_settings
-from ..read.families import Family
+from ..read.families import Family, world_of
 from ..read.kits import families_of, kit_name
 from ..read.parts import read_shown
 from .base import Action, needs_object_mode

@@ -32,7 +32,7 @@ class PickPiece(Picking):
 
     def board(self, context: Context) -> Board:
         palette.offer(context, stock_of(active_kit(context)))
-        labels = [f"{each.name}   {'stamp' if each.stamp else key}" for key, each in palette.offered.items()]
+        labels = [f"{each.name}   {key.partition(':')[0]}" for key, each in palette.offered.items()]
         return Board.in_rows([each.picture for each in palette.offered.values()], list(palette.offered), labels)
 
     def opened(self, context: Context, view: View) -> None:
@@ -42,8 +42,8 @@ class PickPiece(Picking):
     def touched(self, context: Context, keys: list[str], is_first: bool) -> Result:
         if not self.adds:
             return super().touched(context, keys, is_first)
-        if is_first and not keys[0].startswith(palette.STAMP):
-            chosen = {key for key in self.view.chosen ^ {keys[0]} if not key.startswith(palette.STAMP)}
+        if is_first and ":" not in keys[0]:  # Only pieces mix.
+            chosen = {key for key in self.view.chosen ^ {keys[0]} if ":" not in key}
             self.view.chosen = chosen or {keys[0]}
             self.view.note = f"{len(self.view.chosen)} in hand. Esc: done"
             palette.hold(context, sorted(self.view.chosen))
@@ -56,5 +56,5 @@ class PickPiece(Picking):
                 "unknown-tag", self.bl_label, f'The palette has no piece "{key}".', suggestion(key, palette.offered)
             )
         palette.hold(context, keys)
-        if active_tool(context) not in LEVEL_TOOLS or keys[0].startswith(palette.STAMP):
+        if active_tool(context) not in LEVEL_TOOLS or ":" in keys[0]:
             bpy.ops.wm.tool_set_by_id(name=LEVEL_TOOL, space_type="VIEW_3D")

@@ -12,10 +12,9 @@ from ...kit.findings import refusal
 from ..blocks.block_list import tag_proposer
 from ..data.properties import Holder, settings_of
 from ..materials.library import Library
-from ..read.families import COLLIDER, Family
+from ..read.families import COLLIDER, Family, world_of
 from ..read.kits import labels
 from ..read.parts import read_shown
-from .reshaping import world_of
 
 _THINNEST = 0.02  # In units. A flat piece's collider needs some depth to be solid.
 

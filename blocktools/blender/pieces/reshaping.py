@@ -12,22 +12,11 @@ from ..data.options import quietly
 from ..data.properties import settings_of
 from ..data.stubs import marks, mesh_of
 from ..read.custom_properties import OwnProperties
-from ..read.families import Family
+from ..read.families import Family, world_of
 from ..read.kits import marked_kits
 
 # Modifiers that give the same result however their mesh is turned.
 _TURNABLE = {"BEVEL", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL", "EDGE_SPLIT", "SOLIDIFY", "WELD", "SMOOTH"}
-
-
-def world_of(obj: Object) -> Matrix:
-    """Return the object's matrix in the world.
-
-    `matrix_world` is stale until the next update, or for good if it is disabled.
-    """
-    if obj.constraints or obj.parent_type != "OBJECT":
-        return obj.matrix_world.copy()
-    above = world_of(obj.parent) @ obj.matrix_parent_inverse if obj.parent else Matrix.Identity(4)
-    return above @ obj.matrix_basis
 
 
 class Reshaper:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bpy.types import Object
+from mathutils import Matrix
 
 from ...kit import naming
 from ...kit.piece_settings import GODOT_SUFFIX
@@ -30,6 +31,17 @@ class Family:
     def anchor(self) -> Object:
         """The object whose location is the piece's origin."""
         return self.parent.anchor if self.parent else self.members[0]
+
+
+def world_of(obj: Object) -> Matrix:
+    """Return the object's matrix in the world.
+
+    `matrix_world` is stale until the next update, or for good if it is disabled.
+    """
+    if obj.constraints or obj.parent_type != "OBJECT":
+        return obj.matrix_world.copy()
+    above = world_of(obj.parent) @ obj.matrix_parent_inverse if obj.parent else Matrix.Identity(4)
+    return above @ obj.matrix_basis
 
 
 def find_families(objects: Iterable[Object]) -> list[Family]:

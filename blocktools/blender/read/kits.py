@@ -25,7 +25,7 @@ from .custom_properties import NoProperties, OwnProperties
 from .families import Family, find_families
 from .packs import add_models
 from .parts import Shown, read_shown
-from .pieces import losses, mark_twins, piece_of, sockets_of
+from .pieces import add_children, losses, mark_twins, piece_of, sockets_of
 from .surroundings import cutters, homeless, missing_links, strays
 
 # A custom property of a collection whose objects belong to no kit, such as a built level.
@@ -110,6 +110,7 @@ def read_kit(holder: Holder, shapes_only: bool = False) -> Kit:
         pieces, geometry = with_blocks(settings, families, pieces, geometry)
     if settings and settings.models:
         add_models(settings, families, pieces)
+    add_children(families, pieces)
     kit = Kit(
         name=kit_name(holder),
         pieces=pieces,

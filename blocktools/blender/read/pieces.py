@@ -2,22 +2,25 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...base.arrays import Array
+from ...base.arrays import Array, moves
 from ...kit import naming, piece_keys
 from ...kit.collision_grids import parse_grid
 from ...kit.findings import Finding
 from ...kit.model import Piece, Socket
 from ...kit.model_file import lost
 from ...kit.piece_settings import PieceSettings
+from ...mesh.axes import to_gltf
 from ..data import options
 from ..data.stubs import custom, marks
 from .custom_properties import OwnProperties
-from .families import COLLIDER, Family
+from .families import COLLIDER, Family, world_of
+from .lights import light_of
 from .packs import SOCKET
 
 _UNREAD = {
@@ -89,6 +92,32 @@ def _socket(obj: Object, pose: Array, own: OwnProperties) -> Socket:
         json.loads(obj[SOCKET]) if SOCKET in custom(obj) else (naming.COPY_SUFFIX.sub("", obj.name), {}, "")
     )
     return Socket(name, pose, found | own.of(obj), part)
+
+
+def add_children(families: Sequence[Family], pieces: Sequence[Piece]) -> None:
+    """Give each piece the light of its child point light, and a socket for each child that is marked as its part."""
+    owners: dict[Object, tuple[Family, Piece]] = {}
+    for family, piece in zip(families, pieces):
+        if len(family.members) > 1 and not (piece.settings and piece.settings.light):
+            _add_light(family, piece)
+        head = family.head
+        if piece.settings and head.parent and not family.parent and getattr(marks(head).blocktools, "part"):  # noqa: B009
+            owners = owners or {obj: pair for pair in zip(families, pieces) for obj in pair[0].members}
+            if head.parent in owners:
+                above, whole = owners[head.parent]
+                whole.sockets += (Socket(piece.name, moves(_place_in(above, head)), {}, piece.source),)
+
+
+def _add_light(family: Family, piece: Piece) -> None:
+    for obj in family.members[1:]:
+        if light := light_of(obj):
+            light["at"] = to_gltf(_place_in(family, obj)).round(4).tolist()
+            piece.settings = replace(piece.settings or PieceSettings(), light=light)
+            return
+
+
+def _place_in(family: Family, obj: Object) -> Array:
+    return np.array(world_of(obj).translation - world_of(family.anchor).translation)
 
 
 def losses(obj: Object) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from ..data.properties import level_settings
 from ..data.stubs import Context, current, marks
 from ..levels.list_editing import rename_level, switch_to
 from ..levels.listed import active_level, levels_of, name_of, was_deleted
+from ..levels.prop_objects import is_listed
 from ..levels.reading import kept_problem
 from ..operators.collision_grids import GenerateGrid, active_piece
 from ..operators.levels import (
@@ -31,7 +32,7 @@ from ..read.active import active_kit, active_settings
 from ..widgets.sidebar import List, SidebarPanel, draw_options, labelled
 from ..widgets.text import paragraph
 from ..workspace.state import state_of
-from .level_tools import draw_level_brush, draw_level_select
+from .level_tools import draw_level_brush, draw_level_select, draw_prop
 
 
 class BLOCKTOOLS_UL_levels(List):
@@ -63,6 +64,8 @@ class BLOCKTOOLS_PT_level(SidebarPanel):
             draw_level_select(layout.column(), context)
         else:
             draw_level_brush(layout, context, 3)
+        if (obj := context.active_object) and is_listed(obj):
+            draw_prop(layout.box(), obj)
         layout.separator()
         if level := active_level(context, active_kit(context)):
             _draw_level(layout, level)

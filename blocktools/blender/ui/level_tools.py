@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from bpy.types import GizmoGroup, UILayout
+from bpy.types import GizmoGroup, Object, UILayout
 from mathutils import Matrix, Vector
 
 from ..brushes import ghost, palette
 from ..brushes.pointing import SELECT_TOOL, active_tool
 from ..brushes.settings import brush_of
+from ..data.properties import prop_settings
 from ..data.stubs import Context
-from ..widgets.sidebar import picture_button
+from ..widgets.sidebar import labelled, picture_button
 
 _PICK = "blocktools.pick_piece"
 
@@ -31,7 +32,18 @@ def draw_level_brush(layout: UILayout, context: Context, scale: float) -> None:
     for key in filter(palette.offered.__contains__, palette.recent):
         button: Any = row.operator(_PICK, text="", icon_value=palette.offered[key].icon, depress=key == brush.tag)
         button.choice = key
-    layout.row(align=True).prop(brush, "shape", expand=True, icon_only=True)
+    row = layout.row(align=True)
+    row.prop(brush, "as_prop", toggle=True)
+    if palette.places_props(context):
+        row.prop(brush, "angle")
+        row.prop(brush, "snap")
+        row = layout.row(align=True)
+        row.prop(brush, "turns_freely", toggle=True)
+        row.prop(brush, "size_varies")
+        layout.prop(brush, "density")
+        draw_plane(layout, context)
+        return
+    row.prop(brush, "shape", expand=True, icon_only=True)
     row = layout.row(align=True)
     row.prop(brush, "turn")
     row.prop(brush, "facing", text="")
@@ -61,7 +73,18 @@ def draw_level_select(layout: UILayout, context: Context) -> None:
     row = layout.row(align=True)
     for name in ("copy_cells", "delete_cells", "make_stamp"):
         row.operator(f"blocktools.{name}")
+    layout.operator("blocktools.name_cells")
     draw_plane(layout, context)
+
+
+def draw_prop(layout: UILayout, obj: Object) -> None:
+    settings = prop_settings(obj)
+    layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
+    is_a_marker = obj.type == "EMPTY" and not (settings.tag or obj.is_instancer)
+    keys = ("marker", "name", "properties", "scene") if is_a_marker else ("name", "properties", "scene", "parts")
+    column = labelled(layout)
+    for key in ("name",) if obj.type == "LIGHT" else keys:
+        column.prop(settings, key)
 
 
 class BLOCKTOOLS_GGT_move(GizmoGroup):

@@ -88,6 +88,8 @@ def _draw_settings(layout: UILayout, context: Context, obj: Object) -> None:
         return
     item = active_block(context)
     draw_options(layout, item if item and item.object == obj else marks(obj).blocktools, PieceSettings, "properties")
+    if obj.parent:
+        layout.prop(marks(obj).blocktools, "part")
 
 
 _PIECE = fields.integer("Piece", "Click to select it", get=_active_index, set=_select)

@@ -11,8 +11,8 @@ from ..data.stubs import Context
 from .level_tools import draw_level_brush, draw_level_select
 
 _KEYS = {
-    LEVEL_TOOL: "Drag: place    Ctrl: erase    Shift: box    1-6: shape    C: choose    E: pick    R: turn    "
-    "PgUp, PgDn, V: plane    H: slice    Ctrl+H: replace all    W: select",
+    LEVEL_TOOL: "Drag: place    Ctrl: erase    Shift: box    1-6: shape    P: prop    C: choose    E: pick    "
+    "R: turn    PgUp, PgDn, V: plane    H: slice    Ctrl+H: replace all    W: select",
     SELECT_TOOL: "Click: connected    Drag: box    G: move    R: turn    Ctrl+M: mirror    Shift+D: duplicate    "
     "X: delete    Ctrl+C, X, V    K: stamp    H: slice    W: brush",
     TILE_TOOL: "Drag: paint    C: choose    E: pick    R: turn    F: mirror",
@@ -53,6 +53,8 @@ class _LevelBrush(WorkSpaceTool):
     bl_icon = "ops.mesh.polybuild_hover"
     bl_description = "Draw a level with the kit's pieces"
     bl_keymap = (
+        ("blocktools.place_props", {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1, "shift": -1}, None),
+        _key("adjust_brush", "P", "PROP"),
         ("blocktools.draw_level", {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1, "shift": -1}, None),
         *_level_keys(SELECT_TOOL),
         *(_key("adjust_brush", *each) for each in _TURNS.items()),

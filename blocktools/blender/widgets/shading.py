@@ -17,12 +17,29 @@ _batch: Any = batch_for_shader
 
 def draw_colored(kind: str, color: tuple[float, ...], points: Array) -> None:
     """Draw points as "LINES" or as "TRIS"."""
+    _draw(_colored(kind, color), kind, pos=points)
+
+
+def _colored(kind: str, color: tuple[float, ...]) -> Any:
     shader = _shaders.from_builtin("POLYLINE_UNIFORM_COLOR" if kind == "LINES" else "UNIFORM_COLOR")
     shader.uniform_float("color", color)
     if kind == "LINES":
         shader.uniform_float("viewportSize", (current().region.width, current().region.height))
         shader.uniform_float("lineWidth", 1.5 * current().preferences.system.ui_scale)
-    _draw(shader, kind, pos=points)
+    return shader
+
+
+class LineBatch:
+    """Pairs of points that are sent to the graphics card once."""
+
+    def __init__(self, points: Array, color: tuple[float, ...]) -> None:
+        self._batch = _batch(_colored("LINES", color), "LINES", {"pos": np.ascontiguousarray(points, np.float32)})
+        self._color = color
+
+    def draw(self) -> None:
+        gpu.state.blend_set("ALPHA")
+        self._batch.draw(_colored("LINES", self._color))
+        gpu.state.blend_set("NONE")
 
 
 def texture_of(values: Array) -> object:

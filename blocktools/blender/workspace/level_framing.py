@@ -7,7 +7,7 @@ from ..data.properties import settings_of
 from ..data.stubs import Context
 from ..levels.listed import kit_of, object_of
 from ..levels.reading import reading_of
-from ..pieces.reshaping import world_of
+from ..read.families import world_of
 from .framing import frame, show_textures
 
 _ROOM_TO_START = np.array([(-4, -8, 0), (8, 0, 0)])  # In cells: what is shown of an empty level.

@@ -1,6 +1,6 @@
 """What the writers of a level take: meshes, and where they are placed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...base.arrays import Array, moves
-from .welded_kit import WeldedKit
+from ...files.names import LEVEL
+from ...mesh.axes import without_scale
+from .welded_kit import Entry, WeldedKit
 
 
 @dataclass(frozen=True)
@@ -18,17 +20,87 @@ class Placements:
     ids: Array  # (n,) int
     positions: Array  # (n, 3) float64
     rotations: Array  # (n, 3, 3) float64
+    scales: Array | None = None  # (n, 3)
+
+    @classmethod
+    def at(cls, ids: Array, matrices: Array) -> "Placements":
+        return cls(ids, matrices[:, :3, 3], *without_scale(matrices))
 
     @property
     def matrices(self) -> Array:
-        return moves(self.positions, self.rotations)
+        return moves(self.positions, self.rotations if self.scales is None else self.rotations * self.scales[:, None])
+
+    def followed_by(self, other: "Placements") -> "Placements":
+        def columns(each: Placements) -> tuple[Array, ...]:
+            scales = np.ones_like(each.positions) if each.scales is None else each.scales
+            return each.ids, each.positions, each.rotations, scales
+
+        return Placements(*map(np.concatenate, zip(columns(self), columns(other))))
 
 
 class Marker(NamedTuple):
     name: str
     cell: tuple[int, int, int]  # Column, line and layer.
     pose: Array  # (4, 4)
-    properties: dict[str, Any]
+    properties: Mapping[str, Any] = {}
+    node_name: str = ""
+    scene: str = ""
+    layer: str = ""  # Its name.
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {"marker": self.name} | ({"scene": self.scene} if self.scene else {}) | dict(self.properties)
+
+
+class PlacedProp(NamedTuple):
+    """A piece that is no plain cell: a prop, a part, or a cell that acts."""
+
+    tag: str
+    name: str  # Of its node. No other has it.
+    pose: Array  # (4, 4), perhaps with a scale.
+    line: int  # On a track, the one that it goes with.
+    layer: str  # Its name.
+    is_solid: bool
+    is_written: bool  # It is a row of the level's `props`.
+    properties: Mapping[str, Any] | None = None
+    scene: str = ""
+    owner: str = ""  # Of a part: the name of what brings it, if that acts.
+    part_of: str = ""  # That one's tag, in any case.
+
+    def with_those_of(self, entry: Entry) -> dict[str, Any]:
+        """Return its properties, over its piece's."""
+        return {**(entry.fact("properties") or {}), **(self.properties or {})}
+
+
+class Light(NamedTuple):
+    name: str
+    position: Array
+    color: str
+    range: float
+    owner: str  # The name of the piece that gives it, if that acts.
+    layer: str
+
+    @property
+    def srgb(self) -> Array:
+        return np.frombuffer(bytes.fromhex(self.color[1:]), np.uint8) / 255
+
+    @property
+    def white_at(self) -> float:
+        """The distance at which a face that looks at it shows its full colour."""
+        return self.range / 3
+
+
+class Furniture(NamedTuple):
+    """All that a level holds beside its plain cells."""
+
+    props: list[PlacedProp]  # Those that do not act.
+    actors: list[PlacedProp]  # Each after its owner.
+    markers: list[Marker]
+    lights: list[Light]
+
+    @property
+    def pieces(self) -> list[PlacedProp]:
+        return self.props + self.actors
 
 
 class PlacedMeshes(NamedTuple):
@@ -46,6 +118,7 @@ class Cells:
     ids: Array  # (variants,)
     matrices: Array  # (variants, 4, 4), from where an unturned piece's origin would be.
     grid: Array  # (planes, lines, columns): the variant, or -1
+    whole_grid: Array  # With the pieces that act too.
     shifts: Array  # (planes, 3)
     solid: Array  # (planes,)
 
@@ -57,25 +130,34 @@ class Scene:
     stem: str  # Of its files' names.
     kit: WeldedKit
     is_baked: bool
-    markers: Sequence[Marker]
+    pieces: WeldedKit  # Only those that it places have a mesh.
+    furniture: Furniture
+    properties: Mapping[str, Any]
+    layer_names: Sequence[str]  # Of each plane.
     cells: Cells | None  # None on a track.
-    instanced: Callable[[], PlacedMeshes]
-    baked: Callable[[], PlacedMeshes]
-    baked_only: Callable[[Array], PlacedMeshes]  # Those variants, given a switch for each.
-    solid: Callable[[], PlacedMeshes | None]  # Chunks of the triangles that block the way.
+    make_model: Callable[[], PlacedMeshes]
+    # Chunks of the plain cells in those planes. Without a switch for each variant, they have all.
+    chunks: Callable[[Array, Array | None], PlacedMeshes | None]
+    solid: Callable[[], PlacedMeshes | None]  # Chunks of the plain cells' triangles that block the way.
 
     @property
+    def name(self) -> str:
+        return self.stem.removesuffix(LEVEL)
+
+    @cached_property
     def model(self) -> PlacedMeshes:
-        return self.baked() if self.is_baked else self.instanced()
+        """All that is drawn. Its last placements are those that act."""
+        return self.make_model()
 
     @cached_property
     def see_through_masses(self) -> Array:
         """For each variant, whether cells of it touch, and would show faces between them that a baked level lacks."""
         assert self.cells
         entries = [self.kit.entries[index] for index in self.cells.ids.tolist()]
-        is_chosen = np.array([self.kit.is_one_with_its_like(entry) for entry in entries])
+        is_chosen = np.array([self.kit.is_one_with_its_like(entry) for entry in entries], bool)
         if not self.is_baked:
-            is_chosen &= [any(each.alpha == "blend" for each in self.kit.materials_of(entry)) for entry in entries]
+            materials = map(self.kit.materials_of, entries)
+            is_chosen &= np.array([any(each.alpha == "blend" for each in own) for own in materials], bool)
         if not is_chosen.any():
             return is_chosen
         ids = np.append(np.where(is_chosen, self.cells.ids, -1), -1).astype(np.int32)[self.cells.grid]

@@ -88,6 +88,11 @@ class WeldedKit:
             i: each for i, each in enumerate(self.entries) if each.mesh is not None and not each.fact("collider_of")
         }
 
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """Those of the pieces that a level can place, by their tags."""
+        return {entry.tag: index for index, entry in self.placeable.items()}
+
     @property
     def to_center(self) -> Array:
         """The way from a piece's origin to the middle of its cell."""
@@ -118,7 +123,7 @@ def weld_kit(kit: Kit, lock: Lock, settings: Mapping[str, Any]) -> WeldedKit:
     return WeldedKit(
         name=kit.name,
         unit=kit.unit,
-        entries=list(_entries(kit.pieces, lock, _animations(meshes, kit.materials))),
+        entries=list(_entries(kit.pieces, lock, _animations(meshes, kit.materials), kit.lights())),
         meshes=replace(meshes, materials=renumbered.astype(np.int32)),
         materials=materials,
         origin=kit.origin,
@@ -128,7 +133,9 @@ def weld_kit(kit: Kit, lock: Lock, settings: Mapping[str, Any]) -> WeldedKit:
     )
 
 
-def _entries(pieces: Sequence[Piece], lock: Lock, animations: Mapping[int, list[dict[str, Any]]]) -> Iterator[Entry]:
+def _entries(
+    pieces: Sequence[Piece], lock: Lock, animations: Mapping[int, list[dict[str, Any]]], lights: Mapping[str, Any]
+) -> Iterator[Entry]:
     """Yield an entry for each id, with its facts in the order of the tag table."""
     mesh_of = {piece.tag: index for index, piece in enumerate(pieces)}
     tag_of = {piece.source: piece.tag for piece in pieces}
@@ -148,6 +155,8 @@ def _entries(pieces: Sequence[Piece], lock: Lock, animations: Mapping[int, list[
             facts["grid"] = list(piece.grid)
         if piece.settings:
             facts |= _settings(piece.settings)
+        if tag in lights:
+            facts["light"] = lights[tag]
         if mesh in animations:
             facts["animations"] = animations[mesh]
         if piece.sockets:
@@ -159,7 +168,8 @@ def _entries(pieces: Sequence[Piece], lock: Lock, animations: Mapping[int, list[
 
 def _settings(settings: PieceSettings) -> dict[str, Any]:
     values = {"collision": settings.collides_by, "inner_faces": settings.inner_faces, "joins": settings.joins}
-    return {key: value for key, value in values.items() if value not in ("shape", "auto", None)}
+    changed = {key: value for key, value in values.items() if value not in ("shape", "auto", None)}
+    return changed | {"scene": settings.scene} if settings.scene else changed
 
 
 def _animations(meshes: Meshes, materials: Sequence[Material]) -> dict[int, list[dict[str, Any]]]:

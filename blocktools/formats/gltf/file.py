@@ -163,8 +163,8 @@ class File:
     def finish(self, name: str, more_lists: str = "") -> Content:
         """Return the file's bytes.
 
-        `more_lists` is the `lists_text` of another File that has only materials, so that those are encoded once for
-        many files.
+        `more_lists` are further members, such as the `lists_text` of another File that has only materials, so that
+        those are encoded once for many files.
         """
         self.append("buffers", f'{{"byteLength":{self.size}}}')
         return _packed(name, self.lists_text() + more_lists, self.parts, self.size)

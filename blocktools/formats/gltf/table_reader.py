@@ -11,7 +11,19 @@ from ...kit import naming
 from ..tables.tag_table import Table, header
 from .document import Document, opened
 
-FACTS = ("auto", "collider", "collider_of", "grid", "sockets", "collision", "inner_faces", "joins", "animations")
+FACTS = (
+    "auto",
+    "collider",
+    "collider_of",
+    "grid",
+    "sockets",
+    "collision",
+    "inner_faces",
+    "joins",
+    "animations",
+    "light",
+    "scene",
+)
 
 
 def read_table(path: Path, with_checksums: bool = False) -> Table:

@@ -7,17 +7,19 @@ import numpy as np
 
 from ...files.names import safe_name
 from ...files.writing import Content
+from ...image.images import to_linear
 from ...image.textures import encode_together
 from ...kit.findings import Finding
 from ...mesh import axes
 from ...mesh.materials import Material
 from ...mesh.welding import Meshes
 from ..common.output import Output
-from ..common.scene import Marker, Placements, Scene
+from ..common.scene import Furniture, Light, Marker, PlacedProp, Placements, Scene
 from ..common.welded_kit import Entry, WeldedKit
 from .file import MOST_NARROW, File, compact_json, mesh_json
 from .material_writer import material_json
 
+_LIGHTS = "KHR_lights_punctual"
 # What keeps a retired id's place: a triangle with no area.
 _STAND_IN = Meshes(
     positions=np.zeros((3, 3), np.float32),
@@ -48,11 +50,11 @@ def kit_output(kit: WeldedKit) -> Output:
 
 
 def level_output(scene: Scene) -> Output:
-    content = _encode(*scene.model, scene.markers)
+    content = _encode(*scene.model, scene.furniture)
     return Output({f"{scene.stem}.glb": lambda: content})
 
 
-def _encode(kit: WeldedKit, placements: Placements | None = None, markers: Sequence[Marker] = ()) -> Content:
+def _encode(kit: WeldedKit, placements: Placements | None = None, furniture: Furniture | None = None) -> Content:
     """Return a .glb in which mesh i is id i. Without placements, node i shows mesh i at the origin."""
     file = File()
     encode_together(each.texture for material in kit.materials for each in material.all_maps)
@@ -68,20 +70,55 @@ def _encode(kit: WeldedKit, placements: Placements | None = None, markers: Seque
         for name, entry in zip(names, kit.entries)
     ]
     nodes = [open_node(name, index, entry) for index, (name, entry) in enumerate(zip(names, kit.entries))]
-    nodes = [node + "}" for node in nodes] if placements is None else _placed(nodes, placements)
-    nodes += _marker_nodes(markers)
+    lights = ""
+    if placements and furniture:
+        nodes = _placed(_openings(nodes, placements.ids.tolist(), furniture.actors, kit), placements)
+        nodes += _marker_nodes(furniture.markers)
+        lights = _add_lights(furniture.lights, nodes, file)
+    else:
+        nodes = [node + "}" for node in nodes]
     scene = {"nodes": list(range(len(nodes))), "extras": {"kit": kit.name, "unit": kit.unit}}
     file.lists.update(scenes=[compact_json(scene)], nodes=nodes, meshes=meshes, materials=materials)
-    return file.finish(kit.name)
+    return file.finish(kit.name, lights)
 
 
 def _marker_nodes(markers: Sequence[Marker]) -> list[str]:
     nodes = []
     for marker, pose in zip(markers, axes.gltf_poses([marker.pose for marker in markers])):
-        extras = {"marker": marker.name} | marker.properties
-        node = {"name": marker.name, "translation": pose["position"], "rotation": pose["rotation"], "extras": extras}
-        nodes.append(compact_json(node))
+        node = {"name": marker.node_name, "translation": pose["position"], "rotation": pose["rotation"]}
+        nodes.append(compact_json(node | {"extras": marker.facts}))
     return nodes
+
+
+def _add_lights(lights: Sequence[Light], nodes: list[str], file: File) -> str:
+    """Add a node for each, and return the member of the file that describes them."""
+    kinds: dict[tuple[str, float], int] = {}
+    described = []
+    for light in lights:
+        if (light.color, light.range) not in kinds:
+            kinds[light.color, light.range] = len(kinds)
+            look = {"color": to_linear(light.srgb).round(6).tolist(), "intensity": round(np.pi * light.white_at**2, 6)}
+            described.append({"type": "point", **look, "range": light.range})
+        node = {"name": light.name, "translation": axes.to_gltf(light.position).round(6).tolist()}
+        nodes.append(compact_json(node | {"extensions": {_LIGHTS: {"light": kinds[light.color, light.range]}}}))
+    if not lights:
+        return ""
+    file.extensions.add(_LIGHTS)
+    return f',"extensions":{compact_json({_LIGHTS: {"lights": described}})}'
+
+
+def _openings(nodes: list[str], ids: list[int], actors: Sequence[PlacedProp], kit: WeldedKit) -> list[str]:
+    """Return the open node of each placement. The last ones act, and have names and properties of their own."""
+    openings = [nodes[index] for index in ids]
+    for number, actor in enumerate(actors, len(ids) - len(actors)):
+        entry = kit.entries[ids[number]]
+        own = {"properties": actor.with_those_of(entry), "tag": actor.tag} | (
+            {"scene": actor.scene} if actor.scene else {}
+        )
+        openings[number] = open_node(
+            encode_basestring(actor.name), ids[number], entry._replace(facts=(entry.facts or {}) | own)
+        )
+    return openings
 
 
 def open_node(quoted_name: str, mesh: int, entry: Entry) -> str:
@@ -97,6 +134,10 @@ def open_node(quoted_name: str, mesh: int, entry: Entry) -> str:
 def _placed(nodes: list[str], placements: Placements) -> list[str]:
     turned = (placements.rotations != np.eye(3)).any(axis=(1, 2))
     rotations = iter(axes.gltf_quaternions(placements.rotations[turned]).tolist())
-    endings = (f',"rotation":{compact_json(next(rotations))}}}' if each else "}" for each in turned.tolist())
-    rows = zip(placements.ids.tolist(), axes.to_gltf(placements.positions).tolist(), endings)
-    return [f'{nodes[i]},"translation":[{x},{y},{z}]{ending}' for i, (x, y, z), ending in rows]
+    endings = [f',"rotation":{compact_json(next(rotations))}}}' if each else "}" for each in turned.tolist()]
+    if placements.scales is not None:
+        scales = placements.scales[:, [0, 2, 1]].round(6)
+        for number in np.flatnonzero((scales != 1).any(axis=1)).tolist():
+            endings[number] = f',"scale":{compact_json(scales[number].tolist())}{endings[number]}'
+    rows = zip(nodes, axes.to_gltf(placements.positions).tolist(), endings)
+    return [f'{node},"translation":[{x},{y},{z}]{ending}' for node, (x, y, z), ending in rows]

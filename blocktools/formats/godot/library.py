@@ -1,7 +1,8 @@
 """A kit as a MeshLibrary. Its items are centred on their cells, as a new GridMap expects."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,7 +32,11 @@ def library(kit: WeldedKit) -> Output:
         raise refusal("too-large", kit.name, cause, "Split the kit.")
     meshes = MeshWriter(document, kit, "godot", stem=kit.name)
     centred = transform(moves(axes.to_gltf(-kit.to_center)))
-    shapes = _shapes(document, kit)
+    placed = cache(lambda middle: transform(moves(axes.to_gltf(np.subtract(middle, kit.to_center)))))
+    shapes = {
+        index: ", ".join(f"{each.resource}, {placed(each.middle)}" for each in own)
+        for index, own in shapes_of(document, kit, items).items()
+    }
     pictures = _previews(document, meshes.kit, items)
     body = [
         f"item/{index}/name = {literal(entry.label)}\nitem/{index}/mesh = {meshes.mesh(entry)}\n"
@@ -42,12 +47,13 @@ def library(kit: WeldedKit) -> Output:
     return document.finish(file_name(kit.name), 'gd_resource type="MeshLibrary"', ["\n[resource]\n", *body])
 
 
-def _shapes(document: Document, kit: WeldedKit) -> dict[int, str]:
-    """Return each id's collision shapes, each with its place."""
+class Shape(NamedTuple):
+    resource: Code
+    middle: tuple[float, ...]  # From the piece's origin.
 
-    @cache
-    def placed(*middle: float) -> Code:
-        return transform(moves(axes.to_gltf(np.subtract(middle, kit.to_center))))
+
+def shapes_of(document: Document, kit: WeldedKit, ids: Collection[int]) -> dict[int, list[Shape]]:
+    """Return the collision shapes of each of those ids that has any."""
 
     @cache
     def box(x: float, y: float, z: float) -> Code:
@@ -58,13 +64,13 @@ def _shapes(document: Document, kit: WeldedKit) -> dict[int, str]:
     corners, starts = solids.boxes
     sizes = np.maximum(corners[:, 1] - corners[:, 0], kit.unit / 1000).tolist()
     middles = corners.mean(axis=1).tolist()
-    colliding = np.flatnonzero(solids.forms >= 0).tolist()
+    colliding = [index for index in np.flatnonzero(solids.forms >= 0).tolist() if index in ids]
     for index in filter(solids.is_made_of_boxes, colliding):
         own = range(starts[index], starts[index + 1])
-        shapes[index] = ", ".join(f"{box(*sizes[each])}, {placed(*middles[each])}" for each in own)
+        shapes[index] = [Shape(box(*sizes[each]), tuple(middles[each])) for each in own]
     if others := [index for index in colliding if index not in shapes]:
         forms = concave_shapes(document, solids.triangles(np.array(others)))
-        shapes |= {index: f"{form}, {placed(0, 0, 0)}" for index, form in zip(others, forms)}
+        shapes |= {index: [Shape(form, (0, 0, 0))] for index, form in zip(others, forms)}
     return shapes
 
 

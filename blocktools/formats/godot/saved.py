@@ -22,6 +22,7 @@ _DEFAULTS: dict[str, Any] = {
     "emission": [0, 0, 0, 1],
     "emission_energy_multiplier": 1,
     "light_color": [1, 1, 1, 1],
+    "light_energy": 1,
     "mesh_cast_shadow": 1,
     "mesh_transform": _UNMOVED,
     "metallic": 0,

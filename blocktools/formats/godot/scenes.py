@@ -1,14 +1,12 @@
 """A level as a scene: GridMaps that can be painted further, or on a track its baked model."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Array, moves
-from ...files.names import LEVEL
 from ...kit.findings import refusal
 from ...mesh import axes
 from ...mesh.orientations import index_in, quarter_turns
@@ -16,8 +14,10 @@ from ..common.output import Output
 from ..common.scene import Cells, PlacedMeshes, Scene
 from ..common.welded_kit import Entry
 from . import library
+from .furniture import add_furniture
 from .meshes import MeshWriter, concave_shapes
-from .text import Code, Document, call, fields, literal, transform
+from .text import Code, Document, call, transform
+from .tree import Tree, metadata
 
 _TILTS = [
     *(quarter_turns(0, count) for count in range(4)),
@@ -26,38 +26,24 @@ _TILTS = [
 ]
 _ORIENTATIONS = np.array([quarter_turns(2, turns) @ tilt for tilt in _TILTS for turns in range(4)])  # A GridMap's.
 _FARTHEST = 2**15 - 1
-Node = tuple[str, str, Mapping[str, Any]]  # Its name, type and fields.
 
 
 def level_scene(scene: Scene) -> Output:
     document = Document()
-    names = Counter[str]()
+    tree = Tree(scene.name, metadata(scene.properties or None))
     if scene.cells:
-        nodes = list(_grid_maps(document, scene, scene.cells))
+        _add_grid_maps(document, tree, scene, scene.cells)
         if scene.see_through_masses.any():  # A GridMap would show the faces inside a lake.
-            nodes += _meshes(document, scene, scene.baked_only(scene.see_through_masses))
+            _add_meshes(document, tree, scene, scene.see_through_masses)
     else:
-        nodes = [*_meshes(document, scene, scene.baked()), *_collision(document, scene)]
-    for marker in scene.markers:
-        facts = {"metadata/marker": marker.name, "metadata/properties": marker.properties}
-        nodes.append((marker.name, "Marker3D", {"transform": transform(axes.matrices_to_gltf(marker.pose)), **facts}))
-    body = [f'\n[node name={literal(_node_name(scene.stem.removesuffix(LEVEL)))} type="Node3D"]\n']
-    for wanted, kind, values in nodes:
-        name = _node_name(wanted)
-        names[name] += 1
-        if names[name] > 1:
-            name += f" #{names[name]}"
-        parent = "Collision" if kind == "CollisionShape3D" else "."
-        body.append(f'\n[node name={literal(name)} type="{kind}" parent="{parent}"]\n{fields(values)}')
-    return document.finish(f"{scene.stem}.tscn", "gd_scene", body)
+        _add_meshes(document, tree, scene, None)
+        _add_collision(document, tree, scene)
+    add_furniture(scene, document, tree)
+    return document.finish(f"{scene.stem}.tscn", "gd_scene", tree.text)
 
 
-def _node_name(name: str) -> str:
-    return re.sub(r'[.:@/"%#\\\x00-\x1f]', "_", name)
-
-
-def _grid_maps(document: Document, scene: Scene, cells: Cells) -> Iterator[Node]:
-    """Yield the level's GridMaps. A cell holds one item, so pieces that share cells or lie off the grid need more."""
+def _add_grid_maps(document: Document, tree: Tree, scene: Scene, cells: Cells) -> None:
+    """Add the level's GridMaps. A cell holds one item, so pieces that share cells or lie off the grid need more."""
     size = cells.size[[0, 2, 1]]
     for key, parts in _cells_by_map(scene, cells).items():
         numbers = ", ".join(map(str, np.vstack(parts).ravel().tolist()))
@@ -69,7 +55,7 @@ def _grid_maps(document: Document, scene: Scene, cells: Cells) -> Iterator[Node]
             "collision_layer": None if key.is_solid else 0,
             "data": Code(f'{{"cells": PackedInt32Array({numbers})}}'),
         }
-        yield "GridMap", "GridMap", values
+        tree.add("GridMap", "GridMap", values, tree.group(key.layer))
 
 
 class _MapKey(NamedTuple):
@@ -78,6 +64,7 @@ class _MapKey(NamedTuple):
     first_centre: tuple[float, ...]  # Of its cell (0, 0, 0).
     is_solid: bool
     is_shown: bool  # If not, a mesh shows its cells.
+    layer: str  # Its name.
     number: int  # Among the maps that are alike in these, and so would share cells.
 
 
@@ -95,31 +82,38 @@ def _cells_by_map(scene: Scene, cells: Cells) -> dict[_MapKey, list[Array]]:
 
     maps = defaultdict(list)
     planes_so_far = Counter[tuple[Any, ...]]()
-    for plane, height, shift, is_solid in zip(cells.grid, heights.tolist(), cells.shifts, cells.solid.tolist()):
+    planes = zip(cells.grid, heights.tolist(), cells.shifts, cells.solid.tolist(), scene.layer_names)
+    for plane, height, shift, is_solid, layer in planes:
         lines, columns = np.nonzero(plane >= 0)
         variants = plane[lines, columns]
         rows = np.column_stack([columns | (height & 0xFFFF) << 16, lines, items[variants]]).astype(np.uint32)
         kind_of_cell = kind_of_variant.ravel()[variants]
         for kind in np.unique(kind_of_cell).tolist():
             first_centre = tuple((kinds[kind, 1:] + shift - (0, 0, height * cells.size[2])).round(6).tolist())
-            alike = first_centre, is_solid, not kinds[kind, 0]
+            alike = first_centre, is_solid, not kinds[kind, 0], layer
             maps[_MapKey(*alike, planes_so_far[alike, height])].append(rows[kind_of_cell == kind].view(np.int32))
             planes_so_far[alike, height] += 1
     return maps
 
 
-def _meshes(document: Document, scene: Scene, baked: PlacedMeshes) -> Iterator[Node]:
-    meshes = MeshWriter(document, baked.kit, "level", "godot", stem=scene.stem.removesuffix(LEVEL))
-    for chunk, place in _chunks(baked):
-        yield chunk.label, "MeshInstance3D", {"transform": place, "mesh": meshes.mesh(chunk)}
+def _add_meshes(document: Document, tree: Tree, scene: Scene, variants: Array | None) -> None:
+    for layer in dict.fromkeys(scene.layer_names):
+        if baked := scene.chunks(np.array([name == layer for name in scene.layer_names]), variants):
+            meshes = MeshWriter(document, baked.kit, "level", "godot", stem=scene.name)
+            for chunk, place in _chunks(baked):
+                tree.add(
+                    chunk.label, "MeshInstance3D", {"transform": place, "mesh": meshes.mesh(chunk)}, tree.group(layer)
+                )
 
 
-def _collision(document: Document, scene: Scene) -> Iterator[Node]:
+def _add_collision(document: Document, tree: Tree, scene: Scene) -> None:
     if solid := scene.solid():
-        yield "Collision", "StaticBody3D", {}
+        body = tree.add("Collision", "StaticBody3D", {})
         shapes = concave_shapes(document, solid.kit.meshes.as_geometry())
         for chunk, place in _chunks(solid):
-            yield f"{chunk.label}_shape", "CollisionShape3D", {"transform": place, "shape": shapes[chunk.mesh or 0]}
+            tree.add(
+                f"{chunk.label}_shape", "CollisionShape3D", {"transform": place, "shape": shapes[chunk.mesh or 0]}, body
+            )
 
 
 def _chunks(model: PlacedMeshes) -> Iterator[tuple[Entry, Code]]:

@@ -62,6 +62,7 @@ class Nodes:
         alphas = {material.alpha for material in materials}
         look = (block and self._of_block(entry, block, stem, alphas == {"opaque"})) or self._of_mesh(entry, stem)
         glow = max(part for material in materials for part in material.emission)
+        reach = max(14 * glow, (entry.fact("light") or {}).get("range", 0) / self.kit.unit)  # In nodes.
         is_cube = look.get("drawtype", "normal") in ("normal", "glasslike", "allfaces")
         is_joined = (is_cube and entry.fact("collision") != "none") or (entry.fact("joins") or {}).get("cubes")
         node = {
@@ -70,7 +71,7 @@ class Nodes:
             "paramtype": "light" if "drawtype" in look else None,
             "sunlight_propagates": "drawtype" in look or None,
             "use_texture_alpha": next((mode for alpha, mode in _ALPHAS.items() if alpha in alphas), None),
-            "light_source": min(14, max(1, round(14 * glow))) if glow else None,
+            "light_source": min(14, max(1, round(reach))) if reach else None,
             "climbable": (block and block.shape == "ladder") or None,
             "is_ground_content": False,
             "groups": {"dig_immediate": 2, "blocktools_joined": 1 if is_joined else None},

@@ -31,8 +31,16 @@ def schematic(scene: Scene) -> Output:
         )
     else:
         losses = ["It is on a track, so it has no schematic"]
-    if scene.markers:
-        losses.append("A schematic has no markers")
+    furniture = scene.furniture
+    absent = {
+        "markers": furniture.markers,
+        "props": any(each.is_written for each in furniture.pieces),
+        "parts": any(each.part_of for each in furniture.actors),
+        "names or properties of cells": any(not (each.is_written or each.part_of) for each in furniture.actors),
+        "lights but those of its nodes": furniture.lights,
+    }
+    if words := [word for word, applies in absent.items() if applies]:
+        losses.append(f"A schematic has no {', no '.join(words)}")
     remedy = "The level's JSON and the other formats have all of it."
     output.findings += [Finding("not-in-luanti", scene.stem, f"{loss}.", remedy, "warning") for loss in losses]
     return output
@@ -51,7 +59,7 @@ def _on_one_grid(cells: Cells, scene: Scene) -> tuple[Array, list[str]]:
 
     variants = np.full((height, depth, width), -1, np.int32)
     replaced = 0
-    for plane, (column, line, layer) in zip(cells.grid, starts.tolist()):
+    for plane, (column, line, layer) in zip(cells.whole_grid, starts.tolist()):
         own = variants[layer, line : line + lines, column : column + columns]
         replaced += int(np.count_nonzero((own >= 0) & (plane >= 0)))
         np.copyto(own, plane, where=plane >= 0)

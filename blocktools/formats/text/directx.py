@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...base.arrays import ranks, spread
+from ...base.arrays import moves, ranks, spread
 from ...files.writing import Content
+from ...kit import naming
+from ...kit.findings import Finding
 from ...mesh import axes
 from ...mesh.materials import Material
 from ...mesh.welding import Meshes, weld
 from ..common.numbers import Rows, decimals
+from ..common.output import Output
 from ..common.scene import Scene
 from ..common.side_textures import Textured, display_color, display_colors
 from ..common.welded_kit import Entry
@@ -46,7 +49,10 @@ class _Encoder:
         return [_HEADER, *self._frame(entry)]
 
     def level(self, scene: Scene) -> Content:
-        """Return all placed pieces as one mesh, since a static node in Irrlicht ignores a Frame's matrix."""
+        """Return all placed pieces as one mesh, since a static node in Irrlicht ignores a Frame's matrix.
+
+        So each that acts has a frame of its own with its points in the world, and an empty one at its origin.
+        """
         kit = self.textured.kit
         placements = scene.model.placements
         mesh_of = np.array([entry.mesh or 0 for entry in kit.entries])
@@ -54,11 +60,20 @@ class _Encoder:
         turned = placed.transformed(replace(placements, positions=np.zeros_like(placements.positions)).matrices)
         # In float64, since neighbours a kilometre out would be rounded a tenth of a millimetre apart.
         moved = replace(turned, points=turned.points + spread(placements.positions, placed.point_starts))
-        whole = replace(kit, entries=[Entry(kit.name, 0)], meshes=weld(moved.merged(np.array([0, len(moved)]))))
-        parts = list(_Encoder(replace(self.textured, kit=whole)).piece(whole.entries[0]))
-        for number, marker in enumerate(scene.markers):  # Frames with one name would merge.
-            matrix = decimals(marker.pose[[0, 2, 1, 3]][:, [0, 2, 1, 3]].T.ravel(), ",").encode()
-            name = _identifier(f"{marker.name}_{number}")
+        furniture = scene.furniture
+        first_actor = len(moved) - len(furniture.actors)
+        names = _distinct([kit.name] * bool(first_actor) + [actor.name for actor in furniture.actors])
+        starts = np.unique([0, *range(first_actor, len(moved) + 1)])
+        entries = [Entry(name, index) for index, name in enumerate(names)]
+        encoder = _Encoder(replace(self.textured, kit=replace(kit, entries=entries, meshes=weld(moved.merged(starts)))))
+        parts = [_HEADER, *(part for entry in entries for part in encoder._frame(entry))]
+        # Frames with one name would merge.
+        empties = [(f"{each.node_name}_{number}", each.pose) for number, each in enumerate(furniture.markers)]
+        empties += [(f"{name}_origin", each.pose) for name, each in zip(names[bool(first_actor) :], furniture.actors)]
+        empties += [(each.name, moves(each.position)) for each in furniture.lights]
+        for label, pose in empties:
+            matrix = decimals(pose[[0, 2, 1, 3]][:, [0, 2, 1, 3]].T.ravel(), ", ").encode()  # assimp reads 1,5 as 1.5.
+            name = _identifier(label)
             parts.append(b"Frame %b {\nFrameTransformMatrix {\n%b;;\n}\n}\n" % (name, matrix))
         return parts
 
@@ -90,6 +105,14 @@ def _identifier(label: str) -> bytes:
     return ("_" + name if name[0].isdigit() or _KEYWORDS.fullmatch(name) else name).encode()
 
 
+def _distinct(labels: list[str]) -> list[str]:
+    """Return labels whose identifiers differ. A minus is an `m`, since names hold the numbers of cells."""
+    taken: dict[str, None] = {}
+    for label in (each.replace("_-", "_m") for each in labels):
+        taken[naming.unique(_identifier(label).decode(), taken.__contains__)] = None
+    return list(taken)
+
+
 def _material(material: Material, textured: Textured) -> bytes:
     color = (1.0,) * 4 if material.vertex_colors else display_color(material.color)
     glow = color[:3] if material.unlit else display_color(material.emission)
@@ -116,4 +139,11 @@ def narrowed(meshes: Meshes) -> Meshes:
 # On Windows, Irrlicht reads the names of images in the system's code page.
 FORMAT = TextFormat(".x", _Encoder, has_instances=False, ascii_images=True, slots=("color_map",))
 kit_output = FORMAT.kit_output
-level_output = FORMAT.level_output
+
+
+def level_output(scene: Scene) -> Output:
+    output = FORMAT.level_output(scene)
+    if scene.furniture.lights or any(each.properties for each in scene.furniture.actors):
+        cause = "An .x has no lights or properties, only a frame at the place of each."
+        output.findings.append(Finding("not-in-x", scene.stem, cause, "The level's JSON has them.", "note"))
+    return output

@@ -2,16 +2,19 @@
 
 import json
 import re
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import ranks
+from ...base.arrays import Array, moves, ranks
 from ...files.writing import Content
 from ...mesh.materials import UNMOVED, Material
 from ...mesh.tangents import tangents_of
+from ...mesh.welding import Meshes, weld
 from ..common.numbers import Rows, decimals
-from ..common.scene import PlacedMeshes, Placements, Scene
+from ..common.scene import PlacedMeshes, PlacedProp, Placements, Scene
 from ..common.side_textures import Textured, display_color, display_colors
 from ..common.welded_kit import Entry, WeldedKit
 from .model_files import SIGNATURE, TextFormat
@@ -53,21 +56,31 @@ class _Encoder:
         ids = placements.ids.tolist()
         instances = _instances(placements)
         parts = [_HEADER, *self._materials([self.entries[i] for i in ids])]
-        references: dict[int, bytes] = {}
-        for number, i in enumerate(ids):
-            parts.append(instances[number])
-            if i in references:
-                parts.append(references[i])
-            else:  # A prototype shows where it is defined, so the first instance holds it.
-                parts += [*self._group(self.entries[i]), b"}\n"]
-                references[i] = b"<Ref> { %b } }\n" % _quoted(self.entries[i].label)
-        for marker in scene.markers:
-            pose = b"<Transform> { <Matrix4> { %b } }" % decimals(marker.pose.T.ravel()).encode()
-            parts += [
-                b"<Group> %b { <DCS> { 1 } %b\n" % (_quoted(marker.name), pose),
-                *_tags({"marker": marker.name} | marker.properties),
-                b"}\n",
-            ]
+        furniture = scene.furniture
+        first_actor = len(ids) - len(furniture.actors)
+        drawn = _Prototypes(lambda index: (self.entries[index].label, self._group(self.entries[index])))
+        solids = _Prototypes(partial(_solid_group, scene.pieces))
+        for number, index in enumerate(ids[:first_actor]):
+            parts += [instances[number], *drawn.shown(index), b"}\n"]
+        for number, actor in enumerate(furniture.actors, first_actor):
+            entry = self.entries[ids[number]]
+            facts = {"tag": actor.tag} | ({"scene": actor.scene} if actor.scene else {}) | actor.with_those_of(entry)
+            parts += [*_node(actor.name, actor.pose, facts), b"<Instance> {\n", *drawn.shown(ids[number]), b"}\n"]
+            if _collides(actor, scene.pieces) and not entry.fact("collider"):
+                parts += [b"<Instance> {\n", *solids.shown(scene.pieces.ids[actor.tag]), b"}\n"]
+            parts.append(b"}\n")
+        for prop in furniture.props if scene.is_baked else ():
+            if _collides(prop, scene.pieces):
+                parts += [
+                    b"<Instance> { %b\n" % _transform(prop.pose),
+                    *solids.shown(scene.pieces.ids[prop.tag]),
+                    b"}\n",
+                ]
+        for marker in furniture.markers:
+            parts += [*_node(marker.node_name, marker.pose, marker.facts), b"}\n"]
+        for light in furniture.lights:
+            facts = {"light": "point", "color": light.color, "range": light.range}
+            parts += [*_node(light.name, moves(light.position), facts), b"}\n"]
         if scene.is_baked and (solid := scene.solid()):
             parts += _collision(solid)
         return parts
@@ -104,6 +117,41 @@ class _Encoder:
         parts.append(b"<Group> playing { <Switch> { 1 } <Scalar> fps { %b }\n" % look.fps)
         parts += [b"<Group> {\n%b}\n" % b"".join(frame) for frame in frames]
         return [*parts, b"}\n"]
+
+
+class _Prototypes:
+    """Groups that several instances show. One shows where it is defined, so the first instance holds it."""
+
+    def __init__(self, define: Callable[[int], tuple[str, list[bytes]]]) -> None:
+        self.define = define
+        self.references: dict[int, list[bytes]] = {}
+
+    def shown(self, index: int) -> list[bytes]:
+        if index in self.references:
+            return self.references[index]
+        name, group = self.define(index)
+        self.references[index] = [b"<Ref> { %b } " % _quoted(name)]
+        return group
+
+
+def _node(name: str, pose: Array, tags: dict[str, Any]) -> list[bytes]:
+    """Return the opening of a group that keeps its place when the model is loaded, for the game to find and move."""
+    return [b"<Group> %b { <DCS> { 1 } %b\n" % (_quoted(name), _transform(pose)), *_tags(tags)]
+
+
+def _transform(pose: Array) -> bytes:
+    return b"<Transform> { <Matrix4> { %b } }" % decimals(pose.T.ravel()).encode()
+
+
+def _collides(prop: PlacedProp, kit: WeldedKit) -> bool:
+    return prop.is_solid and bool(kit.solids.forms[kit.ids[prop.tag]] >= 0)
+
+
+def _solid_group(kit: WeldedKit, index: int) -> tuple[str, list[bytes]]:
+    name = f"solid_{kit.entries[index].tag}"
+    group = next(_collision_groups(weld(kit.solids.triangles(np.array([index]))), [f"{name}_polygons"]))
+    # A reference to a group that itself collides would be empty.
+    return name, [b"<Group> %b { <Model> { 1 }\n" % name.encode(), *group, b"} "]
 
 
 def _look(number: int, material: Material, textured: Textured) -> _Look:
@@ -147,18 +195,18 @@ def _polygons(triangles: bytes, pool: bytes, attributes: bytes) -> list[bytes]:
 
 def _collision(solid: PlacedMeshes) -> list[bytes]:
     """Return a collision group for each chunk, each of which is one primitive."""
-    meshes = solid.kit.meshes
     instances = _instances(solid.placements)
-    parts = []
-    vertices = Rows(
-        "<Vertex> %d { %f %f %f }\n", meshes.vertex_starts, ranks(meshes.vertex_starts), *meshes.positions.T
-    )
+    groups = _collision_groups(solid.kit.meshes, [f"solid_{chunk.label}" for chunk in solid.kit.entries])
+    return [part for index, group in enumerate(groups) for part in (instances[index], *group, b"}\n")]
+
+
+def _collision_groups(meshes: Meshes, names: list[str]) -> Iterator[list[bytes]]:
+    starts = meshes.vertex_starts
+    vertices = Rows("<Vertex> %d { %f %f %f }\n", starts, ranks(starts), *meshes.positions.T)
     triangles = Rows("%d %d %d\n", meshes.triangle_starts, *meshes.indices.T)
-    for index, chunk in enumerate(solid.kit.entries):
-        name = b"solid_" + chunk.label.encode()
-        parts += [instances[index], b'<Group> %b { <Collide> { Polyset descend }\n<VertexPool> "%b" {\n' % (name, name)]
-        parts += [vertices[index], b"}\n", *_polygons(triangles[index], name, b""), b"} }\n"]
-    return parts
+    for index, name in enumerate(each.encode() for each in names):
+        opening = b'<Group> %b { <Collide> { Polyset descend }\n<VertexPool> "%b" {\n' % (name, name)
+        yield [opening, vertices[index], b"}\n", *_polygons(triangles[index], name, b""), b"} "]
 
 
 def _frames(number: int, material: Material) -> list[tuple[str, tuple[float, float]]]:

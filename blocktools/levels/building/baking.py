@@ -20,8 +20,10 @@ from .layout import Layout
 _BATCH = 25_000  # Triangles that are placed at a time, since that takes several times their final memory.
 
 
-def bake(layout: Layout, kit: WeldedKit, ids: Array) -> PlacedMeshes:
-    """Return the level's visible faces in chunks. `ids` holds each variant's id."""
+def bake(layout: Layout, kit: WeldedKit, ids: Array) -> PlacedMeshes | None:
+    """Return the visible faces of the level's cells in chunks, if it has any. `ids` holds each variant's id."""
+    if not len(layout.variants):
+        return None
     entries = [kit.entries[index] for index in ids.tolist()]
     shapes = kit.meshes.as_geometry().take(np.array([entry.mesh for entry in entries]))
     return _in_chunks(layout, kit, shapes, np.array([kit.is_one_with_its_like(entry) for entry in entries]))

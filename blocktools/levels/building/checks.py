@@ -18,9 +18,10 @@ def check_instances(layout: Layout) -> None:
 
 
 def many_nodes(layout: Layout) -> list[Finding]:
-    cause = f"Its models have {len(layout.variants):,} nodes, which engines load and draw slowly."
+    count = len(layout.variants) + len(layout.level.props)
+    cause = f"Its models have {count:,} nodes, which engines load and draw slowly."
     warning = Finding("many-nodes", layout.level.name, cause, "--bake merges them into chunks.", "warning")
-    return [warning] if len(layout.variants) > _MANY_NODES else []
+    return [warning] if count > _MANY_NODES else []
 
 
 def overlaps(layout: Layout, low: Array, high: Array) -> list[Finding]:

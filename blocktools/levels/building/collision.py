@@ -27,7 +27,7 @@ def find_collision(layout: Layout, kit: WeldedKit, ids: Array) -> Collision:
     """Return the boxes of all placements, joined where they touch. `ids` holds each variant's id."""
     planes, _, _ = layout.cells
     collides = layout.solid[planes] & (kit.solids.forms[ids] >= 0)[layout.variants]
-    has_grid = np.array([bool(kit.entries[index].fact("grid")) for index in ids.tolist()])[layout.variants]
+    has_grid = np.array([bool(kit.entries[index].fact("grid")) for index in ids.tolist()], bool)[layout.variants]
 
     step = layout.size / _STEPS
     boxes = np.hstack(list(_placed_boxes(layout, kit, ids, np.flatnonzero(collides & ~has_grid), step)))

@@ -36,11 +36,14 @@ class Layout:
     floor_center: Array  # (3,) from a piece's origin
     tags: Array  # (variants,) "S4"
     orientations: Array  # (variants,)
-    grid: Array  # (planes, lines, columns) int32: the variant, or -1
+    grid: Array  # (planes, lines, columns) int32: the variant, or -1. It lacks the pieces that act.
+    whole_grid: Array  # With those.
     layers: Array  # (planes,)
     shifts: Array  # (planes, 3): the layer's height and offset
     frames: Frames | None
     marks: list[tuple[int, Mark]]  # Each with a plane of its layer.
+    details: list[tuple[int, Mark]]  # The pieces of which the legend says more than their turn, each with its plane.
+    palette: Palette
 
     @cached_property
     def cells(self) -> tuple[Array, ...]:
@@ -96,11 +99,11 @@ class Layout:
         """Return the position and rotation of those placements in the world."""
         matrices = self.variant_matrices
         variants = self.variants[chosen]
-        return self._in_world(
+        return self.in_world(
             self.straight(chosen) + matrices[variants, :3, 3], matrices[variants, :3, :3], self.cells[1][chosen]
         )
 
-    def _in_world(self, positions: Array, rotations: Array, lines: Array) -> tuple[Array, Array]:
+    def in_world(self, positions: Array, rotations: Array, lines: Array) -> tuple[Array, Array]:
         if self.frames is None:
             return positions, rotations
         centers, spaces = (values[lines] for values in self.frames.line_spaces)
@@ -112,10 +115,10 @@ class Layout:
         rows = [(plane, mark.line, mark.column, mark.orientation) for plane, mark in self.marks]
         planes, lines, columns, turns = np.array(rows, int).reshape(-1, 4).T
         poses = moves(
-            *self._in_world(self._straight(planes, lines, columns) + self.floor_center, ORIENTATIONS[turns], lines)
+            *self.in_world(self._straight(planes, lines, columns) + self.floor_center, ORIENTATIONS[turns], lines)
         )
         return [
-            Marker(mark.entry.marker, (mark.column, mark.line, int(self.layers[plane])), pose, mark.entry.properties)
+            Marker(mark.entry.marker, (mark.column, mark.line, int(self.layers[plane])), pose)
             for (plane, mark), pose in zip(self.marks, poses)
         ]
 
@@ -123,7 +126,8 @@ class Layout:
         """Return the layout with only the placements whose variant and plane are both switched on."""
         numbers = np.append(np.where(variants, np.cumsum(variants) - 1, -1), -1).astype(np.int32)
         grid = np.where(planes[:, None, None], numbers[self.grid], np.int32(-1))
-        return replace(self, tags=self.tags[variants], orientations=self.orientations[variants], grid=grid)
+        tags, orientations = self.tags[variants], self.orientations[variants]
+        return replace(self, tags=tags, orientations=orientations, grid=grid, whole_grid=grid, details=[])
 
 
 def lay_out(level: Level, palette: Palette, unit: float, origin: str) -> Layout:
@@ -151,25 +155,39 @@ def lay_out(level: Level, palette: Palette, unit: float, origin: str) -> Layout:
                 check_markers(len(own_marks) * (frames.lines // lines), level.name)
                 own_marks = _repeated(own_marks, lines, frames.lines)
         join_families(own_planes, palette, is_a_loop=bool(frames and frames.closed))
-        marks += [(len(planes), mark) for mark in own_marks]
+        marks += [(len(planes) + mark.depth, mark) for mark in own_marks]
         planes += own_planes
         layers += [number] * len(own_planes)
         check_markers(len(marks), level.name)
 
     tags, orientations, grid = _variants(planes)
-    _check_count(int(np.count_nonzero(grid >= 0)), level.name)
+    _check_count(int(np.count_nonzero(grid >= 0)) or any(prop.piece for prop in level.props), level.name)
+    details = [(plane, mark) for plane, mark in marks if mark.entry.piece]
     return Layout(
         level=level,
         size=size,
         floor_center=size * ORIGINS[level.origin or origin].to_floor_center,
         tags=tags,
         orientations=orientations,
-        grid=grid,
+        grid=_without_those_that_act(grid, tags, details, palette),
+        whole_grid=grid,
         layers=np.array(layers),
         shifts=shifts[layers],
         frames=frames,
-        marks=marks,
+        marks=[(plane, mark) for plane, mark in marks if mark.entry.marker],
+        details=details,
+        palette=palette,
     )
+
+
+def _without_those_that_act(grid: Array, tags: Array, details: list[tuple[int, Mark]], palette: Palette) -> Array:
+    has_a_scene = np.array([tag in palette.scenes for tag in tags.astype(str).tolist()], bool)
+    acting = [(plane, mark.line, mark.column) for plane, mark in details if mark.entry.acts]
+    if not (acting or has_a_scene.any()):
+        return grid
+    plain = np.where(np.append(has_a_scene, False)[grid], np.int32(-1), grid)
+    plain[tuple(np.array(acting, int).reshape(-1, 3).T)] = -1
+    return plain
 
 
 def _check_count(placements: int, place: str) -> None:
@@ -193,11 +211,8 @@ def cell_size(level: Level, unit: float) -> Array:
 
 def layer_shifts(level: Level, size: Array) -> Array:
     """Return each layer's height and offset together, as (layers, 3)."""
-    heights = [-size[2]]
-    for layer in level.layers:
-        heights.append(heights[-1] + size[2] if layer.height is None else layer.height)
     offsets = from_gltf(np.array([layer.offset for layer in level.layers], float).reshape(-1, 3))
-    return np.asarray(offsets + np.outer(heights[1:], (0, 0, 1)))
+    return np.asarray(offsets + np.outer(level.heights(size[2]), (0, 0, 1)))
 
 
 def _padded(plane: Plane, columns: int, lines: int) -> Plane:

@@ -1,6 +1,8 @@
 """`<level>.level.json`, which docs/level-json.md describes."""
 
 import json
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from ...files.json_rows import BETWEEN_ROWS, Encoded, joined_rows, json_file, js
 from ...files.names import safe_name
 from ...files.writing import Content
 from ...formats.common.numbers import Rows
+from ...formats.common.scene import Furniture
 from ...formats.common.welded_kit import WeldedKit
 from ...formats.tables import tag_table
 from ...mesh import axes
@@ -22,7 +25,9 @@ _POSE = '"position": [%f,%f,%f], "rotation": [%f,%f,%f,%f]'
 _BOX = '"min": [%f,%f,%f], "max": [%f,%f,%f]'
 
 
-def encode(layout: Layout, kit: WeldedKit, collision: Collision, facts: tag_table.Table) -> Content:
+def encode(
+    layout: Layout, kit: WeldedKit, collision: Collision, furniture: Furniture, facts: tag_table.Table
+) -> Content:
     """Return the file.
 
     `facts` are its `formats`, `baked` and `files`. Only a baked level has changed since version 1.
@@ -36,7 +41,10 @@ def encode(layout: Layout, kit: WeldedKit, collision: Collision, facts: tag_tabl
         "table": tag_table.file_name(kit.name),
         **facts,
         "version": BAKED_VERSION if facts["baked"] else 1,
-        "pieces": {tag: index for index, tag in sorted(kinds)},
+        "pieces": {
+            tag: index
+            for index, tag in sorted([*kinds, *((ids[tag], tag) for tag in {each.tag for each in furniture.pieces})])
+        },
         "cells": {
             "columns": columns,
             "lines": lines,
@@ -51,21 +59,41 @@ def encode(layout: Layout, kit: WeldedKit, collision: Collision, facts: tag_tabl
     }
     boxes = _boxes(collision, layout.frames)
     track = _track(layout.frames, layout.bent) if layout.frames else None
-    variant_ids = np.array([index for index, _ in kinds])
-    markers = json_rows(
-        [
-            {"name": m.name, "cell": m.cell, **pose, "properties": m.properties}
-            for m, pose in zip(layout.markers, axes.gltf_poses([m.pose for m in layout.markers]))
-        ]
-    )
+    variant_ids = np.array([index for index, _ in kinds], int)
+    furnishing = _furniture(furniture, ids, is_on_a_track=bool(track))
     if not facts["baked"]:
         listed = _placements(layout, variant_ids, slice(None))
         grids = collision.by_grid.tolist()
-        return json_file(header, placements=listed, markers=markers, boxes=boxes, grids=grids, track=track)
+        return json_file(header, placements=listed, **furnishing, boxes=boxes, grids=grids, track=track)
     rotations = axes.gltf_quaternions(ORIENTATIONS)[layout.orientations].round(6).tolist()
     rows = json_rows([{"id": index, "tag": tag, "rotation": turn} for (index, tag), turn in zip(kinds, rotations)])
     listed = _placements(layout, variant_ids, collision.by_grid)
-    return json_file(header, kinds=rows, runs=_runs(layout), markers=markers, boxes=boxes, grids=listed, track=track)
+    return json_file(header, kinds=rows, runs=_runs(layout), **furnishing, boxes=boxes, grids=listed, track=track)
+
+
+def _furniture(furniture: Furniture, ids: Mapping[str, int], is_on_a_track: bool) -> dict[str, Encoded]:
+    markers = [
+        {"name": each.name, "cell": each.cell, **pose, "properties": each.properties}
+        | _given(node=each.node_name if each.node_name != each.name else "", scene=each.scene)
+        for each, pose in zip(furniture.markers, axes.gltf_poses([each.pose for each in furniture.markers]))
+    ]
+    poses = np.reshape([each.pose for each in furniture.pieces], (-1, 4, 4))
+    scales = axes.without_scale(poses)[1][:, [0, 2, 1]].round(6).tolist()
+    props = []
+    for number, (each, pose, scale) in enumerate(zip(furniture.pieces, axes.gltf_poses(list(poses)), scales)):
+        row = {"id": ids[each.tag], "tag": each.tag, **pose, "scale": scale[0] if len(set(scale)) == 1 else scale}
+        if number >= len(furniture.props):
+            row |= _given(name=each.name, properties=each.properties, scene=each.scene, part_of=each.part_of)
+        props.append(row | ({} if each.is_solid else {"solid": False}) | ({"line": each.line} if is_on_a_track else {}))
+    lights = [
+        {"position": _vector(each.position), "color": each.color, "range": each.range, "name": each.name}
+        for each in furniture.lights
+    ]
+    return {key: json_rows(rows) for key, rows in ({"markers": markers} | _given(props=props, lights=lights)).items()}
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value}
 
 
 def _runs(layout: Layout) -> Encoded:

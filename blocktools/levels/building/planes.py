@@ -31,6 +31,7 @@ class Mark(NamedTuple):
     line: int
     column: int
     orientation: int
+    depth: int = 0  # Of a piece: which of its layer's planes it is in.
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Planes:
     place: str
     first_cell: Array  # Its first cell's line, column and storey in the world, from which choices follow.
     planes: list[Plane] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)  # Its markers, and its pieces that have details.
 
     @classmethod
     def of(cls, map_: Map, palette: Palette, place: str, first_cell: Array) -> "Planes":
@@ -80,13 +81,15 @@ class Planes:
             self._mark(entry, cells, turns)
         if entry.piece:
             self._put(entry, cells, turns, depth)
+            if entry.acts or not entry.parts:
+                self._mark(entry, cells, turns, depth)
             return depth + 1
         return depth
 
-    def _mark(self, entry: Entry, cells: Array, turns: int) -> None:
+    def _mark(self, entry: Entry, cells: Array, turns: int, depth: int = 0) -> None:
         check_markers(len(self.marks) + len(cells), self.place)
         orientation = orientations.turned(entry.orientation or 0, turns)
-        self.marks += (Mark(entry, line, column, orientation) for line, column in cells.tolist())
+        self.marks += (Mark(entry, line, column, orientation, depth) for line, column in cells.tolist())
 
     def _put(self, entry: Entry, cells: Array, turns: int, depth: int) -> None:
         try:
@@ -104,7 +107,9 @@ class Planes:
 
 def check_markers(count: int, place: str) -> None:
     if count > limits.MARKERS:
-        raise refusal("too-large", place, f"It has over {limits.MARKERS:,} markers.", "Use pieces for them.")
+        raise refusal(
+            "too-large", place, f"It has over {limits.MARKERS:,} markers and named cells.", "Use plain pieces."
+        )
 
 
 def scattered(cells: Array, salt: int) -> Array:

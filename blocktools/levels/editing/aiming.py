@@ -58,6 +58,14 @@ def aim_at(drawing: Drawing, start: Array, direction: Array, plane: Plane, tag: 
                 nearest = met
     if nearest:
         return nearest.aim
+    return _on_the_plane(start, direction, plane)
+
+
+def plane_met(drawing: Drawing, start: Array, direction: Array, plane: Plane) -> Aim | None:
+    return _on_the_plane((start - drawing.corner) / drawing.size, direction / drawing.size, plane)
+
+
+def _on_the_plane(start: Array, direction: Array, plane: Plane) -> Aim | None:
     along = np.eye(3, dtype=int)[plane.axis]
     free = along * plane.position
     return aim_beside(start, direction, Aim(free, along * plane.side, free + along * (plane.side < 0), free, None))

@@ -11,7 +11,10 @@ from ...base.arrays import Array
 from ...base.distinct_rows import distinct_rows
 from ...mesh.orientations import quarter_turns
 from ..text.contents import Content
+from ..text.props import Prop
 from ..text.turning import MIRRORS, Turner
+
+_BODILESS = Content.of_value({"marker": "prop"})
 
 
 class Place(NamedTuple):
@@ -25,6 +28,11 @@ class Place(NamedTuple):
 class Kind(NamedTuple):
     content: Content
     place: Place = Place()
+    prop: Prop | None = None  # If it is one: as it stands from the middle of its cell.
+
+    @classmethod
+    def of_prop(cls, prop: Prop) -> "Kind":
+        return cls(Content.of_piece(prop.piece, 0) if prop.piece else _BODILESS, Place(), prop)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +71,13 @@ class Clip:
     def only(self, is_kept: Array) -> "Clip":
         return Clip.of(list(Clip(self.cells[is_kept], self.numbers[is_kept], self.kinds).parts()))
 
+    def split(self) -> tuple["Clip", "Clip"]:
+        """Return what is in cells, and the props."""
+        is_a_prop = np.array([kind.prop is not None for kind in self.kinds], bool)[self.numbers]
+        return (self.only(~is_a_prop), self.only(is_a_prop)) if is_a_prop.any() else (self, NOTHING)
+
     def with_only(self, content: Content) -> "Clip":
-        return Clip.of([(kind, cells) for kind, cells in self.parts() if kind.content == content])
+        return Clip.of([(kind, cells) for kind, cells in self.parts() if kind.content == content and not kind.prop])
 
     def joined(self, other: "Clip") -> "Clip":
         return Clip.of([*self.parts(), *other.without(self).parts()])
@@ -93,8 +106,8 @@ class Clip:
     def mirrored(self, axis: str, turner: Turner) -> "Clip":
         return self._changed(MIRRORS[axis], turner)
 
-    def with_contents(self, change: Callable[[Content], Content]) -> "Clip":
-        return Clip.of([(kind._replace(content=change(kind.content)), cells) for kind, cells in self.parts()])
+    def with_kinds(self, change: Callable[[Kind], Kind]) -> "Clip":
+        return Clip.of([(change(kind), cells) for kind, cells in self.parts()])
 
     def _changed(self, matrix: Array, turner: Turner) -> "Clip":
         low, high = self.bounds
@@ -102,7 +115,17 @@ class Clip:
         # Rounding towards zero makes a second quarter turn undo the first one's half cell.
         shift = low + np.trunc((high - low - (ends[1] - ends[0])) / 2).astype(int) - ends[0]
         turned = replace(self, cells=self.cells @ matrix.T + shift)
-        return turned.with_contents(lambda content: turner.changed(content, matrix))
+        props = [kind.prop for kind in self.kinds if kind.prop]
+        changed = dict(zip(props, turner.props_changed(props, matrix)))
+
+        def change(kind: Kind) -> Kind:
+            return (
+                Kind.of_prop(changed[kind.prop])
+                if kind.prop
+                else Kind(turner.changed(kind.content, matrix), kind.place)
+            )
+
+        return turned.with_kinds(change)
 
     def outline(self) -> Array:
         """Return the edges of the body that its cells make, as (n * 2, 3) corners of cells."""

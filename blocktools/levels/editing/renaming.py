@@ -16,7 +16,7 @@ from ..text.notation import ENTRY
 
 def words_in(level: Level) -> set[str]:
     """Return every tag and name in the level's maps and legends. Those of a legend may end in a turn."""
-    words: set[str] = set()
+    words = {prop.piece for prop in level.props}
     for layer in level.layers:
         tags = _distinct_tags(layer.map)
         words.update(tag for tag in tags if not tag.startswith(ENTRY))
@@ -37,6 +37,7 @@ def without_turn(word: str) -> str:
 
 def rename_pieces(level: Level, new_words: Mapping[str, str]) -> None:
     """Replace tags in the maps, and tags and names in the legends. Each piece keeps its turn."""
+    level.props = [replace(each, piece=new_words.get(each.piece, each.piece)) for each in level.props]
     for layer in level.layers:
         map_ = layer.map
         legend = {key: _renamed_meaning(meaning, new_words) for key, meaning in map_.notation.legend.items()}

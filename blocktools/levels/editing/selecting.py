@@ -30,7 +30,7 @@ def reached(is_open: Array, seeds: Array, steps: Array) -> Array:
 
 
 def connected(drawing: Drawing, aim: Aim, plane: Plane) -> Clip:
-    """Return all that touches the piece that is aimed at, without the ground that it stands on."""
+    """Return all that touches the piece that is aimed at, without the ground that it stands on, and the props in it."""
     forms = drawing.forms
     clip = in_sight(drawing.take(), plane)
     if aim.content and not forms.is_a_floor(aim.content):
@@ -51,7 +51,11 @@ def connected(drawing: Drawing, aim: Aim, plane: Plane) -> Clip:
         above = np.argwhere(body[..., storey])
         below = (np.column_stack([above, np.full(len(above), storey)])[:, None] + _ALL_AROUND[::3]).reshape(-1, 3)
         seeds = np.concatenate([below, np.column_stack([above, np.full(len(above), storey - 1)])])
-    return clip.only(body[places])
+    clip = clip.only(body[places])
+    low, high = clip.bounds
+    return (
+        clip.joined(in_sight(drawing.props_in(low, high + np.array([0, 0, 1])), plane)) if drawing.level.props else clip
+    )
 
 
 def _room_under(body: Array) -> int:

@@ -17,7 +17,7 @@ from .storeys import NOTATION
 def as_level(clip: Clip, like: Drawing, name: str = "stamp") -> Level:
     """Return a level with cells as that drawing's, whose first cell is the clip's at the back left and the bottom."""
     level = Level(name, [Layer(Map.empty(1, 1, NOTATION))], cell_size=like.level.cell_size, origin=like.level.origin)
-    drawing = Drawing(level, like.size[0], "bottom")
+    drawing = Drawing(level, like.size[0], like.origin)
     drawing.forms = like.forms
     drawing.paste(clip.moved(-first_cell(clip)))
     drawing.tidy()

@@ -1,14 +1,17 @@
 """What a legend can say beside a tag: a name, several pieces, a choice, any orientation, or a marker."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from ...kit.findings import suggestion
-from ...kit.options import PROPERTIES, is_list, is_number
+from ...kit.options import PROPERTIES, SWITCH, is_list, is_number
+from ...kit.piece_settings import NAME, SCENE
 from ...mesh import orientations
 
-_KEYS = {"piece": ("rotate",), "marker": ("rotate", "properties"), "any": ()}
+# What a piece or a marker can say beside its turn.
+DETAILS = {"name": NAME, "properties": PROPERTIES, "scene": SCENE, "parts": SWITCH}
+_KEYS = {"piece": ("rotate", *DETAILS), "marker": ("rotate", "name", "properties", "scene"), "any": ()}
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,21 @@ class Entry:
     stack: tuple["Entry", ...] = ()
     choices: tuple["Entry", ...] = ()
     orientation: int | None = None
-    properties: dict[str, Any] = field(default_factory=dict)
+    properties: dict[str, Any] | None = None
+    name: str = ""
+    scene: str = ""
+    parts: bool = True
+
+    @property
+    def acts(self) -> bool:
+        return bool(self.name or self.properties or self.scene)
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """Those that are written."""
+        return (
+            {key: self.written[key] for key in DETAILS if key in self.written} if isinstance(self.written, dict) else {}
+        )
 
     @property
     def depth(self) -> int:
@@ -64,12 +81,9 @@ def parse_entry(value: Any) -> Entry:
         raise ValueError(f"{kind} cannot be {value[kind]!r}.", "Make it a name in quotes.")
     if not is_list(angles := value.get("rotate", [0, 0, 0]), lambda angle: is_number(angle) and angle % 90 == 0, 3):
         raise ValueError(f"rotate cannot be {angles!r}.", "Make it [x, y, z] in steps of 90, such as [90, 0, 0].")
-    if not PROPERTIES.accepts(value.get("properties", {})):
-        raise ValueError(f"properties cannot be {value['properties']!r}.", f"Make it {PROPERTIES.wanted}.")
+    for key, each in DETAILS.items():
+        if key in value and not each.accepts(value[key]):
+            raise ValueError(f"{key} cannot be {value[key]!r}.", f"Make it {each.wanted}.")
+    details = {key: each.read(value[key]) for key, each in DETAILS.items() if key in value}
     orientation = orientations.from_degrees(angles) if "rotate" in value else None
-    return Entry(
-        value,
-        orientation=orientation,
-        properties=PROPERTIES.read(value.get("properties", {})) or {},
-        **{kind: value[kind]},
-    )
+    return Entry(value, orientation=orientation, **details, **{kind: value[kind]})

@@ -31,12 +31,22 @@ from .level import Layer, Level
 from .maps import Map
 from .notation import Notation, check_size, parse_piece, unknown_tag
 from .palette import Palette, fate_of
+from .props import KINDS, Prop
 from .tracks import Track
 
 # The track along the Blender curve of a name.
 CurveReader: TypeAlias = Callable[[str], Track]
 
-_KEYS = ("name", "map", "layer", "cell_chars", "legend", "track", "properties")  # Beside the options of a Level.
+_KEYS = (
+    "name",
+    "map",
+    "layer",
+    "cell_chars",
+    "legend",
+    "track",
+    "properties",
+    "props",
+)  # Beside the options of a Level.
 _LAYER_KEYS = ("map", "name", "height", "offset", "solid", "cell_chars", "legend")
 _TRACK_KEYS = ("points", "curve", "closed", "bend", "repeat")
 _INLINE_MAP = re.compile(r"""map\s*=\s*('{3}|"{3})(?![^\n]*\1)\n?""")
@@ -44,6 +54,9 @@ _INLINE_MAP = re.compile(r"""map\s*=\s*('{3}|"{3})(?![^\n]*\1)\n?""")
 
 _TABLE = of_type(dict, "a table: a line with its name in [ ], then its keys")
 _LAYERS = Kind("a line [[layer]] above the keys of each layer", lambda value: is_list(value, _TABLE.accepts))
+_PROPS = Kind(
+    'a list of tables, such as [{ piece = "chair", at = [1, 0, 2] }]', lambda value: is_list(value, _TABLE.accepts)
+)
 _MAP = of_type(str, "a path in quotes, or the map between two lines of '''")
 _HEIGHT = Kind("a number, such as 0.5", is_number)
 _POINT = Kind("[x, y, z] with y upwards, or [x, y, z, bank]", lambda value: is_list(value, is_number, 3, 4))
@@ -60,7 +73,9 @@ def is_level_file(path: Path) -> bool:
     """Tell whether a .toml is a level, and not a kit."""
     text = read_text(path)
     is_a_kit = re.search(r"(?m)^\s*(atlas|models)\s*=", re.split(r"(?m)^\s*\[", text, maxsplit=1)[0])
-    return not is_a_kit and bool(re.search(r"(?m)^\s*(map\s*=|\[\[\s*layer|layer\s*=)", text.partition("[blocks]")[0]))
+    return not is_a_kit and bool(
+        re.search(r"(?m)^\s*(map\s*=|props\s*=|\[\[\s*layer|layer\s*=)", text.partition("[blocks]")[0])
+    )
 
 
 def read_level(path: Path | str, known: Collection[str] | None = None, curves: CurveReader | None = None) -> Level:
@@ -115,6 +130,8 @@ class _Reader:
         if len(tables) > limits.LAYERS:
             cause = f"It has {len(tables):,} layers; the limit is {limits.LAYERS:,}."
             raise refusal("too-large", self.path, cause, "Split it.")
+        if not tables and "props" in document:
+            tables = [{"map": ":\n" * notation.cell_chars[1]}]
         if not tables and "layer" not in document:
             remedy = 'Add map = "FILE" above the first [table], or a [[layer]] with its map.'
             self.findings.append(Finding("missing-key", str(self.path), "It has no map.", remedy))
@@ -123,9 +140,39 @@ class _Reader:
             layers=list(self._layers(tables, notation)),
             track=self._track(table.get("track", _TABLE)),
             properties=table.get("properties", PROPERTIES) or {},
+            props=self._props(table.get("props", _PROPS, [])),
             inputs=frozenset(self.inputs),
             **table.options(Level),
         )
+
+    def _props(self, rows: list[dict[str, Any]]) -> list[Prop]:
+        if len(rows) > limits.PROPS:
+            raise refusal(
+                "too-large", self.path, f"It has {len(rows):,} props; the limit is {limits.PROPS:,}.", "Split it."
+            )
+        props = []
+        for number, row in enumerate(rows, 1):
+            table = Table(row, options_of(Prop), f"{self.path}: prop {number}", self.findings)
+            prop = Prop(**table.options(Prop))
+            if problem := _prop_problem(row) or self._piece_problem(prop.piece):
+                code, cause, remedy = problem
+                self.findings.append(Finding(code, table.place, cause, remedy))
+            props.append(prop)
+        return props
+
+    def _piece_problem(self, word: str) -> tuple[str, str, str] | None:
+        """Return a code, a cause and a remedy if a prop cannot have that piece."""
+        if not (word and self.known) or word in self.known:
+            return None
+        if fate := fate_of(word, self.known):
+            return "retired-tag", *fate
+        try:
+            self._check_piece(word)
+        except LookupError as error:
+            return "unknown-tag", error.args[0], error.args[1]
+        if isinstance(self.known, Palette) and not self.known.has_name(word):
+            return "bad-value", f'piece cannot be "{word}": a prop has no turn there.', "Give it rotate = [0, 90, 0]."
+        return None
 
     def _layers(self, layers: list[dict[str, Any]], shared: Notation) -> Iterator[Layer]:
         tables = [
@@ -233,6 +280,19 @@ class _Reader:
             self.findings += error.findings
         closed = table.get("closed", SWITCH, track.closed)
         return Track(track.points, closed, table.get("bend", SWITCH, True), table.get("repeat", SWITCH, False))
+
+
+def _prop_problem(row: dict[str, Any]) -> tuple[str, str, str] | None:
+    kinds = [kind for kind in KINDS if row.get(kind, "") != ""]
+    if len(kinds) != 1:
+        return "missing-key", "A prop is one piece, marker or light.", "Give exactly one of those keys."
+    if "at" not in row:
+        return "missing-key", "It has no place.", "Add at = [x, y, z], with y upwards."
+    if kinds == ["light"] and (key := next((key for key in ("properties", "scene") if key in row), "")):
+        return "unknown-key", f'A light has no "{key}".', "Put a marker beside it."
+    if isinstance(row.get("light"), dict) and "at" in row["light"]:
+        return "unknown-key", "This light has two places.", "Keep only the prop's own `at`."
+    return None
 
 
 def _key_problem(word: str, cell_chars: tuple[int, int]) -> tuple[str, str] | None:

@@ -2,14 +2,22 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import owners, spread
+from ...base.arrays import Array, owners, spread
 from ...ids.lock import Lock
-from ...kit.model import Kit
+from ...kit.model import Kit, Piece
 from ...kit.piece_references import Names, placeable
+
+
+class Part(NamedTuple):
+    """A piece that another brings along, as a doorway does its door."""
+
+    name: str
+    tag: str
+    pose: Array  # (4, 4), from the other's origin.
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,9 @@ class Palette(Names, Collection[str]):
     fates: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # As `Lock.fates` gives them.
     joins: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # As the tag table gives them.
     cubes: Collection[str] = ()  # The pieces that fill their cell and block the way.
+    parts: Mapping[str, list[Part]] = field(default_factory=dict)
+    lights: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    scenes: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, kit: Kit, lock: Lock) -> "Palette":
@@ -39,6 +50,9 @@ class Palette(Names, Collection[str]):
             fates=lock.updated([piece for piece in kit.pieces if piece.tag]).fates(),
             joins={tag: settings.joins for tag, settings in set_up if settings.joins},
             cubes={piece.tag for piece, is_full in zip(kit.pieces, fills) if is_full} - open_,
+            parts=_parts(kit.pieces),
+            lights=kit.lights(),
+            scenes={tag: settings.scene for tag, settings in set_up if settings.scene},
         )
 
     def __contains__(self, tag: object) -> bool:
@@ -49,6 +63,17 @@ class Palette(Names, Collection[str]):
 
     def __len__(self) -> int:
         return len(self.names)
+
+
+def _parts(pieces: list[Piece]) -> dict[str, list[Part]]:
+    tags = {piece.source: piece.tag for piece in pieces}
+    parts: dict[str, list[Part]] = {}
+    for piece in pieces:
+        for socket in piece.sockets:
+            if tags.get(socket.piece):
+                name = socket.name.removeprefix(f"{piece.name}_")
+                parts.setdefault(piece.tag, []).append(Part(name, tags[socket.piece], socket.pose))
+    return parts
 
 
 def fate_of(tag: str, known: Collection[str] | None) -> tuple[str, str] | None:

@@ -3,22 +3,25 @@
 No mesh is ever mirrored. A piece takes the orientation in which it has the mirrored form, or comes nearest to that.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array
+from ...base.arrays import Array, moves
 from ...kit.model import Kit
 from ...kit.origins import ORIGINS
 from ...kit.piece_references import TURNS, Names
 from ...mesh import orientations
+from ...mesh.geometry import Geometry
 from ...mesh.orientations import ORIENTATIONS, quarter_turns
 from .contents import Content, rewritten
-from .legend import Entry
+from .legend import DETAILS, Entry
 from .notation import HELD, parse_piece
+from .props import Prop, posed, poses_of
 
 MIRRORS = {"x": np.diag([-1, 1, 1]), "z": np.diag([1, -1, 1])}  # By the .glb's axes, in Blender's.
 # The upright planes in which a piece may be symmetric. Most are so from left to right.
@@ -72,7 +75,7 @@ class Turner:
         for turn in range(HELD + content.is_a_tag):
             if all(fits(turn, leaf) for leaf in leaves):
                 return Content(content.what, turn)
-        if entry.piece and leaves[0].tag not in self.joining:
+        if entry.piece and not entry.details and leaves[0].tag not in self.joining:
             return Content.of_piece(leaves[0].word, wanted(leaves[0]))
 
         def written(each: Entry) -> Any:
@@ -81,12 +84,43 @@ class Turner:
 
         return Content.of_value(rewritten(entry, written))
 
+    def props_changed(self, props: Sequence[Prop], matrix: Array) -> list[Prop]:
+        """Return the props after the same change about the origin."""
+        poses = moves(np.zeros(3), matrix) @ poses_of(props)
+        if props and np.linalg.det(matrix) < 0:
+            mirror_of = cache(self._own_mirror)
+            poses = poses @ np.array([mirror_of(self.tag_of(prop)) for prop in props])
+        return posed(props, poses)
+
+    def _own_mirror(self, tag: str) -> Array:
+        """Return the piece's reflection, through the middle of its bounds."""
+        shape = self._shape(tag)
+        middle = np.add(*shape.bounds)[0] / 2 if shape and len(shape.points) else np.zeros(3)
+        return np.asarray(moves(middle, self.reflection(tag)) @ moves(-middle))
+
+    def tag_of(self, prop: Prop) -> str:
+        with suppress(LookupError):
+            return self.names.find(prop.piece)[0] if prop.piece else ""
+        return prop.piece
+
     def piece_in(self, content: Content) -> tuple[str, int] | None:
         """Return the tag and the orientation, if the content is one piece."""
         if content.is_a_tag:
             return content.what, content.turn % HELD
         leaf = self._leaf(content.entry)
         return (leaf.tag, orientations.turned(leaf.orientation, content.turn)) if content.entry.piece else None
+
+    def with_details(self, content: Content, details: dict[str, Any]) -> Content:
+        """Return a single piece or marker with those of a legend's details, in place of its own."""
+        entry = content.entry
+        if not (entry.piece or entry.marker):
+            return content
+        written = entry.written if isinstance(entry.written, dict) else {"piece": entry.piece}
+        written = {key: each for key, each in written.items() if key not in DETAILS}
+        written |= {key: each for key, each in details.items() if entry.piece or key != "parts"}
+        if list(written) == ["piece"]:
+            return Content.of_piece(entry.piece, 0)._replace(turn=content.turn)
+        return Content.of_value(written, content.turn)
 
     def tags_in(self, content: Content) -> list[str]:
         return [self._leaf(each).tag for each in content.entry.leaves() if each.piece]
@@ -95,7 +129,7 @@ class Turner:
         """Return the content with another piece in place of one. It keeps its orientation."""
         if old not in self.tags_in(content):
             return content
-        if piece := self.piece_in(content):
+        if not content.entry.details and (piece := self.piece_in(content)):
             is_held = content.turn == HELD and new in self.joining
             return Content(new, HELD) if is_held else Content.of_piece(new, piece[1])
 
@@ -125,12 +159,15 @@ class Turner:
 
     def _points(self, tag: str) -> Array:
         """Return the piece's points from the middle of its cell, in sixteenths of it."""
-        kit = self.kit
-        tags = [piece.tag or piece.name for piece in kit.pieces] if kit else []
-        if kit is None or tag not in tags:
+        shape = self._shape(tag)
+        if self.kit is None or shape is None:
             return np.zeros((0, 3), int)
-        points = kit.geometry.take(np.array([tags.index(tag)])).points / kit.unit - ORIGINS[kit.origin].to_center
+        points = shape.points / self.kit.unit - ORIGINS[self.kit.origin].to_center
         return np.asarray(np.unique(np.rint(np.nan_to_num(points) * 16).astype(int), axis=0))
+
+    def _shape(self, tag: str) -> Geometry | None:
+        tags = [piece.tag or piece.name for piece in self.kit.pieces] if self.kit else []
+        return self.kit.geometry.take(np.array([tags.index(tag)])) if self.kit and tag in tags else None
 
     def _leaf(self, entry: Entry) -> _Leaf:
         word = entry.piece
@@ -149,5 +186,6 @@ class Turner:
         if entry.marker:
             return {key: value for key, value in entry.written.items() if key != "rotate"} | rotate
         if orientation >= 4:
-            return {"piece": leaf.word} | rotate
-        return leaf.word + TURNS[orientation] if orientation or leaf.tag in self.joining else leaf.word
+            return {"piece": leaf.word} | rotate | entry.details
+        word = leaf.word + TURNS[orientation] if orientation or leaf.tag in self.joining else leaf.word
+        return {"piece": word} | entry.details if entry.details else word

@@ -29,11 +29,10 @@ def _numbers(element, width):
 def _mesh(mesh, textures):
     faces = _numbers(mesh.find("FaceList"), 3).astype(int)
     colors = _numbers(mesh.find("Colors"), 4)
+    uvs = _numbers(mesh.find("TextureCoords"), 2)
     return Part(
-        *(
-            _numbers(mesh.find(key), width)[faces]
-            for key, width in (("Positions", 3), ("Normals", 3), ("TextureCoords", 2))
-        ),
+        *(_numbers(mesh.find(key), 3)[faces] for key in ("Positions", "Normals")),
+        None if uvs is None else uvs[faces],
         None if colors is None else colors[faces] * 255,
         textures[int(mesh.get("material_index"))],
     )

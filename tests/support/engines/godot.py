@@ -93,3 +93,24 @@ def pictures(scene, middle, height, count=1):
         drawn=True,
     )
     return [np.asarray(Image.open(f".picture{number}.png").convert("RGB")) for number in range(count)]
+
+
+def triangles(scene):
+    """(triangles, 3, 3): all that the scene draws."""
+    body = f"""
+    var points = []
+    var level = load("{scene}").instantiate()
+    root.add_child(level)
+    for node in level.find_children("*", "MeshInstance3D"):
+        for point in node.global_transform * node.mesh.get_faces():
+            points.append([point.x, point.y, point.z])
+    for map in level.find_children("*", "GridMap"):
+        for cell in map.get_used_cells():
+            var item = map.get_cell_item(cell)
+            var place = map.transform * Transform3D(map.get_cell_item_basis(cell), map.map_to_local(cell))
+            for point in map.mesh_library.get_item_mesh(item).get_faces():
+                point = place * map.mesh_library.get_item_mesh_transform(item) * point
+                points.append([point.x, point.y, point.z])
+    return points
+"""
+    return np.reshape(run(body), (-1, 3, 3))

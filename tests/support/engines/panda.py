@@ -59,3 +59,17 @@ def render(scene, eye, target, up=(0, 0, 1), film=None, size=128, samples=0, bac
     for _ in range(2):
         core.GraphicsEngine.get_global_ptr().render_frame()
     return np.frombuffer(buffer.get_screenshot().get_ram_image_as("RGB"), np.uint8).reshape(size, size, 3)[::-1].copy()
+
+
+def triangles(path):
+    """(triangles, 3, 3) in the .glb's axes."""
+    scene = load(path)
+    points = []
+    for node in scene.find_all_matches("**/+GeomNode"):
+        for geom in node.node().get_geoms():
+            reader = core.GeomVertexReader(geom.get_vertex_data(), "vertex")
+            matrix = node.get_mat(scene)
+            for index in (index for each in geom.decompose().get_primitives() for index in each.get_vertex_list()):
+                reader.set_row(index)
+                points.append(tuple(matrix.xform_point(reader.get_data3())))
+    return (np.array(points)[:, [0, 2, 1]] * (1, 1, -1)).reshape(-1, 3, 3)
