@@ -35,6 +35,9 @@ class Names:
     def has_name(self, word: str) -> bool:
         return word in self._tags
 
+    def tags_of(self, word: str) -> list[str]:
+        return self._tags.get(word, [])
+
     def word_for(self, tag: str) -> str:
         """Return the piece's name if that means it alone, and else its tag."""
         name = self.names.get(tag, "")

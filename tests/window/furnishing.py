@@ -101,7 +101,7 @@ def build_a_room():
     yield from driver.press_in_view("FOUR")
     yield from stroke((0, 0, 0), (8, -4, 0), piece=tag_of("wall"), origin=origin)
     yield from driver.press_in_view("ONE")
-    yield from stroke((0, -6, 4), (8, -6, 4), origin=origin, ctrl=True)
+    yield from stroke((0, -5.8, 4), (8, -5.8, 4), origin=origin, ctrl=True)
 
 
 def furnish():
@@ -119,6 +119,7 @@ def furnish():
     assert (len(props), level_text().as_string().count("\n  { ")) == (6, 7)
     for name in ("torch", "banner"):
         assert 1.3 < bounds(name)[1][1] < 1.8
+        assert bounds(name)[1][2] < 4.1
     assert bounds("barrel")[1][1] < 1.8
     assert abs(bounds("candle")[0][2] - bounds("table")[1][2]) < 0.06
     assert all(abs(bounds(name)[0][2]) < 0.11 for name in ("table", "chair", "barrel"))

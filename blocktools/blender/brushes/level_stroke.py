@@ -29,6 +29,8 @@ class DrawLevel(LevelAction):
     bl_options = {"UNDO", "INTERNAL"}
 
     def invoke(self, context: Context, event: Event) -> Result:
+        if palette.places_props(context):
+            return {"PASS_THROUGH"}
         self.data_blocks = changes.data_blocks()
         try:
             canvas = canvas_of(context)

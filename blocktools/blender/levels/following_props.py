@@ -156,9 +156,11 @@ def _pairs(first: Iterable[tuple[int, Hashable]], second: Iterable[tuple[int, Ha
 def _of_the_text(collection: Collection, level: Level | None) -> str:
     if not level or level.track or not level.props:
         return ""
-    frames = [frame for frame in stock_of(kit_of(collection)).simple.values() if frame]
-    where = str([world_of_level(collection).round(4).tolist(), frames])
-    return checksum(where + "".join(prop.line for prop in level.props))
+    stock = stock_of(kit_of(collection))
+    words = sorted({prop.piece for prop in level.props})
+    tags = [tag for word in words for tag in stock.palette.tags_of(word)]
+    surroundings = str([world_of_level(collection).round(4).tolist(), tags, list(map(stock.simple.get, tags))])
+    return checksum(surroundings + "".join(prop.line for prop in level.props))
 
 
 def _of_the_objects(standing: Standing) -> str:

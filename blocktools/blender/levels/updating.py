@@ -1,11 +1,13 @@
 """Telling whether the viewport shows a level as it is written, and making it so."""
 
 from contextlib import suppress
+from dataclasses import replace
 from enum import Enum, auto
 
 from bpy.types import Collection
 
 from ...kit.findings import InputError
+from ...levels import Prop
 from ..data.properties import Holder, level_settings
 from ..data.stubs import mesh_of
 from ..read.families import Family
@@ -14,8 +16,8 @@ from . import view
 from .following_pieces import can_follow_by_itself, follow_pieces, note_pieces, noted_pieces, used_pieces, words_of
 from .following_props import objects_have_changed, present_props, show_props, text_has_changed, write_props
 from .listed import kit_of, name_of, object_of, was_deleted
-from .reading import Reading, reading_of
-from .sources import note_files, noted_files
+from .reading import Reading, keep, reading_of
+from .sources import Reader, note_files, noted_files
 from .stock import stock_of
 from .version_2 import remove_old_objects
 
@@ -54,11 +56,23 @@ def update(level: Collection) -> Reading:
         if reading.points is not None and reading.level and objects_have_changed(level, reading.level):
             props = present_props(level, reading.level, reading.palette)
             if props != reading.level.props:
-                write_props(level, reading.level, props)
-                reading = reading_of(level)
+                reading = _with_props(level, reading, props)
         if reading.points is not None:
             show(level, reading)
     return reading
+
+
+def _with_props(level: Collection, reading: Reading, props: list[Prop]) -> Reading:
+    """Write those props. A level that is all in its one text or file need not be read again, which takes long."""
+    assert reading.level
+    write_props(level, reading.level, props)
+    if reading.level.inputs or reading.problem:
+        return reading_of(level)
+    stock = stock_of(kit_of(level))
+    changed = Reading(Reader.after_writing(level_settings(level)), replace(reading.level, props=props), reading.palette)
+    changed.lay_out(stock)
+    keep(level, changed, stock)
+    return changed
 
 
 def show(level: Collection, reading: Reading) -> None:

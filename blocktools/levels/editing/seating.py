@@ -10,7 +10,8 @@ _LEVEL = 0.7  # The upward part of a normal, from which its face is a floor.
 _UNEVEN = 0.15  # Of a prop's height. What is lower than that is the floor's relief, and pushes nothing aside.
 _SKIN = 1e-3  # Of its size.
 _SIDEWAYS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
-_OUT_OR_UP = np.array([(0, -1, 0), (0, 0, 1)])
+_OUT = np.array([(0, -1, 0)])
+_UP = np.array([(0, 0, 1)])
 
 
 def is_on_a_wall(spot: Spot) -> bool:
@@ -34,20 +35,34 @@ def seated(spot: Spot, bounds: Array, degrees: float, scale: float, surfaces: Su
         anchor[2] = low[2] if spot.normal[2] > 0 else high[2]
     turn = euler_turn((0, 0, degrees))
     low, high = low - anchor, high - anchor
-    size = np.linalg.norm(high - low)
+    size = float(np.linalg.norm(high - low))
 
-    triangles = (surfaces.around(spot.point, 1.5 * float(size)) - spot.point) @ turn
+    triangles = (surfaces.around(spot.point, 1.5 * size) - spot.point) @ turn
     if is_on_a_wall(spot):
-        push = _way_out(triangles, low, high, _OUT_OR_UP)
+        floor = triangles[
+            :, (triangles[..., 2].max(axis=0) < 0) & (triangles[..., 1].min(axis=0) < low[1] - 0.2 * size)
+        ]
+        lift = _way_out(floor, low, high, _UP)
+        push = lift + _way_out(triangles, low + lift, high + lift, _OUT)
     else:
         relief = np.array([0, 0, _UNEVEN * (high[2] - low[2]) + 0.02 * size])
         push = _way_out(triangles, low + relief * (spot.normal[2] > 0), high - relief * (spot.normal[2] < 0), _SIDEWAYS)
+        if push.any() and spot.turn is not None and not _has_a_floor(spot, turn @ push, size, surfaces):
+            away = turn @ push / np.linalg.norm(push)  # It is a ledge of a wall, such as the top of a stone in it.
+            return seated(spot._replace(normal=away), bounds, degrees, scale, surfaces)
     return moves(spot.point + turn @ (push - anchor), turn * scale)
+
+
+def _has_a_floor(spot: Spot, shift: Array, size: float, surfaces: Surfaces) -> bool:
+    """Tell whether the spot's floor or ceiling goes on that far."""
+    way = np.array([0, 0, np.sign(spot.normal[2])])
+    there = surfaces.hit(spot.point + shift + way * _UNEVEN * size, -way)
+    return there is not None and bool(abs(there.point[2] - spot.point[2]) < _UNEVEN * size)
 
 
 def _facing_away(spot: Spot) -> float:
     """Return the turn that looks along the normal. A stone's bevel counts as the wall that it is part of."""
-    own = np.degrees(np.arctan2(spot.turn[1, 0], spot.turn[0, 0]))
+    own = 0 if spot.turn is None else np.degrees(np.arctan2(spot.turn[1, 0], spot.turn[0, 0]))
     aside = np.degrees(np.arctan2(spot.normal[0], -spot.normal[1])) - own
     square = 90 * np.rint(aside / 90)
     return float(own + (square if abs(aside - square) < 40 else aside))

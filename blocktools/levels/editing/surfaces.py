@@ -19,7 +19,7 @@ _MOST_TRIED = 200  # Pieces along a ray, or around a place.
 class Spot(NamedTuple):
     point: Array
     normal: Array
-    turn: Array = np.eye(3)  # Of the piece that it is on.
+    turn: Array | None = None  # Of the piece that it is on, if any.
     prop: Prop | None = None  # That piece, if it is one.
 
 

@@ -13,13 +13,14 @@ from blocktools.blocks.source import read_kit
 from blocktools.cli.host import Host
 from blocktools.ids.lock import Lock
 from blocktools.ids.resolving import KnownIds
-from blocktools.levels import Layer, Level, Map, level_text
+from blocktools.levels import Layer, Level, Map, Prop, level_text
 from blocktools.levels.building.layout import lay_out
-from blocktools.levels.editing import selecting, strokes
+from blocktools.levels.editing import seating, selecting, strokes
 from blocktools.levels.editing.aiming import Plane, aim_at
 from blocktools.levels.editing.drawing import Drawing
 from blocktools.levels.editing.forms import Forms
 from blocktools.levels.editing.stamps import as_level, read_stamp
+from blocktools.levels.editing.surfaces import Surfaces
 from blocktools.levels.text.level_reader import parse_level
 from blocktools.levels.text.palette import Palette
 from blocktools.mesh.orientations import quarter_turns
@@ -260,3 +261,65 @@ def test_replacing_walls_keeps_both_of_a_corner_but_stacks_no_floors():
 
 def test_a_fence_does_not_take_a_ramp_for_a_cube():
     assert {"ST", "RA"} & set(sample()[1].cubes) == {"ST"}
+
+
+def furnished():
+    drawing = drawing_of()
+    drawing.put(box((0, 0, 0), (4, 3, 0)), "GB")
+    drawing.put(box((0, 3, 1), (4, 3, 2)), "ST")
+    drawing.level.props = [
+        Prop("chest", at=(1.2, 1, -2.25), rotate=(0, 37.5, 0), scale=0.5, name="loot"),
+        Prop("brick_ramp", at=(3.3, 1, -1.9), rotate=(10, 80, 0)),
+        Prop(marker="spawn", at=(2, 1, -1)),
+    ]
+    return drawing
+
+
+def test_props_go_along_and_come_back():
+    drawing = furnished()
+    before = set(drawing.level.props)
+    turner = drawing.forms.turner
+    for changes in ([lambda clip: clip.turned(1, turner)] * 4, [lambda clip: clip.mirrored("x", turner)] * 2):
+        for change in changes:
+            clip = drawing.take_all()
+            drawing.remove(clip)
+            assert drawing.level.props == []
+            drawing.paste(change(clip))
+        assert set(drawing.level.props) == before
+
+
+def test_a_stamp_keeps_its_props_and_its_copy_gets_a_new_name():
+    drawing = furnished()
+    clip = drawing.take_all()
+    stamp = Drawing(read_stamp(level_text(as_level(clip, drawing)), sample()[1]), 1, "bottom").take_all()
+    drawing.paste(stamp.moved(clip.foot - stamp.foot + (10, 0, 0)))
+    assert Prop("chest", at=(11.2, 1, -2.25), rotate=(0, 37.5, 0), scale=0.5, name="loot_2") in drawing.level.props
+
+
+def test_a_named_cell_keeps_its_name_when_it_is_mirrored_or_replaced():
+    drawing = drawing_of()
+    turner = drawing.forms.turner
+    drawing.put(np.zeros((1, 3), int), "RA", 5)
+    drawing.change(drawing.take(), lambda kind: kind._replace(content=turner.with_details(kind.content, {"name": "a"})))
+    drawing = revised(drawing, lambda clip, turner: clip.mirrored("x", turner))
+    drawing.replace(drawing.take(), "RA", "OS")
+    (kind,) = drawing.take().kinds
+    assert (kind.content.entry.name, turner.tags_in(kind.content)) == ("a", ["OS"])
+
+
+@pytest.mark.parametrize(
+    ("start", "way", "expected"),
+    [
+        ((2, 0.5, 9), (0, 0, -1), (2, 0.5, 1)),
+        ((0, 2.45, 9), (0, 0, -1), (0, 2.3, 1)),
+        ((4, 0, 2.5), (0, 1, 0), (4, 2.3, 2.3)),
+        ((0, 0, 1.05), (0, 1, 0), (0, 2.3, 1)),
+        ((1.2, 2.25, 9), (0, 0, -1), (1.2, 2.25, 1.5)),
+    ],
+    ids=["on the floor", "by the wall", "on the wall", "low on the wall", "on a prop"],
+)
+def test_a_prop_rests_on_the_surface_and_in_nothing(start, way, expected):
+    surfaces = Surfaces(laid_out(furnished().level), sample()[0])
+    spot = surfaces.hit(np.array(start, float), np.array(way, float))
+    pose = seating.seated(spot, np.array([(-0.2, -0.2, 0), (0.2, 0.2, 0.4)]), 0, 1, surfaces)
+    assert pose[:3, 3] == pytest.approx(expected, abs=1e-4)
