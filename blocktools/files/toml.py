@@ -10,6 +10,10 @@ from typing import Any
 from ..kit.findings import Finding, refusal, suggestion
 from ..kit.options import Kind, options_of
 
+# Patterns, for changing a part of a file and leaving the rest as it was typed.
+STRING = r"""(?s:'{3}(?:[^']++|'(?!''))*+'{3}|"{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')"""
+HEADING = r"""^[ \t]*\[+[ \t]*["']?[a-z]"""
+
 
 def parse_toml(text: str, path: object) -> dict[str, Any]:
     try:

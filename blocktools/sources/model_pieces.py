@@ -66,14 +66,14 @@ class PieceMaker:
         return _Group(_with_settings(piece, settings, members), placing, roles.shown)
 
     def _split_off(self, head: int, whole: Piece, file: ModelFile, roles: Roles, of_model: ModelSettings) -> _Group:
-        """Return one object as a piece. Only the main one inherits the model's tag, family and place."""
+        """Return one object as a piece. Only the main one inherits the model's tag, family, light and place."""
         own = file.objects[head]
         piece = _part(whole, own.name)
         inherited = replace(of_model, scale=(1, 1, 1), rotate=(0, 0, 0))
         if head == roles.main:
             piece.other_key = whole.source
         else:
-            inherited = replace(inherited, tag="", joins=None, center=False, offset=(0, 0, 0))
+            inherited = replace(inherited, tag="", joins=None, light=None, scene="", center=False, offset=(0, 0, 0))
         settings = self.rules.settings(piece.name, piece.source, inherited, (whole.name, whole.source))
         placing = self._placing(settings.matrix @ moves(-own.pose[:3, 3]), file, [head], settings)
         return _Group(_with_settings(piece, settings, [own]), placing, [head])

@@ -42,6 +42,7 @@ class World:
     track: Track | None
     cars: list[dict[str, Any]]  # Rows of the tag table, from the front.
     rails: Array  # Their pose in the track's frames.
+    lights: dict[str, Array]  # Their places in the world, by their colour.
 
     def middle(self, column: int, line: int) -> Array:
         return np.asarray(self.first + self.cell * (column, 0, line))
@@ -104,6 +105,7 @@ def _world(level: dict[str, Any], kit: dict[str, Any], path: Path, table_path: P
         start_heading=2 * atan2(*spawn["rotation"][1::2]) if spawn and not track else None,
         track=track,
         cars=settings.cars(pieces) if track else [],
+        lights=_lights(level),
         rails=moves((rails, first[Y] + settings.number("rail_height", 0), 0)),
     )
 
@@ -115,6 +117,13 @@ def _with_both_sides_of_the_seam(boxes: Array, track: Track) -> Array:
     near_start = boxes[boxes[:, 0, Z] < reach]
     near_end = boxes[boxes[:, 1, Z] > track.length - reach]
     return np.concatenate([boxes, near_start + lap, near_end - lap])
+
+
+def _lights(level: dict[str, Any]) -> dict[str, Array]:
+    places: dict[str, list[Any]] = {}
+    for row in level.get("lights", ()):
+        places.setdefault(bytes.fromhex(row["color"][1:7]).hex(), []).append(row["position"])
+    return {color: np.array(own, float).reshape(-1, 3) for color, own in places.items()}
 
 
 def _occupied(level: dict[str, Any], shape: tuple[int, int]) -> Array:

@@ -178,6 +178,20 @@ def building_levels(bench: Bench) -> Iterator[Row]:
 
     yield Row("a level in Blender: 100,000 placements over 10,000", build(100_000), build(10_000), most=12)
 
+    def open_props() -> None:
+        operators.blocktools.generate(filepath=str(kit))
+        levels.build_in_blender(levels.make_props(folder))
+
+    def move_a_prop() -> None:
+        next(obj for obj in bpy.data.objects if " prop" in obj.name).location.x += 1
+        operators.blocktools.catch_up()
+
+    yield Row(
+        "10,000 props: moving one, with its text, over 1 s", bench.seconds(None, move_a_prop, open_props), 1, most=1
+    )
+    seconds = bench.seconds(None, operators.blocktools.export_level, open_props)
+    yield Row("10,000 props: Export Level over 2 s", seconds, 2, most=1)
+
 
 def write_packs(bench: Bench) -> None:
     """Write 200 objects of mixed sizes, a file each, as a bought pack has them."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import blocktools
-from blocktools.levels import Layer, Level, Map, Track, level_text
+from blocktools.levels import Layer, Level, Map, Prop, Track, level_text
 
 _SAMPLE = Path(blocktools.__file__).with_name("sample")
 
@@ -39,6 +39,16 @@ def make_field(folder: Path, placements: int = 100_000) -> Path:
     map_.tags[:] = random.choice([b"GB", b"ST", b"GL", b"SS", b"OS", b"RA", b"PO", b"PP", b"FU"], map_.tags.shape)
     map_.turns[:] = random.integers(0, 4, map_.tags.shape)
     return _written(folder, Level("field", [Layer(map_)]))
+
+
+def make_props(folder: Path, count: int = 10_000) -> Path:
+    """Write a floor with props at random places, angles and sizes."""
+    random = np.random.default_rng(1)
+    floor = Map.empty(100, 100)
+    floor.tags[:] = b"GB"
+    rows = zip(random.choice(["CH", "PP", "FU", "OS"], count).tolist(), random.random((count, 4)).round(4).tolist())
+    props = [Prop(tag, at=(99 * x, 1, 99 * z), rotate=(0, 360 * a, 0), scale=0.3 + s / 2) for tag, (x, z, a, s) in rows]
+    return _written(folder, Level("props", [Layer(floor)], props=props))
 
 
 def make_loop(folder: Path, length: float = 6000) -> Path:

@@ -379,6 +379,9 @@ def test_every_operator_has_a_tooltip_and_undo_and_says_why_it_is_off():
         "adjust_brush",
         "pick_piece",
         "adjust_tile",
+        "copy_cells",
+        "select_cells",
+        "select_all_cells",
     }
     for name in dir(ops):
         operator = getattr(ops, name)

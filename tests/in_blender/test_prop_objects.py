@@ -64,6 +64,16 @@ def test_moving_an_object_changes_only_its_row():
     agree()
 
 
+def test_a_mirrored_or_modified_prop_keeps_its_row():
+    prop("chest").scale.x *= -1
+    assert text() == TEXT
+    assert not prop("chest").matrix_basis.is_negative
+    prop("chest").modifiers.new("Bevel", "BEVEL")
+    assert text() == TEXT
+    ops.export_level()
+    assert codes() == ["not-exported"]
+
+
 def test_typing_moves_the_same_object_and_removes_another():
     chest = prop("chest").session_uid
     settings().text.from_string(

@@ -99,7 +99,9 @@ def test_a_block_set_and_its_baked_level_export_as_they_did(run):
     assert Path("farm.lock.json").read_bytes() == lock
     assert_exported_as_saved(SAVED, "out/farm/farm")
     assert_level_as_saved("out/farm/field")
-    assert {path.relative_to(SAVED) for path in files_in(SAVED / "out/farm")} <= files_in("out").keys()
+    # An .egg needs no image of its own for a block's glow.
+    saved = {path.relative_to(SAVED) for path in files_in(SAVED / "out/farm") if not path.stem.endswith("_glow")}
+    assert saved <= files_in("out").keys()
 
 
 def test_a_kit_file_that_splits_a_model_exports_as_it_did(run):

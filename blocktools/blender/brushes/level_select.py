@@ -128,7 +128,7 @@ class SelectCells(LevelAction):
         drawing = self.canvas.drawing
         low, high = drawing.extent
         ends = np.sort([first, last], axis=0)
-        props = drawing.props_in(first, last)
+        props = drawing.props.take(first, last)
         if (ends[1] < low).any() or (ends[0] >= high).any():
             return props
         first, last = ends.clip(low, high - 1)

@@ -134,7 +134,7 @@ class DrawLevel(LevelAction):
         if self.erases:
             drawing.erase(cells, None if self.shape == "BOX" else self.aim.content)
             if self.shape == "BOX" and len(cells):
-                drawing.remove(drawing.props_in(cells.min(axis=0), cells.max(axis=0)))
+                drawing.remove(drawing.props.take(cells.min(axis=0), cells.max(axis=0)))
         elif self.shape == "WALLS" and self.aim.axis == 2 and (sides := strokes.thin_walls(drawing, cells, tags[0])):
             for side, turn in sides:
                 self.load._replace(orientation=turn, turns_freely=False).put(drawing, side)

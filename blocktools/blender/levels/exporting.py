@@ -18,7 +18,7 @@ from ...levels.text.palette import Palette
 from ...levels.text.tracks import Vector
 from ...mesh.axes import to_gltf
 from ..data.options import as_float32
-from ..data.properties import Holder, level_settings
+from ..data.properties import Holder, level_settings, prop_settings
 from ..read.families import world_of
 from . import version_2, view
 from .following_props import present_props
@@ -135,6 +135,10 @@ def _other_objects(level: Collection) -> Iterator[Finding]:
         standing = standing_in(level)
         written = reading_of(level).level
         unwritten = [] if written and not written.track else list(filterfalse(is_listed, standing.objects))
+        if changed := [obj.name for obj in standing.objects if obj.modifiers and prop_settings(obj).is_ours]:
+            cause = f"These props are exported without their modifiers: {listing(changed)}."
+            remedy = "Remove those, or give them to the piece."
+            yield Finding("not-exported", name_of(level), cause, remedy, "warning", changed[0])
         if others := sorted(obj.name for obj in (*standing.others, *unwritten)):
             cause = f"These stand in its collection, but are no props: {listing(others)}."
             remedy = (

@@ -18,9 +18,9 @@ from mathutils import Matrix
 from ...base.arrays import Array
 from ...kit.findings import InputError
 from ...levels import Level, Prop, level_text
-from ...levels.text.level_writer import with_props
 from ...levels.text.palette import Palette
 from ...levels.text.props import posed, poses_of, with_added
+from ...levels.text.props_text import with_props
 from ..data.properties import level_settings, prop_settings
 from ..read.families import world_of
 from .listed import kit_of
@@ -71,7 +71,7 @@ def write_props(collection: Collection, level: Level, props: list[Prop]) -> None
     settings = level_settings(collection)
     with suppress(InputError):
         content = content_of(settings) or ""
-        if not is_plain_map(settings, content) and (changed := with_props(content, props)):
+        if not is_plain_map(settings, content) and (changed := with_props(content, level.props, props)):
             rewrite(settings, changed)
             return
     move_to_new_text(settings, f"{level.name}.toml", level_text(replace(level, props=props)))
@@ -97,7 +97,7 @@ def _match(collection: Collection, rows: list[Facts], poses: Array, standing: St
     unfit = set()
     for obj in standing.outdated:
         old = obj.data
-        if old and (tag := prop_settings(obj).tag) in stock.simple:
+        if old and not world_of(obj).is_negative and (tag := prop_settings(obj).tag) in stock.simple:
             obj.data = pieces[tag].head.data
             bpy.data.batch_remove([] if old.users else [old])
         else:

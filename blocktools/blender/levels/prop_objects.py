@@ -18,6 +18,7 @@ from ...kit.findings import refusal
 from ...kit.options import PROPERTIES
 from ...levels import Prop
 from ...levels.text.palette import Palette
+from ...levels.text.turning import Turner
 from ..data.changes import VIEW
 from ..data.options import quietly
 from ..data.properties import has_prop_settings, level_settings, prop_settings
@@ -122,12 +123,18 @@ def standing_in(level: Collection) -> Standing:
             poses[index] = world_of(obj)
         if not (has_prop_settings(obj) and (tag := prop_settings(obj).tag)):
             unknown.append(obj)
-        elif not obj.modifiers:
+        else:
             found[obj] = _with_details(obj, Facts(tag))
             if obj.data != meshes.get(tag):
                 outdated.append(obj)
             if tag in frames and obj.data:
                 poses[index] = poses[index] @ frames[tag]
+    ours = list(found)
+    for number in np.flatnonzero(np.linalg.det(poses[[added[obj] for obj in ours]]) < 0).tolist():
+        # No mesh is mirrored. As in a mirrored selection, it takes the turn that has the mirrored form.
+        index = added[ours[number]]
+        poses[index] = poses[index] @ Turner(kit=stock.kit).own_mirror(found[ours[number]].tag)
+        outdated.append(ours[number])
     copies = _copies(unknown, pieces)
     for obj in unknown:
         if obj in copies:

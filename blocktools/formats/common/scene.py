@@ -61,11 +61,15 @@ class PlacedProp(NamedTuple):
     line: int  # On a track, the one that it goes with.
     layer: str  # Its name.
     is_solid: bool
-    is_written: bool  # It is a row of the level's `props`.
+    row: int  # Its index in the level's `props`, or that of what brings it. -1 for a cell and its parts.
     properties: Mapping[str, Any] | None = None
     scene: str = ""
     owner: str = ""  # Of a part: the name of what brings it, if that acts.
     part_of: str = ""  # That one's tag, in any case.
+
+    @property
+    def is_written(self) -> bool:
+        return self.row >= 0 and not self.part_of
 
     def with_those_of(self, entry: Entry) -> dict[str, Any]:
         """Return its properties, over its piece's."""

@@ -112,11 +112,10 @@ def _openings(nodes: list[str], ids: list[int], actors: Sequence[PlacedProp], ki
     openings = [nodes[index] for index in ids]
     for number, actor in enumerate(actors, len(ids) - len(actors)):
         entry = kit.entries[ids[number]]
-        own = {"properties": actor.with_those_of(entry), "tag": actor.tag} | (
-            {"scene": actor.scene} if actor.scene else {}
-        )
-        openings[number] = open_node(
-            encode_basestring(actor.name), ids[number], entry._replace(facts=(entry.facts or {}) | own)
+        facts = {key: each for key, each in (entry.facts or {}).items() if key != "properties"} | {"tag": actor.tag}
+        facts |= ({"scene": actor.scene} if actor.scene else {}) | actor.with_those_of(entry)
+        openings[number] = (
+            f'{{"name":{encode_basestring(actor.name)},"mesh":{ids[number]},"extras":{compact_json(facts)}'
         )
     return openings
 

@@ -83,7 +83,7 @@ class _Writer:
         parent, own_pose = self._within(prop.owner, prop.layer, "" if acts else "Props", pose)
         kit = self.scene.pieces
         properties = prop.with_those_of(kit.entries[kit.ids[prop.tag]]) or None
-        values = {"transform": _transform(own_pose), **metadata(properties), "metadata/tag": prop.tag}
+        values = {"transform": _transform(own_pose), "metadata/tag": prop.tag, **metadata(properties)}
         path = self.tree.add(prop.name, kind, values, parent)
         if acts:
             self.owners[prop.name] = path, pose

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class _Place(NamedTuple):
     pose: Array  # (4, 4), in the world.
     cell: list[int]  # Along the .glb's axes, from the world's origin. It does not change when the maps grow.
     line: int = 0
+    row: int = -1  # In the level's `props`.
     layer: str = ""
     is_solid: bool = True
 
@@ -74,7 +76,7 @@ def _places_of_cells(layout: Layout, spots: Array, poses: Array) -> Iterator[_Pl
     cells = _cells_of(layout.shifts[planes] / layout.size + np.column_stack([columns, -lines, 0 * lines]))
     layers = (layout.level.layers[number] for number in layout.layers[planes].tolist())
     for pose, cell, line, layer in zip(poses, cells, lines.tolist(), layers):
-        yield _Place(pose, cell, line, layer.name, layer.solid)
+        yield _Place(pose, cell, line, -1, layer.name, layer.solid)
 
 
 def _cells_of(steps: Array) -> list[list[int]]:
@@ -104,7 +106,7 @@ def _placed_props(layout: Layout) -> Iterator[tuple[Prop, _Place]]:
         lines = lines.clip(0, frames.lines - 1)
         in_its_line = poses[:, :3, 3] + layout.start + np.outer(lines, (0, layout.size[1], 0))
         poses = moves(*layout.in_world(in_its_line, poses[:, :3, :3], lines))
-    rows = zip(props, map(_Place, poses, cells, lines.tolist()))
+    rows = zip(props, map(_Place, poses, cells, lines.tolist(), cycle(range(len(layout.level.props)))))
     return (row for row, stays in zip(rows, is_on_the_track.tolist()) if stays)
 
 
@@ -144,9 +146,8 @@ class _Furnisher:
         name = self._name(written.name, palette.names.get(tag) or tag, place)
         scene = written.scene or palette.scenes.get(tag, "")
         acts = bool(written.name or written.properties or scene)
-        is_a_prop = isinstance(written, Prop)
-        if acts or is_a_prop:
-            prop = PlacedProp(tag, name, place.pose, place.line, place.layer, place.is_solid, is_a_prop)
+        if acts or place.row >= 0:
+            prop = PlacedProp(tag, name, place.pose, place.line, place.layer, place.is_solid, place.row)
             self._add(prop._replace(properties=written.properties, scene=scene) if acts else prop, acts)
         self._add_what_it_brings(tag, name, place, name if acts else "", written.parts, (tag,))
 
@@ -160,7 +161,7 @@ class _Furnisher:
             if part.tag not in above:
                 own = place._replace(pose=place.pose @ part.pose)
                 own_name = self._free(f"{name}_{part.name}")
-                prop = PlacedProp(part.tag, own_name, own.pose, own.line, own.layer, own.is_solid, False)
+                prop = PlacedProp(part.tag, own_name, own.pose, own.line, own.layer, own.is_solid, own.row)
                 self._add(prop._replace(scene=palette.scenes.get(part.tag, ""), owner=owner, part_of=tag), acts=True)
                 self._add_what_it_brings(part.tag, own_name, own, own_name, True, (*above, part.tag))
 

@@ -5,18 +5,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...base.arrays import Array, distinct
 from ...kit.findings import refusal
 from ...kit.origins import ORIGINS
-from ...mesh.axes import from_gltf, to_gltf
 from ..building.layout import cell_size
 from ..text.contents import Content
 from ..text.level import Layer, Level
-from ..text.props import Prop, with_added
 from .clips import Clip, Kind, Place
 from .forms import Forms
+from .props_in_cells import PropsInCells
 from .storeys import Storeys
 
 
@@ -30,6 +28,7 @@ class Drawing:
         self._storeys = Storeys(level, self.size)
         # Of the cell (0, 0, 0):
         self.corner = self._storeys.origin - self.size * ORIGINS[self.origin].in_cell
+        self.props = PropsInCells(level, self.corner, self.size)
         self.forms = Forms()
         self._survey()
 
@@ -60,30 +59,10 @@ class Drawing:
 
     def has_any_in(self, first: Array, last: Array) -> bool:
         ends = (np.array([np.minimum(first, last), np.maximum(first, last) + 1]) - self.extent[0]).clip(0)
-        return bool(self._filled[tuple(slice(*each) for each in ends.T)].any() or len(self.props_in(first, last)))
-
-    def _cells_of_props(self) -> Array:
-        """One that stands on a cube is in the cell above it."""
-        places = from_gltf(np.reshape([prop.at for prop in self.level.props], (-1, 3)))
-        return np.asarray(np.floor((places - self.corner) / self.size + np.array([0, 0, 0.02])), int)
-
-    def _middles(self, cells: Array) -> list[list[float]]:
-        return list(to_gltf(self.corner + (cells + 0.5) * self.size).tolist())
-
-    def _props(self, is_wanted: Callable[[Array], ArrayLike]) -> Clip:
-        cells = self._cells_of_props()
-        numbers = np.flatnonzero(is_wanted(cells))
-        rows = zip(numbers.tolist(), self._middles(cells[numbers]))
-        return Clip.of(
-            [(Kind.of_prop(self.level.props[n].moved(-x for x in middle)), cells[n : n + 1]) for n, middle in rows]
-        )
-
-    def props_in(self, first: Array, last: Array) -> Clip:
-        low, high = np.minimum(first, last), np.maximum(first, last)
-        return self._props(lambda cells: ((cells >= low) & (cells <= high)).all(axis=1))
+        return bool(self._filled[tuple(slice(*each) for each in ends.T)].any() or len(self.props.take(first, last)))
 
     def take_all(self) -> Clip:
-        return Clip.of([*self.take().parts(), *self._props(lambda cells: np.ones(len(cells), bool)).parts()])
+        return Clip.of([*self.take().parts(), *self.props.take().parts()])
 
     def _in_layers(self, cells: Array) -> Iterator[tuple[Layer, int, Array, Array]]:
         """Yield each layer with its storey, the numbers of those cells that it fills, and their columns and lines."""
@@ -133,13 +112,7 @@ class Drawing:
         clip, props = clip.split()
         for kind, cells in clip.parts():
             self._erase(cells, kind.__eq__)
-        if len(props):
-            gone = set(self._as_written(props))
-            self.level.props = [prop for prop in self.level.props if prop.moved((0, 0, 0)) not in gone]
-
-    def _as_written(self, props: Clip) -> list[Prop]:
-        kinds = (props.kinds[number] for number in props.numbers.tolist())
-        return [kind.prop.moved(middle) for kind, middle in zip(kinds, self._middles(props.cells)) if kind.prop]
+        self.props.change(props, lambda _: None)
 
     def _erase(self, cells: Array, goes: Callable[[Kind], bool]) -> None:
         cells = cells[self.are_filled(cells)]
@@ -163,7 +136,7 @@ class Drawing:
     def paste(self, clip: Clip) -> None:
         """Put all of it in. It replaces what a brush would, but its own pieces make no way for each other."""
         clip, props = clip.split()
-        self.level.props = with_added(self.level.props, self._as_written(props))
+        self.props.paste(props)
         self._make_room(clip.cells)
         parts = list(clip.parts())
         for kind, cells in parts:
@@ -189,10 +162,7 @@ class Drawing:
             if (content := change(kind).content) != kind.content:
                 self._erase(cells, partial(self._makes_way, kind, content))
                 self._add(cells, content, kind.place)
-        new = dict(zip(self._as_written(props), self._as_written(props.with_kinds(change))))
-        self.level.props = (
-            [new.get(prop.moved((0, 0, 0)), prop) for prop in self.level.props] if new else self.level.props
-        )
+        self.props.change(props, change)
         return clip.with_kinds(change)
 
     def _makes_way(self, old: Kind, new: Content, other: Kind) -> bool:
@@ -206,7 +176,7 @@ class Drawing:
         is_used[tuple((clip.cells - low).T)] = True
         here = self.take(np.argwhere(is_used) + low)
         if len(clip.split()[1]):
-            here = Clip.of([*here.parts(), *self.props_in(*clip.bounds).parts()])
+            here = Clip.of([*here.parts(), *self.props.take(*clip.bounds).parts()])
         return here.only(here.are_in(clip))
 
     def tidy(self) -> None:

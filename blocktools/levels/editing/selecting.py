@@ -54,7 +54,9 @@ def connected(drawing: Drawing, aim: Aim, plane: Plane) -> Clip:
     clip = clip.only(body[places])
     low, high = clip.bounds
     return (
-        clip.joined(in_sight(drawing.props_in(low, high + np.array([0, 0, 1])), plane)) if drawing.level.props else clip
+        clip.joined(in_sight(drawing.props.take(low, high + np.array([0, 0, 1])), plane))
+        if drawing.level.props
+        else clip
     )
 
 

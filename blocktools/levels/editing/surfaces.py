@@ -1,6 +1,5 @@
 """The real surfaces of a level, for a prop to stand on or hang from."""
 
-from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from ...base.arrays import Array, moves
 from ...kit.model import Kit
 from ..building.furnishing import furnish
 from ..building.layout import Layout
-from ..text.props import Prop, poses_of
+from ..text.props import Prop
 from .forms import triangle_hit
 
 _MOST_TRIED = 200  # Pieces along a ray, or around a place.
@@ -20,7 +19,7 @@ class Spot(NamedTuple):
     point: Array
     normal: Array
     turn: Array | None = None  # Of the piece that it is on, if any.
-    prop: Prop | None = None  # That piece, if it is one.
+    prop: Prop | None = None  # That piece or what brings it, if it is one.
 
 
 class Surfaces:
@@ -76,16 +75,9 @@ class Surfaces:
 
 def _standing(layout: Layout, indices: dict[str, int]) -> tuple[Array, Array, dict[int, Prop]]:
     """Return each placed piece's index in the kit and its pose, and the props among them by their numbers."""
-    props = [prop for prop in layout.level.props if prop.piece]
-    others = [each for each in furnish(layout)[0].actors if not each.is_written]
-    tags = [*(layout.palette.find(prop.piece)[0] for prop in props), *(each.tag for each in others)]
-    of_variants = _indices_of(layout.tags.astype(str).tolist(), indices)
-    pieces = np.concatenate([_indices_of(tags, indices), of_variants[layout.variants]])
-    poses = [poses_of(props), np.reshape([each.pose for each in others], (-1, 4, 4)), moves(*layout.poses())]
-    known = np.flatnonzero(pieces >= 0)
-    by_number = {number: props[old] for number, old in enumerate(known[known < len(props)].tolist())}
-    return pieces[known], np.concatenate(poses)[known], by_number
-
-
-def _indices_of(tags: Sequence[str], indices: dict[str, int]) -> Array:
-    return np.array([indices.get(tag, -1) for tag in tags], int)
+    others = [each for each in furnish(layout)[0].pieces if each.tag in indices]
+    of_variants = np.array([indices.get(tag, -1) for tag in layout.tags.astype(str).tolist()], int)
+    pieces = np.concatenate([np.array([indices[each.tag] for each in others], int), of_variants[layout.variants]])
+    poses = np.concatenate([np.reshape([each.pose for each in others], (-1, 4, 4)), moves(*layout.poses())])
+    props = {number: layout.level.props[each.row] for number, each in enumerate(others) if each.row >= 0}
+    return pieces[pieces >= 0], poses[pieces >= 0], props

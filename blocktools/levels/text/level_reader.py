@@ -122,6 +122,7 @@ class _Reader:
                 "This is a block set or a kit file.",
                 "Name the kit first, and the level last.",
             )
+        self._check_where_the_props_are(document)
         table = Table(document, (*_KEYS, *options_of(Level)), str(self.path), self.findings)
         notation = self._notation(table, Notation())
         tables = table.get("layer", _LAYERS, [])
@@ -144,6 +145,18 @@ class _Reader:
             inputs=frozenset(self.inputs),
             **table.options(Level),
         )
+
+    def _check_where_the_props_are(self, document: dict[str, Any]) -> None:
+        """In TOML, a key that is typed below a table's heading belongs to that table."""
+        for name, value in document.items():
+            for table in filter(_TABLE.accepts, value if isinstance(value, list) else [value]):
+                for rows in (
+                    table.get("props"),
+                    isinstance(table.get("legend"), dict) and table["legend"].get("props"),
+                ):
+                    if rows and is_list(rows, lambda row: isinstance(row, dict) and "at" in row):
+                        cause = f"`props` stands below [{name}], and so would belong to that."
+                        raise refusal("unknown-key", self.path, cause, "Move it above the file's first table.")
 
     def _props(self, rows: list[dict[str, Any]]) -> list[Prop]:
         if len(rows) > limits.PROPS:

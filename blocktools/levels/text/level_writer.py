@@ -1,24 +1,19 @@
 """Writing a level as a level file."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
-from ...files.toml import toml_lines, toml_value
+from ...files.toml import HEADING, STRING, toml_lines, toml_value
 from ...kit.options import options_of
 from .legend import Entry
 from .level import Layer, Level
 from .notation import Notation
-from .props import Prop
+from .props_text import props_text
 from .tracks import Track
 
-_STRING = r"""(?s:'{3}(?:[^']++|'(?!''))*+'{3}|"{3}.*?"{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')"""
-_NAME_KEY = rf"""^[ \t]*["']?name["']?[ \t]*=[ \t]*{_STRING}"""
-_TABLE = r"""^[ \t]*\[+[ \t]*["']?[a-z]"""
+_NAME_KEY = rf"""^[ \t]*["']?name["']?[ \t]*=[ \t]*{STRING}"""
 # Comments and strings are matched only to step over what they hold.
-_TOP_LEVEL = re.compile(f"(?m)(?P<name>{_NAME_KEY})|(?P<table>{_TABLE})|#.*|{_STRING}")
-_PROPS_KEY = r"""^[ \t]*["']?props["']?[ \t]*=[ \t]*\["""
-_AROUND_PROPS = re.compile(rf"(?m)(?P<props>{_PROPS_KEY})|(?P<table>{_TABLE})|#.*|{_STRING}|[\[\]]")
+_TOP_LEVEL = re.compile(f"(?m)(?P<name>{_NAME_KEY})|(?P<table>{HEADING})|#.*|{STRING}")
 
 
 def level_text(level: Level) -> str:
@@ -28,7 +23,7 @@ def level_text(level: Level) -> str:
         return {key: getattr(item, key) for key in keys if getattr(item, key) != getattr(default, key)}
 
     text = toml_lines(changed(level, Level("", []), "name", *options_of(Level), "properties"))
-    text += _props_text(level.props)
+    text += props_text(level.props)
     for layer in level.layers:
         text += "\n[[layer]]\n" + toml_lines(changed(layer, Layer(layer.map), "name", "height", "offset", "solid"))
         notation = layer.map.notation
@@ -43,36 +38,9 @@ def level_text(level: Level) -> str:
     return text.lstrip("\n")
 
 
-def _props_text(props: Sequence[Prop]) -> str:
-    return "props = [\n" + "".join(f"  {prop.line},\n" for prop in props) + "]\n" if props else ""
-
-
-def with_props(text: str, props: Sequence[Prop]) -> str | None:
-    """Return a level file with those props, and all else as it is. Return None if a comment would be lost."""
-    start = end = len(text)
-    depth = 0
-    for found in _AROUND_PROPS.finditer(text):
-        if depth:
-            depth += (found[0] == "[") - (found[0] == "]")
-            if found[0][0] == "#":
-                return None
-            if not depth:
-                end = found.end() + (text[found.end() : found.end() + 1] == "\n")
-                break
-        elif found["props"]:
-            start, depth = found.start(), 1
-        elif found["table"]:
-            start = end = len(text[: found.start()].rstrip("\n")) + bool(found.start())
-            break
-    if re.search(r"(?m)^\s*\[\[\s*props", text):
-        return None
-    head = text[:start]
-    return head + "\n" * (bool(head) and not head.endswith("\n")) + _props_text(props) + text[end:]
-
-
 def survives_rewriting(text: str, level: Level) -> bool:
     """Tell whether `level_text` says all that this level file does: it has no comments, and its maps are in it."""
-    bare = re.sub(_STRING, "", text)
+    bare = re.sub(STRING, "", text)
     return "#" not in bare and not level.inputs and bool(re.search(r"\b(map|props)\s*=", bare))
 
 

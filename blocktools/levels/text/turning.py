@@ -88,11 +88,11 @@ class Turner:
         """Return the props after the same change about the origin."""
         poses = moves(np.zeros(3), matrix) @ poses_of(props)
         if props and np.linalg.det(matrix) < 0:
-            mirror_of = cache(self._own_mirror)
+            mirror_of = cache(self.own_mirror)
             poses = poses @ np.array([mirror_of(self.tag_of(prop)) for prop in props])
         return posed(props, poses)
 
-    def _own_mirror(self, tag: str) -> Array:
+    def own_mirror(self, tag: str) -> Array:
         """Return the piece's reflection, through the middle of its bounds."""
         shape = self._shape(tag)
         middle = np.add(*shape.bounds)[0] / 2 if shape and len(shape.points) else np.zeros(3)

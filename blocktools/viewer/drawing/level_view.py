@@ -58,7 +58,7 @@ class LevelView:
         cars = _cars(world, kit_path)
         self.files[2:] = [world.table_path, kit_path]
         self.root.children.detach()
-        for node in (level, *cars):
+        for node in (level, *cars, *_lights(world)):
             node.reparent_to(self.root)
         self.player = Player(world)
         self.cars = cars
@@ -119,6 +119,15 @@ class LevelView:
                 points = carrier.to_world(moves(points.reshape(-1, 3)))[:, :3, 3].reshape(-1, 8, 3)
             self.boxes = marks.in_front(marks.edges(points, marks.GREEN))
             self.boxes.reparent_to(self.root)
+
+
+def _lights(world: World) -> list[Any]:
+    """Return a small star in its colour for each light."""
+    star = np.stack([-np.eye(3), np.eye(3)], axis=1) * world.unit / 12
+    return [
+        marks.lines(places[:, None, None] + star, (*(part / 255 for part in bytes.fromhex(color)), 1))
+        for color, places in world.lights.items()
+    ]
 
 
 def _cars(world: World, kit_path: Path) -> list[Any]:

@@ -1,6 +1,7 @@
 """Props, parts, lights and what acts, in a level's text and its JSON."""
 
 import json
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,8 @@ from support.programs import ROOT
 
 from blocktools.base import limits
 from blocktools.levels import Layer, Level, Map, Prop, level_text, read_level
-from blocktools.levels.text.level_writer import with_props
 from blocktools.levels.text.props import posed, poses_of
+from blocktools.levels.text.props_text import with_props
 from blocktools.viewer.world import read_world
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -172,15 +173,48 @@ def test_props_are_written_one_a_line_and_read_back():
     assert read_level("a.toml").props == rows
 
 
-@pytest.mark.parametrize(
-    "old", ["", 'props = [{ piece = "a]", at = [0, 0, 0] }]\n', 'props = [\n{ piece = "a", at = [\n1, 2, 3] },\n]\n']
-)
-def test_new_props_leave_the_rest_of_a_file_alone(old):
-    head, tail = '# Mine [\nmap = "props = [.txt"\n', '\n[legend] # Too.\nprops = ["a"]\n'
-    new = 'props = [\n  { piece = "ST", at = [0, 0, 0] },\n]\n'
-    assert with_props(head + old + tail, [Prop("ST")]) == head + new + tail
-    assert with_props(head + old + tail, []) == head + tail
-    assert with_props(head + "props = [\n# Mine.\n]\n", []) is None
+HEAD, TAIL = '# Mine [\nmap = "props = [.txt"\n', '\n[legend] # Too.\nprops = ["a"]\n'
+TYPED = [
+    'props = [{piece="a]",at=[0,0,0]}, {piece="b", at=[0,0,0]}]\n',
+    'props = [ # All.\n  # First.\n  {piece="a]",at=[0,0,0]}, # Rich.\n  # { piece = "c" },\n{piece="b", at=[\n0,0,0]} # Last.\n]\n',
+]
+
+
+@pytest.mark.parametrize("typed", TYPED)
+@pytest.mark.parametrize("new", ["", "a]", "b", "x b", "a] x", "x a] b", "a] x b", "a] b x y", "x y z", "b a]"])
+def test_new_props_leave_the_rest_of_a_file_as_it_was_typed(typed, new):
+    text = with_props(HEAD + typed + TAIL, [Prop("a]"), Prop("b")], list(map(Prop, new.split())))
+    assert [row["piece"] for row in tomllib.loads(text).get("props", [])] == new.split()
+    assert (text.startswith(HEAD), text.endswith(TAIL)) == (True, True)
+    assert all(each in text for each in ("# All.", "# First.", '# { piece = "c" }') if each in typed)
+    if new in ("a] x", "a] b x y"):
+        assert '{piece="a]",at=[0,0,0]},' + " # Rich." * ("#" in typed) in text
+
+
+def test_the_first_props_go_above_the_first_table():
+    assert (
+        with_props(HEAD + TAIL, [], [Prop("a")]) == HEAD + 'props = [\n  { piece = "a", at = [0, 0, 0] },\n]\n' + TAIL
+    )
+
+
+@pytest.mark.parametrize("heading", ["", "[legend]", "[properties]", "[layer.legend]"])
+def test_props_below_a_heading_are_named(run, heading):
+    level = level_file("ST", tail=f"{heading}\n" + props('piece = "ST", at = [0, 0, 0]'))
+    assert "Move it above the file's first table" in run("level", block_kit(), level, status=1)
+
+
+def test_a_property_counts_before_a_fact_of_its_name(run):
+    dungeon(run, "FL", head=props('piece = "chest", at = [0, 0, 0], properties = { tag = "wood", auto = true }'))
+    assert Glb(level_path("glb")).json["nodes"][1]["extras"] == {"tag": "wood", "auto": True}
+
+
+def test_a_split_model_has_one_light(run):
+    kit = Path("lit.toml")
+    kit.write_text(
+        f'models = "{CRYPT.parent.as_posix()}/models"\nunit = 4\n[pieces]\ndoorway = {{ split = true, light = {{}} }}'
+    )
+    run("level", kit, level_file("DO"), "-o", "build/kit")
+    assert len(level_json()["lights"]) == 1
 
 
 def test_any_pose_is_written_as_angles_that_give_it_back():

@@ -1,6 +1,7 @@
 """Moving, turning, mirroring and replacing what a level holds, with the sample's pieces."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from blocktools.levels.editing.forms import Forms
 from blocktools.levels.editing.stamps import as_level, read_stamp
 from blocktools.levels.editing.surfaces import Surfaces
 from blocktools.levels.text.level_reader import parse_level
-from blocktools.levels.text.palette import Palette
+from blocktools.levels.text.palette import Palette, Part
 from blocktools.mesh.orientations import quarter_turns
 from blocktools.pipeline import review
 
@@ -323,3 +324,11 @@ def test_a_prop_rests_on_the_surface_and_in_nothing(start, way, expected):
     spot = surfaces.hit(np.array(start, float), np.array(way, float))
     pose = seating.seated(spot, np.array([(-0.2, -0.2, 0), (0.2, 0.2, 0.4)]), 0, 1, surfaces)
     assert pose[:3, 3] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_part_counts_as_the_prop_that_brings_it():
+    kit, palette = sample()
+    palette = replace(palette, parts={"CH": [Part("lid", "SS", moves((0, 0, 1)))]})
+    level = furnished().level
+    spot = Surfaces(lay_out(level, palette, 1, "bottom"), kit).hit(np.array([1.2, 2.25, 9]), DOWN)
+    assert (spot.point[2], spot.prop) == (pytest.approx(1.75), level.props[0])
