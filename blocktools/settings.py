@@ -14,7 +14,7 @@ from .ids import lockfile
 from .ids.resolving import LockOrders
 from .kit.findings import Finding, refusal
 from .kit.model import Kit
-from .kit.options import FILE, FOLDER, SWITCH, Item, OneOf, SomeOf, option, options_of
+from .kit.options import COLOR, FILE, FOLDER, SHARE, SWITCH, Item, OneOf, SomeOf, option, options_of
 
 _FILE_NAMES = {"full": Item(0, "stoneST.egg", "Name and Tag"), "name": Item(1, "stone.egg")}
 _WARNINGS = {
@@ -22,6 +22,10 @@ _WARNINGS = {
     "off-grid-origin": Item(2, "Move the pieces that lie just off the grid", "Origin"),
     "inward-faces": Item(4, "Turn faces outwards", "Inward Faces"),
     "name-cut": Item(8, "Shorten the names that fill Blender's limit", "Long Names"),
+}
+_OUTER_FACES = {
+    "keep": Item(0, "It can be seen from all sides"),
+    "drop": Item(1, "Bake it without faces on its underside and its four outer sides"),
 }
 _DECIDERS = {"lock": Item(0, "The lock"), "blend": Item(1, "What the .blend remembers")}
 
@@ -80,13 +84,30 @@ class Settings:
 
 
 @dataclass(kw_only=True)
-class BuildSettings:
+class Daylight:
+    """The keys of a level file's `[light]`."""
+
+    sky: str = option(COLOR, "#ffffff", "Sky", "The color of baked light from above")
+    dark: str = option(COLOR, "#181820", "Dark", "Its color where no light reaches")
+    occlusion: float = option(SHARE, 0.6, "Occlusion", "How much it darkens corners, from 0 to 1")
+
+
+@dataclass(kw_only=True)
+class BuildSettings(Daylight):
     """How a level is built. Each is a key of its file, a flag and a control on the Level page.
 
     A flag comes before a control that was changed, and that before the file.
     """
 
     bake: bool = option(SWITCH, False, "Bake", "Merge the pieces into chunks, without hidden faces")
+    light: bool = option(SWITCH, False, "Light", "Bake the sky, the lights and what glows into vertex colors")
+    outer_faces: str = option(
+        OneOf(_OUTER_FACES), "keep", "Outer Faces", "Whether the level has sides and an underside"
+    )
+    join_faces: bool = option(SWITCH, True, "Join Faces", "In a bake, make one face of equal ones that lie in a plane")
+    gpu_instances: bool = option(
+        SWITCH, False, "GPU Instances", "Give the .glb one node for each kind of piece. Godot misreads that"
+    )
 
 
 def read_saved(values: Mapping[str, Any], file: Path, findings: list[Finding]) -> dict[str, Any]:

@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 
 import toolchain
-from benchmarks import limits, models, processes, viewer
+from benchmarks import limits, models, processes, viewer, worlds
 from benchmarks.photos import write_photos
 from benchmarks.rows import HEADER, Row
 from toolchain import wine
 
-PARTS = ("export", "edit", "level", "window", "command", "memory", "models", "limits", "windows")
+PARTS = ("export", "edit", "level", "window", "command", "memory", "models", "worlds", "limits", "windows")
 
 
 def _call(module: str, command: list[object], *arguments: object, **variables: str) -> None:
@@ -76,11 +76,13 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
     arguments = parser.parse_args()
     compileall.compile_dir(processes.ROOT / "blocktools", quiet=1)  # As installing it does.
-    if parts := [part for part in arguments.only if part not in ("models", "limits", "windows")]:
+    if parts := [part for part in arguments.only if part not in ("models", "worlds", "limits", "windows")]:
         for version, blender in toolchain.blenders().items():
             _print(f"Blender {version}", partial(measure, blender, runs=arguments.runs, parts=parts))
     if "models" in arguments.only:
         _print("Without Blender", lambda folder: models.rows(processes.Runner(Path("none"), folder, arguments.runs)))
+    if "worlds" in arguments.only:
+        _print("Baked worlds", lambda folder: worlds.rows(processes.Runner(Path("none"), folder, arguments.runs)))
     if "limits" in arguments.only:
         _print("At the limits, one run each", measure_limits)
     if "windows" in arguments.only:

@@ -17,6 +17,15 @@ def starts_of(counts: ArrayLike) -> Array:
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
 
 
+def run_starts(*columns: Array) -> Array:
+    """Return where each run of equal rows starts, and then the total."""
+    is_new = np.ones(len(columns[0]) + 1, bool)
+    is_new[1:-1] = columns[0][1:] != columns[0][:-1]
+    for column in columns[1:]:
+        is_new[1:-1] |= column[1:] != column[:-1]
+    return np.flatnonzero(is_new)
+
+
 def spread(values: Array, starts: Array) -> Array:
     """Repeat each run's value once for each of its items."""
     return np.repeat(values, np.diff(starts), axis=0)

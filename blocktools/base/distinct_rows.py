@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Array, distinct
+from .arrays import Array, distinct, run_starts, spread
 
 _BUCKETS = (4093, 65_521)  # Primes.
 
@@ -10,6 +10,9 @@ _BUCKETS = (4093, 65_521)  # Primes.
 def ranked(keys: Array) -> tuple[Array, Array]:
     """Return the different keys in order, and each key's place among them. Keys are whole numbers from 0."""
     if len(keys) > _BUCKETS[0]:
+        if len(starts := run_starts(keys)) < len(keys) / 4:  # As in most maps.
+            kinds, of_runs = ranked(keys[starts[:-1]])
+            return kinds, spread(of_runs, starts)
         for size in _BUCKETS:
             if found := _ranked_by_remainders(keys, size):
                 return found
@@ -22,7 +25,7 @@ def _ranked_by_remainders(keys: Array, size: int) -> tuple[Array, Array] | None:
 
     A level has few kinds of cell, so this most often works.
     """
-    buckets = keys % size
+    buckets = keys.astype(np.int64, copy=False) % size
     table = np.full(size, -1, np.int64)
     table[buckets] = keys
     if not np.array_equal(table.take(buckets), keys):
@@ -37,9 +40,9 @@ def distinct_rows(rows: Array) -> tuple[Array, Array]:
 
     `np.unique(axis=0)` does the same, but compares rows byte by byte and is tens of times slower.
     """
-    keys = np.zeros(len(rows), np.int64)
-    size = 1
-    for column in rows.T:
+    keys = rows[:, 0].astype(np.int64)
+    size = int(keys.max(initial=0)) + 1
+    for column in rows.T[1:]:
         base = int(column.max(initial=0)) + 1
         if size * base >= 2**63:
             keys = np.unique(keys, return_inverse=True)[1]
@@ -47,6 +50,7 @@ def distinct_rows(rows: Array) -> tuple[Array, Array]:
         keys = keys * base + column
         size = size * base
     kinds, kind_of = ranked(keys)
+    changes = run_starts(keys)[:-1][::-1]
     firsts = np.empty(len(kinds), np.int64)
-    firsts[kind_of[::-1]] = np.arange(len(rows) - 1, -1, -1)
+    firsts[kind_of[changes]] = changes  # The last that is written stays.
     return firsts, kind_of

@@ -24,6 +24,7 @@ CELL_CHARS = 16
 PLACEMENTS = 4_000_000
 INSTANCES = 1_000_000  # Nodes in the model of a level that is not baked.
 BAKED_TRIANGLES = 10_000_000
+LIT_CELLS = 2**26  # Of the box around a lit level, with its props and lights.
 TEXT_TRIANGLES = 4_000_000  # Of a level's .x, or its baked .egg.
 TRACK_POINTS = 100_000
 TRACK_LINES = 250_000

@@ -50,6 +50,7 @@ from .ui import (
     kit_panel,
     level_panel,
     level_tools,
+    light_overlay,
     overlay,
     pieces_panel,
     toolbar,
@@ -61,6 +62,7 @@ _DATA = (properties, state, pictures, sources, reading, stock, settings, palette
 _LISTENERS = (on_change, export_on_save, catching_up)  # In the order in which they hear of an edited field.
 _KIT_OPERATORS = (kits, generate, block_list, selected_blocks, paint, pieces, collision_grids, findings, export)
 _LEVEL_OPERATORS = (levels, catch_up)
+_UNDER_THE_BRUSHES = (light_overlay,)  # Overlays are drawn in the order in which they are registered.
 _BRUSHES = (level_brush, level_stroke, prop_stroke, level_select, level_move, tile_brush, level_tools, toolbar, ghost)
 _PICKERS = (tiles, level_pieces, new_blocks)
 _PANELS = (kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, level_panel)
@@ -69,7 +71,17 @@ _undoing: list[Callable[[], object]] = []
 
 
 def register() -> None:
-    for modules in (_DATA, _LISTENERS, _KIT_OPERATORS, _LEVEL_OPERATORS, _BRUSHES, _PICKERS, _PANELS, _OVERLAYS):
+    for modules in (
+        _DATA,
+        _LISTENERS,
+        _KIT_OPERATORS,
+        _LEVEL_OPERATORS,
+        _UNDER_THE_BRUSHES,
+        _BRUSHES,
+        _PICKERS,
+        _PANELS,
+        _OVERLAYS,
+    ):
         for module in modules:
             _register(module)
     _register(hooks)

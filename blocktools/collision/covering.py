@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Array, owners, ranks, scattered
+from ..base.arrays import Array, owners, ranks, run_starts, scattered
 from .growing import Room
 from .surfaces import TOLERANCE, Patches
 
@@ -62,8 +62,8 @@ def cover(patches: Patches, room: Room) -> Cover:
 
 def _runs(values: Array) -> tuple[Array, Array]:
     """Return the value of each run of equal ones, and where the runs start."""
-    firsts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
-    return values[firsts], np.append(firsts, len(values))
+    starts = run_starts(values)
+    return values[starts[:-1]], starts
 
 
 def _seeds(patches: Patches, starts: Array) -> Array:

@@ -110,6 +110,7 @@ TAG = matching(naming.TAG.pattern, f"a tag. {naming.TAG_RULE[:-1]}")
 COLOR = matching("#[0-9a-fA-F]{6}", 'a colour such as "#ff00ff"', str.lower)
 LENGTH = Kind("a number from 0.0001 to 1,000,000, such as 1.0", lambda value: is_number(value, 1e-4, 1e6), float)
 STRENGTH = Kind("a number from 0 to 1,000, such as 1.0", lambda value: is_number(value, 0, 1000), float)
+SHARE = Kind("a number from 0 to 1, such as 0.5", lambda value: is_number(value, 0, 1), float)
 OFFSET = Kind("[x, y, z], with y upwards", lambda value: is_list(value, is_number, 3), tuple)
 ANGLES = Kind("[x, y, z] in degrees, with y upwards", lambda value: is_list(value, is_number, 3), tuple)
 FACTORS = Kind(

@@ -153,7 +153,7 @@ def sheet_for(tile_sizes: Array, place: object) -> tuple[Array, tuple[int, int]]
     """Return a cell for each tile, and the size of their sheet. Raise InputError if that is too large."""
     sizes = 2 ** np.ceil(np.log2(2 * tile_sizes)).astype(np.int64)
     cells = on_shelves(sizes)
-    width = _shelf_width(sizes)
+    width = shelf_width(sizes)
     height = power_of_two(int((cells[:, 1] + cells[:, 3]).max()))
     if max(width, height) > limits.IMAGE_SIDE:
         cause = f"The tiles in use need a sheet of {width:,} x {height:,}; the limit is {limits.IMAGE_SIDE:,} a side."
@@ -161,13 +161,13 @@ def sheet_for(tile_sizes: Array, place: object) -> tuple[Array, tuple[int, int]]
     return cells, (width, height)
 
 
-def _shelf_width(sizes: Array) -> int:
+def shelf_width(sizes: Array) -> int:
     return max(power_of_two(int(np.ceil(np.sqrt(sizes.prod(axis=1).sum())))), int(sizes[:, 0].max()))
 
 
 def on_shelves(sizes: Array) -> Array:
     """Return a cell for each size, as left, top, width and height. The tallest are placed first."""
-    width = _shelf_width(sizes)
+    width = shelf_width(sizes)
     order = np.lexsort((-sizes[:, 0], -sizes[:, 1]))
     cells = []
     x = width

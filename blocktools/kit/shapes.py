@@ -146,15 +146,15 @@ class Surface:
 def surface(shape: str, own_boxes: tuple[Box, ...]) -> Surface:
     polygons = [*_box_surface(own_boxes if shape == "boxes" else SHAPES[shape].boxes), *SHAPES[shape].polygons]
     numbers: dict[Point, int] = {}
-    normals = []
+    # A triangle's first corner is there twice, so that all polygons are one array.
+    points = np.array([(*corners, corners[0])[:4] for _, corners in polygons], np.float64)
+    normals = np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     spots = []
     fronts: dict[frozenset[Point], dict[Point, Array]] = {}
-    for _, corners in polygons:
-        points = np.array(corners, np.float64)
-        normal = np.cross(points[1] - points[0], points[2] - points[0])
-        normals.append(normal / np.linalg.norm(normal))
+    for (_, corners), own in zip(polygons, tile_spots(points, normals)):
         # The back of a thin polygon shows the same texels as its front, as a leaf does.
-        by_corner = fronts.setdefault(frozenset(corners), dict(zip(corners, tile_spots(points, normals[-1]))))
+        by_corner = fronts.setdefault(frozenset(corners), dict(zip(corners, own)))
         spots += [by_corner[corner] for corner in corners]
     return Surface(
         corner_points=np.array(
@@ -162,18 +162,19 @@ def surface(shape: str, own_boxes: tuple[Box, ...]) -> Surface:
         ),
         points=np.array(list(numbers), np.float64),
         polygon_starts=starts_of([len(corners) for _, corners in polygons]),
-        normals=np.array(normals),
+        normals=normals,
         corner_faces=np.array([FACES.index(face) for face, corners in polygons for _ in corners]),
         corner_spots=np.array(spots),
     )
 
 
 def tile_axes(normal: Array) -> Array:
-    """Return a tile's right and up as (2, 3), on a face that looks that way."""
-    up = np.array([0, np.sign(normal[2]), 0]) if abs(normal[2]) > 0.999 else np.array([0.0, 0.0, 1.0])
+    """Return a tile's right and up as (..., 2, 3), on faces that look that way."""
+    rise = normal[..., 2:]
+    up = np.where(np.abs(rise) > 0.999, np.sign(rise) * (0, 1, 0), (0, 0, 1))
     right = np.cross(up, normal)
-    right /= np.linalg.norm(right)
-    return np.array([right, np.cross(normal, right)])
+    right /= np.linalg.norm(right, axis=-1, keepdims=True)
+    return np.stack([right, np.cross(normal, right)], axis=-2)
 
 
 def tile_spots(points: Array, normal: Array, stretch: bool = False) -> Array:
@@ -181,15 +182,14 @@ def tile_spots(points: Array, normal: Array, stretch: bool = False) -> Array:
 
     Up is +Z; on a top it is +Y, and underneath -Y. A polygon that fits in a unit square crops the tile: where it lies
     in the grid if it faces along an axis, else from the bottom left. A larger one has the tile stretched over it.
+    Both arrays may have a further first axis, for several polygons.
     """
-    spots: Array = points @ tile_axes(normal).T
-    low = spots.min(axis=0)
-    size = np.ptp(spots, axis=0)
+    spots: Array = points @ tile_axes(normal).swapaxes(-1, -2)
+    low = spots.min(axis=-2, keepdims=True)
+    size = spots.max(axis=-2, keepdims=True) - low
     in_grid = spots - np.floor(low + 1e-5)
-    if stretch or size.max() > 1 + 1e-5:
-        spots = (spots - low) / np.maximum(size, 1e-12)
-    elif np.abs(normal).max() > 0.999:
-        spots = np.where(in_grid.max(axis=0) <= 1 + 1e-5, in_grid, spots - low)
-    else:
-        spots = spots - low
-    return np.asarray(spots.clip(0, 1))
+    is_stretched = stretch | (size.max(axis=-1, keepdims=True) > 1 + 1e-5)
+    follows_an_axis = np.abs(normal).max(axis=-1)[..., None, None] > 0.999
+    is_in_grid = follows_an_axis & (in_grid.max(axis=-2, keepdims=True) <= 1 + 1e-5)
+    cropped = np.where(is_in_grid, in_grid, spots - low)
+    return np.asarray(np.where(is_stretched, (spots - low) / np.maximum(size, 1e-12), cropped).clip(0, 1))

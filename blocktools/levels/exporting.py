@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,10 @@ import numpy as np
 from .. import pipeline
 from ..base.arrays import Array
 from ..files.json_rows import sealed
-from ..files.names import LEVEL, folded, safe_name
+from ..files.names import folded, safe_name
 from ..files.writing import Content
 from ..formats.common.output import Output
-from ..formats.common.scene import Cells, Furniture, PlacedMeshes, Scene
+from ..formats.common.scene import Scene
 from ..formats.common.welded_kit import WeldedKit
 from ..formats.registry import FORMATS, in_order
 from ..formats.tables import tag_table
@@ -27,12 +27,12 @@ from ..output.leftovers import sort_leftovers, stale_files
 from ..output.level_sources import gone_sources, other_source, source_fact
 from ..output.listings import Listing
 from ..settings import Settings
-from .building import baking, level_json
-from .building.checks import check_instances, many_nodes, origin_warnings, overlaps, track_warnings
+from .building import level_json
+from .building.checks import baking_notes, check_instances, many_nodes, origin_warnings, overlaps, track_warnings
 from .building.collision import Collision, find_collision
 from .building.furnishing import furnish
 from .building.layout import Layout, lay_out
-from .building.prop_models import baked_model, instanced_model
+from .scenes import scene_of
 from .text.level import Level
 from .text.notation import unknown_tag
 from .text.palette import Palette
@@ -116,7 +116,7 @@ def _add_level(plan: pipeline.Plan, layout: Layout, path: Path | None) -> None:
     placed_kit = plan.with_only(tags)
     output = Output(findings=findings + _findings_on(layout, placed_kit, ids, formats), facts={"formats": formats})
     collision = find_collision(layout, placed_kit, ids)
-    scene = _scene(layout, plan.welded, placed_kit, ids, furniture)
+    scene = scene_of(layout, plan.welded, placed_kit, ids, furniture)
 
     def make(name: str) -> Output:
         made = FORMATS[name].writer.level_output(scene)
@@ -132,14 +132,16 @@ def _add_level(plan: pipeline.Plan, layout: Layout, path: Path | None) -> None:
     settle_saves(plan.folder, output, plan.settings.overwrite)
     if not plan.settings.overwrite:
         output.findings += other_source(plan.folder, earlier, path, plan.settings.lock)
+    output.findings += baking_notes(layout, scene, ids)
     written = output.facts.pop("formats")
 
     def level_file() -> Content:
         holds_meshes = not all(FORMATS[name].level_needs_kit for name in written + leftovers.formats)
-        holds_meshes = holds_meshes or not scene.cells or bool(furniture.pieces or scene.see_through_masses.any())
+        holds_meshes = holds_meshes or scene.is_lit or not scene.cells
+        holds_meshes = holds_meshes or bool(furniture.pieces or scene.see_through_masses.any())
         facts = {"formats": written, **leftovers.facts, **source_fact(path, plan.settings.lock)}
         facts["made_from"] = _made_from(plan, tags, placed_kit if holds_meshes else None)
-        facts["baked"] = layout.is_baked
+        facts |= {"baked": layout.is_baked} | ({"lit": True} if scene.is_lit else {})
         facts["files"] = leftovers.kept | {name: plan.output.checksum(name) for name in output.files}
         return sealed(level_json.encode(layout, placed_kit, collision, furniture, facts))
 
@@ -170,41 +172,12 @@ def _findings_on(layout: Layout, kit: WeldedKit, ids: Array, formats: Sequence[s
     stop_on_errors(findings)
     if not layout.is_baked:
         check_instances(layout)
-        if any(FORMATS[name].has_a_node_for_each for name in formats):
+        if any(
+            FORMATS[name].has_a_node_for_each
+            for name in set(formats) - ({"glb"} if layout.level.gpu_instances else set())
+        ):
             findings += many_nodes(layout)
     return findings
-
-
-def _scene(layout: Layout, whole_kit: WeldedKit, placed_kit: WeldedKit, ids: Array, furniture: Furniture) -> Scene:
-    all_cells = cache(partial(baking.bake, layout, placed_kit, ids))
-
-    def chunks(planes: Array, variants: Array | None) -> PlacedMeshes | None:
-        if variants is None and planes.all():
-            return all_cells()
-        variants = np.ones(len(ids), bool) if variants is None else variants
-        return baking.bake(layout.with_only(variants, planes), placed_kit, ids[variants])
-
-    def model() -> PlacedMeshes:
-        if layout.is_baked:
-            return baked_model(layout, all_cells(), placed_kit, furniture)
-        return instanced_model(layout, placed_kit, ids, furniture)
-
-    cells = Cells(
-        layout.size, ids, layout.variant_matrices, layout.grid, layout.whole_grid, layout.shifts, layout.solid
-    )
-    return Scene(
-        stem=safe_name(layout.level.name) + LEVEL,
-        kit=whole_kit,
-        is_baked=layout.is_baked,
-        pieces=placed_kit,
-        furniture=furniture,
-        properties=layout.level.properties,
-        layer_names=[layout.level.layers[number].name for number in layout.layers.tolist()],
-        cells=None if layout.frames else cells,
-        make_model=model,
-        chunks=chunks,
-        solid=cache(partial(baking.bake_solid, layout, placed_kit, ids)),
-    )
 
 
 def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:
@@ -212,7 +185,7 @@ def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:
     chunks = (
         f" in {counted(len(scene.model.placements.ids) - len(furniture.actors), 'chunk')}" if scene.is_baked else ""
     )
-    parts = [counted(len(layout.variants) + len(furniture.pieces), "placed piece")]
+    parts = [counted(layout.count + len(furniture.pieces), "placed piece")]
     parts += [counted(len(furniture.lights), "light")] * bool(furniture.lights)
     parts.append(counted(scene.triangles, "triangle") + chunks)
     parts.append(f"{len(collision.low):,} collision {'box' if len(collision.low) == 1 else 'boxes'}")

@@ -1,8 +1,8 @@
 """From corners to the indexed vertices that engines draw."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -106,6 +106,14 @@ def joined_meshes(parts: Iterable[Meshes]) -> Meshes:
         fields[name] = starts_of(values) if name.endswith("_starts") else values
     layers = {name: fields.pop(name) for name in part.layers}
     return Meshes(**fields, layers=layers)
+
+
+def with_equal_layers(parts: Sequence[Meshes]) -> Iterator[Meshes]:
+    """Yield each part with zeros for the layers that only others have, so that they can be joined."""
+    widths = {name: values.shape[1] for part in parts for name, values in part.layers.items()}
+    for part in parts:
+        empty = {name: np.zeros((len(part.uvs), width), np.float32) for name, width in widths.items()}
+        yield replace(part, layers=empty | dict(part.layers))
 
 
 def _is_welded(geometry: Geometry) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..formats.gltf.document import Document, opened
 from ..formats.gltf.material_reader import MaterialReader
 from ..formats.gltf.mesh_reader import MeshReader
 from ..formats.gltf.table_reader import table_of
+from ..formats.gltf.unread import INSTANCING
 from ..formats.tables.tag_table import SUFFIX, Table
 from ..image import images
 from ..kit.findings import refusal
@@ -24,6 +26,7 @@ from ..standalone.images import decode_bytes
 from . import poses
 
 POSITION, NORMAL = slice(0, 3), slice(3, 6)
+_POSE = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 
 
 @dataclass(frozen=True)
@@ -103,10 +106,7 @@ def _model(document: Document) -> Model:
     colors[:, :3] = images.to_srgb(colors[:, :3])
     vertices = np.hstack([axes.to_gltf(meshes.positions), axes.to_gltf(meshes.normals), meshes.uvs, colors])
     boxes = np.stack(axes.bounds_to_gltf(*meshes.bounds), axis=1).astype(float)
-    placed = axes.placed(
-        [n.get("translation", (0, 0, 0)) for n in nodes], [n.get("rotation", (0, 0, 0, 1)) for n in nodes]
-    )
-    placed[:, :3, :3] *= np.array([node.get("scale", (1, 1, 1)) for node in nodes], float)[:, None]
+    ids, placed = _placements(nodes, document)
     if not ((np.abs(boxes) <= limits.COORDINATE).all() and np.isfinite(placed).all()):
         raise ValueError("a position is not a number, or is too far out")
     return Model(
@@ -119,6 +119,23 @@ def _model(document: Document) -> Model:
         primitive_starts=meshes.primitive_starts,
         boxes=boxes,
         materials=materials,
-        ids=np.arange(len(boxes))[[node["mesh"] for node in nodes]],
+        ids=np.arange(len(boxes))[ids],
         placed=placed,
     )
+
+
+def _placements(nodes: list[dict[str, Any]], document: Document) -> tuple[Array, Array]:
+    """Return each placement's mesh and pose. A level's node has either a pose or GPU instances."""
+    plain = [node for node in nodes if INSTANCING not in node.get("extensions", {})]
+    ids = [np.array([node["mesh"] for node in plain], int)]
+    parts = {key: [np.reshape([n.get(key, usual) for n in plain], (-1, len(usual)))] for key, usual in _POSE.items()}
+    for node in nodes:
+        if attributes := node.get("extensions", {}).get(INSTANCING, {}).get("attributes"):
+            values = {name.lower(): document.values(index) for name, index in attributes.items()}
+            ids.append(np.full(len(next(iter(values.values()))), node["mesh"]))
+            for key, usual in _POSE.items():
+                parts[key].append(values.get(key, np.tile(usual, (len(ids[-1]), 1))))
+    positions, rotations, scales = (np.concatenate(each).astype(float) for each in parts.values())
+    placed = axes.placed(positions, rotations)
+    placed[:, :3, :3] *= scales[:, None]
+    return np.concatenate(ids), placed

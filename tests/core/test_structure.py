@@ -40,7 +40,7 @@ LAYERS = """
     base image mesh collision kit files ids
     formats.common formats.tables formats.text formats.gltf formats.obj formats.fbx formats.godot formats.luanti formats
     output settings pipeline tiles blocks
-    levels.text levels.building levels.editing levels
+    levels.text levels.building levels.lighting levels.baking levels.editing levels
     sources standalone viewer viewer.drawing cli
     blender.data blender.images blender.materials blender.read blender.blocks blender.packs blender.pieces blender.levels
     blender.workspace blender.widgets blender.operators blender.brushes blender.picker blender.ui blender.handlers blender

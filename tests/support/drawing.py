@@ -25,10 +25,11 @@ def settings():
 
 
 def add_level(name, content):
-    """A new level, with another text chosen in its field."""
+    """A new level with no light, and another text chosen in its field."""
     bpy.ops.blocktools.new_level()
     unused = settings().text
     settings().text = text(name, content)
+    settings().light = False
     bpy.data.texts.remove(unused)
     return panel_level()
 
@@ -58,6 +59,7 @@ def assert_shown_as_exported(kit="kit"):
     """The viewport is looked at first, so that the export cannot put it right."""
     level = panel_level()
     seen = viewport.shown(level)
-    bpy.ops.blocktools.export_level()
+    with viewport.unlit():
+        bpy.ops.blocktools.export_level()
     assert seen
     assert viewport.differences(seen, viewport.exported(level_path("glb", level.blocktools_level_name, kit))) == []

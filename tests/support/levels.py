@@ -72,6 +72,23 @@ def world_triangles(path=None, attribute="POSITION"):
     )
 
 
+def block_world(side=24, seed=0, head="", path="test.toml"):
+    """Hills of the sample's blocks, with a pond, trees, slabs and stairs, and a cave with lava in the middle."""
+    random = np.random.default_rng(seed)
+    heights, lines, columns = np.ogrid[:14, :side, :side]
+    tops = np.rint(8 + 1.5 * np.sin(columns / 3.5 + seed) + 1.2 * np.cos(lines / 2.7)).astype(int)
+    cells = np.select([heights < tops - 1, heights < tops, heights == tops, heights < 8], list("sdgw"), ".")
+    cells[(heights == tops + 1) & (random.random(cells.shape) < 0.12)] = "?"
+    cells[1:4, 5:-5, 5:-5] = "."
+    cells[1, 6:9, 6:9] = "v"
+    cells[11:13, 2:5, 2:6] = "l"
+    legend = 's = "ST"\nd = "DI"\ng = "GB"\nw = "WA"\nv = "LA"\nl = "LE"\n"?" = { any = ["SS", "OS>", "GL", "OB", "AR<", "PP"] }'
+    maps = ("\n".join(map("".join, layer)) for layer in cells)
+    layers = "".join(f"[[layer]]\nmap = '''\n{each}\n'''\n" for each in maps)
+    Path(path).write_text(f"cell_chars = [1, 1]\n{head}\n[legend]\n{legend}\n{layers}", encoding="utf-8")
+    return path
+
+
 def area(triangles):
     a, b, c = triangles.transpose(1, 0, 2)
     return np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2

@@ -27,6 +27,7 @@ EXAMPLES = {
     "color": Example(kinds.COLOR, "", "#ff8000", '"#FF8000"', ["#FF8000"]),
     "length": Example(kinds.LENGTH, 1.0, 0.5, "0.5", [".5"]),
     "strength": Example(kinds.STRENGTH, 0.0, 2.0, "2", ["2"]),
+    "share": Example(kinds.SHARE, 0.0, 0.25, "0.25", [".25"]),
     "offset": Example(kinds.OFFSET, (0, 0, 0), (0, 1.5, -2), "[0, 1.5, -2]", ["0,1.5,-2"]),
     "angles": Example(kinds.ANGLES, (0, 0, 0), (0, 90, 0), "[0, 90, 0]", ["0,90,0"]),
     "factors": Example(kinds.FACTORS, (1, 1, 1), (2, 2, 2), "2", ["2"]),

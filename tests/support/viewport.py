@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
@@ -42,6 +43,17 @@ def shown(level, objects=None):
             points = middles[piece] @ pose[:3, :3].T + pose[:3, 3] - level.instance_offset[:]
             found[tag_of(piece)] += (points[:, [0, 2, 1]] * (1, 1, -1)).tolist()
     return {tag: np.array(points) for tag, points in found.items() if points}
+
+
+@contextmanager
+def unlit():
+    """A lit level is baked, and its .glb then no longer says which piece a triangle belongs to."""
+    lit = [each.blocktools_level_settings for each in bpy.data.collections if each.blocktools_level_settings.light]
+    for settings in lit:
+        settings.light = False
+    yield
+    for settings in lit:
+        settings.light = True
 
 
 def exported(path):

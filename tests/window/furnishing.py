@@ -133,6 +133,18 @@ def furnish():
     yield from assert_shown_as_exported()
 
 
+def show_the_light():
+    def colors():
+        spots = (np.array(on_screen(point), int) for point in ((1, 1.5, 1.5), (8, -4.5, 0)))
+        return [driver.screen_pixels()[y, x] for x, y in spots]
+
+    settings = level().blocktools_level_settings
+    settings.use_sky, settings.sky = True, (0, 0, 0.3)
+    bpy.context.window_manager.blocktools_show_light = True
+    yield from driver.until(lambda: colors()[0][0] > 1.15 * colors()[0][2] and colors()[1][2] > 1.3 * colors()[1][0])
+    screenshot("lit")
+
+
 def use_blenders_own_tools():
     before = level_text().as_string()
     with driver.in_view():
@@ -175,6 +187,7 @@ def script():
     yield from open_the_pack()
     yield from build_a_room()
     yield from furnish()
+    yield from show_the_light()
     yield from use_blenders_own_tools()
     yield from move_the_room_and_name_a_wall()
 

@@ -11,7 +11,7 @@ from ...formats.common.welded_kit import Entry, WeldedKit, weld_kit
 from ...ids.lock import Lock
 from ...image.textures import Texture
 from ...kit.alpha import settle_alpha
-from ...kit.model import Kit
+from ...kit.model import Kit, Piece
 from ...levels.building.furnishing import furnish
 from ...levels.building.layout import Layout
 from ...mesh.geometry import Geometry
@@ -41,10 +41,14 @@ class Models:
         def plain(material: Material) -> Material:
             colors = material.color_map and replace(material.color_map, texture=small(material.color_map.texture))
             kept = {key: getattr(material, key) for key in ("color", "alpha", "double_sided", "vertex_colors")}
+            if material.emission_map in (None, material.color_map):
+                kept |= {"emission": material.emission, "emission_map": material.emission_map and colors}
             return Material(material.name, color_map=colors, **kept)
 
-        entries = [Entry(each.label, each.mesh, each.tag, each.name) for each in welded.entries]
-        return cls(WeldedKit(kit.name, kit.unit, entries, welded.meshes, list(map(plain, welded.materials))))
+        entries = [each._replace(piece=each.piece and _without_the_scene(each.piece)) for each in welded.entries]
+        return cls(
+            WeldedKit(kit.name, kit.unit, entries, welded.meshes, list(map(plain, welded.materials)), kit.origin)
+        )
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -75,6 +79,11 @@ class Models:
     def picture_of(self, geometry: Geometry) -> Array:
         whole = Entry("", 0)
         return np.asarray(previews(replace(self.kit, entries=[whole], meshes=weld(geometry)), [whole], PICTURE_SIDE)[0])
+
+
+def _without_the_scene(piece: Piece) -> Piece:
+    block = piece.block()
+    return Piece(piece.source, piece.name, piece.tag, piece.place, block=lambda: block)
 
 
 def _small(texture: Texture) -> Texture:

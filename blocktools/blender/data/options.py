@@ -97,6 +97,7 @@ _STORAGES = {
     kinds.SIZE: _Storage(props.IntVectorProperty, {"size": 2, "min": 1, "max": limits.IMAGE_SIDE}, tuple),
     kinds.LENGTH: _Storage(props.FloatProperty, {"min": 1e-4, "max": 1e6}, as_float32),
     kinds.STRENGTH: _Storage(props.FloatProperty, {"min": 0, "max": 1000, "soft_max": 4}, as_float32),
+    kinds.SHARE: _Storage(props.FloatProperty, {"min": 0, "max": 1, "subtype": "FACTOR"}, as_float32),
     **dict.fromkeys((kinds.OFFSET, kinds.ANGLES, kinds.FACTORS), _VECTOR),
     kinds.PROPERTIES: _table_as_text(kinds.PROPERTIES),
     JOINS: _table_as_text(JOINS),

@@ -43,7 +43,9 @@ def add_level(
 
 def add_empty_level(context: Context, kit: Holder) -> Collection:
     name = numbered_name("level")
-    return add_level(context, kit, name, new_text(f"{name}.toml", level_text(empty_level(name))))
+    level = add_level(context, kit, name, new_text(f"{name}.toml", level_text(empty_level(name))))
+    options.save(level_settings(level), BuildSettings, {"light": True})
+    return level
 
 
 def new_text(name: str, content: str) -> Text:

@@ -73,7 +73,7 @@ def _poses(layout: Layout) -> tuple[Array, Array]:
         positions, turns = layout.poses()
         return positions, _quaternions(turns)
     matrices = layout.variant_matrices  # Without a track, a few rotations serve all pieces.
-    positions = layout.straight() + matrices[:, :3, 3].take(layout.variants, axis=0)
+    positions = layout.straight(layout.cells) + matrices[:, :3, 3].take(layout.variants, axis=0)
     return positions, _quaternions(matrices[:, :3, :3]).take(layout.variants, axis=0)
 
 

@@ -69,10 +69,10 @@ def reading_of(level: Collection) -> Reading:
     return kept
 
 
-def kept_problem(level: Collection) -> list[Finding]:
-    """Return what was wrong with the level when it was last read. A panel must not wait for it to be read again."""
+def kept_reading(level: Collection) -> Reading:
+    """Return the level as it was last read. A panel must not wait for it to be read again."""
     kept = _kept.get(level.session_uid)
-    return kept[1].problem if kept else []
+    return kept[1] if kept else Reading()
 
 
 def keep(level: Collection, reading: Reading, stock: Stock) -> None:

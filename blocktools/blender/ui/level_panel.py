@@ -7,7 +7,8 @@ from bpy.types import Collection, Scene, UILayout
 
 from ...kit.collision_grids import parse_grid
 from ...kit.findings import InputError
-from ...settings import BuildSettings
+from ...kit.options import options_of
+from ...settings import BuildSettings, Daylight
 from ..brushes.pointing import LEVEL_TOOL, SELECT_TOOL, active_tool
 from ..data import fields
 from ..data.options import telling
@@ -16,7 +17,7 @@ from ..data.stubs import Context, current, marks
 from ..levels.list_editing import rename_level, switch_to
 from ..levels.listed import active_level, levels_of, name_of, was_deleted
 from ..levels.prop_objects import is_listed
-from ..levels.reading import kept_problem
+from ..levels.reading import kept_reading
 from ..operators.collision_grids import GenerateGrid, active_piece
 from ..operators.levels import (
     BuildLevel,
@@ -33,11 +34,12 @@ from ..widgets.sidebar import List, SidebarPanel, draw_options, labelled
 from ..widgets.text import paragraph
 from ..workspace.state import state_of
 from .level_tools import draw_level_brush, draw_level_select, draw_prop
+from .light_overlay import is_lit
 
 
 class BLOCKTOOLS_UL_levels(List):
     def fill(self, layout: UILayout, owner: object, item: Collection, icon: int, index: int) -> None:
-        has_trouble = was_deleted(item) or kept_problem(item)
+        has_trouble = was_deleted(item) or kept_reading(item).problem
         layout.prop(item, "blocktools_level_name", text="", emboss=False, icon="ERROR" if has_trouble else "MOD_BUILD")
         layout.prop(level_settings(item), "is_ticked", text="")
 
@@ -93,7 +95,10 @@ def _draw_level(layout: UILayout, level: Collection) -> None:
         row = layout.row()
         row.prop(settings, "repeat")
         row.prop(settings, "bend")
-    draw_options(layout, settings, BuildSettings)
+    draw_options(layout, settings, BuildSettings, *options_of(Daylight))
+    if is_lit(level):
+        draw_options(layout, settings, Daylight)
+        layout.prop(current().window_manager, "blocktools_show_light", toggle=True, icon="LIGHT_SUN")
     row = layout.row(align=True)
     row.operator(ExportLevel.bl_idname)
     row.operator(ExportLevels.bl_idname)
@@ -101,7 +106,7 @@ def _draw_level(layout: UILayout, level: Collection) -> None:
     layout.operator(WriteMap.bl_idname, icon="TEXT")
     if was_deleted(level):
         paragraph(layout.box(), "Its object was deleted. Build Level brings it back.", icon="ERROR")
-    elif problem := kept_problem(level):
+    elif problem := kept_reading(level).problem:
         paragraph(layout.box(), str(problem[0]), icon="ERROR")
 
 

@@ -26,9 +26,17 @@ class Placements:
     def at(cls, ids: Array, matrices: Array) -> "Placements":
         return cls(ids, matrices[:, :3, 3], *without_scale(matrices))
 
+    @classmethod
+    def of(cls, props: Sequence["PlacedProp"], kit: WeldedKit) -> "Placements":
+        return cls.at(np.array([kit.ids[each.tag] for each in props]), np.array([each.pose for each in props]))
+
     @property
     def matrices(self) -> Array:
         return moves(self.positions, self.rotations if self.scales is None else self.rotations * self.scales[:, None])
+
+    def take(self, chosen: Array | slice) -> "Placements":
+        scales = None if self.scales is None else self.scales[chosen]
+        return Placements(self.ids[chosen], self.positions[chosen], self.rotations[chosen], scales)
 
     def followed_by(self, other: "Placements") -> "Placements":
         def columns(each: Placements) -> tuple[Array, ...]:
@@ -83,6 +91,7 @@ class Light(NamedTuple):
     range: float
     owner: str  # The name of the piece that gives it, if that acts.
     layer: str
+    line: int  # On a track, the one that it goes with.
 
     @property
     def srgb(self) -> Array:
@@ -134,12 +143,15 @@ class Scene:
     stem: str  # Of its files' names.
     kit: WeldedKit
     is_baked: bool
+    is_lit: bool
+    has_gpu_instances: bool
     pieces: WeldedKit  # Only those that it places have a mesh.
     furniture: Furniture
     properties: Mapping[str, Any]
     layer_names: Sequence[str]  # Of each plane.
     cells: Cells | None  # None on a track.
     make_model: Callable[[], PlacedMeshes]
+    props: Callable[[], PlacedMeshes]  # Each of the furniture's pieces by itself.
     # Chunks of the plain cells in those planes. Without a switch for each variant, they have all.
     chunks: Callable[[Array, Array | None], PlacedMeshes | None]
     solid: Callable[[], PlacedMeshes | None]  # Chunks of the plain cells' triangles that block the way.
@@ -172,5 +184,4 @@ class Scene:
     @property
     def triangles(self) -> int:
         kit, placements = self.model
-        sizes = np.diff(kit.meshes.triangle_starts[kit.meshes.primitive_starts])
-        return int(sizes[[entry.mesh or 0 for entry in kit.entries]][placements.ids].sum())
+        return int(kit.triangle_counts[placements.ids].sum())

@@ -27,6 +27,7 @@ class Textured:
 
     kit: WeldedKit
     file_names: dict[TextureMap, str]
+    is_baked: bool = False  # Its meshes are a level's chunks.
 
 
 def with_side_textures(kit: WeldedKit, prefix: str, slots: Collection[str], ascii_only: bool) -> Textured:

@@ -98,6 +98,20 @@ class WeldedKit:
         """The way from a piece's origin to the middle of its cell."""
         return ORIGINS[self.origin].to_center * self.unit
 
+    @property
+    def triangle_counts(self) -> Array:
+        """For each id."""
+        sizes = np.append(np.diff(self.meshes.triangle_starts[self.meshes.primitive_starts]), 0)
+        return np.asarray(sizes[[-1 if entry.mesh is None else entry.mesh for entry in self.entries]])
+
+    def is_blocky(self, entry: Entry) -> bool:
+        """Tell whether it is a block, or like one: with sharp pixels, and within its cell."""
+        if entry.piece and entry.piece.block():
+            return True
+        is_sharp = all(each.color_map and each.color_map.nearest for each in self.materials_of(entry))
+        low, high = (bound[entry.mesh] - self.to_center for bound in self.meshes.bounds)
+        return is_sharp and bool(max(-low.min(), high.max()) < 0.501 * self.unit)
+
     def primitives_of(self, entry: Entry) -> range:
         assert entry.mesh is not None
         return range(*self.meshes.primitive_starts[entry.mesh : entry.mesh + 2].tolist())

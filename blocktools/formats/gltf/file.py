@@ -86,6 +86,9 @@ class File:
         self.size += length + padding
         return self.append("bufferViews", f'{{"buffer":0{offset},"byteLength":{length}{more}}}')
 
+    def accessor(self, values: Array) -> int:
+        return self.append("accessors", f'{{"bufferView":{self.view(values)},"count":{len(values)},{type_of(values)}}}')
+
     def image(self, texture: Texture) -> int:
         if ("images", texture) in self.known:
             return self.known["images", texture]

@@ -14,10 +14,11 @@ from ...mesh import axes
 from ...mesh.materials import Material
 from ...mesh.welding import Meshes
 from ..common.output import Output
-from ..common.scene import Furniture, Light, Marker, PlacedProp, Placements, Scene
+from ..common.scene import Light, Marker, PlacedProp, Placements, Scene
 from ..common.welded_kit import Entry, WeldedKit
 from .file import MOST_NARROW, File, compact_json, mesh_json
 from .material_writer import material_json
+from .unread import INSTANCING
 
 _LIGHTS = "KHR_lights_punctual"
 # What keeps a retired id's place: a triangle with no area.
@@ -50,12 +51,12 @@ def kit_output(kit: WeldedKit) -> Output:
 
 
 def level_output(scene: Scene) -> Output:
-    content = _encode(*scene.model, scene.furniture)
+    content = _encode(scene.model.kit, scene)
     return Output({f"{scene.stem}.glb": lambda: content})
 
 
-def _encode(kit: WeldedKit, placements: Placements | None = None, furniture: Furniture | None = None) -> Content:
-    """Return a .glb in which mesh i is id i. Without placements, node i shows mesh i at the origin."""
+def _encode(kit: WeldedKit, level: Scene | None = None) -> Content:
+    """Return a .glb in which mesh i is id i. Without a level, node i shows mesh i at the origin."""
     file = File()
     encode_together(each.texture for material in kit.materials for each in material.all_maps)
     materials = [compact_json(material_json(material, file)) for material in kit.materials]
@@ -70,16 +71,22 @@ def _encode(kit: WeldedKit, placements: Placements | None = None, furniture: Fur
         for name, entry in zip(names, kit.entries)
     ]
     nodes = [open_node(name, index, entry) for index, (name, entry) in enumerate(zip(names, kit.entries))]
-    lights = ""
-    if placements and furniture:
-        nodes = _placed(_openings(nodes, placements.ids.tolist(), furniture.actors, kit), placements)
+    more = ""
+    if level:
+        placements, furniture = level.model.placements, level.furniture
+        instanced = []
+        if level.has_gpu_instances and (count := len(placements.ids) - len(furniture.actors)):
+            instanced = _instanced(nodes, placements.take(slice(count)), file)
+            placements = placements.take(slice(count, None))
+            more = f',"extensionsRequired":["{INSTANCING}"]'
+        nodes = instanced + _placed(_openings(nodes, placements.ids.tolist(), furniture.actors, kit), placements)
         nodes += _marker_nodes(furniture.markers)
-        lights = _add_lights(furniture.lights, nodes, file)
+        more += _add_lights(furniture.lights, nodes, file)
     else:
         nodes = [node + "}" for node in nodes]
     scene = {"nodes": list(range(len(nodes))), "extras": {"kit": kit.name, "unit": kit.unit}}
     file.lists.update(scenes=[compact_json(scene)], nodes=nodes, meshes=meshes, materials=materials)
-    return file.finish(kit.name, lights)
+    return file.finish(kit.name, more)
 
 
 def _marker_nodes(markers: Sequence[Marker]) -> list[str]:
@@ -128,6 +135,21 @@ def open_node(quoted_name: str, mesh: int, entry: Entry) -> str:
     facts = dict(entry.facts or {})
     extras = facts.pop("properties", {}) | facts | ({"retired": True} if entry.mesh is None else {})
     return f'{node},"extras":{compact_json(extras)}'
+
+
+def _instanced(nodes: list[str], placements: Placements, file: File) -> list[str]:
+    """Return one node for each id that is placed, with all its places."""
+    file.extensions.add(INSTANCING)
+    result = []
+    by_id = np.argsort(placements.ids, kind="stable")
+    for chosen in np.split(by_id, np.flatnonzero(np.diff(placements.ids[by_id])) + 1):
+        own = placements.take(chosen)
+        values = {"TRANSLATION": axes.to_gltf(own.positions), "ROTATION": axes.gltf_quaternions(own.rotations)}
+        if own.scales is not None:
+            values["SCALE"] = own.scales[:, [0, 2, 1]]
+        attributes = {name: file.accessor(each.astype(np.float32)) for name, each in values.items()}
+        result.append(f'{nodes[own.ids[0]]},"extensions":{compact_json({INSTANCING: {"attributes": attributes}})}}}')
+    return result
 
 
 def _placed(nodes: list[str], placements: Placements) -> list[str]:

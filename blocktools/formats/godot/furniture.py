@@ -53,8 +53,9 @@ class _Writer:
         """Each is a body that is not scaled, since physics would not follow that. Its mesh and its shapes are."""
         kit = self.scene.pieces
         furniture = self.scene.furniture
-        meshes = MeshWriter(self.document, kit, "level", "godot", stem=self.scene.name)
-        mesh_of = cache(lambda index: meshes.mesh(kit.entries[index]))
+        drawn, placements = self.scene.props()
+        meshes = MeshWriter(self.document, drawn, "level", "godot", stem=self.scene.name)
+        mesh_of = cache(lambda index: meshes.mesh(drawn.entries[index]))
         shapes = shapes_of(self.document, kit, {kit.ids[each.tag] for each in furniture.pieces if not each.scene})
         poses = np.array([each.pose for each in furniture.pieces])
         turns, scales = axes.without_scale(poses)
@@ -67,7 +68,8 @@ class _Writer:
             own_shapes = shapes.get(index, []) if prop.is_solid else []
             acts = number >= len(furniture.props)
             path = self._add_node(prop, "StaticBody3D" if own_shapes else "Node3D", pose, acts)
-            self.tree.add("Mesh", "MeshInstance3D", {"transform": _scaled(tuple(scale)), "mesh": mesh_of(index)}, path)
+            mesh = mesh_of(placements.ids[number])
+            self.tree.add("Mesh", "MeshInstance3D", {"transform": _scaled(tuple(scale)), "mesh": mesh}, path)
             if own_shapes and len(set(scale)) > 1:
                 own_shapes, scale = self._stretched(index, scale), [1, 1, 1]
             for shape in own_shapes:

@@ -1,4 +1,4 @@
-"""A level as a scene: GridMaps that can be painted further, or on a track its baked model."""
+"""A level as a scene: GridMaps that can be painted further, or its baked model if it is lit or on a track."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ _FARTHEST = 2**15 - 1
 def level_scene(scene: Scene) -> Output:
     document = Document()
     tree = Tree(scene.name, metadata(scene.properties or None))
-    if scene.cells:
+    if scene.cells and not scene.is_lit:
         _add_grid_maps(document, tree, scene, scene.cells)
         if scene.see_through_masses.any():  # A GridMap would show the faces inside a lake.
             _add_meshes(document, tree, scene, scene.see_through_masses)

@@ -11,6 +11,7 @@ import numpy as np
 from ...base.arrays import Array, moves, ranks
 from ...files.writing import Content
 from ...mesh.materials import UNMOVED, Material
+from ...mesh.quads import Polygons, triangles_and_quads
 from ...mesh.tangents import tangents_of
 from ...mesh.welding import Meshes, weld
 from ..common.numbers import Rows, decimals
@@ -35,6 +36,17 @@ class _Look(NamedTuple):
     has_vertex_colors: bool
 
 
+class _PolygonRows:
+    """A line of vertex numbers for each polygon of a primitive. Quads halve the polygons of joined faces."""
+
+    def __init__(self, meshes: Meshes, with_quads: bool) -> None:
+        kinds = triangles_and_quads(meshes) if with_quads else [Polygons(meshes.indices, meshes.triangle_starts)]
+        self.rows = [Rows(" ".join(["%d"] * each.shape[1]) + "\n", starts, *each.T) for each, starts in kinds]
+
+    def __getitem__(self, primitive: int) -> bytes:
+        return b"".join(rows[primitive] for rows in self.rows)
+
+
 class _Encoder:
     def __init__(self, textured: Textured) -> None:
         kit = textured.kit
@@ -45,7 +57,7 @@ class _Encoder:
         self.material_of = meshes.materials.tolist()
         self.looks = [_look(index, material, textured) for index, material in enumerate(kit.materials)]
         self.vertices, self.colored_vertices = _vertex_rows(kit)
-        self.triangles = Rows("%d %d %d\n", meshes.triangle_starts, *meshes.indices.T)
+        self.polygons = _PolygonRows(meshes, with_quads=textured.is_baked)
 
     def piece(self, entry: Entry) -> Content:
         return [_HEADER, *self._materials([entry]), *self._group(entry)]
@@ -111,7 +123,7 @@ class _Encoder:
         vertices = self.colored_vertices if look.has_vertex_colors else self.vertices
         parts = [b'<VertexPool> "%d" {\n' % primitive, vertices[primitive], b"}\n"]
         attributes = [b""] if is_collider else look.attributes
-        frames = [_polygons(self.triangles[primitive], b"%d" % primitive, each) for each in attributes]
+        frames = [_polygons(self.polygons[primitive], b"%d" % primitive, each) for each in attributes]
         if len(frames) == 1:
             return parts + frames[0]
         parts.append(b"<Group> playing { <Switch> { 1 } <Scalar> fps { %b }\n" % look.fps)
@@ -187,10 +199,10 @@ def _instances(placements: Placements) -> Rows:
     return Rows(template, np.arange(len(placements.ids) + 1), *placements.matrices.transpose(2, 1, 0).reshape(16, -1))
 
 
-def _polygons(triangles: bytes, pool: bytes, attributes: bytes) -> list[bytes]:
+def _polygons(lines: bytes, pool: bytes, attributes: bytes) -> list[bytes]:
     opening = b"<Polygon> { %b<VertexRef> { " % attributes
     closing = b' <Ref> { "%b" } } }\n' % pool
-    return [opening, triangles[:-1].replace(b"\n", closing + opening), closing]
+    return [opening, lines[:-1].replace(b"\n", closing + opening), closing]
 
 
 def _collision(solid: PlacedMeshes) -> list[bytes]:
@@ -203,10 +215,10 @@ def _collision(solid: PlacedMeshes) -> list[bytes]:
 def _collision_groups(meshes: Meshes, names: list[str]) -> Iterator[list[bytes]]:
     starts = meshes.vertex_starts
     vertices = Rows("<Vertex> %d { %f %f %f }\n", starts, ranks(starts), *meshes.positions.T)
-    triangles = Rows("%d %d %d\n", meshes.triangle_starts, *meshes.indices.T)
+    polygons = _PolygonRows(meshes, with_quads=True)
     for index, name in enumerate(each.encode() for each in names):
         opening = b'<Group> %b { <Collide> { Polyset descend }\n<VertexPool> "%b" {\n' % (name, name)
-        yield [opening, vertices[index], b"}\n", *_polygons(triangles[index], name, b""), b"} "]
+        yield [opening, vertices[index], b"}\n", *_polygons(polygons[index], name, b""), b"} "]
 
 
 def _frames(number: int, material: Material) -> list[tuple[str, tuple[float, float]]]:

@@ -1,7 +1,7 @@
 """What .egg and .x have in common: a text file for each piece, with images beside it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
@@ -51,13 +51,13 @@ class TextFormat:
         if (scene.is_baked or not self.has_instances) and scene.triangles > limits.TEXT_TRIANGLES:
             cause = f"It has {scene.triangles:,} triangles; the limit for {self.suffix} is {limits.TEXT_TRIANGLES:,}."
             raise refusal("too-large", scene.stem, cause, "Use --format glb, or split it.")
-        output, encoder = self._with_images(scene.model.kit, scene.stem)
+        output, encoder = self._with_images(scene.model.kit, scene.stem, scene.is_baked)
         output.files[scene.stem + self.suffix] = partial(encoder.level, scene)
         return output
 
-    def _with_images(self, kit: WeldedKit, prefix: str) -> tuple[Output, Encoder]:
+    def _with_images(self, kit: WeldedKit, prefix: str, is_baked: bool = False) -> tuple[Output, Encoder]:
         output = Output()
         textured = with_side_textures(kit, prefix, self.slots, self.ascii_images)
         for source, name in textured.file_names.items():
             output.add(name, [source.texture.encoded])
-        return output, self.encoder(textured)
+        return output, self.encoder(replace(textured, is_baked=is_baked))

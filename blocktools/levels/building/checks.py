@@ -4,10 +4,12 @@ import numpy as np
 
 from ...base import limits
 from ...base.arrays import Array, usual_size
+from ...formats.common.scene import Scene
 from ...kit.findings import Finding, listing, refusal
 from .layout import Layout
 
 _MANY_NODES = 10_000
+_MUCH_LARGER = 100_000  # Triangles that a bake adds to a level's files.
 TOO_WIDE = 1.9  # Cells. If most pieces are wider, the unit is wrong.
 
 
@@ -22,6 +24,29 @@ def many_nodes(layout: Layout) -> list[Finding]:
     cause = f"Its models have {count:,} nodes, which engines load and draw slowly."
     warning = Finding("many-nodes", layout.level.name, cause, "--bake merges them into chunks.", "warning")
     return [warning] if count > _MANY_NODES else []
+
+
+def baking_notes(layout: Layout, scene: Scene, ids: Array) -> list[Finding]:
+    """Say where a setting gains nothing. `ids` holds each variant's id."""
+    level = layout.level
+    if level.gpu_instances and layout.is_baked:
+        cause = "It is baked, so it has chunks and no GPU instances."
+        return [Finding("needless-setting", level.name, cause, "Leave out one of the two.", "note")]
+    if not level.bake or level.light or layout.bent:
+        return []
+    sizes = scene.pieces.triangle_counts
+    if scene.triangles < max(4 * sizes.sum(), sizes.sum() + _MUCH_LARGER):
+        return []
+    in_cells = sizes[ids] @ layout.variant_counts
+    placed = in_cells + sum(sizes[scene.pieces.ids[each.tag]] for each in scene.furniture.pieces)
+    if scene.triangles < 0.9 * placed:
+        return []
+    cause = (
+        f"Baking drops only {1 - scene.triangles / placed:.0%} of its triangles, "
+        f"and its files hold {scene.triangles:,} in place of {sizes.sum():,}."
+    )
+    remedy = "Export it without --bake. For few draw calls, use --gpu-instances."
+    return [Finding("needless-setting", level.name, cause, remedy, "note")]
 
 
 def overlaps(layout: Layout, low: Array, high: Array) -> list[Finding]:
@@ -57,6 +82,8 @@ def _reach_over_neighbours(layout: Layout, low: Array, high: Array) -> Array:
     left, front, _ = (-ends.min(axis=0) / layout.size).T  # In cells, from the middle of its own.
     right, back, _ = (ends.max(axis=0) / layout.size).T
 
+    if np.max([left, front, right, back], initial=0) <= 0.95:
+        return np.zeros(0, bool)
     planes, lines, columns = layout.cells
     is_filled = np.pad(layout.grid >= 0, ((0, 0), (1, 1), (1, 1)))
     is_overlapping = np.zeros(len(planes), bool)
@@ -71,7 +98,7 @@ def track_warnings(layout: Layout) -> list[Finding]:
     if not (frames := layout.frames):
         return []
     # A piece whose far end is not ahead of its near end is turned inside out.
-    edges = np.abs(layout.straight()[:, 0] + layout.floor_center[0]) + layout.size[0] / 2
+    edges = np.abs(layout.straight(layout.cells)[:, 0] + layout.floor_center[0]) + layout.size[0] / 2
     turns = np.abs((np.diff(frames.rotations[:, :, 0], axis=0) * frames.line_spaces[1][:, :, 1]).sum(axis=1))
     folded = layout.cells[1][edges * turns[layout.cells[1]] > frames.step]
     if not len(folded):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import Array, pick_runs, spread
+from ...base.arrays import Array, owners, pick_runs, spread
 from ...formats.common.welded_kit import WeldedKit
 from .layout import Layout
 
 _STEPS = 2**4 * 5**4  # Of a cell: sides that are nearer than one of these touch.
-_BATCH = 25_000  # Placements.
+_BATCH = 25_000  # Rows of equal pieces.
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,14 @@ class Collision:
 
 def find_collision(layout: Layout, kit: WeldedKit, ids: Array) -> Collision:
     """Return the boxes of all placements, joined where they touch. `ids` holds each variant's id."""
-    planes, _, _ = layout.cells
-    collides = layout.solid[planes] & (kit.solids.forms[ids] >= 0)[layout.variants]
-    has_grid = np.array([bool(kit.entries[index].fact("grid")) for index in ids.tolist()], bool)[layout.variants]
+    collides = kit.solids.forms[ids] >= 0
+    has_grid = np.array([bool(kit.entries[index].fact("grid")) for index in ids.tolist()], bool)
+    by_grid = np.zeros(0, int)
+    if has_grid.any():
+        by_grid = np.flatnonzero(layout.solid[layout.cells[0]] & (collides & has_grid)[layout.variants])
 
     step = layout.size / _STEPS
-    boxes = np.hstack(list(_placed_boxes(layout, kit, ids, np.flatnonzero(collides & ~has_grid), step)))
+    boxes = np.hstack(list(_placed_boxes(layout, kit, ids, collides & ~has_grid, step)))
     for axis in (0, 1, 2):
         in_rows = np.lexsort([boxes[axis], *boxes[_others(axis)]])
         boxes = _joined(boxes[:, in_rows], axis)
@@ -41,24 +43,36 @@ def find_collision(layout: Layout, kit: WeldedKit, ids: Array) -> Collision:
         stretch = (1, layout.frames.step / layout.size[1], 1)
         low *= stretch
         high *= stretch
-    return Collision(low, high, boxes[6], np.flatnonzero(collides & has_grid))
+    return Collision(low, high, boxes[6], by_grid)
 
 
 def _placed_boxes(layout: Layout, kit: WeldedKit, ids: Array, chosen: Array, step: Array) -> Iterator[Array]:
-    """Yield the boxes of the chosen placements, a batch at a time, in whole steps and as `_joined` takes them."""
+    """Yield the boxes of the chosen variants, a batch at a time, in whole steps and as `_joined` takes them."""
     corners, starts = kit.solids.boxes
     picked, starts = pick_runs(starts, ids)
     matrices = spread(layout.variant_matrices, starts)
     ends = np.einsum("bij,bej->ebi", matrices[:, :3, :3], corners[picked]) + matrices[:, :3, 3]
-    least_and_greatest = ends.min(axis=0), ends.max(axis=0)
+    low, high = ends.min(axis=0), ends.max(axis=0)
 
-    for batch in np.array_split(chosen, len(chosen) // _BATCH + 1):
-        own, runs = pick_runs(starts, layout.variants[batch])
-        placements = spread(batch, runs)
-        places = layout.straight(placements)
-        sides = [np.rint((end[own] + places) / step).T.astype(np.int64) for end in least_and_greatest]
-        lines = layout.cells[1][placements] if layout.frames else np.zeros_like(own)
-        yield _joined(np.vstack([*sides, lines]), 0)  # Placements come in rows, so most join before any sort.
+    # A row of equal pieces that span their cells from left to right has the boxes of one, drawn out.
+    is_short = np.bincount(owners(starts), np.abs(high - low - layout.size)[:, 0] > step[0] / 2, len(ids)) > 0
+    is_first = layout.grid >= 0
+    is_first[..., 1:] &= layout.grid[..., 1:] != layout.grid[..., :-1]
+    is_first[layout.cells_of(np.flatnonzero(is_short & chosen))] = True
+    is_last = layout.grid >= 0
+    is_last[..., :-1] &= is_first[..., 1:] | ~is_last[..., 1:]
+    firsts = layout.cells_at(is_first)
+    more = layout.cells_at(is_last)[2] - firsts[2]
+    variants = layout.grid[firsts]
+    rows = np.flatnonzero(chosen[variants] & layout.solid[firsts[0]])
+
+    for batch in np.array_split(rows, len(rows) // _BATCH + 1):
+        own, runs = pick_runs(starts, variants[batch])
+        row_of = spread(batch, runs)
+        places = layout.straight(tuple(each[row_of] for each in firsts))
+        sides = low[own] + places, high[own] + places + np.outer(more[row_of], layout.size * (1, 0, 0))
+        lines = firsts[1][row_of] if layout.frames else np.zeros_like(own)
+        yield _joined(np.vstack([*(np.rint(each / step).T.astype(np.int64) for each in sides), lines]), 0)
 
 
 def _others(axis: int) -> list[int]:

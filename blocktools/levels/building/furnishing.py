@@ -172,7 +172,9 @@ class _Furnisher:
 
     def _add_light(self, light: dict[str, Any], name: str, place: _Place, owner: str) -> None:
         position = place.pose[:3] @ (*from_gltf(np.array(light.get("at", (0, 0, 0)), float)), 1)
-        self.furniture.lights.append(Light(name, position, light["color"], light["range"], owner, place.layer))
+        self.furniture.lights.append(
+            Light(name, position, light["color"], light["range"], owner, place.layer, place.line)
+        )
 
     def _name(self, written: str, stem: str, place: _Place) -> str:
         """Return the name that is written if nothing else has it, and else one that follows from the place alone."""

@@ -1,14 +1,15 @@
 """Where a level's pieces stand."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ...base import limits
-from ...base.arrays import Array, distinct, moves
+from ...base.arrays import Array, distinct, moves, run_starts, spread
 from ...base.distinct_rows import ranked
-from ...formats.common.scene import Marker
+from ...formats.common.scene import Marker, PlacedProp
 from ...kit.findings import counted, refusal
 from ...kit.origins import ORIGINS
 from ...mesh.axes import from_gltf
@@ -17,9 +18,10 @@ from ..text.level import Level
 from ..text.notation import check_size
 from ..text.palette import Palette
 from ..text.tracks import Frames, frames_along
-from .planes import Mark, Plane, Planes, check_markers, join_families
+from .planes import Mark, Plane, Planes, as_numbers, check_markers, join_families
 
 _ALL = slice(None)
+_FEW = 8  # Variants. Comparing the grid with each is then faster than looking every cell up.
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,34 @@ class Layout:
     @cached_property
     def cells(self) -> tuple[Array, ...]:
         """Each placement's plane, line and column."""
-        planes, rest = np.divmod(np.flatnonzero(self.grid >= 0).astype(np.int32), np.int32(self.grid[0].size))
-        return planes, *np.divmod(rest, np.int32(self.grid.shape[2]))
+        return self.cells_at(self.grid >= 0)
+
+    def cells_at(self, switches: Array) -> tuple[Array, ...]:
+        """Return the plane, line and column of each switch that is on, in an array like the grid."""
+        indices = np.flatnonzero(switches).astype(np.int32)
+        _, lines, columns = map(np.int32, self.grid.shape)
+        rows = indices // columns
+        planes = rows // lines
+        return planes, rows - planes * lines, indices - rows * columns
+
+    def cells_of(self, variants: Array) -> tuple[Array, ...]:
+        """Return the cells in which those variants stand."""
+        if len(variants) > _FEW:
+            return self.cells_at(np.isin(np.arange(len(self.tags) + 1), variants)[self.grid])
+        switches = np.zeros(self.grid.shape, bool)
+        for variant in variants.tolist():
+            switches |= self.grid == variant
+        return self.cells_at(switches)
+
+    @cached_property
+    def count(self) -> int:
+        """The number of placements."""
+        return int(np.count_nonzero(self.grid >= 0))
+
+    @property
+    def variant_counts(self) -> Array:
+        starts = run_starts(self.grid.ravel())
+        return np.bincount(self.grid.ravel()[starts[:-1]] + 1, np.diff(starts), len(self.tags) + 1)[1:]
 
     @cached_property
     def variants(self) -> Array:
@@ -61,8 +89,8 @@ class Layout:
 
     @property
     def is_baked(self) -> bool:
-        """Whether the pieces are merged into chunks, as those that bend along a track must be."""
-        return self.level.bake or self.bent
+        """Whether the pieces are merged into chunks, as they must be to carry light, lose faces or bend."""
+        return self.level.bake or self.level.light or self.level.outer_faces == "drop" or self.bent
 
     @property
     def solid(self) -> Array:
@@ -84,11 +112,9 @@ class Layout:
         center = self.floor_center + self.size * (0, 0, 0.5)
         return moves(center - turns @ center, turns)
 
-    def straight(self, chosen: Array | slice = _ALL) -> Array:
-        """Return the (n, 3) straight positions that those placements' origins would have if they were not turned."""
-        return self._straight(*(values[chosen] for values in self.cells))
-
-    def _straight(self, planes: Array, lines: Array, columns: Array) -> Array:
+    def straight(self, cells: tuple[Array, ...]) -> Array:
+        """Return the (n, 3) straight positions of the origins of unturned pieces in those cells."""
+        planes, lines, columns = cells
         positions: Array = (self.shifts + self.start)[planes]
         positions[:, 0] += columns * self.size[0]
         if self.frames is None:
@@ -99,9 +125,26 @@ class Layout:
         """Return the position and rotation of those placements in the world."""
         matrices = self.variant_matrices
         variants = self.variants[chosen]
-        return self.in_world(
-            self.straight(chosen) + matrices[variants, :3, 3], matrices[variants, :3, :3], self.cells[1][chosen]
-        )
+        cells = tuple(values[chosen] for values in self.cells)
+        return self.in_world(self.straight(cells) + matrices[variants, :3, 3], matrices[variants, :3, :3], cells[1])
+
+    def unrolled_cells(self, planes: Array, lines: Array, columns: Array) -> Array:
+        """Return the same as `straight`, but with a track's lines one behind the other, as a map has them."""
+        positions = self.straight((planes, lines, columns))
+        if self.frames:
+            positions[:, 1] -= lines * self.size[1]
+        return positions
+
+    def unrolled(self, poses: Array, lines: Array) -> Array:
+        """Return where poses of the world, each of which goes with a line, would be if the track were straight."""
+        if self.frames is None:
+            return poses
+        spaces = moves(*(values[lines] for values in self.frames.line_spaces))
+        return np.asarray(moves(np.outer(lines, (0, -self.size[1], 0))) @ np.linalg.inv(spaces) @ poses)
+
+    def unrolled_props(self, props: Sequence[PlacedProp]) -> Array:
+        poses = np.reshape([each.pose for each in props], (-1, 4, 4))
+        return self.unrolled(poses, np.array([each.line for each in props], int))
 
     def in_world(self, positions: Array, rotations: Array, lines: Array) -> tuple[Array, Array]:
         if self.frames is None:
@@ -115,19 +158,21 @@ class Layout:
         rows = [(plane, mark.line, mark.column, mark.orientation) for plane, mark in self.marks]
         planes, lines, columns, turns = np.array(rows, int).reshape(-1, 4).T
         poses = moves(
-            *self.in_world(self._straight(planes, lines, columns) + self.floor_center, ORIENTATIONS[turns], lines)
+            *self.in_world(self.straight((planes, lines, columns)) + self.floor_center, ORIENTATIONS[turns], lines)
         )
         return [
             Marker(mark.entry.marker, (mark.column, mark.line, int(self.layers[plane])), pose)
             for (plane, mark), pose in zip(self.marks, poses)
         ]
 
-    def with_only(self, variants: Array, planes: Array) -> "Layout":
-        """Return the layout with only the placements whose variant and plane are both switched on."""
-        numbers = np.append(np.where(variants, np.cumsum(variants) - 1, -1), -1).astype(np.int32)
-        grid = np.where(planes[:, None, None], numbers[self.grid], np.int32(-1))
-        tags, orientations = self.tags[variants], self.orientations[variants]
-        return replace(self, tags=tags, orientations=orientations, grid=grid, whole_grid=grid, details=[])
+    def with_only(self, planes: Array | None, variants: Array | None) -> "Layout":
+        """Return the layout with only the placements whose plane and variant are both switched on."""
+        grid = self.grid.copy()
+        if planes is not None:
+            grid[~planes] = -1
+        if variants is not None:
+            grid[self.cells_of(np.flatnonzero(~variants))] = -1
+        return replace(self, grid=grid, whole_grid=grid, details=[])
 
 
 def lay_out(level: Level, palette: Palette, unit: float, origin: str) -> Layout:
@@ -216,6 +261,8 @@ def layer_shifts(level: Level, size: Array) -> Array:
 
 
 def _padded(plane: Plane, columns: int, lines: int) -> Plane:
+    if plane.tags.shape == (lines, columns):
+        return plane
     grown = Plane(*(np.zeros((lines, columns), values.dtype) for values in plane))
     for target, values in zip(grown, plane):
         target[: len(values), : values.shape[1]] = values
@@ -225,20 +272,20 @@ def _padded(plane: Plane, columns: int, lines: int) -> Plane:
 def _variants(planes: list[Plane]) -> tuple[Array, Array, Array]:
     """Return each variant's tag and orientation, and the grid of variants.
 
-    A cell's code is its tag and orientation as one number, and 0 if it is empty. Each plane first numbers its own
-    codes, so that no array of all planes is wider than the grid.
+    A cell's code is its tag and orientation as one number, and 0 if it is empty. Each plane first numbers the
+    codes of its runs of equal cells.
     """
-    grid = np.empty((len(planes), *(planes[0].tags.shape if planes else (0, 0))), np.int32)
-    codes_of_planes = []
-    for cells, plane in zip(grid, planes):
-        tags = plane.tags.view(np.uint32).astype(np.int64).ravel()
-        codes, numbers = ranked((tags * len(ORIENTATIONS) + plane.orientations.ravel()) * (tags > 0))
-        cells.ravel()[:] = numbers
-        codes_of_planes.append(codes)
+    runs = []
+    for plane in planes:
+        tags, turns = as_numbers(plane.tags).ravel(), plane.orientations.ravel()
+        starts = run_starts(tags, turns)
+        own = tags[starts[:-1]].astype(np.int64)
+        runs.append((*ranked((own * len(ORIENTATIONS) + turns[starts[:-1]]) * (own > 0)), starts))
 
-    all_codes = distinct(np.concatenate([[0], *codes_of_planes]))
-    for cells, codes in zip(grid, codes_of_planes):
-        cells[:] = (np.searchsorted(all_codes, codes) - 1).astype(np.int32).take(cells)
+    all_codes = distinct(np.concatenate([[0], *(codes for codes, _, _ in runs)]))
+    grid = np.empty((len(planes), *(planes[0].tags.shape if planes else (0, 0))), np.int32)
+    for cells, (codes, numbers, starts) in zip(grid, runs):
+        cells.ravel()[:] = spread((np.searchsorted(all_codes, codes) - 1).astype(np.int32).take(numbers), starts)
     tags, orientations = np.divmod(all_codes[1:], len(ORIENTATIONS))
     return tags.astype(np.uint32).view("S4"), orientations, grid
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Array
+from ...base.arrays import Array, run_starts
 from ...files.json_rows import BETWEEN_ROWS, Encoded, joined_rows, json_file, json_object, json_rows
 from ...files.names import safe_name
 from ...files.writing import Content
@@ -100,13 +100,15 @@ def _runs(layout: Layout) -> Encoded:
     """Return each plane's cells in reading order, as runs: a count of cells and their kind, again and again."""
     rows = []
     for layer, kinds in zip(layout.layers.tolist(), layout.grid.reshape(len(layout.grid), -1)):
-        starts = np.flatnonzero(np.diff(kinds, prepend=-2, append=-2))
+        starts = run_starts(kinds)
         cells = np.column_stack([np.diff(starts), kinds[starts[:-1]]]).ravel().tolist()
         rows.append(json.dumps({"layer": layer, "cells": cells}, separators=(",", ":")))
     return joined_rows(BETWEEN_ROWS.join(rows).encode())
 
 
 def _placements(layout: Layout, ids: Array, chosen: Array | slice) -> Encoded:
+    if not isinstance(chosen, slice) and not len(chosen):  # Then the cells of a large level need not be listed.
+        return json_rows([])
     variants = layout.variants[chosen]
     (positions, rotations) = layout.poses(chosen)
     turns = (

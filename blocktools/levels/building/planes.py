@@ -49,32 +49,35 @@ class Planes:
         result = cls(
             palette, place, first_cell, [Plane(np.array(map_.tags, "S4"), map_.turns % HELD, map_.may_join.copy())]
         )
+        written = as_numbers(map_.tags)
+        ways = map_.turns % HELD + np.uint8(HELD) * ~map_.may_join
+        different_ways = np.flatnonzero(np.bincount(ways.ravel())).tolist() if ways.any() else [0]
         for word, stand_in in map_.notation.stand_ins.items():
             entry = map_.notation.legend[word]
-            cells = map_.tags == stand_in.encode()
+            is_this = written == as_numbers(stand_in)
             assert isinstance(entry, Entry)
             assert stand_in.startswith(ENTRY)
-            result.planes[0].tags[cells] = b""
-            check_size(place, *map_.size, entry.depth if cells.any() else 1)
-            ways = map_.turns % HELD + HELD * ~map_.may_join
-            for way in np.unique(ways[cells]).tolist():
-                result._place(entry, np.argwhere(cells & (ways == way)), way, 0, 0)
+            if not is_this.any():
+                continue
+            check_size(place, *map_.size, entry.depth)
+            np.copyto(as_numbers(result.planes[0].tags), 0, where=is_this)
+            for way in different_ways:
+                if (cells := is_this & (ways == way)).any():
+                    result._place(entry, cells, way, 0, 0)
         return result
 
     def _place(self, entry: Entry, cells: Array, turns: int, depth: int, salt: int) -> int:
-        """Put what the entry means into the cells, from the plane `depth` on. Return the first plane that is free then.
+        """Put what the entry means where `cells` is on, from the plane `depth` on. Return the first free plane then.
 
         `turns` has HELD added if the map has written it. `salt` differs for each choice within one entry, so that
         those do not all choose alike.
         """
         if entry.choices:
-            chosen = scattered(cells + self.first_cell[:2], salt + _A_STOREY * int(self.first_cell[2])) % len(
-                entry.choices
-            )
+            chosen = np.full(cells.shape, -1, np.int32)
+            numbers = scattered(np.argwhere(cells) + self.first_cell[:2], salt + _A_STOREY * int(self.first_cell[2]))
+            chosen[cells] = numbers % len(entry.choices)
             choices = enumerate(entry.choices)
-            return max(
-                self._place(each, cells[chosen == number], turns, depth, salt * 31 + 7) for number, each in choices
-            )
+            return max(self._place(each, chosen == number, turns, depth, salt * 31 + 7) for number, each in choices)
         for number, each in enumerate(entry.stack):
             depth = self._place(each, cells, turns, depth, salt * 31 + number + 1)
         if entry.marker:
@@ -87,9 +90,9 @@ class Planes:
         return depth
 
     def _mark(self, entry: Entry, cells: Array, turns: int, depth: int = 0) -> None:
-        check_markers(len(self.marks) + len(cells), self.place)
+        check_markers(len(self.marks) + int(np.count_nonzero(cells)), self.place)
         orientation = orientations.turned(entry.orientation or 0, turns)
-        self.marks += (Mark(entry, line, column, orientation, depth) for line, column in cells.tolist())
+        self.marks += (Mark(entry, line, column, orientation, depth) for line, column in np.argwhere(cells).tolist())
 
     def _put(self, entry: Entry, cells: Array, turns: int, depth: int) -> None:
         try:
@@ -99,10 +102,15 @@ class Planes:
         if depth == len(self.planes):
             self.planes.append(Plane(*map(np.zeros_like, self.planes[0])))
         plane = self.planes[depth]
-        where = tuple(cells.T)
-        plane.tags[where] = tag
-        plane.orientations[where] = orientations.turned(entry.orientation or 0, turns + (own_turn or 0))
-        plane.may_join[where] = own_turn is None and entry.orientation is None and turns < HELD
+        orientation = orientations.turned(entry.orientation or 0, turns + (own_turn or 0))
+        np.copyto(as_numbers(plane.tags), as_numbers(tag), where=cells)
+        np.copyto(plane.orientations, np.uint8(orientation), where=cells)
+        np.copyto(plane.may_join, own_turn is None and entry.orientation is None and turns < HELD, where=cells)
+
+
+def as_numbers(tags: Array | str | list[str]) -> Array:
+    """Return a view of each tag's four bytes as one number, which NumPy compares ten times as fast."""
+    return np.asarray(tags, "S4").view(np.uint32)
 
 
 def check_markers(count: int, place: str) -> None:
@@ -125,13 +133,13 @@ def join_families(planes: list[Plane], palette: Palette, is_a_loop: bool) -> Non
     """Replace each piece that may join with the member of its family that fits its four neighbours."""
     if not palette.joins:
         return
-    as_written = np.array([plane.tags for plane in planes])
+    as_written = np.array([as_numbers(plane.tags) for plane in planes])
     for tag, joins in palette.joins.items():
-        is_this = as_written == tag.encode()
+        is_this = as_written == as_numbers(tag)
         if not is_this.any():
             continue
         family = {role: piece for role in ROLES if (piece := parse_piece(joins.get(role, ""))) and piece[0]}
-        is_met = np.isin(as_written, np.array(sorted(_tags_met(tag, family, palette)), "S4")).any(axis=0)
+        is_met = np.isin(as_written, as_numbers(sorted(_tags_met(tag, family, palette)))).any(axis=0)
         is_met = np.pad(is_met, ((1, 1), (0, 0)), "wrap" if is_a_loop else "constant")
         is_met = np.pad(is_met, ((0, 0), (1, 1)))
 

@@ -26,6 +26,7 @@ from ...kit.options import (
     options_of,
 )
 from ...kit.piece_references import TURNS
+from ...settings import Daylight
 from .legend import Entry, parse_entry
 from .level import Layer, Level
 from .maps import Map
@@ -123,7 +124,14 @@ class _Reader:
                 "Name the kit first, and the level last.",
             )
         self._check_where_the_props_are(document)
-        table = Table(document, (*_KEYS, *options_of(Level)), str(self.path), self.findings)
+        daylight = {}
+        if isinstance(document.get("light"), dict):
+            daylight = Table(document["light"], options_of(Daylight), f"{self.path}: [light]", self.findings).options(
+                Daylight
+            )
+            document["light"] = True
+        at_the_top = (key for key in options_of(Level) if key not in options_of(Daylight))
+        table = Table(document, (*_KEYS, *at_the_top), str(self.path), self.findings)
         notation = self._notation(table, Notation())
         tables = table.get("layer", _LAYERS, [])
         if "map" in document:
@@ -143,7 +151,7 @@ class _Reader:
             properties=table.get("properties", PROPERTIES) or {},
             props=self._props(table.get("props", _PROPS, [])),
             inputs=frozenset(self.inputs),
-            **table.options(Level),
+            **table.options(Level) | daylight,
         )
 
     def _check_where_the_props_are(self, document: dict[str, Any]) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...files.toml import HEADING, STRING, toml_lines, toml_value
 from ...kit.options import options_of
+from ...settings import Daylight
 from .legend import Entry
 from .level import Layer, Level
 from .notation import Notation
@@ -22,8 +23,12 @@ def level_text(level: Level) -> str:
     def changed(item: object, default: object, *keys: str) -> dict[str, Any]:
         return {key: getattr(item, key) for key in keys if getattr(item, key) != getattr(default, key)}
 
-    text = toml_lines(changed(level, Level("", []), "name", *options_of(Level), "properties"))
-    text += props_text(level.props)
+    at_the_top = changed(level, Level("", []), "name", *options_of(Level), "properties")
+    daylight = {key: at_the_top.pop(key) for key in options_of(Daylight) if key in at_the_top}
+    has_a_table = bool(daylight) and at_the_top.pop("light", False)
+    text = toml_lines(at_the_top) + props_text(level.props)
+    if has_a_table:
+        text += f"\n[light]\n{toml_lines(daylight)}"
     for layer in level.layers:
         text += "\n[[layer]]\n" + toml_lines(changed(layer, Layer(layer.map), "name", "height", "offset", "solid"))
         notation = layer.map.notation

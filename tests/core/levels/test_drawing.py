@@ -39,7 +39,7 @@ def read(text):
 
 def placed(level):
     layout = lay_out(level, PALETTE, 1, "bottom")
-    cells = np.rint(layout.straight() / layout.size).astype(int).tolist()
+    cells = np.rint(layout.straight(layout.cells) / layout.size).astype(int).tolist()
     kinds = zip(layout.tags.astype(str)[layout.variants].tolist(), layout.orientations[layout.variants].tolist())
     return dict(zip(map(tuple, cells), kinds))
 

@@ -10,8 +10,8 @@ from support.levels import area, block_kit, level_file, level_json, level_path, 
 from blocktools.blocks.source import read_kit
 from blocktools.cli.host import Host
 from blocktools.levels import read_level
-from blocktools.levels.building import baking
-from blocktools.levels.building.triangles import covered
+from blocktools.levels.baking import remnant_meshes
+from blocktools.levels.baking.triangles import covered
 from blocktools.levels.exporting import export_level
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -21,7 +21,13 @@ pytestmark = pytest.mark.usefixtures("folder")
 @pytest.mark.parametrize("chunk", [16, 2])
 def test_a_solid_cube_of_27_has_54_faces_and_one_box(run, settings, chunk):
     layer = "ST..OV>.ST/ST..ST..OV^/ST..ST..ST"
-    run("level", block_kit(settings), level_file(layer, layer, layer, head=f"chunk = {chunk}"), "--bake")
+    run(
+        "level",
+        block_kit(settings),
+        level_file(layer, layer, layer, head=f"chunk = {chunk}"),
+        "--bake",
+        "--no-join-faces",
+    )
     assert len(world_triangles()) == 2 * 54
     assert len(level_json()["boxes"]) == 1
     assert len(Glb(level_path("glb")).names) == (1 if chunk == 16 else 8)
@@ -77,7 +83,7 @@ def test_an_open_piece_hides_nothing():
 def test_double_sided_leaves_keep_the_side_that_shows_from_within():
     kit = read_kit(block_kit(), Host().decode)
     kit = replace(kit, materials=[replace(material, double_sided=True) for material in kit.materials])
-    export_level(kit, read_level(level_file("ST..ST..LE")), bake=True)
+    export_level(kit, read_level(level_file("ST..ST..LE", head="join_faces = false")), bake=True)
     assert len(world_triangles()) == 32
 
 
@@ -95,7 +101,7 @@ def test_a_chunk_has_a_primitive_for_each_material_however_it_is_batched(run, mo
     run("level", block_kit(), level_file("ST..GL..OV..LE..GL..SL"), "--bake")
     assert len(Glb(level_path("glb")).primitives("chunk_0_0_0")) == 3
     before = files_in("build")
-    monkeypatch.setattr(baking, "_BATCH", 5)
+    monkeypatch.setattr(remnant_meshes, "_BATCH", 5)
     run("level", "kit.toml", "test.toml", "--bake")
     assert files_in("build") == before
 

@@ -45,7 +45,7 @@ def in_boxes(level, points):
 def test_a_pond_keeps_only_its_outside_and_shows_its_bed(run, sample):
     water = "/".join(["~" * 5] * 5)
     run("level", sample, small_level(water, water, water, legend='"~" = "water"'), "--bake")
-    assert len(world_triangles(level_path("glb", kit="meadow"))) == 220
+    assert len(world_triangles(level_path("glb", kit="meadow"))) == 12
     assert level_json(kit="meadow")["boxes"] == []
     run("level", sample, small_level("s", "~", legend='"~" = "water"\ns = "sand"'), "--bake")
     heights = world_triangles(level_path("glb", kit="meadow"))[..., 1]

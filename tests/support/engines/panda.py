@@ -24,13 +24,14 @@ def load(path):
 
 
 @cache
-def _buffer(size, samples):
+def _buffer(size, samples, is_srgb):
     needs("libegl1")
     pipe = core.GraphicsPipeSelection.get_global_ptr().make_module_pipe("p3headlessgl")
     properties = core.FrameBufferProperties()
     properties.set_rgba_bits(8, 8, 8, 8)
     properties.depth_bits = 24
     properties.multisamples = samples
+    properties.srgb_color = is_srgb
     engine = core.GraphicsEngine.get_global_ptr()
     window = core.WindowProperties(size=(size, size))
     buffer = engine.make_output(pipe, "test", 0, properties, window, core.GraphicsPipe.BF_refuse_window)
@@ -38,9 +39,11 @@ def _buffer(size, samples):
     return buffer, buffer.make_display_region()
 
 
-def render(scene, eye, target, up=(0, 0, 1), film=None, size=128, samples=0, background=(0, 0, 0), fov=60):
+def render(
+    scene, eye, target, up=(0, 0, 1), film=None, size=128, samples=0, background=(0, 0, 0), fov=60, is_srgb=False
+):
     """RGB rows from the top. With `film`, an orthographic view of that width."""
-    buffer, region = _buffer(size, samples)
+    buffer, region = _buffer(size, samples, is_srgb)
     lens = core.OrthographicLens() if film else core.PerspectiveLens()
     if film:
         lens.set_film_size(film, film)
@@ -59,6 +62,12 @@ def render(scene, eye, target, up=(0, 0, 1), film=None, size=128, samples=0, bac
     for _ in range(2):
         core.GraphicsEngine.get_global_ptr().render_frame()
     return np.frombuffer(buffer.get_screenshot().get_ram_image_as("RGB"), np.uint8).reshape(size, size, 3)[::-1].copy()
+
+
+def render_in_srgb(path, *camera, **options):
+    """A .glb as panda3d-gltf loads it by default, in a window with `framebuffer-srgb true`."""
+    scene = core.NodePath(gltf.load_model(core.Filename.from_os_specific(str(Path(path).resolve()))))
+    return render(scene, *camera, **options, is_srgb=True)
 
 
 def triangles(path):
