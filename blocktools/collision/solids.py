@@ -67,4 +67,17 @@ class Solids:
         boxes = indexed_geometry(points, points, points[:, :2], None, triangles, triangles[:, 0], runs, {})
         both = concatenate([replace(self.meshes.as_geometry().take(self.forms[ids]), colors=None, layers={}), boxes])
         chosen = both.take(np.arange(len(ids)) + len(ids) * (self.by_bounds | self.by_boxes)[ids])
-        return replace(chosen, materials=np.zeros_like(chosen.materials))
+        return _without_slivers(replace(chosen, materials=np.zeros_like(chosen.materials)))
+
+
+def _without_slivers(pieces: Geometry) -> Geometry:
+    """Drop the triangles with no area, for each of which Panda3D would print an error. No piece is left empty."""
+    a, b, c = pieces.points[pieces.corner_points[pieces.triangles]].astype(np.float64).transpose(1, 0, 2)
+    lengths = np.linalg.norm([b - a, c - b, a - c], axis=2).max(axis=0)
+    kept = np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-4 * lengths**2
+    starts = pieces.triangle_starts
+    kept[starts[:-1][(np.diff(starts_of(kept)[starts]) == 0) & (np.diff(starts) > 0)]] = True
+    if kept.all():
+        return pieces
+    rest = replace(pieces, triangles=pieces.triangles[kept], materials=pieces.materials[kept])
+    return replace(rest, triangle_starts=starts_of(kept)[starts]).without_loose_vertices()

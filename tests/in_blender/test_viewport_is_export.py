@@ -124,6 +124,8 @@ def test_a_new_origin_for_the_object_moves_nothing(tool):
 
 
 def test_a_levels_object_counts_in_any_collection_and_is_never_a_piece():
+    assert settings().light
+    settings().light = False
     agree()
     before = placements()
     panel_level().objects.unlink(obj := settings().object)

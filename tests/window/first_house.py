@@ -54,7 +54,7 @@ def change_undo_and_export():
     bpy.ops.wm.save_as_mainfile(filepath=str(driver.OUTPUT / "house.blend"))
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
     yield from pause()
-    with driver.in_view():
+    with driver.in_view(), viewport.unlit():
         bpy.ops.blocktools.export_level()
     assert viewport.differences(viewport.shown(level()), viewport.exported("build/meadow/level1.level.glb")) == []
     assert shown() == changed

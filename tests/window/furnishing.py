@@ -89,7 +89,7 @@ def bounds(name):
 def assert_shown_as_exported():
     yield from driver.rest()
     seen = viewport.shown(level())
-    with driver.in_view():
+    with driver.in_view(), viewport.unlit():
         bpy.ops.blocktools.export_level()
     assert viewport.differences(seen, viewport.exported("build/dungeon/level1.level.glb")) == []
 

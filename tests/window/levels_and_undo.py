@@ -11,6 +11,7 @@ sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parent.parent)]
 import driver
 from driver import pause, press, press_in_view, rest, screenshot
 from support import viewport
+from support.levels import level_json
 
 spots = {}
 
@@ -52,8 +53,16 @@ def place(tag, cell):
 
 
 def assert_exported_as_shown():
-    path = f"build/meadow/{level().blocktools_level_name}.level.glb"
-    assert viewport.differences(viewport.shown(level()), viewport.exported(path)) == []
+    """The levels here are lit, and so baked. Their JSON still has each cell."""
+    exported = level_json(level().blocktools_level_name, "meadow")
+    cells = exported["cells"]
+    offsets = [layer["offset"] for layer in exported["layers"]]
+    middles = {tag: points.reshape(-1, 12, 3).mean(axis=1) for tag, points in viewport.shown(level()).items()}
+    for each in exported["placements"]:
+        column, line, layer = each["cell"]
+        middle = np.add(cells["center"], offsets[layer]) + np.array([column, 0.5, line])
+        assert np.abs(middles[each["tag"]] - middle).max(axis=1).min() < 1e-3
+    assert (exported["lit"], len(exported["placements"])) == (True, sum(map(len, middles.values())))
 
 
 def draw_rename_and_undo():

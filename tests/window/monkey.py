@@ -41,6 +41,8 @@ def export(level, folder, formats=("glb",)):
     job = driver.module("levels.exporting").job_for(level, may_be_empty=False)
     if not (actions.memory.has_edited_a_file and bpy.ops.ed.redo.poll()):  # Else the viewport has no excuse to lag.
         job = replace(job, findings=[each for each in job.findings if each.remedy != "Press Build Level."])
+    if formats == ("glb",):  # Without light it has a node for each piece, to compare with the viewport.
+        job = replace(job, settings={**job.settings, "light": False})
     try:
         kit = driver.module("read.kits").read_kit(driver.module("levels.listed").kit_of(level))
         kit = replace(kit, remembered_lock="")

@@ -48,7 +48,7 @@ def is_one_step(script):
     yield from key("Z", ctrl=True, shift=True)
     assert (shown(), level_text().as_string()) == after
     seen = viewport.shown(level())
-    with driver.in_view():
+    with driver.in_view(), viewport.unlit():
         bpy.ops.blocktools.export_level()
     assert viewport.differences(seen, viewport.exported("build/meadow/level1.level.glb")) == []
 

@@ -9,7 +9,7 @@ from ...base.arrays import Array
 from .lattice import Lattice
 from .walls import INSIDE
 
-_DETOUR = 3  # The steps that a step back towards the source costs. So little light turns round the end of a wall.
+_DETOUR = 3  # What each step costs more once light has turned back towards its source, as over a wall.
 _FULL = 0.2  # Of its range, within which a lamp gives all its light.
 _FARTHEST = 32  # Cells that a lamp can reach.
 
@@ -87,7 +87,7 @@ def _flood(walls: Array, lattice: Lattice, is_reached: Array, seeds: Array, offs
             going = going[~is_reached[voxels[going] + sign * stride]]
             way = ways.take(going, axis=0)
             turns_back = way[:, axis] * sign < -0.5 * scale[axis]
-            detour = detours[going] + turns_back * (_DETOUR * scale[axis])
+            detour = detours[going] + (turns_back | (detours[going] > 0)) * (_DETOUR * scale[axis])
             way[:, axis] += sign * scale[axis]
             strengths = 1 - np.sqrt(np.einsum("ij,ij->i", way, way)) - detour
             lit = np.flatnonzero(strengths > 0)

@@ -16,7 +16,7 @@ from ...image import images
 from ...mesh.geometry import Geometry
 from ...mesh.materials import Material
 from .volume import Volume, unpacked
-from .walls import INSIDE, SINKING, WAYS_OUT
+from .walls import SINKING, WAYS_OUT
 
 _SHADES = np.array([(0.72, 0.72), (0.86, 0.86), (0.55, 1)], np.float32)  # By axis, and against it or along it.
 _SHADE_OF_PLANTS = 0.92  # Their faces are seen from both sides.
@@ -78,9 +78,7 @@ def on_pieces(volume: Volume, placed: Geometry, meshes: Array, materials: Sequen
         normals = placed.normals.take(placed.corner_normals[rows], axis=0)
         shades = (normals**2 * _SHADES[np.arange(3), (normals > 0).astype(int)]).sum(axis=1)
         facing = normals * np.array([1, -1, 1], np.float32) * ~is_plant[rows, None]
-        # A wall's face takes the first voxel whose middle is in front of it. Any other takes the one that it is in.
-        lifts = np.where(is_wall[rows], np.abs(facing).sum(axis=1) / 2 - SINKING / 2, 2 * SINKING)
-        homes = np.asarray(middles).take(triangle_of[rows], axis=0) + facing * lifts[:, None]
+        homes = _homes(volume, np.asarray(middles).take(triangle_of[rows], axis=0), facing, is_wall[rows])
         light = _sampled(volume, spots.take(placed.corner_points[rows], axis=0), facing, homes)
         return _as_colors(light * np.where(is_plant[rows], _SHADE_OF_PLANTS, shades)[:, None], least[rows])
 
@@ -91,17 +89,34 @@ def on_pieces(volume: Volume, placed: Geometry, meshes: Array, materials: Sequen
     return colors
 
 
-def _sampled(volume: Volume, spots: Array, facing: Array, homes: Array) -> Array:
-    """Return the light in front of each spot, with its corner darkened. `homes` lie in the voxels to start from."""
+def _homes(volume: Volume, spots: Array, facing: Array, is_wall: Array) -> Array:
+    """Return the middle of the voxel that each face takes its light from, given the face's own middle.
+
+    That is the one that it lies in, unless a wall stands between the two. For a wall's own face, it is the first one
+    whose middle is in front of it.
+    """
     lattice = volume.lattice
-    for _ in range(lattice.per_cell // 2):
-        homes = homes + WAYS_OUT[volume.walls[lattice.index_of(homes)] >> 4]
-    in_front = (spots + facing / 2).clip(0.5, np.subtract(lattice.counts, 0.501)).astype(np.float32)
-    firsts = np.floor(in_front - 0.5)
-    middles = np.floor(homes).clip(firsts, firsts + 1) + 0.5
-    signs = np.where(middles < firsts + 1, 1, -1)
-    far_shares = np.abs(in_front - middles)
+    lifts = np.where(is_wall, np.abs(facing).sum(axis=1) / 2 - SINKING / 2, 2 * SINKING)
+    homes = np.floor(spots + facing * lifts[:, None]) + 0.5
+    if volume.divides is not None:
+        for axis, divides in enumerate(volume.divides):
+            way = spots[:, axis] + 2 * SINKING * facing[:, axis] - homes[:, axis]
+            divide = divides.take(lattice.index_of(homes) - (way < 0) * lattice.strides[axis], mode="wrap")
+            is_beyond = (divide > 0) & (np.abs(way) * 255 > np.where(way < 0, 255 - divide, divide))
+            homes[:, axis] += np.sign(way) * (is_beyond & ~(is_wall & (np.abs(facing[:, axis]) > 0.3)))
+        for _ in range(lattice.per_cell // 2):
+            homes += WAYS_OUT[volume.walls[lattice.index_of(homes)] >> 4]
+    return np.asarray(homes.clip(0.5, np.subtract(lattice.counts, 0.5)), np.float32)
+
+
+def _sampled(volume: Volume, spots: Array, facing: Array, middles: Array) -> Array:
+    """Return the light in front of each spot, with its corner darkened. `middles` are those of the homes."""
+    lattice = volume.lattice
+    ways = (spots + facing / 2).clip(0.5, np.subtract(lattice.counts, 0.5)).astype(np.float32) - middles
+    signs = np.where(ways > 0, 1, -1)
     voxels, are_reached = _around(volume, lattice.index_of(middles), range(3), signs.T)
+    is_open = np.column_stack([are_reached[1 << axis] for axis in range(3)])
+    far_shares = np.minimum(np.abs(ways), np.where(is_open, np.float32(1), np.float32(0.5)))
 
     own_height = ((middles - spots) * facing).sum(axis=1)
     rises = signs * facing
@@ -116,11 +131,8 @@ def _sampled(volume: Volume, spots: Array, facing: Array, homes: Array) -> Array
         in_view += weights
         weights *= is_reached
         reached += weights
-        total += unpacked(volume.colors[own]) * weights[:, None]
-    light = total * (_brightness(volume, reached / in_view) / reached)[:, None]
-    sunken = np.flatnonzero(volume.walls[voxels[0]] & INSIDE)
-    light[sunken] = unpacked(volume.colors[lattice.index_of(homes[sunken])]) * _brightness(volume, np.array(0.5))
-    return np.asarray(light)
+        total += unpacked(volume.colors.take(own, mode="wrap")) * weights[:, None]
+    return np.asarray(total * (_brightness(volume, reached / in_view) / reached)[:, None])
 
 
 def _around(

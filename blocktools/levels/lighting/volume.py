@@ -33,6 +33,7 @@ _BATCH = 300_000  # Triangles.
 class Volume:
     lattice: Lattice
     walls: Array  # (voxels,) uint8
+    divides: Array | None  # As `walls.add_triangles` gives them.
     colors: Array  # (voxels,) uint32
     occlusion: float
     is_wall: Array  # For each mesh of the kit: whether its own triangles shut ways.
@@ -66,19 +67,20 @@ def light_volume(layout: Layout, kit: WeldedKit, ids: Array, furniture: Furnitur
     low, high = kit.meshes.bounds
     is_wall = np.sort((high - low) / layout.size, axis=1)[:, 1] >= _LEAST_WALL
     shut = walls.open_air(lattice)
+    still = slice(len(furniture.props))  # What acts may move away, as a door does.
+    meshes, poses = prop_meshes[still], prop_poses[still]
     if is_of_blocks:
         shapes = pieces.take(mesh_of[ids]).transformed(layout.variant_matrices)
         chosen = is_opaque[shapes.materials]
         walls.add_blocks(shut, lattice, layout, _corners(shapes)[chosen], owners(shapes.triangle_starts)[chosen])
         is_wall[mesh_of[[index for index, entry in kit.placeable.items() if kit.is_blocky(entry)]]] = False
     else:
-        walls.add_triangles(shut, lattice, _placed(pieces, is_opaque, is_wall, cell_meshes, cell_poses))
-    still = slice(len(furniture.props))  # What acts may move away, as a door does.
-    walls.add_triangles(shut, lattice, _placed(pieces, is_opaque, is_wall, prop_meshes[still], prop_poses[still]))
+        meshes, poses = np.concatenate([cell_meshes, meshes]), np.concatenate([cell_poses, poses])
+    divides = walls.add_triangles(shut, lattice, _placed(pieces, is_opaque, is_wall, meshes, poses))
 
     glowing = lamps.from_glow(layout, kit, furniture, float(np.abs(lattice.step).max()))
     colors = _spread(shut, lattice, layout.level, [*lights, *glowing], layout.level.outer_faces == "drop")
-    return Volume(lattice, shut.ravel(), colors, layout.level.occlusion, is_wall)
+    return Volume(lattice, shut.ravel(), divides, colors, layout.level.occlusion, is_wall)
 
 
 def _is_of_blocks(layout: Layout, kit: WeldedKit, ids: Array) -> bool:

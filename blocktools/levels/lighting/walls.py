@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array, in_batches, owners, ranks, starts_of
+from ...base.arrays import Array, distinct, in_batches, owners, ranks, run_starts, spread, starts_of
 from ..building.layout import Layout
 from .lattice import Lattice
 
@@ -18,6 +18,8 @@ from .lattice import Lattice
 INSIDE = 8  # It lies in something solid. The bits above this one are then a row of WAYS_OUT.
 WAYS_OUT = np.array([(0, 0, 0), (-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1)])
 SINKING = 0.01  # Of a voxel. A face counts as this much farther back, so that a middle that lies on it is outside.
+_FAR = 1e9
+_ASIDE = (0, 0.000131, 0.000217)  # Probes pass a little beside the middles, and so meet no edge of a regular mesh.
 _PROBES = 4  # Along each side of a block.
 _BATCH = 1_000_000  # Pairs of a triangle and a probe.
 
@@ -31,11 +33,11 @@ class _Crossings(NamedTuple):
 
 
 class _Spans(NamedTuple):
-    """The voxels that a probe passes between a front and a back that are up to a cell apart."""
+    """The voxels that a probe passes behind a face."""
 
     voxels: Array
-    thickness: Array
-    depths: Array  # Below the nearer of the two.
+    is_thin: Array  # It lies between a front and a back that are up to half a cell apart.
+    depths: Array  # Behind the nearest face.
     ways: Array  # To that one.
 
 
@@ -47,39 +49,63 @@ def open_air(lattice: Lattice) -> Array:
     return walls
 
 
-def add_triangles(walls: Array, lattice: Lattice, batches: Iterable[Array]) -> None:
-    """Add triangles, each batch of which is (n, 3, 3) points of whole pieces."""
+def add_triangles(walls: Array, lattice: Lattice, batches: Iterable[Array]) -> Array | None:
+    """Add triangles, each batch of which is (n, 3, 3) points of whole pieces.
+
+    Return the divides, if there are triangles: for each axis and voxel, where on the way to the next one the wall
+    stands, from 1 to 255.
+    """
     flat = walls.ravel()
-    all_spans = []
+    from_the_ends = np.zeros((2, 3, len(flat)), np.uint8)  # How far the last face lies from each end of the way.
+    all_spans: list[_Spans] = []
     for triangles in batches:
         spots = lattice.spots_of(triangles)
         spans = []
         for axis in range(3):
             crossings = _crossings(spots, axis)
-            flat[lattice.index_of(crossings.spots - 0.5 * np.eye(3)[axis])] |= 1 << axis
+            before = lattice.index_of(crossings.spots - 0.5 * np.eye(3)[axis])
+            flat[before] |= 1 << axis
+            places = ((crossings.spots[:, axis] - 0.5) % 1 * 254).astype(np.uint8) + np.uint8(1)
+            np.maximum.at(from_the_ends[0, axis], before, places)
+            np.maximum.at(from_the_ends[1, axis], before, ~places)
             spans.append(_within(crossings, axis, lattice))
-            flat[spans[-1].voxels[spans[-1].thickness <= lattice.per_cell / 2]] |= INSIDE
+            flat[spans[-1].voxels[spans[-1].is_thin]] |= INSIDE
         # The walls of a corridor look like a thick solid, but only from one side.
         flat[reduce(np.intersect1d, (each.voxels for each in spans))] |= INSIDE
-        all_spans += spans
-    if all_spans:
-        _add_ways_out(flat, lattice, _Spans(*map(np.concatenate, zip(*all_spans))))
+        all_spans += (_Spans(*(values[each.depths < lattice.per_cell] for values in each)) for each in spans)
+    if not all_spans:
+        return None
+    _add_ways_out(flat, lattice, _Spans(*map(np.concatenate, zip(*all_spans))))
+    last, first = from_the_ends[0], ~from_the_ends[1]
+    return np.asarray((first + (last - first) // 2) * (last > 0))
 
 
 def _within(crossings: _Crossings, axis: int, lattice: Lattice) -> _Spans:
-    depths = crossings.spots[:, axis]
+    """Count the fronts and backs along each probe, from both its ends, since a house may be open below."""
     probes = lattice.index_of(crossings.spots * (1 - np.eye(3)[axis]))
+    each_once = distinct(probes)
+    # Each probe starts with a crossing far outside that counts for nothing.
+    probes = np.concatenate([each_once, probes])
+    depths = np.concatenate([np.full(len(each_once), -_FAR), crossings.spots[:, axis]])
+    changes = np.concatenate([np.zeros(len(each_once), int), np.where(crossings.enters, 1, -1)])
     order = np.lexsort([depths, probes])
-    depths, probes, enters = depths[order], probes[order], crossings.enters[order]
-    is_span = enters[:-1] & ~enters[1:] & (np.diff(probes) == 0) & (np.diff(depths) <= lattice.per_cell)
-    near, far = depths[:-1][is_span], depths[1:][is_span]
-    first, end = (np.ceil(each - 0.5).clip(0, lattice.counts[axis]).astype(np.int64) for each in (near, far))
+    probes, near, changes = probes[order], depths[order], changes[order]
+    runs = run_starts(probes) if len(probes) else np.zeros(1, int)
+    far = np.roll(near, -1)
+    far[runs[1:] - 1] = _FAR
+    sums = np.cumsum(changes)
+    is_within = (sums > spread(sums[runs[:-1]], runs)) | (sums > spread(sums[runs[1:] - 1], runs))
+    is_closed = (changes > 0) & (np.roll(changes, -1) < 0)
+
+    chosen = np.flatnonzero(is_within | is_closed)
+    first, end = (np.ceil(each[chosen] - 0.5).clip(0, lattice.counts[axis]).astype(np.int64) for each in (near, far))
     starts = starts_of(end - first)
-    spans = owners(starts)
-    places = first[spans] + ranks(starts)
+    spans = spread(chosen, starts)
+    places = spread(first, starts) + ranks(starts)
     before, after = places + 0.5 - near[spans], far[spans] - places - 0.5
-    voxels = probes[:-1][is_span][spans] + places * lattice.strides[axis]
-    return _Spans(voxels, before + after, np.minimum(before, after), 1 + 2 * axis + (after < before))
+    is_thin = is_closed[spans] & (before + after <= lattice.per_cell / 2)
+    voxels = probes[spans] + places * lattice.strides[axis]
+    return _Spans(voxels, is_thin, np.minimum(before, after), 1 + 2 * axis + (after < before))
 
 
 def _add_ways_out(walls: Array, lattice: Lattice, spans: _Spans) -> None:
@@ -116,7 +142,7 @@ def add_blocks(walls: Array, lattice: Lattice, layout: Layout, triangles: Array,
 
 
 def _crossings(triangles: Array, axis: int) -> _Crossings:
-    parts = list(_crossings_in_batches(np.roll(triangles, -axis, axis=2)))
+    parts = list(_crossings_in_batches(np.roll(triangles, -axis, axis=2) + _ASIDE))
     met, spots, enters = map(np.concatenate, zip(*parts))
     return _Crossings(met, np.roll(spots, axis, axis=1), enters)
 
