@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from .base.progress import counting
+from .families.settling import settle_families, unfit_members
 from .files.json_rows import sealed
 from .files.names import folded
 from .files.writing import Content, Transaction, transaction
@@ -25,7 +26,6 @@ from .kit.findings import Finding, InputError, counted, has_errors, stop_on_erro
 from .kit.fixes import apply_fixes, to_be_fixed
 from .kit.model import Kit
 from .kit.packing import pack_tiles
-from .kit.piece_references import settle_joins
 from .output.godot_saves import painted_with_retired, settle_saves
 from .output.kept_levels import KitNow, is_noted_as_stale, level_findings, outdated_levels
 from .output.last_export import read_last_export
@@ -124,8 +124,8 @@ def review(kit: Kit, known: KnownIds, fix: bool = False, fix_warnings: Collectio
         kit = apply_fixes(kit, [replace(each, piece=source_now.get(each.piece, each.piece)) for each in fixed])
         findings = [finding for finding in findings if finding not in mended]
     if not has_errors(findings):
-        kit, unjoined = settle_joins(kit)
-        findings += unjoined
+        kit, unsettled = settle_families(kit)
+        findings += unsettled or unfit_members(kit)
     if not kit.pieces and not has_errors(findings):
         findings.append(Finding("empty-kit", kit.name, "The kit has no pieces.", "Add objects with faces, or blocks."))
     return Review(kit, known, findings, fixed)

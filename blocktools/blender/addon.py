@@ -25,6 +25,7 @@ from .brushes import (
     tile_brush,
 )
 from .data import properties
+from .families import diagrams, editing
 from .handlers import export_on_save, hooks
 from .host import run_command
 from .levels import reading, sources, stock
@@ -45,6 +46,7 @@ from .picker import level_pieces, new_blocks, screen, tiles
 from .ui import (
     blocks_panel,
     export_panel,
+    family_panel,
     findings_panel,
     grid_overlay,
     kit_panel,
@@ -61,11 +63,11 @@ from .workspace import catching_up, on_change, state
 _DATA = (properties, state, pictures, sources, reading, stock, settings, palette, selected)
 _LISTENERS = (on_change, export_on_save, catching_up)  # In the order in which they hear of an edited field.
 _KIT_OPERATORS = (kits, generate, block_list, selected_blocks, paint, pieces, collision_grids, findings, export)
-_LEVEL_OPERATORS = (levels, catch_up)
+_LEVEL_OPERATORS = (levels, catch_up, editing, diagrams)
 _UNDER_THE_BRUSHES = (light_overlay,)  # Overlays are drawn in the order in which they are registered.
 _BRUSHES = (level_brush, level_stroke, prop_stroke, level_select, level_move, tile_brush, level_tools, toolbar, ghost)
 _PICKERS = (tiles, level_pieces, new_blocks)
-_PANELS = (kit_panel, findings_panel, blocks_panel, pieces_panel, export_panel, level_panel)
+_PANELS = (kit_panel, findings_panel, blocks_panel, pieces_panel, family_panel, export_panel, level_panel)
 _OVERLAYS = (overlay, grid_overlay, screen)
 _undoing: list[Callable[[], object]] = []
 

@@ -20,8 +20,6 @@ from ..kit.block import ALPHAS, Block
 from ..kit.findings import Finding, InputError, refusal, stop_on_errors
 from ..kit.model import Kit, Piece
 from ..kit.piece_keys import PieceKey
-from ..kit.piece_settings import ROLES
-from ..kit.shapes import SHAPES, turned_box
 from ..mesh.geometry import Geometry, concatenate, empty_geometry
 from ..mesh.materials import Alpha, Material, TextureMap
 from ..settings import read_saved
@@ -78,7 +76,7 @@ def read_kit(path: Path, decode: Decoder, unit: float | None = None) -> Kit:
     material_of = {look: index for index, look in enumerate(looks)}
     materials = [material_of[block.alpha, block.glow] for block in blocks]
     pieces, geometry = in_name_order([block_piece(block) for block in blocks], batches, materials)
-    posts = [(block.name, block, material) for block, material in zip(blocks, materials) if SHAPES[block.shape].arm]
+    posts = [(block.name, block, material) for block, material in zip(blocks, materials) if block.family]
     more, their_geometry = joining_pieces(posts, tiles, style)
     return Kit(
         name=name,
@@ -98,18 +96,16 @@ def read_kit(path: Path, decode: Decoder, unit: float | None = None) -> Kit:
 
 
 def joining_pieces(posts: Sequence[tuple[str, Block, int]], tiles: Tiles, style: Style) -> tuple[list[Piece], Geometry]:
-    """Return the five other pieces of each fence and wall.
+    """Return the other pieces of the family that each block brings, such as a fence's corners.
 
-    A post is given with its piece's `source` and its material.
+    A block is given with its piece's `source` and its material.
     """
     pieces = []
     blocks = []
     materials = []
     for source, post, material in posts:
-        shape = SHAPES[post.shape]
-        for role, sides in ROLES.items():
-            boxes = (*shape.boxes, *(turned_box(box, side) for side in sides for box in shape.arm))
-            blocks.append(replace(post, name=f"{post.name}_{role}", shape="boxes", boxes=boxes, tag="", joins=None))
+        for role, member in post.family.items():
+            blocks.append(member)
             key = PieceKey(source, role)
             pieces.append(replace(block_piece(blocks[-1]), source=str(key), made_for=key))
             materials.append(material)

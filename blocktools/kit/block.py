@@ -1,15 +1,15 @@
 """A block: a shape with a tile on each face."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..mesh.materials import Alpha
 from .options import BOXES, STRENGTH, TAG, Item, OneOf, option
-from .piece_settings import PieceSettings
-from .shapes import FACES, SHAPES, Box
+from .piece_settings import NEEDED_ROLES, NO_FAMILY, ROLES, PieceSettings
+from .shapes import FACES, SHAPES, Box, turned_box
 
 # The keys that can give each face its tile, the most specific first.
 FALLBACKS = {face: (face, "ends" if face in ("top", "bottom") else "side", "all") for face in FACES}
@@ -71,6 +71,26 @@ class Block(PieceSettings):
     @property
     def collides_by(self) -> str:
         return SHAPES[self.shape].collision if self.collision == "auto" else self.collision
+
+    @property
+    def has_arms(self) -> bool:
+        shape = SHAPES[self.shape]
+        return bool(shape.arm) and (not shape.post or self.joins is True)
+
+    @property
+    def family(self) -> dict[str, "Block"]:
+        """The blocks that it brings along, by their roles."""
+        shape = SHAPES[self.shape]
+        forms: dict[str, dict[str, Any]] = {}
+        if self.has_arms:
+            for role, sides in ROLES["joins"].items():
+                arms = (turned_box(box, side) for side in sides for box in shape.arm)
+                forms[role] = {"shape": "boxes", "boxes": (*(shape.post or shape.boxes), *arms)}
+        elif shape.has_corners and self.joins is True:
+            forms = {role: {"shape": f"{self.shape}_{role}"} for role in NEEDED_ROLES["corners"]}
+        return {
+            role: replace(self, name=f"{self.name}_{role}", tag="", **form, **NO_FAMILY) for role, form in forms.items()
+        }
 
     def face(self, name: str) -> Face | None:
         """Return what the face shows. The name may also be a wider key, such as `side`."""

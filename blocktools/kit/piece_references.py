@@ -1,16 +1,13 @@
-"""How a legend, or a family of joining pieces, names a piece: by its tag or its name, with a turn."""
+"""How a legend, or a family, names a piece: by its tag or its name, with a turn."""
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from . import naming
-from .findings import Finding, Suggestions, listing
-from .model import Kit, Piece
-from .options import options_of
-from .piece_settings import ROLES, PieceSettings
+from .findings import Suggestions, listing
+from .model import Piece
 
 TURNS = "v>^<"  # Where the front looks on a map, by quarter turns counter-clockwise.
 
@@ -58,41 +55,3 @@ class Names:
 def placeable(pieces: list[Piece]) -> dict[str, str]:
     """Return the names, by tag, of the pieces that a level can place."""
     return {piece.tag: piece.name for piece in pieces if piece.tag and not piece.collider_of}
-
-
-def settle_joins(kit: Kit) -> tuple[Kit, list[Finding]]:
-    """Return the kit with every family given by tags, as in `WE>`, and a finding for each name that is no piece."""
-    made: dict[str, dict[str, str]] = defaultdict(dict)  # For a piece such as a fence: the tags that were made for it.
-    for piece in kit.pieces:
-        if piece.made_for and piece.made_for.part in ROLES:
-            made[piece.made_for.whole][piece.made_for.part] = piece.tag
-
-    names = Names(placeable(kit.pieces))
-    pieces = list(kit.pieces)
-    findings = []
-    for index, piece in enumerate(pieces):
-        settings = piece.settings
-        if not settings or not (settings.joins or piece.source in made):
-            continue
-        implied = {**made[piece.source], "cubes": True} if piece.source in made else {}
-        try:
-            joins = _by_tags(implied | (settings.joins or {}), names)
-        except LookupError as error:
-            cause, remedy = error.args
-            findings.append(piece.finding("unknown-tag", f"In its joins: {cause}", remedy))
-            continue
-        kept = {name: getattr(settings, name) for name in options_of(PieceSettings)}
-        settled = replace(PieceSettings(**kept), collision=settings.collides_by, joins=joins)
-        pieces[index] = replace(piece, settings=settled)
-    return replace(kit, pieces=pieces), findings
-
-
-def _by_tags(joins: dict[str, Any], names: Names) -> dict[str, Any]:
-    settled = dict(joins)
-    for role in ROLES:
-        if role in joins:
-            tag, turn = names.find(joins[role])
-            settled[role] = tag + TURNS[turn] if turn else tag
-    if "with" in joins:
-        settled["with"] = [names.find(text)[0] for text in joins["with"]]
-    return settled

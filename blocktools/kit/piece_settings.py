@@ -6,8 +6,18 @@ from typing import Any
 
 from .options import COLOR, LENGTH, OFFSET, PROPERTIES, Item, Kind, OneOf, is_list, matching, option
 
-# The sides that each piece of a family reaches to, counter-clockwise from the front: front, right, back and left.
-ROLES = {"end": (0,), "straight": (0, 2), "corner": (0, 1), "tee": (0, 1, 3), "cross": (0, 1, 2, 3)}
+# The roles in each kind of family, with the sides that they reach or the quarters that they fill. See
+# families/roles.py.
+ROLES: dict[str, dict[str, tuple[int, ...]]] = {
+    "joins": {"end": (0,), "straight": (0, 2), "corner": (0, 1), "tee": (0, 1, 3), "cross": (0, 1, 2, 3)},
+    "terrain": {"ground": (0, 1, 2, 3), "edge": (1, 2), "outer": (2,), "inner": (1, 2, 3), "diagonal": (0, 2)},
+    "corners": {"straight": (1, 2), "outer": (1,), "inner": (0, 1, 2)},
+}
+NEEDED_ROLES = {
+    "joins": ("straight", "corner", "tee", "cross"),
+    "terrain": ("edge", "outer", "inner"),
+    "corners": ("outer", "inner"),
+}
 GODOT_SUFFIX = re.compile(r"-(conv)?col(?P<only>only)?(\.\d{3,})?$")
 
 _COLLISIONS = {
@@ -24,17 +34,30 @@ _INNER_FACES = {
 }
 
 
-def _is_join(key: str, value: Any) -> bool:
-    if key == "with":
-        return is_list(value, lambda each: isinstance(each, str))
-    return isinstance(value, bool) if key == "cubes" else key in ROLES and isinstance(value, str)
+def _is_member(value: Any) -> bool:
+    return isinstance(value, str) or (bool(value) and is_list(value, lambda each: isinstance(each, str)))
 
 
-JOINS = Kind(
-    f'a table such as {{ end = "wall_cap", straight = "wall>" }}, of {", ".join(ROLES)}, with and cubes',
-    lambda value: isinstance(value, dict) and all(_is_join(*member) for member in value.items()),
-    lambda value: value or None,
-)
+def _family(kind: str, example: str) -> Kind:
+    keys = [*ROLES[kind], "with", *["cubes"] * (kind == "joins")]
+
+    def fits(key: str, value: Any) -> bool:
+        if key == "with":
+            return is_list(value, lambda each: isinstance(each, str))
+        return key in keys and (isinstance(value, bool) if key == "cubes" else _is_member(value))
+
+    def accepts(value: Any) -> bool:
+        is_a_switch = kind == "joins" and isinstance(value, bool)
+        return is_a_switch or (isinstance(value, dict) and all(fits(*member) for member in value.items()))
+
+    return Kind(f"a table such as {{ {example} }}, of {', '.join(keys)}", accepts, lambda value: value or None)
+
+
+JOINS = _family("joins", 'end = "wall_cap", straight = "wall>"')
+TERRAIN = _family("terrain", 'edge = "cliff_side", outer = "cliff_corner>", inner = "cliff_inner"')
+CORNERS = _family("corners", 'outer = "roof_hip", inner = "roof_valley"')
+MEMBER = Kind("a piece's name in quotes, or a list of them", _is_member, lambda value: value or None)
+FAMILY_SETTINGS = (*ROLES, "covered")
 
 _OF_A_LIGHT = {"color": COLOR, "range": LENGTH, "at": OFFSET}
 LIGHT = Kind(
@@ -46,16 +69,24 @@ LIGHT = Kind(
 )
 NAME = matching(r"[^\x00-\x1f]*", "a name in quotes")
 SCENE = matching(r"[^\x00-\x1f]*", 'a path in quotes, such as "res://door.tscn"')
+NO_FAMILY: dict[str, Any] = dict.fromkeys(FAMILY_SETTINGS)
 
 
 @dataclass(slots=True, kw_only=True)
 class PieceSettings:
     collision: str = option(OneOf(_COLLISIONS), "auto", "Collision", "What blocks the way")
     inner_faces: str = option(OneOf(_INNER_FACES), "auto", "Inner Faces", "Between two of it, if it is see-through")
-    joins: dict[str, Any] | None = option(JOINS, None, "Joins", 'Its family, as in: end = "cap", straight = "wall>"')
+    joins: Any = option(JOINS, None, "Joins", 'Its family, as in: end = "cap". Or true, for a pane, stairs or a ramp')
+    terrain: dict[str, Any] | None = option(TERRAIN, None, "Terrain", "The pieces for the edges of its ground")
+    corners: dict[str, Any] | None = option(CORNERS, None, "Corners", "The pieces for where its slope turns")
+    covered: str | list[str] | None = option(MEMBER, None, "Covered", "What it becomes under a cube or its like")
     light: dict[str, Any] | None = option(LIGHT, None, "Light", 'What it gives, as in: color = "#ffb060", range = 6')
     scene: str = option(SCENE, "", "Scene", "What stands in its place in Godot, as in: res://door.tscn")
     properties: dict[str, Any] | None = option(PROPERTIES, None, "Properties", "For the game, as in: health = 3")
+
+    @property
+    def family_settings(self) -> dict[str, Any]:
+        return {name: value for name in FAMILY_SETTINGS if (value := getattr(self, name))}
 
     @property
     def collides_by(self) -> str:

@@ -27,6 +27,10 @@ class Shape(Item):
     polygons: tuple[Polygon, ...] = ()
     collision: str = "shape"
     arm: tuple[Box, ...] = ()  # Of a shape that joins its neighbours: what reaches out to the front.
+    post: tuple[
+        Box, ...
+    ] = ()  # What its arms start from, if that is not the shape itself. It then joins only if asked.
+    has_corners: bool = False  # The shapes `<name>_outer` and `<name>_inner`.
 
 
 def _box_surface(boxes: tuple[Box, ...]) -> Iterator[Polygon]:
@@ -71,6 +75,21 @@ def _ramp() -> tuple[Polygon, ...]:
     return tuple(polygons)
 
 
+def _ramp_corner(is_inner: bool) -> tuple[Polygon, ...]:
+    """Return the polygons on one side of the diagonal, and their mirror images. The slopes are cut as a ramp's is."""
+    s = sqrt(0.5)
+    ramp = _ramp()
+    if is_inner:
+        slopes = [((0, 0, 0), (s, s, s), (0, s, s)), ((0, s, s), (s, s, s), (1, 1, 1), (0, 1, 1))]
+    else:
+        slopes = [((0, 0, 0), (1, 0, 0), (1, s, s), (s, s, s)), ((s, s, s), (1, s, s), (1, 1, 1))]
+    walls = [each for each in ramp if each[0] in (("left", "back") if is_inner else ("right",))]
+    half: list[Polygon] = [*(("top", corners) for corners in slopes), *walls]
+    mirrors = {"top": "top", "left": "front", "back": "right", "right": "back"}
+    other_half = ((mirrors[face], tuple((y, x, z) for x, y, z in reversed(corners))) for face, corners in half)
+    return (ramp[0], *half, *other_half)
+
+
 def _cross() -> tuple[Polygon, ...]:
     """Return two diagonal planes, each one tile wide. Each is there twice, since .x has no double-sided material."""
     near, far = 0.5 - sqrt(0.125), 0.5 + sqrt(0.125)
@@ -103,12 +122,20 @@ SHAPES = {
     "boxes": Shape(0, "Boxes of your own"),
     "cube": Shape(1, "A whole cell", boxes=((0, 0, 0, 1, 1, 1),)),
     "slab": Shape(2, "The lower half", boxes=(_SLAB,)),
-    "stairs": Shape(3, "Two steps that rise towards the back", boxes=(_SLAB, _STEP)),
+    "stairs": Shape(3, "Two steps that rise towards the back", boxes=(_SLAB, _STEP), has_corners=True),
     "stairs_inner": Shape(4, "The inner corner of stairs", boxes=(_SLAB, _STEP, (0.5, 0, 0.5, 1, 1, 1))),
     "stairs_outer": Shape(5, "The outer corner of stairs", boxes=(_SLAB, (0.5, 0.5, 0.5, 1, 1, 1))),
-    "ramp": Shape(6, "A slope towards the back", polygons=_ramp()),
+    "ramp": Shape(6, "A slope towards the back", polygons=_ramp(), has_corners=True),
+    "ramp_inner": Shape(16, "The inner corner of a ramp", polygons=_ramp_corner(is_inner=True)),
+    "ramp_outer": Shape(17, "The outer corner of a ramp", polygons=_ramp_corner(is_inner=False)),
     "post": Shape(7, "A quarter wide", boxes=((0.375, 0.375, 0, 0.625, 0.625, 1),)),
-    "pane": Shape(8, "An eighth thick, facing the front", boxes=((0, 0.4375, 0, 1, 0.5625, 1),)),
+    "pane": Shape(
+        8,
+        "An eighth thick, facing the front",
+        boxes=((0, 0.4375, 0, 1, 0.5625, 1),),
+        arm=_sixteenths((7, 0, 0, 9, 7, 16)),
+        post=_sixteenths((7, 7, 0, 9, 9, 16)),
+    ),
     "carpet": Shape(9, "The lowest sixteenth", boxes=((0, 0, 0, 1, 1, 0.0625),)),
     "cross": Shape(10, "Two crossed planes, for a plant", polygons=_cross(), collision="none"),
     "fence": Shape(11, "A post, with rails to its neighbours", boxes=_sixteenths((6, 6, 0, 10, 10, 16)), arm=_RAILS),

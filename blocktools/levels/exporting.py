@@ -185,7 +185,7 @@ def _summary(layout: Layout, scene: Scene, collision: Collision) -> str:
     chunks = (
         f" in {counted(len(scene.model.placements.ids) - len(furniture.actors), 'chunk')}" if scene.is_baked else ""
     )
-    parts = [counted(layout.count + len(furniture.pieces), "placed piece")]
+    parts = [counted(int(layout.plane_counts.sum()) + len(furniture.pieces), "placed piece")]
     parts += [counted(len(furniture.lights), "light")] * bool(furniture.lights)
     parts.append(counted(scene.triangles, "triangle") + chunks)
     parts.append(f"{len(collision.low):,} collision {'box' if len(collision.low) == 1 else 'boxes'}")

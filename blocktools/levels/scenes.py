@@ -44,9 +44,7 @@ def scene_of(layout: Layout, whole_kit: WeldedKit, placed_kit: WeldedKit, ids: A
             raise refusal("empty-level", level.name, cause, 'Set outer_faces = "keep".')
         return baked_model(bakery(), all_cells(), furniture)
 
-    cells = Cells(
-        layout.size, ids, layout.variant_matrices, layout.grid, layout.whole_grid, layout.shifts, layout.solid
-    )
+    cells = Cells(layout.size, ids, layout.variant_matrices, layout.grid, layout.painted, layout.shifts, layout.solid)
     return Scene(
         stem=safe_name(level.name) + LEVEL,
         kit=whole_kit,

@@ -4,6 +4,7 @@ A level's JSON has `made_from`: a checksum of each part of the kit that its file
 """
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import filterfalse
@@ -18,12 +19,14 @@ from ..formats.common.welded_kit import WeldedKit
 from ..formats.tables.tag_table import Table
 from ..ids.lock import Lock
 from ..kit.findings import Finding, Severity, listing
+from ..kit.naming import TAG
+from ..kit.piece_settings import FAMILY_SETTINGS
 from ..mesh.materials import MAPS
 from .leftovers import what_to_delete
 from .listings import Listing, placed_tags
 from .ownership import Folder
 
-_IN_EVERY_LEVEL = ("id", "tag", "boxes", "grid", "collision", "joins", "sockets", "light", "scene")
+_IN_EVERY_LEVEL = ("id", "tag", "boxes", "grid", "collision", *FAMILY_SETTINGS, "sockets", "light", "scene")
 
 
 class KitNow(NamedTuple):
@@ -37,7 +40,7 @@ def table_checksum(table: Table, tags: Collection[str]) -> str:
     """Return a checksum of what the table says of those pieces, and of the families that they belong to."""
 
     def matters(row: Any) -> bool:
-        members = (str(each).rstrip("<>^v") for each in (row.get("joins") or {}).values())
+        members = re.findall(TAG.pattern, json.dumps([row[key] for key in FAMILY_SETTINGS if key in row]))
         return row.get("tag") in tags or any(member in tags for member in members)
 
     rows = [{key: row[key] for key in _IN_EVERY_LEVEL if key in row} for row in table["pieces"] if matters(row)]

@@ -16,7 +16,7 @@ from ..kit.findings import stop_on_errors
 from ..kit.material_set import MaterialSet
 from ..kit.model import Kit, Piece, Socket
 from ..kit.origins import ORIGINS
-from ..kit.piece_settings import PieceSettings
+from ..kit.piece_settings import FAMILY_SETTINGS, PieceSettings
 from ..mesh import axes
 from ..mesh.geometry import concatenate
 from ..output.table_check import check_table
@@ -66,7 +66,7 @@ def _piece(row: dict[str, Any], sources: dict[str, str]) -> Piece:
         settings=PieceSettings(
             collision=row.get("collision", "auto"),
             inner_faces=row.get("inner_faces", "auto"),
-            joins=row.get("joins"),
+            **{name: row.get(name) for name in FAMILY_SETTINGS},
             light=row.get("light"),
             scene=row.get("scene", ""),
         ),

@@ -13,6 +13,7 @@ from ..kit.material_set import MaterialSet
 from ..kit.model import Piece, Socket
 from ..kit.model_file import ModelFile, ModelObject
 from ..kit.piece_keys import PieceKey
+from ..kit.piece_settings import NO_FAMILY
 from ..kit.private_paths import fit_to_publish
 from ..mesh import axes
 from ..mesh.geometry import Geometry
@@ -73,7 +74,7 @@ class PieceMaker:
         if head == roles.main:
             piece.other_key = whole.source
         else:
-            inherited = replace(inherited, tag="", joins=None, light=None, scene="", center=False, offset=(0, 0, 0))
+            inherited = replace(inherited, tag="", light=None, scene="", center=False, offset=(0, 0, 0), **NO_FAMILY)
         settings = self.rules.settings(piece.name, piece.source, inherited, (whole.name, whole.source))
         placing = self._placing(settings.matrix @ moves(-own.pose[:3, 3]), file, [head], settings)
         return _Group(_with_settings(piece, settings, [own]), placing, [head])

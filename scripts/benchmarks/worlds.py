@@ -158,8 +158,8 @@ def rows(runner: Runner) -> Iterator[Row]:
         "side 128: triangles, joined over unjoined", triangles["--bake"], triangles[unjoined], most=0.237, unit=""
     )
     yield Row("side 128: triangles, lit over unjoined", triangles["--light"], triangles[unjoined], most=0.658, unit="")
-    yield Row("its .egg, joined over unjoined", eggs["--bake"], eggs[unjoined], most=0.25, unit="MB")
-    yield Row("loading that in Panda3D", loads["--bake"], loads[unjoined], most=0.25)
+    yield Row("its .egg, over 12 MB", eggs["--bake"], 12, most=1, unit="MB")
+    yield Row("loading that in Panda3D, joined over unjoined", loads["--bake"], loads[unjoined], most=0.25)
 
     kit.write_text(kit.read_text().replace('tag = "LE"', 'inner_faces = "drop", tag = "LE"'))
     large = write_world(runner.folder, 512)
@@ -176,6 +176,6 @@ def rows(runner: Runner) -> Iterator[Row]:
         _triangles(runner.out / "world512.level.glb"),
         unit="",
     )
-    tenth, whole = (bake(write_world(runner.folder, side), "--light") for side in (256, 810))
+    tenth, whole = (bake(write_world(runner.folder, side), "--light") for side in (180, 570))
     yield Row("ten times the cells, lit: time", whole.seconds, tenth.seconds, most=12)
     yield Row("ten times the cells, lit: memory", whole.megabytes, tenth.megabytes, most=12, unit="MB")

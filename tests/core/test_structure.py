@@ -37,13 +37,13 @@ from blocktools.sources.model_formats import MODEL_FORMATS, ModelFormat
 PACKAGE = ROOT / "blocktools"
 # Each folder or module may import those before it.
 LAYERS = """
-    base image mesh collision kit files ids
+    base image mesh collision kit families files ids
     formats.common formats.tables formats.text formats.gltf formats.obj formats.fbx formats.godot formats.luanti formats
     output settings pipeline tiles blocks
     levels.text levels.building levels.lighting levels.baking levels.editing levels
     sources standalone viewer viewer.drawing cli
     blender.data blender.images blender.materials blender.read blender.blocks blender.packs blender.pieces blender.levels
-    blender.workspace blender.widgets blender.operators blender.brushes blender.picker blender.ui blender.handlers blender
+    blender.workspace blender.widgets blender.operators blender.brushes blender.families blender.picker blender.ui blender.handlers blender
 """.split()  # noqa: SIM905
 # Programs start in these, so they are above all layers. Blender runs the last one by its path.
 ENTRY_POINTS = ("__init__", "__main__", "standalone.launched")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from blocktools.kit import options as kinds
 from blocktools.kit.options import Item, Kind, OneOf, SomeOf, option
-from blocktools.kit.piece_settings import JOINS, LIGHT, NAME, SCENE
+from blocktools.kit.piece_settings import CORNERS, JOINS, LIGHT, MEMBER, NAME, SCENE, TERRAIN
 
 _ITEMS = {"red": Item(1, "Red"), "blue": Item(2, "Blue")}
 
@@ -36,6 +36,9 @@ EXAMPLES = {
     "size": Example(kinds.SIZE, (16, 16), (8, 24), "[8, 24]", ["8x24"]),
     "boxes": Example(kinds.BOXES, (), ((0, 0, 0, 1, 1, 0.5),), "[[0, 0, 0, 1, 1, 0.5]]", ["[[0,0,0,1,1,0.5]]"]),
     "joins": Example(JOINS, None, {"end": "cap"}, '{ end = "cap" }', ['{ end = "cap" }']),
+    "terrain": Example(TERRAIN, None, {"edge": ["a", "b"]}, '{ edge = ["a", "b"] }', ['{ edge = ["a", "b"] }']),
+    "corners": Example(CORNERS, None, {"outer": "hip"}, '{ outer = "hip" }', ['{ outer = "hip" }']),
+    "member": Example(MEMBER, None, "dirt", '"dirt"', ["dirt"]),
     "light": Example(LIGHT, None, {"color": "#ffffff", "range": 2}, "{ range = 2 }", ["{ range = 2 }"]),
     "label": Example(NAME, "", "gate", '"gate"', ["gate"]),
     "scene": Example(SCENE, "", "res://a.tscn", '"res://a.tscn"', ["res://a.tscn"]),

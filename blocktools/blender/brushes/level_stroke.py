@@ -6,6 +6,7 @@ from ...base.arrays import Array
 from ...kit.findings import InputError
 from ...levels.editing import strokes
 from ...levels.editing.aiming import Aim
+from ...levels.editing.landscaping import Mound, put_roof
 from ...levels.editing.strokes import Load
 from ..data import changes
 from ..data.stubs import Context, Result
@@ -17,7 +18,7 @@ from .aiming import CANCELS, LevelAction, aim_of, cell_in_plane, is_release, pla
 from .level_brush import figure_in_hand, orientation_at, stamp_in_hand
 from .settings import brush_of
 
-_AS_IT_GOES = ("FREE", "REPLACE")  # The other shapes are drawn when the stroke ends.
+_AS_IT_GOES = ("FREE", "REPLACE", "GROUND")  # The other shapes are drawn when the stroke ends.
 _WITH_A_HEIGHT = ("BOX", "WALLS", "LINE")
 
 
@@ -50,6 +51,8 @@ class DrawLevel(LevelAction):
 
     def _begin(self, context: Context, event: Event, aim: Aim, keys: list[str]) -> None:
         brush = brush_of(context)
+        if brush.shape in ("ROOF", "GROUND") and aim.axis != 2:  # They lie flat, also when begun on a wall's side.
+            aim = aim.from_above()
         self.aim = aim
         self.height = 0.0
         self.erases = event.ctrl
@@ -61,8 +64,10 @@ class DrawLevel(LevelAction):
         self.shape = "FREE" if brush.shape == "REPLACE" and not self.replaces else brush.shape
         if self.stamp:
             self.shape = "STAMP"
-        elif event.shift and self.shape != "WALLS":
+        elif (event.shift and self.shape != "WALLS") or (self.erases and self.shape == "ROOF"):
             self.shape = "BOX"
+        rise = -brush.rise if self.erases else brush.rise
+        self.mound = Mound(self.canvas.drawing, keys[0], plane_of(context).position, brush.radius, rise)
         self.first = self.last = aim.cell if self.erases or self.replaces else aim.free
 
     def modal(self, context: Context, event: Event) -> Result:
@@ -89,6 +94,10 @@ class DrawLevel(LevelAction):
             if self.stamp:
                 canvas.drawing.paste(self.stamp.moved(far))
                 show_stroke(context, canvas)
+            elif self.shape == "ROOF":
+                filler = (*self.load.tags[1:], canvas.stock.cube_like(self.load.tags[0]))[0]
+                put_roof(canvas.drawing, self.first, far, self.load.tags[0], filler, brush_of(context).roof == "HIP")
+                show_stroke(context, canvas)
             elif self.shape not in _AS_IT_GOES:
                 self._put(context, self._cells(far))
             if message := finish_stroke(context, canvas):
@@ -107,7 +116,7 @@ class DrawLevel(LevelAction):
             self.last = cell + self.first - self.aim.free
 
     def _show(self, event: Event, far: Array) -> None:
-        has_a_size = self.shape in _WITH_A_HEIGHT
+        has_a_size = self.shape in (*_WITH_A_HEIGHT, "ROOF")
         color = ghost.ERASING if self.erases else ghost.PLACING
         figures = [(ghost.box(self.first if has_a_size else far, far, color), 0 * far)]
         if self.shape == "LINE":
@@ -131,7 +140,10 @@ class DrawLevel(LevelAction):
         drawing = self.canvas.drawing
         tags = self.load.tags
         cells = cells[~plane_of(context).hides(cells)]
-        if self.erases:
+        if self.shape == "GROUND":
+            for cell in cells:
+                self.mound.reach(cell)
+        elif self.erases:
             drawing.erase(cells, None if self.shape == "BOX" else self.aim.content)
             if self.shape == "BOX" and len(cells):
                 drawing.remove(drawing.props.take(cells.min(axis=0), cells.max(axis=0)))

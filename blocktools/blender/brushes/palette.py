@@ -97,7 +97,11 @@ def offer(context: Context, stock: Stock, anew: bool = False) -> None:
         tags = [tag for tag in stock.offered if tag in made.entries]
         low, high = stock.kit.geometry.bounds
         is_small = ((high - low) / _SMALL).max(axis=1) < stock.kit.unit
-        in_cells = {*stock.palette.joins, *(item.tag for item in active_settings(context).blocks)}
+        in_cells = {
+            *stock.palette.turn_themselves,
+            *stock.palette.corners,
+            *(item.tag for item in active_settings(context).blocks),
+        }
         for tag, picture in zip(tags, made.pictures(tags)):
             _add(tag, stock.offered[tag], picture, is_a_prop=bool(is_small[stock.indices[tag]]) and tag not in in_cells)
         for number, name in enumerate(_MARKERS):

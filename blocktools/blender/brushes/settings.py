@@ -17,6 +17,8 @@ SHAPES = [
     ("WALLS", "Walls", "A hollow box. The wheel sets its height", "MESH_PLANE", 3),
     ("FILL", "Fill", "Fill the free cells around, up to what stands there", "SNAP_FACE", 4),
     ("REPLACE", "Replace", "Swap the pieces under the mouse, and keep their turns", "UV_SYNC_SELECT", 5),
+    ("ROOF", "Roof", "Cover a rectangle with stairs or a ramp", "HOME", 6),
+    ("GROUND", "Ground", "Raise the ground smoothly. With Ctrl, lower it", "SMOOTHCURVE", 7),
 ]
 FACINGS = [
     ("FIXED", "As Turned", "Keep the turn that is set"),
@@ -53,6 +55,11 @@ class Brush(Declared, PropertyGroup):
     density = fields.integer(
         "Density", "The share of the cells that get a piece", default=100, min=1, max=100, subtype="PERCENTAGE"
     )
+    roof = fields.choice(
+        "Roof", "", items=[("HIP", "Hipped", "It slopes to all four sides"), ("GABLE", "Gabled", "To two")]
+    )
+    radius = fields.integer("Radius", "How many cells a hill reaches out", default=5, min=1, max=64)
+    rise = fields.integer("Rise", "How many cells one stroke moves the ground", default=2, min=1, max=32)
     turns_freely = fields.switch("Any Turn", "Give each piece a turn of its own")
     as_prop = fields.switch("Prop", "Put the piece on the surface under the mouse, and not into a cell")
     angle = fields.integer("Angle", "Degrees that a prop is turned by, beyond its quarter turns", min=-360, max=360)

@@ -16,7 +16,7 @@ from ...files.toml import toml_value
 from ...kit import options as kinds
 from ...kit.findings import refusal
 from ...kit.options import BOXES, COLOR, SWITCH, Kind, OneOf, Option, SomeOf, options_of
-from ...kit.piece_settings import JOINS, LIGHT, NAME, SCENE
+from ...kit.piece_settings import CORNERS, JOINS, LIGHT, MEMBER, NAME, SCENE, TERRAIN
 from .paths import absolute, stored
 
 # Blender 4.5 and later flag a `//` path as wrong unless the property says that it may be one.
@@ -80,9 +80,24 @@ def _table_as_text(kind: Kind) -> _Storage:
     """Store a table as it is typed in TOML, without the braces."""
 
     def load(text: str) -> object:
-        return kind.read(tomllib.loads(f"table = {{ {text} }}")["table"]) if text else None
+        written = text if text.strip() in ("true", "false") else f"{{ {text} }}"
+        return kind.read(tomllib.loads(f"table = {written}")["table"]) if text else None
 
-    return _Storage(props.StringProperty, {}, load, lambda table: toml_value(table)[2:-2] if table else "")
+    def save(table: object) -> str:
+        return toml_value(table).removeprefix("{ ").removesuffix(" }") if table else ""
+
+    return _Storage(props.StringProperty, {}, load, save)
+
+
+def _load_member(text: str) -> object:
+    """One name needs no quotes."""
+    is_toml = text.strip().startswith(("[", '"'))
+    return MEMBER.read(tomllib.loads(f"value = {text}")["value"] if is_toml else text.strip())
+
+
+def _save_member(member: object) -> str:
+    is_plain = isinstance(member, str) and not member.startswith(("[", '"'))
+    return "" if member is None else str(member) if is_plain else toml_value(member)
 
 
 _PATH = (lambda text: absolute(text) if text else None, lambda path: stored(path) if path else "")
@@ -100,8 +115,8 @@ _STORAGES = {
     kinds.SHARE: _Storage(props.FloatProperty, {"min": 0, "max": 1, "subtype": "FACTOR"}, as_float32),
     **dict.fromkeys((kinds.OFFSET, kinds.ANGLES, kinds.FACTORS), _VECTOR),
     kinds.PROPERTIES: _table_as_text(kinds.PROPERTIES),
-    JOINS: _table_as_text(JOINS),
-    LIGHT: _table_as_text(LIGHT),
+    **{kind: _table_as_text(kind) for kind in (JOINS, TERRAIN, CORNERS, LIGHT)},
+    MEMBER: _Storage(props.StringProperty, {}, _load_member, _save_member),
     **dict.fromkeys((NAME, SCENE), _Storage(props.StringProperty, {})),
     kinds.BOXES: _Storage(props.StringProperty, {}, lambda text: BOXES.read(json.loads(text)), json.dumps),
     kinds.COLOR: _Storage(  # With a switch beside it, `use_<name>`, since a colour cannot be empty.

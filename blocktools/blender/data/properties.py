@@ -13,7 +13,6 @@ from ...kit.block import Block, Face
 from ...kit.options import FILE, FOLDER, changed_options, options_of
 from ...kit.piece_keys import PieceKey
 from ...kit.piece_settings import PieceSettings
-from ...kit.shapes import SHAPES
 from ...settings import BuildSettings, Settings
 from ...sources.kit_file import ModelSettings
 from ...tiles.grid import Grid
@@ -34,7 +33,7 @@ _HEIGHT = "Where Generate cuts the piece, above its origin. The grid is shown th
 
 
 def _is_plain(block: Block) -> bool:
-    return not (SHAPES[block.shape].arm or changed_options(block).keys() & options_of(PieceSettings).keys())
+    return not (block.has_arms or changed_options(block).keys() & options_of(PieceSettings).keys())
 
 
 class BlockItem(Declared, PropertyGroup):

@@ -117,15 +117,16 @@ def _present_tags(settings: LevelSettings, stock: Stock) -> dict[str, str]:
 def _as_it_was(palette: Palette, present_tags: Mapping[str, str]) -> Palette:
     """Return a palette that reads the old words too."""
     names = dict(palette.names)
-    joins = dict(palette.joins)
+    joins, terrains = dict(palette.joins), dict(palette.terrains)
     for word, tag in present_tags.items():
         if not naming.TAG.fullmatch(word):
             names[tag] = word
             continue
         names[word] = ""
-        if tag in joins:
-            joins[word] = joins[tag]
-    return replace(palette, names=names, joins=joins)
+        for families in (joins, terrains):
+            if tag in families:
+                families[word] = families[tag]
+    return replace(palette, names=names, joins=joins, terrains=terrains)
 
 
 def _new_word(old: str, tag: str, palette: Palette) -> str:

@@ -8,11 +8,11 @@ import numpy as np
 from bpy.types import Collection
 
 from ...base.arrays import Array
+from ...families.settling import settle_families
 from ...ids.name_checks import check_names
 from ...kit.findings import Finding, InputError, refusal, stop_on_errors
 from ...kit.fixes import apply_fixes, to_be_fixed
 from ...kit.model import Kit, Piece
-from ...kit.piece_references import settle_joins
 from ...levels.editing.forms import Forms
 from ...levels.text.palette import Palette
 from ...mesh.geometry import Geometry
@@ -44,7 +44,8 @@ class Stock:
         made = [(piece.tag, piece.source) for piece in self.kit.pieces if piece.made_for]
         parts = {tag: [(each.tag, each.pose.tolist()) for each in own] for tag, own in palette.parts.items()}
         acting = parts, set(palette.scenes), set(self.simple)
-        return self.kit.unit, self.kit.origin, palette.names, palette.joins, palette.cubes, made, acting
+        families = palette.joins, palette.terrains, palette.corners, palette.covered
+        return self.kit.unit, self.kit.origin, palette.names, families, palette.cubes, made, acting
 
     @cached_property
     def offered(self) -> dict[str, str]:
@@ -59,6 +60,17 @@ class Stock:
 
     def shape(self, tag: str) -> Geometry:
         return self.kit.geometry.take(np.array([self.indices[tag]]))
+
+    def cube_like(self, tag: str) -> str:
+        """Return the tag of a cube that shows the same part of an image as that piece, if there is one."""
+
+        def shown(each: str) -> Array:
+            uvs = self.shape(each).uvs
+            return np.array([uvs.min(axis=0, initial=1), uvs.max(axis=0, initial=0)])
+
+        own = shown(tag)
+        cubes = (each for each in self.offered if each in self.palette.cubes and each not in self.palette.terrains)
+        return next((each for each in cubes if own.any() and np.allclose(shown(each), own, atol=1e-4)), "")
 
     def forms(self, cell_size: Array, origin: str) -> Forms:
         key = cell_size.tobytes(), origin
@@ -95,8 +107,8 @@ def _read(holder: Holder) -> Stock:
     if not any(piece.tag for piece in kit.pieces):
         remedy = "Check it, and apply the fixes."
         raise refusal("empty-kit", kit_name(holder), "The kit has no pieces with tags.", remedy)
-    kit, unjoined = settle_joins(kit)
-    stop_on_errors(unjoined)
+    kit, unsettled = settle_families(kit)
+    stop_on_errors(unsettled)
     return Stock(_without_blender(kit), Palette.of(kit, lock), _simple_pieces(holder))
 
 

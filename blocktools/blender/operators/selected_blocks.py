@@ -8,6 +8,8 @@ from bpy.types import Event
 from ...kit import naming
 from ...kit.block import Block
 from ...kit.findings import counted, refusal
+from ...kit.piece_settings import NO_FAMILY
+from ...kit.shapes import SHAPES
 from ..blocks import block_list, block_objects
 from ..data import fields
 from ..data.properties import BlockItem
@@ -16,7 +18,9 @@ from ..read.active import active_block, active_kit, active_settings
 from ..workspace.framing import frame_objects
 from .base import Action, needs_object_mode
 
-_VARIANTS = [(shape, shape.title(), "", 2**n) for n, shape in enumerate(("slab", "stairs", "fence", "wall"))]
+_VARIANTS = [
+    (shape, shape.title(), "", 2**n) for n, shape in enumerate(("slab", "stairs", "fence", "wall", "ramp", "pane"))
+]
 
 
 def _selected(context: Context) -> list[BlockItem]:
@@ -65,6 +69,8 @@ class AddVariants(_Asking):
 
     shapes = fields.choice("Shapes", "", items=_VARIANTS, options={"ENUM_FLAG"}, default={"slab", "stairs"})
 
+    joins = fields.switch("With Corners", "Stairs, ramps and panes bring their families", default=True)
+
     def run(self, context: Context) -> str:
         kit = active_kit(context)
         settings = active_settings(context)
@@ -75,7 +81,9 @@ class AddVariants(_Asking):
             for shape in (shape for shape, *_ in _VARIANTS if shape in self.shapes):
                 if (name := f"{block.name.removesuffix(f'_{block.shape}')}_{shape}") not in taken:
                     taken.add(name)
-                    added.append(replace(block, name=name, shape=shape, tag=proposer.propose(name), joins=None))
+                    can_join = SHAPES[shape].has_corners or SHAPES[shape].post
+                    family: dict[str, Any] = NO_FAMILY | {"joins": True if self.joins and can_join else None}
+                    added.append(replace(block, name=name, shape=shape, tag=proposer.propose(name), **family))
         plan = block_objects.plan_for(kit, added, [])
         for _ in added:  # Adding one moves the others in memory, so they are looked up afterwards.
             settings.blocks.add()

@@ -43,7 +43,7 @@ def with_blocks(
         piece.settings = block
         piece.properties = {**(piece.properties or {}), **(block.properties or {})} or None
         first_triangle, end = geometry.triangle_starts[index : index + 2]
-        if SHAPES[block.shape].arm and first_triangle < end:
+        if block.family and first_triangle < end:
             posts.append((piece.source, replace(block, name=piece.name), geometry.materials[first_triangle]))
 
     if not (posts and settings.image):

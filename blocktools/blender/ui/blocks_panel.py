@@ -31,7 +31,7 @@ _FIRST_STEPS = (
     "Or model pieces named like WallA1."
 )
 _TURNS: dict[str, Icon] = {"ROTATE": "LOOP_FORWARDS", "FLIP": "MOD_MIRROR"}
-_RARE = ("glow", "inner_faces", "joins", "light", "scene", "properties")
+_RARE = ("glow", "inner_faces", "joins", "terrain", "corners", "covered", "light", "scene", "properties")
 _LABELS = {"all": "All", "side": "Sides", "ends": "Ends"} | {face: face.title() for face in FACES}
 
 

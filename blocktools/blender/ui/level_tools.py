@@ -45,6 +45,11 @@ def draw_level_brush(layout: UILayout, context: Context, scale: float) -> None:
         return
     row.prop(brush, "shape", expand=True, icon_only=True)
     row = layout.row(align=True)
+    if brush.shape in ("ROOF", "GROUND"):
+        for name in ("roof",) if brush.shape == "ROOF" else ("radius", "rise"):
+            row.prop(brush, name, expand=True)
+        draw_plane(layout, context)
+        return
     row.prop(brush, "turn")
     row.prop(brush, "facing", text="")
     if scale > 1 and (more or brush.density < 100 or brush.turns_freely or brush.shape != "FREE"):

@@ -3,7 +3,7 @@
 from bpy.types import Collection, Object, UILayout, WindowManager
 
 from ...kit import naming
-from ...kit.piece_settings import PieceSettings
+from ...kit.piece_settings import FAMILY_SETTINGS, PieceSettings
 from ...sources.kit_file import ModelSettings
 from ..data import fields
 from ..data.properties import Holder
@@ -84,10 +84,16 @@ def _draw_settings(layout: UILayout, context: Context, obj: Object) -> None:
         if not model.is_a_collider:
             column = layout.column()
             column.enabled = context.mode == "OBJECT"
-            draw_options(column, model, ModelSettings)
+            draw_options(column, model, ModelSettings, *FAMILY_SETTINGS)
         return
     item = active_block(context)
-    draw_options(layout, item if item and item.object == obj else marks(obj).blocktools, PieceSettings, "properties")
+    draw_options(
+        layout,
+        item if item and item.object == obj else marks(obj).blocktools,
+        PieceSettings,
+        "properties",
+        *FAMILY_SETTINGS,
+    )
     if obj.parent:
         layout.prop(marks(obj).blocktools, "part")
 

@@ -11,7 +11,7 @@ from ..data.stubs import Context
 from .level_tools import draw_level_brush, draw_level_select
 
 _KEYS = {
-    LEVEL_TOOL: "Drag: place    Ctrl: erase    Shift: box    1-6: shape    P: prop    C: choose    E: pick    "
+    LEVEL_TOOL: "Drag: place    Ctrl: erase    Shift: box    1-8: shape    P: prop    C: choose    E: pick    "
     "R: turn    PgUp, PgDn, V: plane    H: slice    Ctrl+H: replace all    W: select",
     SELECT_TOOL: "Click: connected    Drag: box    G: move    R: turn    Ctrl+M: mirror    Shift+D: duplicate    "
     "X: delete    Ctrl+C, X, V    K: stamp    H: slice    W: brush",
@@ -21,7 +21,7 @@ _KEYS = {
 
 _TURNS = {"R": "TURN", "shift R": "TIP", "ctrl R": "ROLL", "alt R": "UPRIGHT", "F": "FACING"}
 _MOVES = {"G": "MOVE", "R": "TURN", "ctrl M": "MIRROR", "shift D": "DUPLICATE"}
-_NUMBERS = ("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN")
+_NUMBERS = ("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "SEVEN")
 
 
 def _key(operator: str, keys: str, how: str = "") -> tuple[Any, ...]:

@@ -131,7 +131,7 @@ class Cells:
     ids: Array  # (variants,)
     matrices: Array  # (variants, 4, 4), from where an unturned piece's origin would be.
     grid: Array  # (planes, lines, columns): the variant, or -1
-    whole_grid: Array  # With the pieces that act too.
+    painted: Array  # The first planes as their maps have them: with the pieces that act, and a terrain's own piece.
     shifts: Array  # (planes, 3)
     solid: Array  # (planes,)
 

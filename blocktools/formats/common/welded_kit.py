@@ -181,7 +181,7 @@ def _entries(
 
 
 def _settings(settings: PieceSettings) -> dict[str, Any]:
-    values = {"collision": settings.collides_by, "inner_faces": settings.inner_faces, "joins": settings.joins}
+    values = {"collision": settings.collides_by, "inner_faces": settings.inner_faces} | settings.family_settings
     changed = {key: value for key, value in values.items() if value not in ("shape", "auto", None)}
     return changed | {"scene": settings.scene} if settings.scene else changed
 

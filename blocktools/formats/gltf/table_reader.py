@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...kit import naming
+from ...kit.piece_settings import FAMILY_SETTINGS
 from ..tables.tag_table import Table, header
 from .document import Document, opened
 
@@ -19,7 +20,7 @@ FACTS = (
     "sockets",
     "collision",
     "inner_faces",
-    "joins",
+    *FAMILY_SETTINGS,
     "animations",
     "light",
     "scene",

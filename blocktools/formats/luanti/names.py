@@ -6,7 +6,6 @@ from ...files.names import safe_name
 from ...ids.node_names import claim, holders_in, plain, unusual_names
 from ...kit import naming
 from ...kit.model import Piece
-from ...kit.shapes import SHAPES
 from ..common.welded_kit import WeldedKit
 
 
@@ -49,6 +48,6 @@ def _joined_by_luanti(kit: WeldedKit) -> dict[int, str]:
     bases = {}
     for piece in pieces:
         base = by_source.get(piece.made_for.whole) if piece.made_for else None
-        if base and (block := base.block()) and SHAPES[block.shape].arm:
+        if base and (block := base.block()) and block.has_arms:
             bases[piece.tag] = base.tag
     return {index: bases[row.tag] for index, row in enumerate(kit.rows) if row.tag in bases}

@@ -118,8 +118,9 @@ class Nodes:
         if block.shape == "cube" and is_even:
             return {"drawtype": "glasslike" if self.kit.is_one_with_its_like(entry) else "allfaces", "tiles": tiles}
         box = {"type": "fixed", "fixed": _node_boxes(block.boxes if block.shape == "boxes" else shape.boxes)}
-        if not shape.arm:
+        if not block.has_arms:
             return {"drawtype": "nodebox", "tiles": tiles, "node_box": box}
+        box["fixed"] = _node_boxes(shape.post or shape.boxes)
         for turns, side in enumerate(("front", "right", "back", "left")):
             box[f"connect_{side}"] = _node_boxes(tuple(turned_box(each, turns) for each in shape.arm))
         joins = entry.fact("joins")

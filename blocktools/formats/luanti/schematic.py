@@ -48,10 +48,10 @@ def schematic(scene: Scene) -> Output:
 
 def _on_one_grid(cells: Cells, scene: Scene) -> tuple[Array, list[str]]:
     """Return the variant in each node, or -1, as (layers, lines, columns). Also say what that grid cannot hold."""
-    steps = (cells.shifts - cells.shifts[0]) / cells.size * (1, -1, 1)
+    steps = (cells.shifts[: len(cells.painted)] - cells.shifts[0]) / cells.size * (1, -1, 1)
     starts = np.rint(steps).astype(int)
     starts -= starts.min(axis=0)
-    lines, columns = cells.grid.shape[1:]
+    lines, columns = cells.painted.shape[1:]
     width, depth, height = (starts.max(axis=0) + np.array([columns, lines, 1])).tolist()
     if max(width, depth, height) > _LONGEST or width * depth * height > 4 * limits.CELLS:
         cause = f"Its schematic would have {width:,} x {height:,} x {depth:,} nodes."
@@ -59,7 +59,7 @@ def _on_one_grid(cells: Cells, scene: Scene) -> tuple[Array, list[str]]:
 
     variants = np.full((height, depth, width), -1, np.int32)
     replaced = 0
-    for plane, (column, line, layer) in zip(cells.whole_grid, starts.tolist()):
+    for plane, (column, line, layer) in zip(cells.painted, starts.tolist()):
         own = variants[layer, line : line + lines, column : column + columns]
         replaced += int(np.count_nonzero((own >= 0) & (plane >= 0)))
         np.copyto(own, plane, where=plane >= 0)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -18,7 +19,9 @@ from ..text.level import Level
 from ..text.notation import check_size
 from ..text.palette import Palette
 from ..text.tracks import Frames, frames_along
-from .planes import Mark, Plane, Planes, as_numbers, check_markers, join_families
+from . import choosing
+from .choosing import Storey
+from .planes import Mark, Plane, Planes, as_numbers, check_markers
 
 _ALL = slice(None)
 _FEW = 8  # Variants. Comparing the grid with each is then faster than looking every cell up.
@@ -29,7 +32,7 @@ class Layout:
     """A level's pieces in their cells, in Blender's axes.
 
     A variant is a tag with an orientation. Placements are in the order of plane, line and column.
-    A layer is one plane, or more where its cells hold several pieces.
+    A layer is one plane, or more where its cells hold several pieces. Terrain adds layers to the level.
     Without a track, "straight" positions are the world's. With one, they are in the space of their line.
     """
 
@@ -40,6 +43,7 @@ class Layout:
     orientations: Array  # (variants,)
     grid: Array  # (planes, lines, columns) int32: the variant, or -1. It lacks the pieces that act.
     whole_grid: Array  # With those.
+    painted: Array  # The same before terrain took the place of its cells: without its planes, spare line and column.
     layers: Array  # (planes,)
     shifts: Array  # (planes, 3): the layer's height and offset
     frames: Frames | None
@@ -70,9 +74,9 @@ class Layout:
         return self.cells_at(switches)
 
     @cached_property
-    def count(self) -> int:
-        """The number of placements."""
-        return int(np.count_nonzero(self.grid >= 0))
+    def plane_counts(self) -> Array:
+        """The number of placements in each plane."""
+        return np.array([np.count_nonzero(plane >= 0) for plane in self.grid])
 
     @property
     def variant_counts(self) -> Array:
@@ -102,7 +106,7 @@ class Layout:
         """The straight position of the first cell."""
         if self.frames is None:
             return np.zeros(3)
-        left = (1 - self.grid.shape[2]) / 2 * self.size[0]
+        left = (1 - self.painted.shape[2]) / 2 * self.size[0]
         return np.array([left - self.floor_center[0], -self.floor_center[1], 0])
 
     @cached_property
@@ -176,38 +180,54 @@ class Layout:
 
 
 def lay_out(level: Level, palette: Palette, unit: float, origin: str) -> Layout:
-    """Make every choice of the level's legends, and join its families. `unit` and `origin` are the kit's."""
+    """Make every choice of the level's legends, and let its families choose. `unit` and `origin` are the kit's."""
     size = cell_size(level, unit)
     columns, lines = np.max([(0, 0), *(layer.map.size for layer in level.layers)], axis=0).tolist()
     check_size(level.name, columns, lines, len(level.layers))
     frames = frames_along(level.track, size[1], level.name) if level.track else None
     repeats = bool(level.track and level.track.repeat)
 
-    planes: list[Plane] = []
-    layers: list[int] = []  # Of each plane.
+    storeys: list[Storey] = []
     marks: list[tuple[int, Mark]] = []
     shifts = layer_shifts(level, size)
     first_cells = np.floor(shifts / size * (1, -1, 1) + 0.499).clip(-(2**40), 2**40).astype(np.int64)[:, [1, 0, 2]]
+    count = 0  # Of the planes so far.
     for number, layer in enumerate(level.layers):
         found = Planes.of(layer.map, palette, f"{level.name}: layer {number + 1}", first_cells[number])
-        check_size(level.name, columns, lines, len(planes) + len(found.planes))
+        check_size(level.name, columns, lines, count + len(found.planes))
         own_planes = [_padded(plane, columns, lines) for plane in found.planes]
         own_marks = found.marks
         if frames and lines:
-            check_size(level.name, columns, frames.lines, len(planes) + len(own_planes))
+            check_size(level.name, columns, frames.lines, count + len(own_planes))
             own_planes = [_along(plane, own_marks, frames, repeats, level.name) for plane in own_planes]
             if repeats:
                 check_markers(len(own_marks) * (frames.lines // lines), level.name)
                 own_marks = _repeated(own_marks, lines, frames.lines)
-        join_families(own_planes, palette, is_a_loop=bool(frames and frames.closed))
-        marks += [(len(planes) + mark.depth, mark) for mark in own_marks]
-        planes += own_planes
-        layers += [number] * len(own_planes)
+        for mark in own_marks:  # What acts must stay in its cell.
+            if mark.entry.acts and own_planes[mark.depth].tags[mark.line, mark.column].decode() in palette.terrains:
+                own_planes[mark.depth].may_join[mark.line, mark.column] = False
+        storeys.append(Storey(own_planes, first_cells[number], is_a_loop=bool(frames and frames.closed)))
+        marks += [(count + mark.depth, mark) for mark in own_marks]
+        count += len(own_planes)
         check_markers(len(marks), level.name)
 
-    tags, orientations, grid = _variants(planes)
+    if palette.covered:
+        choosing.cover(storeys, shifts / size, palette)
+    for storey in storeys:
+        choosing.join(storey, palette)
+        choosing.turn_corners(storey, palette)
+    as_painted = [plane for storey in storeys for plane in storey.planes]
+    if any(next(storey.placed(palette.terrains), None) for storey in storeys):
+        level, storeys = _with_terrains(level, storeys, palette, size, is_on_a_track=bool(frames))
+        planes = [plane for storey in storeys for plane in storey.planes]
+        tags, orientations, (grid, painted) = _variants(planes, as_painted)
+    else:
+        tags, orientations, (grid,) = _variants(as_painted)
+        painted = grid
+
     _check_count(int(np.count_nonzero(grid >= 0)) or any(prop.piece for prop in level.props), level.name)
     details = [(plane, mark) for plane, mark in marks if mark.entry.piece]
+    layers = np.array([number for number, storey in enumerate(storeys) for _ in storey.planes], int)
     return Layout(
         level=level,
         size=size,
@@ -216,13 +236,35 @@ def lay_out(level: Level, palette: Palette, unit: float, origin: str) -> Layout:
         orientations=orientations,
         grid=_without_those_that_act(grid, tags, details, palette),
         whole_grid=grid,
-        layers=np.array(layers),
-        shifts=shifts[layers],
+        painted=painted,
+        layers=layers,
+        shifts=layer_shifts(level, size)[layers],
         frames=frames,
         marks=[(plane, mark) for plane, mark in marks if mark.entry.marker],
         details=details,
         palette=palette,
     )
+
+
+def _with_terrains(
+    level: Level, storeys: list[Storey], palette: Palette, size: Array, is_on_a_track: bool
+) -> tuple[Level, list[Storey]]:
+    """Take the painted cells out, and add a layer for each one that had any, half a cell to the left and the back."""
+    lines, columns = storeys[0].planes[0].tags.shape
+    lines, columns = lines + (not is_on_a_track), columns + 1
+    storeys = [each._replace(planes=[_padded(plane, columns, lines) for plane in each.planes]) for each in storeys]
+    layers = list(level.layers)
+    for layer, height, storey in zip(level.layers, level.heights(size[2]), list(storeys)):
+        planes = []
+        for plane, is_painted, own in choosing.terrains(storey, palette):
+            np.copyto(as_numbers(plane.tags), 0, where=is_painted)
+            planes += own
+        if planes:
+            x, y, z = np.subtract(layer.offset, (size[0] / 2, 0, size[1] / 2)).tolist()
+            layers.append(replace(layer, height=height, offset=(x, y, z)))
+            storeys.append(storey._replace(planes=planes))
+            check_size(level.name, columns, lines, sum(len(each.planes) for each in storeys))
+    return replace(level, layers=layers), storeys
 
 
 def _without_those_that_act(grid: Array, tags: Array, details: list[tuple[int, Mark]], palette: Palette) -> Array:
@@ -269,25 +311,25 @@ def _padded(plane: Plane, columns: int, lines: int) -> Plane:
     return grown
 
 
-def _variants(planes: list[Plane]) -> tuple[Array, Array, Array]:
-    """Return each variant's tag and orientation, and the grid of variants.
+def _variants(*stacks: list[Plane]) -> tuple[Array, Array, list[Array]]:
+    """Return each variant's tag and orientation, and a grid of variants for each stack of planes.
 
     A cell's code is its tag and orientation as one number, and 0 if it is empty. Each plane first numbers the
     codes of its runs of equal cells.
     """
     runs = []
-    for plane in planes:
+    for plane in chain(*stacks):
         tags, turns = as_numbers(plane.tags).ravel(), plane.orientations.ravel()
         starts = run_starts(tags, turns)
         own = tags[starts[:-1]].astype(np.int64)
         runs.append((*ranked((own * len(ORIENTATIONS) + turns[starts[:-1]]) * (own > 0)), starts))
 
     all_codes = distinct(np.concatenate([[0], *(codes for codes, _, _ in runs)]))
-    grid = np.empty((len(planes), *(planes[0].tags.shape if planes else (0, 0))), np.int32)
-    for cells, (codes, numbers, starts) in zip(grid, runs):
+    grids = [np.empty((len(planes), *(planes[0].tags.shape if planes else (0, 0))), np.int32) for planes in stacks]
+    for cells, (codes, numbers, starts) in zip(chain(*grids), runs):
         cells.ravel()[:] = spread((np.searchsorted(all_codes, codes) - 1).astype(np.int32).take(numbers), starts)
     tags, orientations = np.divmod(all_codes[1:], len(ORIENTATIONS))
-    return tags.astype(np.uint32).view("S4"), orientations, grid
+    return tags.astype(np.uint32).view("S4"), orientations, grids
 
 
 def _along(plane: Plane, marks: list[Mark], frames: Frames, repeat: bool, place: str) -> Plane:

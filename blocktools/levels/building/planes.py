@@ -1,4 +1,4 @@
-"""From a layer's map to planes that hold one piece in each cell, with choices made and families joined."""
+"""From a layer's map to planes that hold one piece in each cell, with the legend's choices made."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,16 +8,13 @@ import numpy as np
 from ...base import limits
 from ...base.arrays import Array
 from ...kit.findings import refusal
-from ...kit.piece_settings import ROLES
 from ...mesh import orientations
 from ..text.legend import Entry
 from ..text.maps import Map
-from ..text.notation import ENTRY, HELD, check_size, parse_piece
+from ..text.notation import ENTRY, HELD, check_size
 from ..text.palette import Palette
 
 _A_STOREY = 0x3C6EF372  # What it adds to the salt of a choice.
-# Lines and columns to the neighbour at the front, the right, the back and the left.
-_SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
 
 class Plane(NamedTuple):
@@ -74,7 +71,7 @@ class Planes:
         """
         if entry.choices:
             chosen = np.full(cells.shape, -1, np.int32)
-            numbers = scattered(np.argwhere(cells) + self.first_cell[:2], salt + _A_STOREY * int(self.first_cell[2]))
+            numbers = scattered(np.argwhere(cells) + self.first_cell[:2], salt_of(self.first_cell, salt))
             chosen[cells] = numbers % len(entry.choices)
             choices = enumerate(entry.choices)
             return max(self._place(each, chosen == number, turns, depth, salt * 31 + 7) for number, each in choices)
@@ -120,6 +117,10 @@ def check_markers(count: int, place: str) -> None:
         )
 
 
+def salt_of(first_cell: Array, salt: int) -> int:
+    return salt + _A_STOREY * int(first_cell[2])
+
+
 def scattered(cells: Array, salt: int) -> Array:
     """Return for each cell a number that looks random, and follows from its place alone."""
     keys = (cells.astype(np.uint64) * np.array([0x9E3779B1, 0x85EBCA6B << 16], np.uint64)).sum(axis=1)
@@ -127,50 +128,3 @@ def scattered(cells: Array, salt: int) -> Array:
     for _ in range(2):
         keys = (keys ^ keys >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)
     return np.asarray((keys >> np.uint64(33)).astype(np.int64))
-
-
-def join_families(planes: list[Plane], palette: Palette, is_a_loop: bool) -> None:
-    """Replace each piece that may join with the member of its family that fits its four neighbours."""
-    if not palette.joins:
-        return
-    as_written = np.array([as_numbers(plane.tags) for plane in planes])
-    for tag, joins in palette.joins.items():
-        is_this = as_written == as_numbers(tag)
-        if not is_this.any():
-            continue
-        family = {role: piece for role in ROLES if (piece := parse_piece(joins.get(role, ""))) and piece[0]}
-        is_met = np.isin(as_written, as_numbers(sorted(_tags_met(tag, family, palette)))).any(axis=0)
-        is_met = np.pad(is_met, ((1, 1), (0, 0)), "wrap" if is_a_loop else "constant")
-        is_met = np.pad(is_met, ((0, 0), (1, 1)))
-
-        tags, turns = _fitting(tag, family)
-        for plane, own in zip(planes, is_this):
-            lines, columns = np.nonzero(own & plane.may_join)
-            sides = np.zeros(len(lines), int)
-            for bit, (down, across) in enumerate(_SIDES):
-                sides |= is_met[lines + 1 + down, columns + 1 + across].astype(int) << bit
-            plane.tags[lines, columns] = tags[sides]
-            plane.orientations[lines, columns] = turns[sides]
-
-
-def _tags_met(tag: str, family: dict[str, tuple[str, int]], palette: Palette) -> set[str]:
-    """Return the tags of the neighbours that the piece reaches out to."""
-    joins = palette.joins[tag]
-    met = {tag, *(member for member, _ in family.values()), *joins.get("with", ())}
-    if joins.get("cubes"):  # Then it also meets every other family that meets cubes.
-        met.update(palette.cubes, (other for other, theirs in palette.joins.items() if theirs.get("cubes")))
-    return met
-
-
-def _fitting(tag: str, family: dict[str, tuple[str, int]]) -> tuple[Array, Array]:
-    """Return the tag and the turn for each set of sides, given as four bits. A straight piece can serve as an end."""
-    if "straight" in family:
-        family = {"end": family["straight"], **family}
-    tags = np.full(16, tag, "S4")
-    turns = np.zeros(16, np.uint8)
-    for role, (member, own_turn) in family.items():
-        for turn in reversed(range(4)):  # Where several turns fit, the least stays.
-            bits = sum(1 << (side + turn) % 4 for side in ROLES[role])
-            tags[bits] = member
-            turns[bits] = (turn + own_turn) % 4
-    return tags, turns

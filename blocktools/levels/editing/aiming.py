@@ -38,6 +38,11 @@ class Aim(NamedTuple):
     def axis(self) -> int:
         return int(np.abs(self.normal).argmax())
 
+    def from_above(self) -> "Aim":
+        """Return the aim at the top of the same cell."""
+        up = np.array([0, 0, 1])
+        return Aim(self.cell + up, up, self.cell + np.array([0.5, 0.5, 1]), self.cell, self.content)
+
 
 class _Meeting(NamedTuple):
     time: float

@@ -190,7 +190,8 @@ class Drawing:
     def _add(self, cells: Array, content: Content, place: Place | None) -> None:
         self._make_room(cells)
         self._filled[tuple((cells - self.extent[0]).T)] = True
-        joins = content.turn == 0 and any(tag in self.forms.palette.joins for tag in self.forms.turner.tags_in(content))
+        palette, tags = self.forms.palette, set(self.forms.turner.tags_in(content))
+        joins = bool(tags & palette.corners.keys()) or (content.turn == 0 and bool(tags & palette.turn_themselves))
         for storey in distinct(cells[:, 2]).tolist():
             spots = self._storeys.spots(cells[cells[:, 2] == storey])
             self._stack(storey, spots, content, place, place.rank if place else 0, displaces=joins)

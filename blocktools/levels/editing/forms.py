@@ -51,7 +51,7 @@ class Forms:
             triangles=dict(
                 zip(tags, np.split((corners - 0.5).astype(np.float32), geometry.triangle_starts[1:-1], axis=1))
             ),
-            turner=Turner(palette, palette.joins, kit),
+            turner=Turner(palette, palette.turn_themselves, kit),
         )
 
     @cached_property

@@ -80,7 +80,8 @@ class Load(NamedTuple):
     def put(self, drawing: Drawing, cells: Array) -> None:
         """Each choice follows from the cell's place, so that going over it again changes nothing."""
         if len(self.tags) == 1 and self.density == 1 and not self.turns_freely:
-            drawing.put(cells, self.tags[0], self.orientation)
+            is_ground = self.tags[0] in drawing.forms.palette.terrains  # With a turn, it would get no edges.
+            drawing.put(cells, self.tags[0], 0 if is_ground else self.orientation)
             return
         spots = np.column_stack([cells[:, 0], cells[:, 1] + 4099 * cells[:, 2]])
         cells, spots = (each[scattered(spots, 1) % 1000 < 1000 * self.density] for each in (cells, spots))
@@ -88,9 +89,10 @@ class Load(NamedTuple):
         turns = scattered(spots, 3) % 4 * self.turns_freely
         for number, turn in sorted(set(zip(numbers.tolist(), turns.tolist()))):
             tag = self.tags[number]
-            own_turn = 0 if tag in drawing.forms.palette.joins else turn
+            palette = drawing.forms.palette
+            orientation = orientations.turned(self.orientation, 0 if tag in palette.joins else turn)
             drawing.put(
-                cells[(numbers == number) & (turns == turn)], tag, orientations.turned(self.orientation, own_turn)
+                cells[(numbers == number) & (turns == turn)], tag, 0 if tag in palette.terrains else orientation
             )
 
 

@@ -30,7 +30,8 @@ class Lattice:
         cell = layout.size * (1, -1, 1)
         first = first_corners(layout)
         _, lines, columns = layout.grid.shape
-        spots = (np.vstack([first, first + cell * (columns, lines, 1), points]) - first[0]) / cell
+        anchor = first[layout.plane_counts.argmax()]
+        spots = (np.vstack([first, first + cell * (columns, lines, 1), points]) - anchor) / cell
         low = np.floor(spots.min(axis=0) + 1e-3)
         cells = np.ceil(spots.max(axis=0) - 1e-3) - low
         if (cells + 2).prod() > limits.LIT_CELLS:
@@ -41,7 +42,7 @@ class Lattice:
         while per_cell > 1 and (cells * per_cell + 2).prod() > _FINE_VOXELS:
             per_cell //= 2
         across, down, up = (cells * per_cell + 2).astype(int).tolist()
-        return cls(first[0] + cell * (low - 1 / per_cell), cell / per_cell, (across, down, up), per_cell)
+        return cls(anchor + cell * (low - 1 / per_cell), cell / per_cell, (across, down, up), per_cell)
 
     @property
     def strides(self) -> tuple[int, int, int]:

@@ -22,7 +22,7 @@ from .lattice import Lattice
 
 # A colour is one number, with ten bits for each of red, green and blue in sRGB. So four can be added up at once.
 _CHANNEL_BITS = np.array([0, 10, 20], np.uint32)
-_HAND_MADE_SHARE = 0.1  # Of the cells, from which on a level gets fine voxels.
+_MANY = 0.1  # Of the cells, from which on a level gets fine voxels.
 _FINEST = 4  # Voxels along a cell.
 _LEAST_WALL = 0.45  # Cells. A hand-made piece stops light if it is this large in two directions.
 _SKY_CELLS = {1: 7, 2: 3.5, 4: 2.5}  # How far in the sky reaches, by the voxels along a cell.
@@ -51,7 +51,8 @@ def unpacked(numbers: Array) -> Array:
 def light_volume(layout: Layout, kit: WeldedKit, ids: Array, furniture: Furniture) -> Volume:
     """`ids` holds each variant's id. It may raise InputError."""
     mesh_of = np.array([entry.mesh or 0 for entry in kit.entries])
-    is_of_blocks = _is_of_blocks(layout, kit, ids)
+    per_cell = _voxels_per_cell(layout, kit, ids)
+    is_of_blocks = per_cell == 1
     lights = list(lamps.from_lights(layout, furniture.lights))
     prop_meshes = mesh_of[[kit.ids[each.tag] for each in furniture.pieces]]
     prop_poses = layout.unrolled_props(furniture.pieces)
@@ -60,7 +61,7 @@ def light_volume(layout: Layout, kit: WeldedKit, ids: Array, furniture: Furnitur
         cell_meshes = mesh_of[ids][layout.variants]
         cell_poses = moves(layout.unrolled_cells(*layout.cells)) @ layout.variant_matrices[layout.variants]
         points.append(_box_corners(kit, cell_meshes, cell_poses))
-    lattice = Lattice.around(layout, np.vstack(points), 1 if is_of_blocks else _FINEST)
+    lattice = Lattice.around(layout, np.vstack(points), per_cell)
 
     pieces = kit.meshes.as_geometry()
     is_opaque = np.array([material.alpha == "opaque" for material in kit.materials])
@@ -83,11 +84,15 @@ def light_volume(layout: Layout, kit: WeldedKit, ids: Array, furniture: Furnitur
     return Volume(lattice, shut.ravel(), divides, colors, layout.level.occlusion, is_wall)
 
 
-def _is_of_blocks(layout: Layout, kit: WeldedKit, ids: Array) -> bool:
+def _voxels_per_cell(layout: Layout, kit: WeldedKit, ids: Array) -> int:
+    """Blocks need one, or two if many stand off the grid, as terrain does."""
     is_hand_made = np.array([not kit.is_blocky(kit.entries[index]) for index in ids.tolist()], bool)
-    if not is_hand_made.any():
-        return bool(len(ids))
-    return bool(is_hand_made[layout.variants].mean() < _HAND_MADE_SHARE)
+    counts = layout.plane_counts
+    if not len(ids) or (is_hand_made.any() and is_hand_made @ layout.variant_counts >= _MANY * counts.sum()):
+        return _FINEST
+    steps = (layout.shifts - layout.shifts[counts.argmax()]) / layout.size
+    is_off_the_grid = np.abs(steps - np.rint(steps)).max(axis=1) > 0.1
+    return 2 if is_off_the_grid @ counts > _MANY * counts.sum() else 1
 
 
 def _box_corners(kit: WeldedKit, meshes: Array, poses: Array) -> Array:

@@ -183,7 +183,7 @@ class _Reader:
             self._check_entry(word)
         elif tag and self.known is not None and tag not in self.known:
             raise self._explain(word)
-        elif turn == 0 and isinstance(self.known, Palette) and tag in self.known.joins:
+        elif turn == 0 and isinstance(self.known, Palette) and tag in self.known.turn_themselves:
             has_written_turn = str(self.notation.legend.get(word.text, word.text))[-1] in TURNS
             return tag, HELD if has_written_turn else 0
         return tag, turn

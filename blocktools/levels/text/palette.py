@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Array, owners, spread
+from ...families.roles import Family
 from ...ids.lock import Lock
 from ...kit.model import Kit, Piece
 from ...kit.piece_references import Names, placeable
@@ -25,7 +27,10 @@ class Palette(Names, Collection[str]):
     """The tags of a kit's pieces, with what else a level needs to know. Where less is known, any collection serves."""
 
     fates: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # As `Lock.fates` gives them.
-    joins: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # As the tag table gives them.
+    joins: Mapping[str, Family] = field(default_factory=dict)  # As the tag table gives them.
+    terrains: Mapping[str, Family] = field(default_factory=dict)
+    corners: Mapping[str, Family] = field(default_factory=dict)
+    covered: Mapping[str, str | list[str]] = field(default_factory=dict)
     cubes: Collection[str] = ()  # The pieces that fill their cell and block the way.
     parts: Mapping[str, list[Part]] = field(default_factory=dict)
     lights: Mapping[str, dict[str, Any]] = field(default_factory=dict)
@@ -49,11 +54,19 @@ class Palette(Names, Collection[str]):
             names=placeable(kit.pieces),
             fates=lock.updated([piece for piece in kit.pieces if piece.tag]).fates(),
             joins={tag: settings.joins for tag, settings in set_up if settings.joins},
+            terrains={tag: settings.terrain for tag, settings in set_up if settings.terrain},
+            corners={tag: settings.corners for tag, settings in set_up if settings.corners},
+            covered={tag: settings.covered for tag, settings in set_up if settings.covered},
             cubes={piece.tag for piece, is_full in zip(kit.pieces, fills) if is_full} - open_,
             parts=_parts(kit.pieces),
             lights=kit.lights(),
             scenes={tag: settings.scene for tag, settings in set_up if settings.scene},
         )
+
+    @cached_property
+    def turn_themselves(self) -> set[str]:
+        """The pieces that stand for their family, unless they are placed with a turn."""
+        return {*self.joins, *self.terrains}
 
     def __contains__(self, tag: object) -> bool:
         return tag in self.names

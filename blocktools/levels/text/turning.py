@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...base.arrays import Array, moves
+from ...kit.block import Block
 from ...kit.model import Kit
 from ...kit.origins import ORIGINS
 from ...kit.piece_references import TURNS, Names
+from ...kit.piece_settings import PieceSettings
 from ...mesh import orientations
 from ...mesh.geometry import Geometry
 from ...mesh.orientations import ORIENTATIONS, quarter_turns
@@ -38,6 +40,11 @@ class _Leaf(NamedTuple):
     may_join: bool
 
 
+def _turns_itself(settings: PieceSettings) -> bool:
+    has_arms = isinstance(settings, Block) and settings.has_arms
+    return has_arms or isinstance(settings.joins, dict) or bool(settings.terrain)
+
+
 @dataclass(frozen=True)
 class Turner:
     """Without a kit, no piece joins, and each is taken to be symmetric from left to right."""
@@ -51,8 +58,7 @@ class Turner:
     def of(cls, kit: Kit | None) -> "Turner":
         if kit is None:
             return cls()
-        owners = {piece.made_for.whole for piece in kit.pieces if piece.made_for and not piece.collider_of}
-        joining = [each for each in kit.pieces if each.source in owners or (each.settings and each.settings.joins)]
+        joining = [each for each in kit.pieces if each.settings and _turns_itself(each.settings)]
         names = Names({piece.tag or piece.name: piece.name for piece in kit.pieces if not piece.collider_of})
         return cls(names, {piece.tag or piece.name for piece in joining}, kit)
 

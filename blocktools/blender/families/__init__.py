@@ -1,0 +1,1 @@
+"""Setting up a family of pieces in the panel."""

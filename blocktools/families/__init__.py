@@ -1,0 +1,1 @@
+"""Pieces that choose themselves by their neighbours: their roles, and how a kit names, checks and proposes them."""

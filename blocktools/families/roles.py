@@ -1,0 +1,44 @@
+"""What each member of a family must look like, and which one fits a place.
+
+A role is a pattern of four bits, which a quarter turn moves on by one. For `joins` they are the sides that it reaches:
+front, right, back and left. For `terrain` and `corners` they are the quarters in which it is high: front right, back
+right, back left and front left.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+from ..kit.piece_references import TURNS
+from ..kit.piece_settings import ROLES
+
+Family: TypeAlias = Mapping[str, Any]  # As its setting has it: members by role, and perhaps `with` and `cubes`.
+Member: TypeAlias = list[tuple[str, int]]  # The pieces to choose from, each with the turn that brings it into its role.
+# The role of the piece that has the family, where no member takes it. Among `joins`, it is the one with no neighbour.
+OWN_ROLE = {"joins": "", "terrain": "ground", "corners": "straight"}
+
+
+def pattern_of(kind: str, role: str, turn: int = 0) -> int:
+    return turned(sum(1 << place for place in ROLES[kind].get(role, ())), turn)
+
+
+def turned(pattern: int, turn: int) -> int:
+    return (pattern << turn % 4 | pattern >> 4 - turn % 4) & 15
+
+
+def fitting(kind: str, pattern: int) -> tuple[str, int] | None:
+    """Return the role that has this pattern, and the least turn that it needs for that."""
+    fits = ((role, turn) for role in ROLES[kind] for turn in range(4) if pattern_of(kind, role, turn) == pattern)
+    return next(fits, None)
+
+
+def words_of(written: str | list[str]) -> list[str]:
+    return [written] if isinstance(written, str) else written
+
+
+def member_of(written: str | list[str]) -> Member:
+    """Read a member that is settled, and so given by tags."""
+    return [(word.rstrip(TURNS), TURNS.index(word[-1]) if word[-1] in TURNS else 0) for word in words_of(written)]
+
+
+def members_of(kind: str, family: Family) -> Iterator[tuple[str, Member]]:
+    return ((role, member_of(family[role])) for role in ROLES[kind] if role in family)
