@@ -118,6 +118,10 @@ def _sampled(volume: Volume, spots: Array, facing: Array, middles: Array) -> Arr
     is_open = np.column_stack([are_reached[1 << axis] for axis in range(3)])
     far_shares = np.minimum(np.abs(ways), np.where(is_open, np.float32(1), np.float32(0.5)))
 
+    if (is_sunken := volume.walls[voxels[0]] & INSIDE > 0).any():  # Then any open voxel is better than none.
+        are_open = (volume.walls.take(each, mode="wrap") & INSIDE == 0 for each in voxels)
+        are_reached = [np.where(is_sunken, *pair) for pair in zip(are_open, are_reached)]
+
     own_height = ((middles - spots) * facing).sum(axis=1)
     rises = signs * facing
     total = unpacked(volume.colors[voxels[0]]) * 1e-3
