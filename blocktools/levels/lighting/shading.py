@@ -16,7 +16,7 @@ from ...image import images
 from ...mesh.geometry import Geometry
 from ...mesh.materials import Material
 from .volume import Volume, unpacked
-from .walls import SINKING, WAYS_OUT
+from .walls import INSIDE, SINKING, WAYS_OUT
 
 _SHADES = np.array([(0.72, 0.72), (0.86, 0.86), (0.55, 1)], np.float32)  # By axis, and against it or along it.
 _SHADE_OF_PLANTS = 0.92  # Their faces are seen from both sides.
