@@ -25,7 +25,6 @@ from .kit.checks import check_shapes
 from .kit.findings import Finding, InputError, counted, has_errors, stop_on_errors
 from .kit.fixes import apply_fixes, to_be_fixed
 from .kit.model import Kit
-from .kit.packing import pack_tiles
 from .output.godot_saves import painted_with_retired, settle_saves
 from .output.kept_levels import KitNow, is_noted_as_stale, level_findings, outdated_levels
 from .output.last_export import read_last_export
@@ -33,6 +32,8 @@ from .output.leftovers import Leftovers, sort_leftovers, stale_files
 from .output.listings import Listing, encode_unfinished, unfinished_name
 from .output.ownership import Folder, clashes
 from .settings import Settings
+from .sheets.gathering import gather_loose_images
+from .sheets.packing import pack_tiles
 
 
 @dataclass(frozen=True)
@@ -210,8 +211,8 @@ def _is_unlit(plan: Plan, format_: str) -> bool:
 
 
 def finished(kit: Kit, lock: Lock, settings: Settings) -> WeldedKit:
-    """Settle the alpha, pack the tiles and weld the meshes, which is all that writers need."""
-    return weld_kit(pack_tiles(settle_alpha(kit)), lock, vars(settings))
+    """Gather small images, settle the alpha, pack the tiles and weld the meshes, which is all that writers need."""
+    return weld_kit(pack_tiles(settle_alpha(gather_loose_images(kit))), lock, vars(settings))
 
 
 def plan_kit(kit: Kit, settings: Settings) -> Plan:

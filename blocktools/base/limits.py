@@ -10,6 +10,7 @@ MARKERS = 100_000
 PROPS = 100_000  # Of a level, with its parts and all else that acts.
 IDS = 200_000
 TEXT_BYTES = 64 * 2**20
+UNPACKED_BYTES = 2**30  # Of all that is read from resource packs in .zip files.
 COORDINATE = 1e9
 MODEL_TRIANGLES = 20_000_000  # Of one glTF or FBX file, with all its instances.
 MODEL_VERTICES = 3 * MODEL_TRIANGLES

@@ -134,6 +134,14 @@ def _add_export_options(parser: ArgumentParser) -> None:
     add("--name", help="the kit's name. By default, the folder's")
     add("--split", action="store_true", help="make each object of a file a piece")
     add("--exclude", action="append", default=[], metavar="GLOB", help="skip files and folders that match")
+    add(
+        "--beneath",
+        action="append",
+        default=[],
+        type=typed_path,
+        metavar="PACK",
+        help="take missing parents and images from it",
+    )
 
 
 def _add_unit(parser: ArgumentParser) -> None:

@@ -20,7 +20,8 @@ from .host import Host
 
 
 def selection_of(arguments: Namespace) -> Selection:
-    return Selection(arguments.kit, arguments.name, arguments.split, arguments.exclude, arguments.unit, arguments.lock)
+    names = ("kit", "name", "split", "exclude", "unit", "lock", "beneath")
+    return Selection(**{name: getattr(arguments, name) for name in names})
 
 
 def sources_of(arguments: Namespace) -> list[Path]:

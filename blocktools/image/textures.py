@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..base.arrays import Array
 from ..base.threads import CORES, in_background
 from . import images, png
@@ -25,6 +27,7 @@ class Texture:
     # By the tile of a first frame: the number of frames, which are the tiles from there on, and their rate.
     animations: Mapping[int, tuple[int, float]] = field(default_factory=dict)
     has_alpha: bool = True  # Without, its file is written with three channels.
+    is_loose: bool = False  # It is one of a model's small images, which join the kit's sheet. Or it is that sheet.
     opacity: "Future[bool | None] | None" = None  # `png.is_opaque`, if that was begun ahead.
 
     @cached_property
@@ -33,9 +36,16 @@ class Texture:
 
     def changed(self, decode: Callable[[], Array], has_alpha: bool, size: tuple[int, int] | None = None) -> "Texture":
         """Return a texture with this one's name and tiles, and other pixels."""
-        texture = Texture(self.name, decode, b"", self.tiles, self.animations, has_alpha)
+        texture = Texture(self.name, decode, b"", self.tiles, self.animations, has_alpha, self.is_loose)
         texture.size = size or self.size
         return texture
+
+    def loosen(self, steps: int, fps: float) -> None:
+        """Make it a model's small image, in which that many frames lie side by side."""
+        width, height = self.size[0] // steps, self.size[1]
+        self.tiles = np.array([(number * width, 0, width, height) for number in range(steps)])
+        self.animations = {0: (steps, fps)} if steps > 1 else {}
+        self.is_loose = True
 
     def read(self) -> Array:
         """Return the pixels without keeping them. A PBR pack's would take gigabytes."""

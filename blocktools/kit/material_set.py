@@ -1,6 +1,6 @@
 """The materials of one kit, which may come from many files. Equal ones are shared."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -55,6 +55,12 @@ class MaterialSet:
         """Return the first texture that had this key or, with no key, this content."""
         tiles = None if texture.tiles is None else (texture.tiles.tobytes(), *texture.animations.items())
         return self._textures.setdefault(key or (_Content.of(texture), texture.size, tiles), texture)
+
+    def made_once(self, key: Hashable, make: Callable[[], Texture]) -> Texture:
+        """Return the texture for that key, which is made only the first time."""
+        if key not in self._textures:
+            self._textures[key] = self.shared(make())
+        return self._textures[key]
 
     def findings(self, pieces: Sequence[Piece], geometry: Geometry) -> Iterator[Finding]:
         """Yield the notes, and each material's problems once for each piece that shows it."""

@@ -83,6 +83,7 @@ class Kit:
     saved: dict[str, Any] = field(default_factory=dict)  # Fields of Settings that the source holds.
     # Every file, folder or pattern that was read. An export never writes over one.
     inputs: frozenset[Path] = frozenset()
+    untinted: frozenset[str] = frozenset()  # The keys of the models that ask for a tint, and have none.
     findings: tuple[Finding, ...] = ()  # What the reader noticed.
 
     def lights(self) -> dict[str, dict[str, Any]]:

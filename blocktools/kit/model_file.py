@@ -42,6 +42,10 @@ class ModelFile:
     geometry: Geometry  # A piece for each, as it stands in the world.
     findings: Sequence[Finding] = ()
     passed_over: PassedOver = field(default_factory=PassedOver)
+    is_in_cells: bool = False  # Its lengths are cells, from the middle of the floor of its own. It is as it is meant.
+    asks_for_a_tint: bool = False
+    lacks: str = ""  # Of a block model: the parent or image without which it is skipped.
+    is_a_template: bool = False  # Of a block model: it only serves others.
 
 
 def is_a_convention(name: str) -> bool:

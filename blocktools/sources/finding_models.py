@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..files.names import LEVEL, check_spelling
 from ..files.paths import shown_path, written_path
 from ..files.patterns import Patterns
+from ..files.resource_packs import BlockModelPath, ResourcePacks, is_an_archive
 from ..formats.tables import tag_table
 from ..kit import naming
 from ..kit.findings import Finding, listing, refusal
@@ -22,7 +23,8 @@ from .version_1 import keys_of_version_1
 
 # Models that are not read. A finding names them, unless the pack has them in another format too.
 _UNREAD = re.compile(r"(?i)\.(dae|stl|ply|3ds|abc|usd[acz]?|vox|max|ma|mb)")
-_FORMAT_WORDS = {"gltf2", "blender", "dae", "collada", "stl", "ply", "usd"}  # Beside the suffixes that are read.
+# A folder with another word here would change the keys of the models in it, and so their ids.
+_FORMAT_WORDS = {"glb", "gltf", "gltf2", "blend", "blender", "fbx", "obj", "dae", "collada", "stl", "ply", "usd"}
 _VARIANT_WORDS = {"binary", "embedded", "unity", "unreal", "godot"}
 _FILLER_WORDS = {"format", "file", "model", "export", "2", "0", "for", *_VARIANT_WORDS}
 
@@ -40,17 +42,21 @@ class Pack(NamedTuple):
     folder: Path  # Where its lock and its `build/` lie.
     models: list[Model]
     findings: list[Finding]
+    resources: ResourcePacks
 
 
 def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
     sources = [Path(os.path.abspath(source)) for source in sources]  # noqa: PTH100 (A link keeps its own name.)
-    found = _files_in(sources, selection.exclude)
+    packs = ResourcePacks()
+    found = _files_in(sources, selection.exclude, packs)
     readable = {path: inside for path, inside in found.items() if is_model(path)}
     if not readable:
         remedy = "Check the path and --exclude."
         raise refusal("no-models", sources[0], f"It holds no {', '.join(MODEL_FORMATS)} files.", remedy)
     is_one_model = len({_stem(path.name) for path in readable}) == 1
-    if is_one_model and not (sources[0].is_dir() or selection.name):
+    if is_an_archive(sources[0]):
+        name, root, folder = selection.name or sources[0].stem, sources[0], sources[0].parent
+    elif is_one_model and not (sources[0].is_dir() or selection.name):
         name = _stem(sources[0].name)
         root = sources[0]
         folder = sources[0].parent
@@ -68,19 +74,26 @@ def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
         cause = f"These are left out for another file of the same name and format, which differs: {listing(twins)}."
         findings.append(Finding("skipped", str(root), cause, "Rename or exclude one of each pair.", "warning"))
     models = [each for each in _models(chosen, readable, root) if not selection.only or each.key in selection.only]
-    return Pack(name, root, folder, models, findings)
+    for path in selection.beneath:
+        if not path.exists():
+            raise refusal("missing-file", path, "There is no such resource pack.", "Check the path.")
+    own_packs = (each.pack for each in map(BlockModelPath.of, readable) if each)
+    packs.stack = [*dict.fromkeys(own_packs), *(packs.top_of(path.absolute()) for path in selection.beneath)]
+    return Pack(name, root, folder, models, findings, packs)
 
 
 def models_in(path: Path) -> list[Path]:
-    return list(filter(is_model, _walk(path) if path.is_dir() else [path]))
+    return list(filter(is_model, _files_in([path.absolute()], (), ResourcePacks())))
 
 
-def _files_in(sources: Sequence[Path], excluded: Sequence[str]) -> dict[Path, Path]:
+def _files_in(sources: Sequence[Path], excluded: Sequence[str], packs: ResourcePacks) -> dict[Path, Path]:
     """Return each file with its path inside its source. A file that is named by itself counts with its folder."""
     patterns = Patterns([pattern.replace("\\", "/").rstrip("/") for pattern in excluded])
     found = {}
     for source in sources:
         top, paths = (source, _walk(source)) if source.is_dir() else (source.parent.parent, iter([source]))
+        if is_an_archive(source):
+            top, paths = source, filter(BlockModelPath.of, packs.files_in(source))
         for path in paths:
             inside = path.relative_to(top)
             if not (excluded and _is_excluded(inside, patterns)):
@@ -105,7 +118,7 @@ def _best_file_for_each_key(readable: Mapping[Path, Path], keys: Mapping[Path, s
 
 def _is_another_model(path: Path, chosen: Path) -> bool:
     """Tell whether a file that shares its key with the chosen one is more than a copy of it in another form."""
-    if path == chosen or path.suffix.lower() != chosen.suffix.lower():
+    if path == chosen or path.suffix.lower() != chosen.suffix.lower() or BlockModelPath.of(path):
         return False
     words = {word for each in (path, chosen) for word in re.findall(r"[^\W_]+", each.parent.name.lower())}
     return words.isdisjoint(_VARIANT_WORDS) and not filecmp.cmp(path, chosen, shallow=False)
@@ -117,7 +130,7 @@ def _models(chosen: Mapping[str, Path], readable: Mapping[Path, Path], root: Pat
     models = []
     for key in sorted(chosen, key=naming.natural):
         path = chosen[key]
-        name = _stem(path.name)
+        name = key.partition("/")[2].replace("/", "_") if BlockModelPath.of(path) else _stem(path.name)
         others = name, stems_inside[path], f"{root.name}/{key}", f"{path.parent.name}/{path.name}"
         models.append(Model(path, name, key, (old_keys.get(path, ""), *others)))
     return models
@@ -127,7 +140,10 @@ def _key(path: Path, inside: Path, root: Path, sources: Sequence[Path]) -> str:
     """Return a model's key.
 
     A source far from the root counts as if it lay beside it, so that no private path is written.
+    A block model has one key in every pack, so that one pack can lie over another.
     """
+    if block_model := BlockModelPath.of(path):
+        return unicodedata.normalize("NFC", f"{block_model.namespace}/{block_model.name}")
     written = written_path(path, root)
     if written.startswith("../../") or Path(written).is_absolute():
         folder = next((source.name for source in sources if source in path.parents), "")
@@ -140,8 +156,7 @@ def _key(path: Path, inside: Path, root: Path, sources: Sequence[Path]) -> str:
 def _is_named_for_a_format(folder: str) -> bool:
     """Tell whether the folder is named like `gltf`, `OBJ format` or `fbx(unity)`."""
     words = {word.removesuffix("s") for word in re.findall(r"[^\W_]+", folder.lower())}
-    formats = _FORMAT_WORDS | {suffix.removeprefix(".") for suffix in MODEL_FORMATS}
-    return bool(words & formats) and words <= formats | _FILLER_WORDS
+    return bool(words & _FORMAT_WORDS) and words <= _FORMAT_WORDS | _FILLER_WORDS
 
 
 def _stem(name: str) -> str:

@@ -15,12 +15,12 @@ from ..files.patterns import Patterns
 from ..files.reading import read_text
 from ..files.toml import Table, parse_toml, toml_key, toml_lines
 from ..kit.findings import Finding, Suggestions, refusal, stop_on_errors
-from ..kit.options import ANGLES, FACTORS, OFFSET, SWITCH, TAG, TEXT, Kind, is_list, of_type, option, options_of
+from ..kit.options import ANGLES, COLOR, FACTORS, OFFSET, SWITCH, TAG, TEXT, Kind, is_list, of_type, option, options_of
 from ..kit.piece_settings import PieceSettings
 from ..mesh import axes
 from ..settings import read_saved
 
-_KEYS = ("name", "models", "unit", "origin", "exclude", "export", "pieces")
+_KEYS = ("name", "models", "unit", "origin", "exclude", "beneath", "export", "pieces")
 _TABLE = of_type(dict, "a table")
 _PATHS = Kind(
     "a path in quotes, or a list of them",
@@ -36,6 +36,7 @@ class ModelSettings(PieceSettings):
     rotate: tuple[float, ...] = option(ANGLES, (0, 0, 0), "Rotate", "Turns it by degrees about x, then y, then z")
     center: bool = option(SWITCH, False, "Center", "Stand its bounds on the middle of its cell's floor")
     offset: tuple[float, ...] = option(OFFSET, (0, 0, 0), "Offset", "Moves the geometry from its origin")
+    tint: str = option(COLOR, "", "Tint", "The color of the faces that ask for one, as grass and leaves do")
     split: bool = option(SWITCH, False, "Split", "Make a piece of each of its objects")
 
     @property
@@ -112,6 +113,7 @@ class KitFile:
     name: str
     patterns: list[Path]  # Of the models, which may be plain paths.
     exclude: Sequence[str]
+    beneath: list[Path]
     style: Style
     rules: Rules
     saved: dict[str, Any]  # Fields of Settings.
@@ -138,6 +140,7 @@ def read_kit_file(path: Path) -> KitFile:
         name=table.get("name", TEXT, "").strip() or path.stem,
         patterns=[path_in(path, written) for written in table.get("models", _PATHS, [])],
         exclude=table.get("exclude", _PATHS, []),
+        beneath=[path_in(path, written) for written in table.get("beneath", _PATHS, [])],
         style=Style(**table.options(Style)),
         rules=rules,
         saved=read_saved(export, path, table.findings),

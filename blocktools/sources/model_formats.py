@@ -1,11 +1,12 @@
 """The kinds of model file. A new kind is a row of this table, and a module that reads it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
+from ..files.resource_packs import BlockModelPath
 from ..formats.common.model_images import ModelImages
 from ..kit.model_file import ModelFile
 
@@ -23,6 +24,7 @@ class ModelFormat:
     importer: str = ""  # The operator with which Blender opens what that does not read.
     importer_options: Mapping[str, bool] = field(default_factory=dict)
     if_unreadable: str = "Export it again."  # The remedy if Blender cannot open it.
+    fits: Callable[[Path], object] = bool  # Tells by its path whether a file with that suffix is such a model.
 
     @property
     def own_reader(self) -> OwnReader | None:
@@ -47,6 +49,8 @@ MODEL_FORMATS = {
     ".blend": _BLEND,
     ".fbx": ModelFormat("..formats.fbx.reader", "wm.fbx_import"),
     ".obj": ModelFormat("..formats.obj.reader"),
+    ".bbmodel": ModelFormat("..blockbench.bbmodel"),
+    ".json": ModelFormat("..blockbench.block_models", fits=BlockModelPath.of),
 }
 
 
@@ -55,4 +59,4 @@ def format_of(path: Path) -> ModelFormat:
 
 
 def is_model(path: Path) -> bool:
-    return path.suffix.lower() in MODEL_FORMATS
+    return path.suffix.lower() in MODEL_FORMATS and bool(format_of(path).fits(path))

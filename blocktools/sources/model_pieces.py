@@ -35,6 +35,7 @@ class PieceMaker:
     rules: Rules
     materials: MaterialSet
     floor: Array  # The middle of a cell's floor, from the origin of the piece in it.
+    unit: float
 
     def pieces_of(
         self, whole: Piece, file: ModelFile, settings: ModelSettings
@@ -42,6 +43,8 @@ class PieceMaker:
         """Return the pieces of a file that shows something, with their geometry and findings. Colliders come last."""
         if settings.is_turned_or_scaled:
             file = _transformed(file, settings.matrix)
+        if file.is_in_cells:
+            file = self._in_its_cell(file)
         roles = roles_in(file, whole.name, settings.split)
         if roles.is_split:
             by_head = {head: self._split_off(head, whole, file, roles, settings) for head in roles.heads}
@@ -54,7 +57,20 @@ class PieceMaker:
             if colliding := [index for index in roles.colliding if roles.owners[index] == head]:
                 groups.append(_Group(_collider(group.piece.source, whole.place), group.placing, colliding))
         findings = list(_findings(by_head, whole, file, roles))
+        for group in groups:
+            group.piece.freeform = file.is_in_cells
         return [group.piece for group in groups], _geometry(file, groups, self.materials), findings
+
+    def _in_its_cell(self, file: ModelFile) -> ModelFile:
+        """Give it the kit's unit and origin. Its first object stays at that origin, and no socket is scaled."""
+        if self.unit == 1 and not self.floor.any():
+            return file
+        placed = _transformed(file, moves(self.floor, np.eye(3) * self.unit)).geometry
+        first, *others = file.objects
+        poses = (moves(self.floor + self.unit * each.pose[:3, 3], each.pose[:3, :3]) for each in others)
+        return replace(
+            file, objects=[first, *(each._replace(pose=pose) for each, pose in zip(others, poses))], geometry=placed
+        )
 
     def _all_as_one(self, whole: Piece, file: ModelFile, roles: Roles, settings: ModelSettings) -> _Group:
         part = _part(whole, file.objects[roles.main].name)
@@ -118,7 +134,7 @@ def _findings(by_head: dict[int, _Group], whole: Piece, file: ModelFile, roles: 
         yield from (replace(finding, place=piece.place, piece=piece.source) for finding in each.findings)
     for kind, index in roles.left_out:
         file.passed_over.add(kind, file.objects[index].name)
-    if len(roles.shown) > len(roles.heads):
+    if len(roles.shown) > len(roles.heads) and not file.is_in_cells:
         names = [file.objects[index].name for index in roles.shown]
         cause = f"Its {len(names)} objects are merged into one piece: {listing(names)}."
         yield whole.finding("merged", cause, "--split makes a piece of each.", severity="note")

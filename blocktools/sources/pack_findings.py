@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ..files.paths import shown_path
 from ..image import images
-from ..kit.findings import Finding, listing
+from ..kit.findings import Finding, counted, listing
 from ..kit.model_file import PassedOver
+from ..tiles.tints import GRASS
 
 _MISSED = ("animations", "material variants", "lines and points")  # These may be what the model was bought for.
 
@@ -27,6 +28,24 @@ def passed_over_findings(by_file: Mapping[Path, PassedOver], root: Path) -> Iter
             cause += f" They are in {listing([path.name for path in paths], 3)}."
         place = shown_path(root if len(paths) > 1 else paths[0])
         yield Finding("passed-over", place, cause, "", "warning" if kind in _MISSED else "note")
+
+
+def lacking_findings(lacking: Mapping[str, str], root: Path) -> Iterator[Finding]:
+    """`lacking` has, by the name of each block model that is skipped, a parent or an image that no pack has."""
+    if lacking:
+        cause = (
+            f"It lacks the parents or images of {counted(len(lacking), 'block model')}, which are left out: "
+            f"{listing(list(lacking), 5)}. They need {listing(list(dict.fromkeys(lacking.values())), 5)}."
+        )
+        remedy = 'Add a pack that has those, with beneath = "other.zip" in a kit file or with --beneath.'
+        yield Finding("skipped", shown_path(root), cause, remedy, "warning")
+
+
+def tint_findings(names: list[str], root: Path) -> Iterator[Finding]:
+    if names:
+        cause = f"These models have faces that a game colours, and that may be grey without: {listing(names)}."
+        remedy = f'Give each tint = "{GRASS}" or another in a kit file. `blocktools init` writes one.'
+        yield Finding("no-tint", shown_path(root), cause, remedy, "note")
 
 
 def outside_images(inputs: Iterable[Path], sources: Iterable[Path], root: Path) -> Iterator[Finding]:

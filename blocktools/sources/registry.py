@@ -7,11 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from ..files.resource_packs import ARCHIVES
 from ..image import images
 from ..kit.findings import UsageError, refusal
 from ..kit.model import Kit
 from ..tiles.atlas import SHEET_SUFFIXES
-from .model_formats import MODEL_FORMATS
+from .model_formats import MODEL_FORMATS, is_model
 from .selection import Reader, Selection
 
 
@@ -21,7 +22,7 @@ def _block_sets(paths: list[Path], selection: Selection, reader: Reader) -> list
     from .models import read_models_of
 
     if selection.is_for_models:
-        raise UsageError("--name, --split and --exclude are for model files, not for a .toml")
+        raise UsageError("--name, --split, --exclude and --beneath are for model files, not for a .toml")
     kits = [
         read_models_of(read_kit_file(path), selection, reader)
         if is_kit_file(path)
@@ -62,7 +63,7 @@ class Source(NamedTuple):
 SOURCES = {
     "block set": Source((".toml",), _block_sets),
     "blend": Source((".blend",), _blend),
-    "models": Source(tuple(MODEL_FORMATS), _models),
+    "models": Source((*MODEL_FORMATS, *ARCHIVES), _models),
     "grid image": Source(images.SUFFIXES, _tiles),
     "sprite sheet": Source(SHEET_SUFFIXES, _tiles),
 }
@@ -73,7 +74,10 @@ def kind_of(path: Path | str) -> str:
 
     A folder has none: it holds models to the command, and tiles to the panel.
     """
-    return next((kind for kind, source in SOURCES.items() if str(path).lower().endswith(source.suffixes)), "")
+    kinds = [kind for kind, source in SOURCES.items() if str(path).lower().endswith(source.suffixes)]
+    if "models" in kinds[:-1] and not is_model(Path(path).absolute()):  # A .json may also be a sprite sheet.
+        kinds.remove("models")
+    return next(iter(kinds), "")
 
 
 def read_kits(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
@@ -81,7 +85,7 @@ def read_kits(paths: list[Path], selection: Selection, reader: Reader) -> list[K
         if not path.exists():
             raise refusal("missing-file", path, "There is no such file or folder.", "Check the path.")
         if not path.is_dir() and not kind_of(path):
-            remedy = f"Use a block set (.toml), or {', '.join(MODEL_FORMATS)}."
+            remedy = f"Use a block set (.toml), a resource pack, or {', '.join(MODEL_FORMATS)}."
             raise refusal("unknown-source", path, "This kind of file is no source.", remedy)
     kinds = {"models" if path.is_dir() else kind_of(path) for path in paths}
     if kinds == {"blend", "models"}:

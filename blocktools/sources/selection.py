@@ -35,8 +35,9 @@ class Selection:
     unit: float | None = None
     lock: Path | None = None  # If it is not in its usual place.
     only: Collection[str] = ()  # The keys of the models to read, if not all.
+    beneath: Sequence[Path] = ()  # Resource packs that only give parents and images.
     is_for_levels: bool = False  # Then an exported .glb is a kit, and no model file.
 
     @property
     def is_for_models(self) -> bool:
-        return bool(self.name or self.split or self.exclude)
+        return bool(self.name or self.split or self.exclude or self.beneath)

@@ -12,6 +12,7 @@ from ..kit.findings import Finding, listing
 from ..kit.model import Kit, Piece
 from ..kit.origins import ORIGINS
 from ..kit.piece_keys import PieceKey
+from ..tiles.tints import GRASS, usual_tint
 
 _SLACK = 1 / 8  # Of the unit.
 
@@ -35,7 +36,9 @@ def unit_of(kit: Kit) -> float:
     A round number counts for more, since grass and roofs overhang a module by the same amount in many models.
     """
     low, high = kit.geometry.bounds
-    sizes = np.nan_to_num(high - low)[:, :2]
+    sizes = np.nan_to_num(high - low)[[not piece.freeform for piece in kit.pieces], :2]
+    if not len(sizes):  # All are measured in cells.
+        return kit.unit
     counts = Counter(width for both in sizes.tolist() for width in set(map(_exact_width, both)) if width)
     scores = {width: (count - 1) * sqrt(width) * (4 if _is_round(width) else 1) for width, count in counts.items()}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else usual_size(sizes.max(axis=1))
@@ -55,7 +58,9 @@ def stance_of(kit: Kit) -> Stance:
     floor = ORIGINS[kit.origin].to_floor_center * kit.unit
     low, high = (np.nan_to_num(bound) - floor for bound in kit.geometry.bounds)
     parts = {socket.piece for piece in kit.pieces for socket in piece.sockets}
-    is_a_model = np.array([not piece.made_for and piece.source not in parts for piece in kit.pieces], bool)
+    is_a_model = np.array(
+        [not (piece.made_for or piece.freeform or piece.source in parts) for piece in kit.pieces], bool
+    )
     gaps = np.maximum(low, -high)[:, :2].max(axis=1)
     is_far = is_a_model & (gaps > np.maximum((high - low)[:, :2].max(axis=1) / 2, kit.unit * (0.5 + _SLACK)))
     is_sunk = is_a_model & ~is_far & (np.minimum(-low, high)[:, 2] > _SLACK * kit.unit) & (-low > high / 4)[:, 2]
@@ -76,7 +81,13 @@ def stance_findings(kit: Kit, placed: Collection[str]) -> Iterator[Finding]:
 
 
 def advice_on(kit: Kit) -> list[Advice]:
-    """Return the rules that stand a pack's models in their cells."""
+    """Return the rules that stand a pack's models in their cells, and give grass and leaves their usual colours."""
+    tinted = (piece for piece in kit.pieces if piece.source in kit.untinted)
+    tints = {piece.source: {"tint": usual_tint(piece.name) or GRASS} for piece in tinted}
+    return _on_standing(kit) + [Advice("These have faces that a game colours.", tints)] * bool(tints)
+
+
+def _on_standing(kit: Kit) -> list[Advice]:
     stance = stance_of(kit)
     models = int(stance.is_a_model.sum())
     if stance.is_far.sum() > models / 3:

@@ -15,7 +15,7 @@ from ..image import images
 from ..image.images import Decoder
 from ..kit import image_checks, naming
 from ..kit.findings import Finding, InputError, listing, refusal
-from ..kit.packing import on_shelves
+from ..sheets.packing import on_shelves
 from . import mcmeta, sprite_sheets, tiled
 from .aseprite_tags import strips_in_sheet
 from .grid import Grid

@@ -44,6 +44,15 @@ def frames_of(face: Face, atlas: Atlas) -> Frames:
     else:
         size = _frame_size(atlas.crop(index), strip, is_said=bool(strip or face.fps), is_on_grid=atlas.tiles.is_grid)
         drawn, strip = _cut(atlas.crop(index), size, strip or Strip(), face)
+    return _timed(drawn, strip, face)
+
+
+def frames_in(pixels: Array, strip: Strip, name: str) -> Frames:
+    """Return the frames of an image that is no tile of an atlas. The strip must state their size."""
+    return _timed(*_cut(pixels, strip.frame_size, strip, Face(name)), Face(name))
+
+
+def _timed(drawn: list[Array], strip: Strip, face: Face) -> Frames:
     _check_count(len(drawn), face)
     if len(drawn) == 1:
         return Frames(drawn, Steps([1], 0, is_rough=False), fades=False)

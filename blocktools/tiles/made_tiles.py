@@ -12,7 +12,7 @@ from ..image import images
 from ..kit import image_checks
 from ..kit.block import Block, Face
 from ..kit.findings import Finding, listing
-from ..kit.packing import sheet_for
+from ..sheets.packing import sheet_for
 from .atlas import Atlas
 from .frames import Frames, frames_of
 from .places import Tiles, crop, made_name
@@ -64,7 +64,7 @@ def _faces(blocks: Sequence[Block], atlas: Atlas) -> Iterable[Face]:
     return dict.fromkeys(face._replace(rotate=0, flip="") for face in faces)
 
 
-def _painted(tile: Array, tint: str, under: Array | None, color_key: str) -> Array:
+def painted(tile: Array, tint: str, under: Array | None, color_key: str) -> Array:
     """Tint the tile and lay it over another. This is done in sRGB, as in the games that such tiles come from."""
     if not tint and under is None:
         return tile
@@ -103,7 +103,7 @@ def _extended(atlas: Atlas, made: dict[str, _Made], color_key: str) -> Atlas:
     pixels = np.pad(atlas.pixels, ((0, height - old_height), (0, width - old_width), (0, 0)))
     steps = ((each, frame) for each in made.values() for frame in each.frames.each_step())
     for rect, (each, frame) in zip(np.array(rects), steps):
-        crop(pixels, rect)[:] = _painted(frame, each.face.tint, each.under, color_key)
+        crop(pixels, rect)[:] = painted(frame, each.face.tint, each.under, color_key)
     tiles = Tiles((width, height), np.vstack([atlas.tiles.rects, rects]), names)
     return replace(atlas, tiles=tiles, pixels=pixels, image=None)
 

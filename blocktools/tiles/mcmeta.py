@@ -19,16 +19,18 @@ def strips_in_folder(files: Mapping[str, Path]) -> dict[str, Strip]:
     strips = {}
     for name, image in files.items():
         path = image.with_name(image.name + SUFFIX)
-        if not path.is_file():
-            continue
-        try:
-            animation = read_json(path).get("animation")
-            if animation is not None:
-                strips[name] = _strip(animation)
-        except WRONG_VALUE as error:
-            cause = f"Its animation lacks a value, or has a wrong one: {error}."
-            raise refusal("bad-sheet", path, cause, "Mend it, or delete the file.") from None
+        if path.is_file() and (strip := strip_in(read_json(path), path)):
+            strips[name] = strip
     return strips
+
+
+def strip_in(document: Any, place: Path) -> Strip | None:
+    try:
+        animation = document.get("animation")
+        return None if animation is None else _strip(animation)
+    except WRONG_VALUE as error:
+        cause = f"Its animation lacks a value, or has a wrong one: {error}."
+        raise refusal("bad-sheet", place, cause, "Mend it, or delete the file.") from None
 
 
 def _strip(animation: dict[str, Any]) -> Strip:

@@ -6,16 +6,21 @@ import numpy as np
 
 from .atlas import Atlas
 
+GRASS = "#7cbd6b"
 _USUAL = {
-    re.compile(r"(^|_)(grass(_block)?(_top|_bottom|_side_overlay)?|fern(_top|_bottom)?|tallgrass)$"): "#7cbd6b",
+    re.compile(r"(^|_)(grass(_block)?(_top|_bottom|_side_overlay)?|fern(_top|_bottom)?|tallgrass)$"): GRASS,
     re.compile(r"^(?!.*(pale|dead)).*(^|_)(leaves|vine|lily_pad|waterlily)($|_)"): "#59ae30",
     re.compile(r"^water(_still|_flow)?$"): "#3f76e4",
 }
 
 
+def usual_tint(name: str) -> str:
+    return next((tint for pattern, tint in _USUAL.items() if pattern.search(name.lower())), "")
+
+
 def wanted_tint(name: str, atlas: Atlas) -> str:
     """Return the usual colour for a tile of that name if it is grey, and else nothing."""
-    tint = next((tint for pattern, tint in _USUAL.items() if pattern.search(name.lower())), "")
+    tint = usual_tint(name)
     if not tint or name not in atlas.tiles.names:
         return ""
     pixels = atlas.crop(atlas.tiles.find(name))

@@ -37,9 +37,9 @@ from blocktools.sources.model_formats import MODEL_FORMATS, ModelFormat
 PACKAGE = ROOT / "blocktools"
 # Each folder or module may import those before it.
 LAYERS = """
-    base image mesh collision kit families files ids
+    base image mesh collision kit families sheets files ids
     formats.common formats.tables formats.text formats.gltf formats.obj formats.fbx formats.godot formats.luanti formats
-    output settings pipeline tiles blocks
+    output settings pipeline tiles blocks blockbench
     levels.text levels.building levels.lighting levels.baking levels.editing levels
     sources standalone viewer viewer.drawing cli
     blender.data blender.images blender.materials blender.read blender.blocks blender.packs blender.pieces blender.levels

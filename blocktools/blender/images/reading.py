@@ -24,6 +24,7 @@ TILES = "blocktools_tiles"
 NAMES = "blocktools_tile_names"
 SIZE = "blocktools_size"
 COLOR_KEY = "blocktools_color_key"
+STEPS = "blocktools_steps"  # Of a model's small image: how many frames lie side by side in it, and their rate.
 
 
 def decode_file(path: Path) -> Array:
@@ -114,6 +115,9 @@ def texture_of(image: Image, stays_open: bool, fresh: Array | None = None) -> Te
     if TILES in custom(image):
         texture.tiles = _fitted_tiles(image, texture.size)
         texture.animations = tiles_of(image).animations
+    elif STEPS in custom(image):
+        count, fps = image[STEPS]
+        texture.loosen(int(count), fps)
     return texture
 
 

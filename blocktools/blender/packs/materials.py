@@ -12,6 +12,7 @@ from ...mesh.materials import UNMOVED, Material, TextureMap
 from ...mesh.uv_transforms import as_parts
 from ..data.node_trees import add_node
 from ..data.stubs import custom, pack
+from ..images.reading import STEPS
 
 COLORS = "Color"  # The attribute of vertex colours.
 UV_MAPS = ("UVMap", "UVMap 2")
@@ -47,12 +48,16 @@ class Wardrobe:
             image.alpha_mode = "CHANNEL_PACKED"  # Or an opaque material would be dark where its alpha is low.
             image.colorspace_settings.is_data = not is_color
             image[_MADE_FROM] = checksum
+            if texture.is_loose:
+                image[STEPS] = [float(each) for each in texture.animations.get(0, (1, 0))]
             self._images[checksum] = image
         return self._images[checksum]
 
     def _checksum(self, texture: Texture) -> str:
         if texture not in self._checksums:
-            self._checksums[texture] = f"{crc32(texture.encoded):08x} {len(texture.encoded)}"
+            self._checksums[texture] = f"{crc32(texture.encoded):08x} {len(texture.encoded)}" + str(
+                texture.animations or ""
+            )
         return self._checksums[texture]
 
 

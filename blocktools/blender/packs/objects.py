@@ -21,7 +21,7 @@ from ...sources.kit_file import ModelSettings
 from ..blocks.block_objects import remove
 from ..data.changes import VIEW
 from ..data.properties import ModelItem, settings_of
-from ..data.stubs import current, custom, mesh_of
+from ..data.stubs import current, custom, marks, mesh_of
 from ..read.kits import NAME_LIMIT, labels
 from ..read.packs import SOCKET
 from ..read.stamps import stamp_of
@@ -29,7 +29,7 @@ from .materials import Wardrobe
 from .meshes import mesh_for
 from .reading import Pack
 
-OF_THE_WHOLE_MODEL = ("scale", "rotate", "split")  # The settings that a part shares with its model.
+OF_THE_WHOLE_MODEL = ("scale", "rotate", "split", "tint")  # The settings that a part shares with its model.
 
 
 def is_edited(item: ModelItem) -> bool:
@@ -139,6 +139,8 @@ class Update:
         if obj.name == item.label:  # Else the artist has renamed it.
             name = naming.shortened(piece.name, NAME_LIMIT - len(piece.tag) - 2)
             obj.name = item.label = self._labels.claim(name, piece.tag, instead_of=obj.name)
+        if as_read.freeform:
+            marks(obj).blocktools_freeform = True
         item.piece_name = piece.name
         item.is_auto = piece.auto or not as_read.tag
         item.is_main = not piece.collider_of and as_read.source not in self._parts

@@ -84,7 +84,7 @@ def _as_init_would(path: Path, pack: Pack) -> tuple[Pack, Tables]:
     unit = unit_of(pack.kit)
     changes = {key: rule for advice in advice_on(replace(pack.kit, unit=unit)) for key, rule in advice.rules.items()}
     pack = read_pack(path, changes, None) if changes else pack
-    findings = tuple(each for each in pack.kit.findings if each.code not in ("far-origin", "sunk"))
+    findings = tuple(each for each in pack.kit.findings if each.code not in ("far-origin", "sunk", "no-tint"))
     return replace(pack, kit=replace(pack.kit, unit=unit, findings=findings)), changes
 
 

@@ -14,7 +14,6 @@ from ...kit.model import Kit
 from ...kit.model_file import ModelFile
 from ...sources.finding_models import models_in
 from ...sources.kit_file import Rules, is_kit_file, read_kit_file
-from ...sources.model_formats import is_model
 from ...sources.models import read_models, read_models_of
 from ...sources.registry import kind_of
 from ...sources.selection import Selection
@@ -61,7 +60,7 @@ def is_a_pack(path: Path) -> bool:
         return bool(models) and not (has_tiles and all(each.suffix.lower() == ".blend" for each in models))
     if kind_of(path) == "block set":
         return path.is_file() and is_kit_file(path)
-    return is_model(path) and path.is_file()
+    return kind_of(path) in ("models", "blend") and path.is_file()
 
 
 def changes_in(settings: KitSettings) -> Tables:

@@ -33,6 +33,7 @@ def save_kit_file(kit: Collection, path: Path) -> list[str]:
         "unit": settings.style.unit,
         "origin": "" if settings.style.origin == "bottom" else settings.style.origin,
         "exclude": [*(old.exclude if old else ()), *(glob.escape(key.rpartition("/")[2]) for key in sorted(left_out))],
+        "beneath": [written_path(each, path.parent) for each in (old.beneath if old else ())],
     }
     rules = (old.rules if old else Rules()).changed_by(_changes(settings, left_out))
     head = {key: value for key, value in head.items() if value}

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from ...base.arrays import Array
 from ...files.reading import read_image_file
+from ...files.resource_packs import ResourcePacks
 from ...files.stray_images import StrayImages
 from ...image import images
 from ...image.textures import Texture
@@ -26,6 +27,8 @@ class ModelImages:
     strays: StrayImages
     decode: BytesDecoder
     need_blender_for: Callable[[list[Path]], None]
+    packs: ResourcePacks = field(default_factory=ResourcePacks)
+    tint: str = ""  # For the faces that ask for one, in the model that is being read.
     _of_files: dict[Path, Texture] = field(default_factory=dict)
 
     def find(self, written: str, holder: Path) -> Path | None:

@@ -11,7 +11,7 @@ from ...image.png import encode_png
 from ...kit.block import Block, Face
 from ...kit.shapes import SHAPES, Box, turned_box
 from ...mesh import axes
-from ...mesh.materials import Material
+from ...mesh.materials import Alpha, Material, TileImage
 from ..common.output import Output
 from ..common.side_textures import Textured, cut_at_half, display_color, image_files, with_plain_uvs
 from ..common.welded_kit import Entry, WeldedKit
@@ -20,6 +20,7 @@ from ..text.model_files import Encoder
 from . import media
 from .lua import Code, lua
 from .names import NodeNames
+from .plain_boxes import as_plain_boxes
 
 _FACES = ("top", "bottom", "right", "left", "back", "front")
 _WHOLE = [[-0.5, -0.5, -0.5, 0.5, 0.5, 0.5]]
@@ -44,7 +45,7 @@ class Nodes:
         self.names = names
         self.output = Output()
         self.losses: dict[str, list[str]] = defaultdict(list)  # What Luanti cannot carry, and of which pieces.
-        self._tiles: dict[Face, Any] = {}
+        self._tiles: dict[object, Any] = {}
         self._mesh_tile = cache(self._tile_of_material)
         self._materials = cut_at_half(kit.materials)
         self._sendable = cache(media.sendable)
@@ -60,7 +61,8 @@ class Nodes:
         block = entry.piece.block() if entry.piece and self.kit.tile_image else None
         materials = self.kit.materials_of(entry)
         alphas = {material.alpha for material in materials}
-        look = (block and self._of_block(entry, block, stem, alphas == {"opaque"})) or self._of_mesh(entry, stem)
+        look = self._of_block(entry, block, stem, alphas) if block else self._of_plain_boxes(entry, stem, alphas)
+        look = look or self._of_mesh(entry, stem)
         glow = max(part for material in materials for part in material.emission)
         reach = max(14 * glow, (entry.fact("light") or {}).get("range", 0) / self.kit.unit)  # In nodes.
         is_cube = look.get("drawtype", "normal") in ("normal", "glasslike", "allfaces")
@@ -102,25 +104,20 @@ class Nodes:
         fixed = {"type": "fixed", "fixed": np.clip(boxes, -_REACH, _REACH).tolist()}
         return {"collision_box": fixed, "selection_box": fixed}
 
-    def _of_block(self, entry: Entry, block: Block, stem: str, is_opaque: bool) -> Definition | None:
+    def _of_block(self, entry: Entry, block: Block, stem: str, alphas: set[Alpha]) -> Definition | None:
         """Return a look with a draw type of Luanti's own, or None if the block needs a mesh."""
         shape = SHAPES[block.shape]
         faces = [block.face(name) or block.face("front") for name in _FACES]
         if (shape.polygons and block.shape != "cross") or None in faces:
             return None
         tiles = [self._tile(face, f"{stem}-{name}") for face, name in zip(faces, _FACES) if face]
-        is_even = tiles.count(tiles[0]) == len(tiles)
         if block.shape == "cross":
             return {"drawtype": "plantlike", "tiles": tiles[-1:], "inventory_image": self._still(tiles[-1])}
-        tiles = tiles[:1] if is_even else tiles
-        if block.shape == "cube" and is_opaque:
-            return {"tiles": tiles}
-        if block.shape == "cube" and is_even:
-            return {"drawtype": "glasslike" if self.kit.is_one_with_its_like(entry) else "allfaces", "tiles": tiles}
-        box = {"type": "fixed", "fixed": _node_boxes(block.boxes if block.shape == "boxes" else shape.boxes)}
+        boxes = block.boxes if block.shape == "boxes" else shape.boxes
+        look = self._of_boxes(entry, boxes, tiles, alphas, is_a_cube=block.shape == "cube")
         if not block.has_arms:
-            return {"drawtype": "nodebox", "tiles": tiles, "node_box": box}
-        box["fixed"] = _node_boxes(shape.post or shape.boxes)
+            return look
+        box = {"fixed": _node_boxes(shape.post or shape.boxes)}
         for turns, side in enumerate(("front", "right", "back", "left")):
             box[f"connect_{side}"] = _node_boxes(tuple(turned_box(each, turns) for each in shape.arm))
         joins = entry.fact("joins")
@@ -131,8 +128,27 @@ class Nodes:
         others = [self.names.nodes[self._ids[tag]] for tag in (entry.tag, *joins.get("with", ()), *one_way)]
         if joins.get("cubes"):
             others.append("group:blocktools_joined")
-        connected = box | {"type": "connected"}
-        return {"drawtype": "nodebox", "tiles": tiles, "node_box": connected, "connects_to": others, "paramtype2": None}
+        return look | {"node_box": {"type": "connected", **box}, "connects_to": others, "paramtype2": None}
+
+    def _of_plain_boxes(self, entry: Entry, stem: str, alphas: set[Alpha]) -> Definition | None:
+        if not (plain := as_plain_boxes(self.kit, entry)):
+            return None
+        images = zip(plain.tiles, _FACES)
+        tiles = [
+            self._tile_of((each.frames.tobytes(), each.frames.shape, each.fps), each, f"{stem}-{name}")
+            for each, name in images
+        ]
+        return self._of_boxes(entry, plain.boxes, tiles, alphas, is_a_cube=plain.boxes == SHAPES["cube"].boxes)
+
+    def _of_boxes(
+        self, entry: Entry, boxes: tuple[Box, ...], tiles: list[Any], alphas: set[Alpha], is_a_cube: bool
+    ) -> Definition:
+        tiles = tiles[:1] if tiles.count(tiles[0]) == len(tiles) else tiles
+        if is_a_cube and alphas == {"opaque"}:
+            return {"tiles": tiles}
+        if is_a_cube and len(tiles) == 1:
+            return {"drawtype": "glasslike" if self.kit.is_one_with_its_like(entry) else "allfaces", "tiles": tiles}
+        return {"drawtype": "nodebox", "tiles": tiles, "node_box": {"type": "fixed", "fixed": _node_boxes(boxes)}}
 
     @cached_property
     def _reaching_for(self) -> dict[str, list[str]]:
@@ -156,16 +172,21 @@ class Nodes:
         if face not in self._tiles:
             assert self.kit.tile_image
             frames, fps = self.kit.tile_image(face)
-            frames = face.oriented(frames)
+            self._tile_of(face, TileImage(face.oriented(frames), fps), stem)
+        return self._tiles[face]
+
+    def _tile_of(self, key: object, image: TileImage, stem: str) -> Any:
+        if key not in self._tiles:
+            frames, fps = image
             count, height, width = frames.shape[:3]
             strip = frames.reshape(-1, width, 4)
             name = f"{stem}.png"
             self.output.files[f"{self.names.mod}/textures/{name}"] = lambda: [encode_png(strip)]
-            self._tiles[face] = name
+            self._tiles[key] = name
             if count > 1:
                 playing = {"type": "vertical_frames", "aspect_w": width, "aspect_h": height, "length": count / fps}
-                self._tiles[face] = {"name": name, "animation": playing}
-        return self._tiles[face]
+                self._tiles[key] = {"name": name, "animation": playing}
+        return self._tiles[key]
 
     def _of_mesh(self, entry: Entry, stem: str) -> Definition:
         self.output.files[f"{self.names.mod}/models/{stem}.x"] = partial(self._encoder.piece, entry)

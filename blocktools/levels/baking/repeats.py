@@ -18,8 +18,8 @@ import numpy as np
 from ...base.arrays import Array, power_of_two, run_bounds, spread
 from ...formats.common.welded_kit import WeldedKit
 from ...image.textures import Texture
-from ...kit.packing import on_shelves, shelf_width
 from ...mesh.materials import UNMOVED, Animation, Material
+from ...sheets.packing import on_shelves, shelf_width
 from .squares import Looks
 
 _MOST_REPEATS = 16
@@ -61,7 +61,7 @@ class _Patch:
 
     @property
     def cell(self) -> Array:
-        """The size of the lone tile's part, as `kit/packing.py` has it."""
+        """The size of the lone tile's part, as `sheets/packing.py` has it."""
         return np.array([power_of_two(2 * side) for side in self.rect[2:].tolist()])
 
     @property

@@ -10,8 +10,8 @@ from ...base import limits
 from ...base.arrays import Array
 from ...kit.findings import refusal, suggestion
 from ...kit.origins import ORIGINS
-from ...kit.packing import on_shelves
 from ...mesh.axes import to_gltf
+from ...sheets.packing import on_shelves
 from .. import poses
 from ..models import read_kit
 from ..places import EYE, FACINGS, Sight

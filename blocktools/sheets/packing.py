@@ -4,9 +4,11 @@ Each tile lies in the middle of a cell that its edge pixels fill. A cell's sides
 the tile's, and it lies at a multiple of its size, so no mipmap mixes two cells before a cell is down to one pixel.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from math import ceil, sqrt
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,11 +17,11 @@ from ..base import limits
 from ..base.arrays import Array, distinct, power_of_two
 from ..image import images
 from ..image.textures import Texture
+from ..kit.findings import refusal
+from ..kit.model import Kit
+from ..kit.tile_lookup import tiles_under
 from ..mesh.geometry import Geometry
 from ..mesh.materials import UNMOVED, Animation, Material, TextureMap
-from .findings import refusal
-from .model import Kit
-from .tile_lookup import tiles_under
 
 
 def pack_tiles(kit: Kit) -> Kit:
@@ -79,23 +81,26 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     triangles, tile_of = _triangles_on_tiles(kit, atlas)
     if not len(triangles):
         return kit
-    animated = {tile: _frames(atlas, tile) for tile in distinct(tile_of).tolist() if tile in atlas.animations}
+    in_step = _in_step(atlas, [tile for tile in distinct(tile_of).tolist() if tile in atlas.animations])
+    animated = {frames[0]: frames for group in in_step for frames in group}
     used = np.union1d(tile_of, np.array([frame for frames in animated.values() for frame in frames], int))
     slots = np.searchsorted(used, tile_of)  # For each triangle, its tile's place in the layout.
-    layout = _lay_out(atlas, atlas.tiles[used].astype(np.int64))
+    runs = [np.searchsorted(used, distinct(np.array(each))) for group in in_step if len(group) > 1 for each in group]
+    layout = _lay_out(atlas, atlas.tiles[used].astype(np.int64), runs)
 
     # An opaque material shows the colour of a clear pixel, so its tiles must keep that.
     is_opaque = np.array([material.alpha == "opaque" for material in kit.materials])
     hidden_when_clear = np.ones(len(used), bool)
     opaque_tiles = distinct(tile_of[is_opaque[kit.geometry.materials[triangles]]]).tolist()
-    hidden_when_clear[np.searchsorted(used, [each for tile in opaque_tiles for each in animated.get(tile, [tile])])] = (
-        False
-    )
+    opaque_frames = [each for tile in opaque_tiles for each in animated.get(tile, [tile])]
+    hidden_when_clear[np.searchsorted(used, opaque_frames)] = False
 
     @cache
     def sheet_of(texture: Texture) -> Texture:
         name = sheet_name if texture is atlas else f"{sheet_name}_{texture.name}"
-        return Texture(name, partial(layout.paint, texture, hidden_when_clear & (texture is atlas)))
+        return Texture(
+            name, partial(layout.paint, texture, hidden_when_clear & (texture is atlas)), is_loose=atlas.is_loose
+        )
 
     def on_sheet(material: Material) -> Material:
         return material.with_maps(lambda old: TextureMap(sheet_of(old.texture), old.nearest, ("clamp", "clamp")))
@@ -103,21 +108,37 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
     materials = list(kit.materials)
     assigned = kit.geometry.materials.copy()
     _change_materials(materials, assigned, triangles, on_sheet)
-    for tile, frames in animated.items():
-        animation = layout.animation(np.searchsorted(used, frames), atlas.animations[tile][1])
-        _change_materials(materials, assigned, triangles[tile_of == tile], partial(_playing, animation))
+    for group in in_step:
+        firsts = [frames[0] for frames in group]
+        animation = layout.animation(np.searchsorted(used, group[0]), atlas.animations[firsts[0]][1])
+        _change_materials(materials, assigned, triangles[np.isin(tile_of, firsts)], partial(_playing, animation))
 
     geometry = _move_uvs(replace(kit.geometry, materials=assigned), layout, triangles, slots)
     return replace(kit, materials=materials, geometry=geometry)
 
 
-def _frames(atlas: Texture, first: int) -> list[int]:
-    """Return the tile for each frame of an animation. Frames with equal pixels share the first such tile."""
+def _in_step(atlas: Texture, firsts: list[int]) -> list[list[list[int]]]:
+    """Return groups of animations that can share a material, each animation as its tile for each frame.
+
+    Those have as many frames, at one rate and of one size.
+    """
     assert atlas.tiles is not None
-    tiles = range(first, first + atlas.animations[first][0])
-    firsts: dict[bytes, int] = {}
-    rects = zip(tiles, atlas.tiles[tiles].tolist())
-    return [firsts.setdefault(atlas.pixels[y : y + h, x : x + w].tobytes(), tile) for tile, (x, y, w, h) in rects]
+    groups = defaultdict(list)
+    for first in firsts:
+        groups[atlas.animations[first], *atlas.tiles[first, 2:].tolist()].append(first)
+    return [_frames(atlas, group) for group in groups.values()]
+
+
+def _frames(atlas: Texture, firsts: list[int]) -> list[list[int]]:
+    """Return each animation's tile for each frame. A frame that repeats in all of them has no tiles of its own."""
+    assert atlas.tiles is not None
+    earliest: dict[bytes, int] = {}
+    steps = []
+    for step in range(atlas.animations[firsts[0]][0]):
+        rects = atlas.tiles[np.add(firsts, step)].tolist()
+        pixels = b"".join(atlas.pixels[y : y + h, x : x + w].tobytes() for x, y, w, h in rects)
+        steps.append(earliest.setdefault(pixels, step))
+    return [[first + step for step in steps] for first in firsts]
 
 
 def _triangles_on_tiles(kit: Kit, atlas: Texture) -> tuple[Array, Array]:
@@ -145,13 +166,35 @@ def _playing(animation: Animation, material: Material) -> Material:
     return replace(material, name=f"{material.name}_playing", animation=animation)
 
 
-def _lay_out(atlas: Texture, tiles: Array) -> _Layout:
-    return _Layout(atlas, tiles, *sheet_for(tiles[:, 2:], atlas.name))
+def _lay_out(atlas: Texture, tiles: Array, runs: list[Array]) -> _Layout:
+    """The tiles of each run lie together in a grid, so that runs of one length have the same offsets."""
+    is_alone = np.ones(len(tiles), bool)
+    for run in runs:
+        is_alone[run] = False
+    grids = [_grid_for(len(run)) for run in runs]
+    run_sizes = [_cell_sizes(tiles[run[0], 2:]) * grid // 2 for run, grid in zip(runs, grids)]
+    placed, size = sheet_for(np.vstack([*run_sizes, tiles[is_alone, 2:]]), atlas.name)
+    cells = np.zeros_like(tiles)
+    cells[is_alone] = placed[len(runs) :]
+    for run, grid, whole in zip(runs, grids, placed):
+        rows, columns = np.divmod(np.arange(len(run)), grid[0])
+        cells[run, 2:] = whole[2:] // grid
+        cells[run, :2] = whole[:2] + np.column_stack([columns, rows]) * cells[run, 2:]
+    return _Layout(atlas, tiles, cells, size)
+
+
+def _grid_for(count: int) -> tuple[int, int]:
+    columns = power_of_two(ceil(sqrt(count)))
+    return columns, power_of_two(ceil(count / columns))
+
+
+def _cell_sizes(tile_sizes: Array) -> Array:
+    return np.asarray(2 ** np.ceil(np.log2(2 * tile_sizes)), np.int64)
 
 
 def sheet_for(tile_sizes: Array, place: object) -> tuple[Array, tuple[int, int]]:
     """Return a cell for each tile, and the size of their sheet. Raise InputError if that is too large."""
-    sizes = 2 ** np.ceil(np.log2(2 * tile_sizes)).astype(np.int64)
+    sizes = _cell_sizes(tile_sizes)
     cells = on_shelves(sizes)
     width = shelf_width(sizes)
     height = power_of_two(int((cells[:, 1] + cells[:, 3]).max()))

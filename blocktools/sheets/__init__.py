@@ -1,0 +1,1 @@
+"""Putting the tiles that a kit shows on a sheet, where they cannot bleed."""
