@@ -72,6 +72,15 @@ class TopView:
     def corner_heights(self) -> Array:
         return self.at((_IN_A_CORNER @ _TURNS.transpose(0, 2, 1)).reshape(-1, 2))[0]
 
+    @property
+    def reaches_a_side(self) -> bool:
+        return bool((self.at((_ALONG_A_SIDE @ _TURNS.transpose(0, 2, 1)).reshape(-1, 2))[0] > NOTHING).any())
+
+    @property
+    def is_centred(self) -> bool:
+        middle = np.mean(self.piece.bounds, axis=0)[0] / self.unit - ORIGINS[self.origin].to_floor_center
+        return bool(np.abs(middle[:2]).max() < 0.05)
+
     def reached_sides(self, by_color: bool) -> int:
         """Return a bit for each side whose middle is unlike both its ends, as where a wall or a road arrives."""
         heights, colors = self.at((_ALONG_A_SIDE @ _TURNS.transpose(0, 2, 1)).reshape(-1, 2))

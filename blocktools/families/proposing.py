@@ -47,7 +47,7 @@ def propose(views: Mapping[str, TopView]) -> Proposal:
     spare = []
     for word in sorted(patterns, key=lambda word: (len(word), word)):  # `road` comes before `road_with_lamps`.
         role, turn = fitting(kind, patterns[word]) or ("", 0)
-        if role in plain or (not role and kind != "joins"):
+        if role in plain or not (role or (kind == "joins" and views[word].is_centred)):
             spare.append(word)
             continue
         plain[role] = word

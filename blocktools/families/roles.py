@@ -42,3 +42,17 @@ def member_of(written: str | list[str]) -> Member:
 
 def members_of(kind: str, family: Family) -> Iterator[tuple[str, Member]]:
     return ((role, member_of(family[role])) for role in ROLES[kind] if role in family)
+
+
+def renamed(written: Any, new_words: Mapping[str, str]) -> Any:
+    """Return a family or a member with the new words. Each keeps its turn, and one whose word is empty is left out."""
+    if isinstance(written, dict):
+        members = {role: renamed(each, new_words) for role, each in written.items()}
+        return {role: each for role, each in members.items() if each not in ("", [])}
+    if isinstance(written, list):
+        return [word for each in written if (word := renamed(each, new_words))]
+    if not isinstance(written, str):
+        return written
+    word = written[:-1] if written not in new_words and written[-1:] in tuple(TURNS) else written
+    new = new_words.get(word, word)
+    return new and new + written[len(word) :]

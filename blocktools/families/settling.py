@@ -14,7 +14,7 @@ from ..kit.piece_references import TURNS, Names, placeable
 from ..kit.piece_settings import NEEDED_ROLES, ROLES, PieceSettings
 from .from_above import TopView
 from .proposing import patterns_of
-from .roles import OWN_ROLE, Family, fitting, members_of, pattern_of, turned
+from .roles import OWN_ROLE, Family, fitting, members_of, pattern_of, renamed, turned
 
 
 def settle_families(kit: Kit) -> tuple[Kit, list[Finding]]:
@@ -25,12 +25,13 @@ def settle_families(kit: Kit) -> tuple[Kit, list[Finding]]:
             made[piece.made_for.whole][piece.made_for.part] = piece.tag
 
     names = Names(placeable(kit.pieces))
+    by_file = _renamed_models(kit, names)
     pieces = list(kit.pieces)
     findings: list[Finding] = []
     for index, piece in enumerate(pieces):
         settings = piece.settings
         if settings and (settings.family_settings or piece.source in made):
-            written = _with_made_members(settings.family_settings, made.get(piece.source, {}))
+            written = _with_made_members(renamed(settings.family_settings, by_file), made.get(piece.source, {}))
             errors = list(_mistakes(piece, written))
             if not errors:
                 try:
@@ -42,6 +43,12 @@ def settle_families(kit: Kit) -> tuple[Kit, list[Finding]]:
                     errors.append(piece.finding("unknown-tag", *error.args))
             findings += errors
     return replace(kit, pieces=pieces), findings
+
+
+def _renamed_models(kit: Kit, names: Names) -> dict[str, str]:
+    """Return the tag of each model that was given another name, by the name of its file."""
+    files = {piece.key.rpartition("/")[2]: piece.tag for piece in kit.pieces if piece.key and not piece.made_for}
+    return {name: tag for name, tag in files.items() if not names.has_name(name)}
 
 
 def _with_made_members(written: dict[str, Any], made: dict[str, str]) -> dict[str, Any]:
@@ -102,14 +109,15 @@ def unfit_members(kit: Kit) -> Iterator[Finding]:
                 continue
             for role, member in members.items():
                 for tag, turn in member if role else ():
-                    if turned(patterns[tag], turn) != pattern_of(kind, role) and patterns[tag]:
+                    can_be_told = patterns[tag] or not views[tag].reaches_a_side
+                    if can_be_told and turned(patterns[tag], turn) != pattern_of(kind, role):
                         yield _unfit(piece, kind, role, kit.pieces[index_of[tag]].name, patterns[tag])
 
 
 def _unfit(piece: Piece, kind: str, role: str, name: str, pattern: int) -> Finding:
     own_role, turn = fitting(kind, pattern) or ("", 0)
     if own_role == role:
-        cause = f"In its {kind}, the {role} is turned the wrong way."
-        return piece.warning("unfit-member", cause, f'Write {role} = "{name}{TURNS[-turn] * bool(turn)}".')
+        cause = f'In its {kind}, the {role} "{name}" is turned the wrong way.'
+        return piece.warning("unfit-member", cause, f'Write it as "{name}{TURNS[-turn] * bool(turn)}".')
     form = f"has the form of the {own_role}" if own_role else "has the form of no role"
     return piece.warning("unfit-member", f'In its {kind}, the {role} "{name}" {form}.', "Name another piece.")

@@ -75,7 +75,7 @@ class Block(PieceSettings):
     @property
     def has_arms(self) -> bool:
         shape = SHAPES[self.shape]
-        return bool(shape.arm) and (not shape.post or self.joins is True)
+        return bool(shape.arm) and (self.joins is True if shape.post else self.joins is not False)
 
     @property
     def family(self) -> dict[str, "Block"]:

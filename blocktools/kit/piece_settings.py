@@ -38,6 +38,10 @@ def _is_member(value: Any) -> bool:
     return isinstance(value, str) or (bool(value) and is_list(value, lambda each: isinstance(each, str)))
 
 
+def _or_none(value: Any) -> Any:
+    return value if value is False else value or None
+
+
 def _family(kind: str, example: str) -> Kind:
     keys = [*ROLES[kind], "with", *["cubes"] * (kind == "joins")]
 
@@ -50,7 +54,7 @@ def _family(kind: str, example: str) -> Kind:
         is_a_switch = kind == "joins" and isinstance(value, bool)
         return is_a_switch or (isinstance(value, dict) and all(fits(*member) for member in value.items()))
 
-    return Kind(f"a table such as {{ {example} }}, of {', '.join(keys)}", accepts, lambda value: value or None)
+    return Kind(f"a table such as {{ {example} }}, of {', '.join(keys)}", accepts, _or_none)
 
 
 JOINS = _family("joins", 'end = "wall_cap", straight = "wall>"')

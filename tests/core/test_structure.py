@@ -182,8 +182,8 @@ class Wedges:
 def test_a_new_kind_of_model_file_is_one_row(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "wedges", Wedges())
     monkeypatch.setitem(MODEL_FORMATS, ".wedge", ModelFormat("wedges"))
-    Path("pack/wedge format").mkdir(parents=True)
-    Path("pack/wedge format/tall.wedge").write_text("3")
+    Path("pack").mkdir()
+    Path("pack/tall.wedge").write_text("3")
     run("export", "pack")
     assert [(row["name"], row["auto"], row["max"]) for row in table("pack")["pieces"]] == [("tall", "tall", [1, 3, 0])]
 

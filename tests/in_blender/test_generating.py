@@ -49,7 +49,7 @@ def test_with_nothing_chosen_it_makes_the_sample_as_the_command_does(run):
     assert {p.name: data for p, data in files_in("build").items()} == {
         p.name: data for p, data in files_in("plain/build").items()
     }
-    assert len({tuple(obj.location) for obj in bpy.data.objects}) == 34
+    assert len({tuple(obj.location) for obj in bpy.data.objects}) == 35
 
 
 def test_an_atlas_alone_gives_a_cube_for_each_tile_that_is_not_empty():
@@ -110,7 +110,7 @@ def test_another_source_makes_another_kit_with_the_same_tags_as_alone():
     generate()
     generate(art.block_set(BLOCKS))
     assert bpy.data.collections.keys() == ["kit", "meadow"]
-    assert len(bpy.data.collections["meadow"].objects) == 33
+    assert len(bpy.data.collections["meadow"].objects) == 34
     ops.export()
     assert exported().names == ["logLG", "stoneST", "wayWA"]
 
@@ -196,7 +196,7 @@ def test_the_sample_saved_as_a_block_set_builds_with_its_ids(run):
     ops.save_block_set(filepath=str(Path("sets/mine.toml").resolve()))
     run("export", "sets/mine.toml", "--locked")
     assert exported("meadow").buffer == Glb("sets/build/meadow/meadow.glb").buffer
-    assert len(generate().blocks) == 32
+    assert len(generate().blocks) == 33
     assert settings.atlas.endswith("mine.png")
 
 
@@ -331,7 +331,7 @@ def test_save_as_in_another_folder_keeps_the_ids(folder):
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "v2" / "next.blend"))
     ops.export()
     assert Glb("v2/build/meadow/meadow.glb").names == exported("meadow").names
-    assert before["BL"] == 43
+    assert before["BL"] == 53
 
 
 def test_the_panels_lock_passes_locked(run):

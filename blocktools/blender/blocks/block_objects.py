@@ -12,11 +12,13 @@ from bpy.types import Collection, Material, Mesh, Object
 
 from ...blocks.meshing import Batch
 from ...blocks.scene_plan import Listed, ScenePlan, Step, plan_scene
+from ...kit import naming
 from ...kit.block import Block
 from ...tiles.places import Tiles
 from ..data.options import quietly
 from ..data.properties import BlockItem, Holder, settings_of
 from ..data.stubs import current, custom, mesh_of
+from ..families.following import follow_members
 from ..materials.recipes import ALPHA
 from ..read.kits import families_of, labels
 from ..read.stamps import FRAMES
@@ -59,9 +61,13 @@ def apply(kit: Holder, plan: ScenePlan, old_objects: Sequence[Object | None], it
     materials = atlas_materials(kit, {_look(step.block) for step in plan.steps})
     objects = {}
     new_steps = {}
+    new_words: dict[str, str] = {}
     for index, step in enumerate(plan.steps):
         if step.heir_to is not None and (obj := old_objects[step.heir_to]):
             objects[index] = obj
+            if obj.name != step.label:
+                words = zip(naming.split(obj.name), (step.block.name, step.block.tag))
+                new_words |= {old: new for old, new in words if old != new}
             _follow(obj, step, materials[_look(step.block)])
         else:
             new_steps[index] = step
@@ -78,6 +84,7 @@ def apply(kit: Holder, plan: ScenePlan, old_objects: Sequence[Object | None], it
             _mark_animated_faces(mesh_of(obj), step, tiles)
         if obj not in present:
             kit.objects.link(obj)
+    follow_members(kit, new_words)
     remove([obj for index in plan.removed if (obj := old_objects[index])])
 
 
@@ -125,8 +132,10 @@ def remove_blocks(kit: Holder, indices: Sequence[int]) -> None:
     """Remove those blocks from the list, with their objects, parts and colliders."""
     settings = settings_of(kit)
     heads = {settings.blocks[index].object for index in indices} - {None}
+    words = [word for index in indices for word in (settings.blocks[index].name, settings.blocks[index].tag)]
     for index in sorted(indices, reverse=True):
         settings.blocks.remove(index)
+    follow_members(kit, dict.fromkeys(words, ""))
     remove([*heads | {each for family in families_of(kit) if family.anchor in heads for each in family.members}])
     settings.active_block = max(0, min(*indices, len(settings.blocks) - 1))
 

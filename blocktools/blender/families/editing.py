@@ -7,7 +7,7 @@ from bpy.types import Event, Object, PropertyGroup
 
 from ...families.from_above import TopView
 from ...families.proposing import propose
-from ...families.roles import words_of
+from ...families.roles import renamed, words_of
 from ...kit import naming
 from ...kit.findings import listing, refusal
 from ...kit.piece_references import TURNS, Names
@@ -19,6 +19,7 @@ from ..data.stubs import Context, Result, marks
 from ..levels.stock import stock_of
 from ..operators.base import ListingAction, needs_object_mode
 from ..read.active import active_block, active_kit, active_settings
+from ..read.kits import contents_of
 from ..workspace.selection import select_only
 
 _NONE = "-"
@@ -56,6 +57,14 @@ class Written(NamedTuple):
         options.save(self.owner, PieceSettings, {self.kind: self.family})
 
 
+def _lasting(context: Context, family: dict[str, Any]) -> dict[str, Any]:
+    """Return the family with each hand-made piece by its tag, which stays when its object is renamed."""
+    settings = active_settings(context)
+    listed = {item.object for item in (*settings.blocks, *settings.models)}
+    own = (naming.split(obj.name) for obj in contents_of(active_kit(context)).objects if obj not in listed)
+    return dict(renamed(family, {name: tag for name, tag in own if tag}))
+
+
 def top_view(models: Models, tag: str) -> TopView:
     kit = models.kit
     piece = kit.meshes.as_geometry().take(np.array([models.entries[tag].mesh]))
@@ -87,12 +96,12 @@ class MakeFamily(ListingAction):
         if len(tags) < 2:
             raise refusal("bad-family", self.bl_label, "A family has several pieces.", "Select them, with their tags.")
         kind, owner, family, doubts = propose({word: top_view(models, tag) for word, tag in tags.items()})
-        if not (owner and family):
+        if not (owner and family.keys() & {"straight", "corner", "edge", "outer", "inner"}):
             cause = f"Their forms do not tell a family: {listing(sorted(tags))}."
             remedy = "Check the kit's unit, and that they stand in their cells. Or start one with the menu beside this."
             raise refusal("bad-family", self.bl_label, cause, remedy)
         obj = tagged[tags[owner]]
-        Written.of(context, obj)._replace(kind=kind, family=family).save()
+        Written.of(context, obj)._replace(kind=kind, family=_lasting(context, family)).save()
         select_only(context, obj)
         return " ".join([f"Draw with {owner}: it has the {kind} {listing(list(family))}.", *doubts])
 
@@ -106,7 +115,8 @@ class _OnFamily(ListingAction):
 
     def run(self, context: Context) -> None:
         assert context.object
-        self.changed(context, Written.of(context, context.object)).save()
+        written = self.changed(context, Written.of(context, context.object))
+        written._replace(family=_lasting(context, written.family)).save()
 
     def changed(self, context: Context, written: Written) -> Written:
         raise NotImplementedError

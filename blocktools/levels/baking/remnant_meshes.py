@@ -67,7 +67,8 @@ def _placed(pieces: Geometry, layout: Layout, cells: Cells, centers: Array) -> G
     if frames:
         lines = spread(cells[1], starts)
         if layout.bent:
-            points, normals = frames.bent(lines, 0.5 - points[:, 1] / layout.size[1], points[:, ::2], normals)
+            phases = spread((-layout.shifts[:, 1] / layout.size[1] % 1)[cells[0]], starts)
+            points, normals = frames.bent(lines, 0.5 - points[:, 1] / layout.size[1], points[:, ::2], normals, phases)
         else:
             positions, rotations = (values[lines] for values in frames.line_spaces)
             points, normals = (np.einsum("nij,nj->ni", rotations, vectors) for vectors in (points, normals))

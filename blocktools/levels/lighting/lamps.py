@@ -14,7 +14,7 @@ from ...mesh.geometry import Geometry
 from ...mesh.materials import Material
 from ..building.layout import Layout
 
-_GLOW_VOXELS = 8  # How far a glow of 1 reaches.
+_REACH_OF_A_BLOCK, _REACH_OF_A_MODEL = 8, 2  # Cells, at a glow of 1. A model's cell is a room, as a rule.
 # Points at which a triangle's colour is looked up, as shares of its corners.
 _SAMPLES = np.array([(a + 1 / 3, b + 1 / 3, 7 - a - b + 1 / 3) for a in range(8) for b in range(8 - a)]) / 8
 
@@ -36,8 +36,8 @@ def from_lights(layout: Layout, lights: list[Light]) -> Iterator[Lamps]:
         yield Lamps(own[0].srgb, own[0].range, poses[:, :3, 3])
 
 
-def from_glow(layout: Layout, kit: WeldedKit, furniture: Furniture, voxel: float) -> Iterator[Lamps]:
-    """Yield a kind for each piece that glows and has no `light`. `voxel` is the length of one."""
+def from_glow(layout: Layout, kit: WeldedKit, furniture: Furniture) -> Iterator[Lamps]:
+    """Yield a kind for each piece that glows and has no `light`."""
     for tag, index in kit.ids.items():
         entry = kit.entries[index]
         if entry.fact("light") or not any(map(_glows_all_over, kit.materials_of(entry))):
@@ -47,7 +47,8 @@ def from_glow(layout: Layout, kit: WeldedKit, furniture: Furniture, voxel: float
             strength = max(max(each.emission) for each in kit.materials_of(entry) if _glows_all_over(each))
             points = (_poses_of(tag, layout, furniture) @ np.append(middle, 1))[:, :3]
             share = 1 if kit.is_blocky(entry) else min(area / kit.unit**2, 1)  # A glowing keyhole lights no room.
-            yield Lamps(color / color.max(), _GLOW_VOXELS * voxel * (min(strength, 4) * share) ** 0.5 + 1e-9, points)
+            reach = layout.size.max() * (_REACH_OF_A_BLOCK if kit.is_blocky(entry) else _REACH_OF_A_MODEL)
+            yield Lamps(color / color.max(), reach * (min(strength, 4) * share) ** 0.5 + 1e-9, points)
 
 
 def _glows_all_over(material: Material) -> bool:

@@ -25,7 +25,7 @@ _CHANNEL_BITS = np.array([0, 10, 20], np.uint32)
 _MANY = 0.1  # Of the cells, from which on a level gets fine voxels.
 _FINEST = 4  # Voxels along a cell.
 _LEAST_WALL = 0.45  # Cells. A hand-made piece stops light if it is this large in two directions.
-_SKY_CELLS = {1: 7, 2: 3.5, 4: 2.5}  # How far in the sky reaches, by the voxels along a cell.
+_SKY_CELLS = {1: 7, 2: 7, 4: 2.5}  # How far in the sky reaches, by the voxels along a cell.
 _BATCH = 300_000  # Triangles.
 
 
@@ -79,20 +79,21 @@ def light_volume(layout: Layout, kit: WeldedKit, ids: Array, furniture: Furnitur
         meshes, poses = np.concatenate([cell_meshes, meshes]), np.concatenate([cell_poses, poses])
     divides = walls.add_triangles(shut, lattice, _placed(pieces, is_opaque, is_wall, meshes, poses))
 
-    glowing = lamps.from_glow(layout, kit, furniture, float(np.abs(lattice.step).max()))
+    glowing = lamps.from_glow(layout, kit, furniture)
     colors = _spread(shut, lattice, layout.level, [*lights, *glowing], layout.level.outer_faces == "drop")
     return Volume(lattice, shut.ravel(), divides, colors, layout.level.occlusion, is_wall)
 
 
 def _voxels_per_cell(layout: Layout, kit: WeldedKit, ids: Array) -> int:
-    """Blocks need one, or two if many stand off the grid, as terrain does."""
+    """Blocks need one, or two if many stand off the grid, or any beside terrain."""
     is_hand_made = np.array([not kit.is_blocky(kit.entries[index]) for index in ids.tolist()], bool)
     counts = layout.plane_counts
     if not len(ids) or (is_hand_made.any() and is_hand_made @ layout.variant_counts >= _MANY * counts.sum()):
         return _FINEST
     steps = (layout.shifts - layout.shifts[counts.argmax()]) / layout.size
     is_off_the_grid = np.abs(steps - np.rint(steps)).max(axis=1) > 0.1
-    return 2 if is_off_the_grid @ counts > _MANY * counts.sum() else 1
+    has_terrain = layout.painted.shape != layout.grid.shape
+    return 2 if is_off_the_grid @ counts > (0 if has_terrain else _MANY * counts.sum()) else 1
 
 
 def _box_corners(kit: WeldedKit, meshes: Array, poses: Array) -> Array:

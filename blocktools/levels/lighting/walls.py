@@ -95,6 +95,8 @@ def _within(crossings: _Crossings, axis: int, lattice: Lattice) -> _Spans:
     far[runs[1:] - 1] = _FAR
     sums = np.cumsum(changes)
     is_within = (sums > spread(sums[runs[:-1]], runs)) | (sums > spread(sums[runs[1:] - 1], runs))
+    # A face without a back, such as a brick on a wall, spoils the count. What sees only fronts is in the open.
+    is_within &= (changes > 0) | (np.roll(changes, -1) < 0)
     is_closed = (changes > 0) & (np.roll(changes, -1) < 0)
 
     chosen = np.flatnonzero(is_within | is_closed)

@@ -51,22 +51,30 @@ class Frames:
         across = unit_vectors(across - forward * _dot(across, forward)[:, None])
         return (self.positions[:-1] + self.positions[1:]) / 2, _rotations(across, forward)
 
-    def bent(self, lines: Array, along: Array, offsets: Array, normals: Array) -> tuple[Array, Array]:
+    def bent(self, lines: Array, along: Array, offsets: Array, normals: Array, phase: Array) -> tuple[Array, Array]:
         """Return points and normals in the world. A point is `along` its line, 0 to 1, at `offsets` across and up.
 
-        Between frames the blend is straight, so a point on an edge of its neighbour's stays on that edge.
+        Between frames the blend is straight, so a point on an edge of its neighbour's stays on that edge. Where
+        its layer is shifted along the track by a `phase` of a line, the blend runs between that layer's own borders.
         """
         distance = lines + along
-        before = np.floor(distance) if self.closed else np.floor(distance).clip(0, self.lines - 1)
-        share = (distance - before)[:, None]
-        before = before.astype(np.intp) % self.lines
-
-        def blend(values: Array) -> Array:
-            return np.asarray(values[before] * (1 - share) + values[before + 1] * share)
-
-        x, y, z = (blend(self.rotations[:, :, axis]) for axis in range(3))
-        points = blend(self.positions) + x * offsets[:, :1] + z * offsets[:, 1:]
+        if phase.any():
+            border = np.floor(distance - phase) + phase
+            share = (distance - border)[:, None, None]
+            poses = self._poses_at(border) * (1 - share) + self._poses_at(border + 1) * share
+        else:
+            poses = self._poses_at(distance)
+        x, y, z, middle = poses.transpose(1, 0, 2)
+        points = middle + x * offsets[:, :1] + z * offsets[:, 1:]
         return points, x * normals[:, :1] + y * normals[:, 1:2] + z * normals[:, 2:]
+
+    def _poses_at(self, distance: Array) -> Array:
+        """Return (n, 4, 3): the three axes and the position at each distance, which counts in lines."""
+        poses = np.concatenate([self.rotations.transpose(0, 2, 1), self.positions[:, None]], axis=1)
+        before = np.floor(distance) if self.closed else np.floor(distance).clip(0, self.lines - 1)
+        share = (distance - before)[:, None, None]
+        before = before.astype(np.intp) % self.lines
+        return np.asarray(poses[before] * (1 - share) + poses[before + 1] * share)
 
 
 def frames_along(track: Track, step: float, place: str) -> Frames:

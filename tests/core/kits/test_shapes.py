@@ -9,6 +9,7 @@ from blocktools.kit.shapes import SHAPES
 
 VOLUMES = {
     "cube": 1, "slab": 0.5, "stairs": 0.75, "stairs_inner": 0.875, "stairs_outer": 0.625, "ramp": 0.5,
+    "ramp_inner": 2 / 3, "ramp_outer": 1 / 3,
     "post": 0.0625, "pane": 0.125, "carpet": 0.0625, "cross": 0, "table": 0.2 + 0.04 * 0.8,
     "fence": 0.0625, "wall": 0.25, "torch": 40 / 4096, "ladder": 0, "door": 0.25,
 }  # fmt: skip
