@@ -27,7 +27,15 @@ def play(blender, folder, script, size, **variables):
 
 @pytest.mark.parametrize(
     "script",
-    ["first_kit.py", "chosen_tiles.py", "first_house.py", "second_thoughts.py", "furnishing.py", "levels_and_undo.py"],
+    [
+        "first_kit.py",
+        "chosen_tiles.py",
+        "first_house.py",
+        "second_thoughts.py",
+        "furnishing.py",
+        "landscaping.py",
+        "levels_and_undo.py",
+    ],
 )
 def test_an_artists_first_minutes(blender, folder, script):
     textures = engine("engines") / "usr/share/luanti/games/minetest_game/mods/default/textures"

@@ -17,8 +17,7 @@ from mathutils.bvhtree import BVHTree
 sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parent.parent)]
 import driver
 from driver import pause, press, screenshot
-from hands import level, level_text, look, stroke
-from support import viewport
+from hands import assert_shown_as_exported, level, level_text, look, stroke
 from support.models import write_boxes
 
 BOXES = {
@@ -86,14 +85,6 @@ def bounds(name):
     return points.min(axis=0), points.max(axis=0)
 
 
-def assert_shown_as_exported():
-    yield from driver.rest()
-    seen = viewport.shown(level())
-    with driver.in_view(), viewport.unlit():
-        bpy.ops.blocktools.export_level()
-    assert viewport.differences(seen, viewport.exported("build/dungeon/level1.level.glb")) == []
-
-
 def build_a_room():
     origin = level().instance_offset
     yield from look(origin + Vector((5, -3, 1)), 26, tilt=0.75)
@@ -130,7 +121,7 @@ def furnish():
         return BVHTree.FromPolygons(shrunk.tolist(), [face.vertices[:] for face in obj.data.polygons])
 
     assert [pair for pair in combinations(props, 2) if tree(pair[0]).overlap(tree(pair[1]))] == []
-    yield from assert_shown_as_exported()
+    yield from assert_shown_as_exported("dungeon")
 
 
 def show_the_light():
@@ -156,11 +147,11 @@ def use_blenders_own_tools():
     for key, character in (("X", ""), ("MINUS", "-"), ("THREE", "3"), ("RET", "")):
         yield from driver.press_in_view(key, **({"unicode": character} if character else {}))
     yield from driver.until(lambda: level_text().as_string().count("chair") == 2)
-    yield from assert_shown_as_exported()
+    yield from assert_shown_as_exported("dungeon")
     screenshot("prop-page")
     yield from driver.press_in_view("Z", ctrl=True)
     yield from driver.until(lambda: level_text().as_string() == before)
-    yield from assert_shown_as_exported()
+    yield from assert_shown_as_exported("dungeon")
 
 
 def move_the_room_and_name_a_wall():
@@ -179,7 +170,7 @@ def move_the_room_and_name_a_wall():
     yield from driver.press_in_view("RET")
     screenshot("turned")
     assert (level_text().as_string().count("\n  { "), level_text().as_string().count("secret")) == (7, 1)
-    yield from assert_shown_as_exported()
+    yield from assert_shown_as_exported("dungeon")
 
 
 def script():

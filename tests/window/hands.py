@@ -65,6 +65,14 @@ def count(tag):
     return sum(each == tag for _, each in shown())
 
 
+def assert_shown_as_exported(kit):
+    yield from driver.rest()
+    seen = viewport.shown(level())
+    with driver.in_view(), viewport.unlit():
+        bpy.ops.blocktools.export_level()
+    assert viewport.differences(seen, viewport.exported(f"build/{kit}/level1.level.glb")) == []
+
+
 def start_drawing():
     yield from pause()
     with driver.in_view():

@@ -246,7 +246,7 @@ def pick_a_piece(chance):
 def adjust_the_brush(chance):
     yield from take_the_brush(chance)
     storey = bpy.context.window_manager.blocktools_brush.storey
-    shapes = ["ONE"] * 3 + ["TWO", "THREE", "FOUR", "FIVE", "SIX"]
+    shapes = ["ONE"] * 3 + ["TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT"]
     name = chance.choice(["R", "R", "E", "F", "H", "V", "PAGE_DOWN" if storey > 0 else "PAGE_UP", *shapes])
     modifier = chance.choice(["", "shift", "ctrl", "alt"]) if name == "R" else ""
     yield from key(name, spot(chance), **({modifier: True} if modifier else {}))

@@ -57,9 +57,9 @@ def _seeds(walls: Array, lattice: Lattice, spots: Array) -> tuple[Array, Array]:
 
     One that lies in something solid, as in a block of lava, shines from the nearest open voxels.
     """
-    farthest = (lattice.per_cell + 1) / 2
-    steps = range(-int(farthest + 0.5), int(farthest + 0.5) + 1)
-    around = np.array([each for each in product(steps, repeat=3) if np.linalg.norm(each) <= farthest + 0.3])
+    farthest = lattice.per_cell // 2 + 1
+    steps = range(-farthest, farthest + 1)
+    around = np.array([each for each in product(steps, repeat=3) if np.linalg.norm(each) <= farthest])
     middles = np.floor(spots)[:, None] + around + 0.5
     voxels = lattice.index_of(middles)
     offsets = middles - spots[:, None]

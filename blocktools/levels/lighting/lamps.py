@@ -45,6 +45,8 @@ def from_glow(layout: Layout, kit: WeldedKit, furniture: Furniture) -> Iterator[
         color, middle, area = _glow_of(kit.meshes.as_geometry().take(np.array([entry.mesh])), kit.materials)
         if color.max() > 0:
             strength = max(max(each.emission) for each in kit.materials_of(entry) if _glows_all_over(each))
+            if np.abs(middle - kit.to_center).max() < 0.1 * kit.unit:  # Then it shines from all its sides alike.
+                middle = kit.to_center
             points = (_poses_of(tag, layout, furniture) @ np.append(middle, 1))[:, :3]
             share = 1 if kit.is_blocky(entry) else min(area / kit.unit**2, 1)  # A glowing keyhole lights no room.
             reach = layout.size.max() * (_REACH_OF_A_BLOCK if kit.is_blocky(entry) else _REACH_OF_A_MODEL)

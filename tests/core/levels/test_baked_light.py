@@ -158,3 +158,13 @@ def test_a_level_keeps_its_light_when_it_is_written():
 def test_mistakes(run, head, tail, words):
     run("init")
     assert words in run("level", "blocks.toml", level_file("ST", head=head, tail=tail), status=1)
+
+
+def test_a_glowing_block_reaches_as_far_among_blocks_off_the_grid(sample):
+    reds = []
+    for offset in (0, 0.5):
+        far_off = "..../..../..../" + "ST.." * 9 + f"\noffset = [{offset}, 0, 0]"
+        sample("ST.." * 9, "LA..", far_off, tail=NIGHT)
+        reds.append(light_at(5, 1, 0)[0])
+    assert reds[1] == pytest.approx(reds[0], abs=0.1)
+    assert reds[0] > 0.3
