@@ -101,7 +101,8 @@ class _Reader:
         for node in nodes:
             if isinstance(node, str):
                 if (element := self.unplaced.pop(node, None)) is not None:
-                    self._add(element, matrix, part, is_out)
+                    with reading(f"{self.path}: {element.get('name', node)}", "element"):
+                        self._add(element, matrix, part, is_out)
                 continue
             group = {**self.groups.get(node.get("uuid"), {}), **node}
             origin, degrees = group.get("origin", (0, 0, 0)), group.get("rotation", (0, 0, 0))
@@ -118,6 +119,8 @@ class _Reader:
         origin, degrees = element.get("origin", (0, 0, 0)), element.get("rotation", (0, 0, 0))
         if is_out or element.get("export") is False:
             self.passed_over.add("elements that are not set to export", name)
+        elif element.get("visibility") is False and kind not in _PLACES:
+            self.passed_over.add("hidden objects", name)
         elif kind == "cube":
             if any(degrees):
                 matrix = matrix @ about(origin, turned(degrees, bool(element.get("rescale"))))

@@ -1,7 +1,7 @@
 """The block models of Minecraft's resource packs."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from .pictures import Picture
 
 _NAME = re.compile(r"(?:(?P<namespace>[^:/\\]+):)?(?P<path>[^:\\\0]+)")
 _GAME = "minecraft"
+_ROWS_OF_A_CROP = (4, 12)
 _Json = Mapping[str, Any]
 
 
@@ -45,9 +46,14 @@ def read_model(path: Path, images: ModelImages) -> ModelFile:
             pass
         geometry = geometry_of([faces], floor_middle(fills_a_block=True), images.materials)
     objects = [ModelObject(path.stem, None, np.eye(4), {}, is_empty=False)]
-    tinted = reader.asks_for_a_tint
     return ModelFile(
-        objects, geometry, is_in_cells=True, asks_for_a_tint=tinted, lacks=lacks, is_a_template=not (faces or lacks)
+        objects,
+        geometry,
+        is_in_cells=True,
+        asks_for_a_tint=reader.asks_for_a_tint,
+        is_a_plant=reader.is_a_plant,
+        lacks=lacks,
+        is_a_template=not (faces or lacks),
     )
 
 
@@ -58,6 +64,7 @@ class _Reader:
     variables: dict[str, Any] = field(default_factory=dict)
     missing_parent: str = ""
     asks_for_a_tint: bool = False
+    is_a_plant: bool = False
 
     def faces(self) -> list[Shown]:
         elements = None
@@ -68,6 +75,7 @@ class _Reader:
             raise _Lacking(self.missing_parent)
         if len(elements or ()) > MOST_CUBES:
             raise refusal("too-large", self.path, f"It has over {MOST_CUBES:,} elements.", "Split it.")
+        self.is_a_plant = bool(elements) and _are_crossed_planes(elements or ())
         quads = [quad for element in elements or () for quad in quads_of(element, _matrix_of(element))]
         names = {written: self._image_name(written) for written in {quad.written["texture"]: 0 for quad in quads}}
         pictures = {written: self._picture(name) for written, name in names.items()}
@@ -105,10 +113,17 @@ class _Reader:
             if name in seen and len(seen) > 1:
                 raise self._refusal(f'Its textures run in a circle, through "{name}".')
             if name in seen or (value := self.variables.get(name[1:])) is None:
-                raise _Lacking(self.missing_parent) if self.missing_parent else _Template
+                raise _Template if self._is_a_template else _Lacking(self.missing_parent or name)
             seen.append(name)
             name = value["sprite"] if isinstance(value, dict) else value
         return name
+
+    @property
+    def _is_a_template(self) -> bool:
+        """Tell whether it may leave images open. One that gives its parent's form some has forgotten the others."""
+        model = self._json(self.path)
+        gives_images = any(not str(each).startswith("#") for each in model.get("textures", {}).values())
+        return not self.missing_parent and ("elements" in model or not gives_images)
 
     def _picture(self, name: str) -> Picture:
         packs = self.images.packs
@@ -140,6 +155,16 @@ class _Reader:
     def _json(self, path: Path) -> _Json:
         document: _Json = self.images.packs.parsed(path)
         return document
+
+
+def _are_crossed_planes(elements: Sequence[_Json]) -> bool:
+    """Tell whether all are flat and upright, and slanted or in rows. Ladders and bars are neither."""
+
+    def is_a_leaf(element: _Json) -> bool:
+        places = [element["from"][axis] for axis in (0, 2) if element["from"][axis] == element["to"][axis]]
+        return bool(places) and (_matrix_of(element) is not None or places[0] in _ROWS_OF_A_CROP)
+
+    return len(elements) > 1 and all(map(is_a_leaf, elements))
 
 
 def _matrix_of(element: _Json) -> Array | None:

@@ -57,7 +57,7 @@ def quads_of(cube: Mapping[str, Any], matrix: Array | None) -> Iterator[Quad]:
     start, end = vector(cube["from"]), vector(cube["to"])
     if inflate := cube.get("inflate"):
         start, end = start - inflate, end + inflate
-    x, y, z = (start != end).tolist()
+    x, y, z = (np.abs(end - start) > 1e-4).tolist()
     has_an_area = {"north": x and y, "south": x and y, "west": y and z, "east": y and z, "up": x and z, "down": x and z}
     for side, face in cube.get("faces", {}).items():
         if has_an_area.get(side):

@@ -105,7 +105,8 @@ def unfit_members(kit: Kit) -> Iterator[Finding]:
             tags = {tag for member in members.values() for tag, _ in member}
             views = {tag: TopView(kit.geometry.take(np.array([index_of[tag]])), kit.unit, kit.origin) for tag in tags}
             patterns = patterns_of(kind, views)
-            if len(set(patterns.values())) == 1:  # Only their colours tell them apart.
+            fills_cells = kind == "terrain" and all(patterns[tag] == 15 for tag, _ in members["edge"])
+            if len(set(patterns.values())) == 1 or fills_cells:  # From above, their forms do not tell them apart.
                 continue
             for role, member in members.items():
                 for tag, turn in member if role else ():

@@ -44,6 +44,7 @@ class ModelFile:
     passed_over: PassedOver = field(default_factory=PassedOver)
     is_in_cells: bool = False  # Its lengths are cells, from the middle of the floor of its own. It is as it is meant.
     asks_for_a_tint: bool = False
+    is_a_plant: bool = False  # Then it has no collision unless it is given some.
     lacks: str = ""  # Of a block model: the parent or image without which it is skipped.
     is_a_template: bool = False  # Of a block model: it only serves others.
 

@@ -75,8 +75,9 @@ def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
         findings.append(Finding("skipped", str(root), cause, "Rename or exclude one of each pair.", "warning"))
     models = [each for each in _models(chosen, readable, root) if not selection.only or each.key in selection.only]
     for path in selection.beneath:
-        if not path.exists():
-            raise refusal("missing-file", path, "There is no such resource pack.", "Check the path.")
+        if not (is_an_archive(path) or (path / "assets").is_dir()):
+            remedy = "Give a .zip, or the folder that holds `assets`."
+            raise refusal("missing-file", path, "There is no such resource pack.", remedy)
     own_packs = (each.pack for each in map(BlockModelPath.of, readable) if each)
     packs.stack = [*dict.fromkeys(own_packs), *(packs.top_of(path.absolute()) for path in selection.beneath)]
     return Pack(name, root, folder, models, findings, packs)

@@ -20,6 +20,7 @@ from ..kit.piece_settings import PieceSettings
 from ..mesh import axes
 from ..settings import read_saved
 
+_NO_TINT = "#ffffff"
 _KEYS = ("name", "models", "unit", "origin", "exclude", "beneath", "export", "pieces")
 _TABLE = of_type(dict, "a table")
 _PATHS = Kind(
@@ -86,10 +87,10 @@ class Rules:
         return Rules(self.place, tables)
 
     def as_written(self) -> dict[str, dict[str, Any]]:
-        return {
-            rule: {name: {} if value is None else value for name, value in values.items()}
-            for rule, values in self.tables.items()
-        }
+        def written(name: str, value: Any) -> Any:
+            return {} if value is None else (value or _NO_TINT) if name == "tint" else value
+
+        return {rule: {name: written(name, each) for name, each in own.items()} for rule, own in self.tables.items()}
 
     @cached_property
     def _patterns(self) -> Patterns:

@@ -88,7 +88,7 @@ def read_models(
         try:
             file = _read_file(model.path if BlockModelPath.of(model.path) else Path(whole.place), images, reader)
         except InputError as error:
-            findings += error.findings
+            findings += (each for each in error.findings if each not in findings[-100:])  # Models share images.
             continue
         findings += (replace(each, place=f"{whole.place}: {each.place}") for each in file.findings)
         passed_over[model.path] = file.passed_over
@@ -101,6 +101,8 @@ def read_models(
         if not len(file.geometry.triangles):
             findings.append(whole.warning("no-faces", "It shows no faces, so it is left out.", ""))
             continue
+        if file.is_a_plant and settings.collision == "auto":
+            settings = replace(settings, collision="none")
         own_pieces, own_geometry, own_findings = maker.pieces_of(whole, file, settings)
         pieces += own_pieces
         geometries.add(own_geometry)

@@ -12,7 +12,7 @@ from ..kit.findings import Finding, listing
 from ..kit.model import Kit, Piece
 from ..kit.origins import ORIGINS
 from ..kit.piece_keys import PieceKey
-from ..tiles.tints import GRASS, usual_tint
+from ..tiles.tints import tint_of_a_model
 
 _SLACK = 1 / 8  # Of the unit.
 
@@ -83,7 +83,7 @@ def stance_findings(kit: Kit, placed: Collection[str]) -> Iterator[Finding]:
 def advice_on(kit: Kit) -> list[Advice]:
     """Return the rules that stand a pack's models in their cells, and give grass and leaves their usual colours."""
     tinted = (piece for piece in kit.pieces if piece.source in kit.untinted)
-    tints = {piece.source: {"tint": usual_tint(piece.name) or GRASS} for piece in tinted}
+    tints = {piece.source: {"tint": tint_of_a_model(piece.name)} for piece in tinted}
     return _on_standing(kit) + [Advice("These have faces that a game colours.", tints)] * bool(tints)
 
 

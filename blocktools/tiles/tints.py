@@ -18,6 +18,11 @@ def usual_tint(name: str) -> str:
     return next((tint for pattern, tint in _USUAL.items() if pattern.search(name.lower())), "")
 
 
+def tint_of_a_model(name: str) -> str:
+    """Return the usual colour for a model that asks for one."""
+    return usual_tint(name) or ("#d01800" if "redstone" in name else GRASS)
+
+
 def wanted_tint(name: str, atlas: Atlas) -> str:
     """Return the usual colour for a tile of that name if it is grey, and else nothing."""
     tint = usual_tint(name)

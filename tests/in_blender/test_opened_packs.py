@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 import pytest
 from support import scenes
+from support.blockbench import all_of, strip, texture, write_bbmodel, write_pack
 from support.drawing import assert_shown_as_exported, stroke, wait
 from support.gltf import Glb, exported, ids, table
 from support.gltf_files import Gltf
@@ -210,3 +211,24 @@ def test_a_material_comes_out_of_the_scene_as_it_went_in(run, more):
         }
 
     assert described(ours, ours.material("signSI")) == described(theirs, theirs.material("signSI"))
+
+
+def test_blockbench_models_and_a_resource_pack_keep_their_looks_and_follow_a_tint(run):
+    shutil.rmtree("pack")
+    write_pack(
+        "pack", {"stone": all_of("stone"), "bush": {"parent": "block/leaves", "textures": {"all": "block/stone"}}}
+    )
+    write_bbmodel("pack/screen.bbmodel", textures=[texture(strip(0, 1))])
+    run("init", "pack", "-o", "pack.toml")
+    generate("pack.toml")
+    assert_the_command_agrees(run, "pack.toml")
+    ours, theirs = exported("pack"), Glb("command/pack.glb")
+    assert ours.json["samplers"] == theirs.json["samplers"]
+    assert sorted("extras" in each for each in ours.json["materials"]) == [False, True]
+
+    tinted = ours.image({"index": 0})
+    models()["minecraft/bush"].use_tint = False
+    ops.save_kit_file(filepath=str(Path("pack.toml").resolve()))
+    assert_the_command_agrees(run, "pack.toml")
+    assert exported("pack").image({"index": 0}) != tinted
+    assert Path("pack.toml").read_text().count("bush") == 1

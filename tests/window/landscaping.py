@@ -13,7 +13,7 @@ import numpy as np
 
 sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parent.parent)]
 import driver
-from driver import pause, screenshot
+from driver import screenshot
 from hands import assert_shown_as_exported, count, look, shown, start_drawing, stroke
 from support.models import write_boxes
 
@@ -67,7 +67,8 @@ def family():
     yield from driver.turn_to("PIECES")
     with driver.in_view():
         bpy.ops.blocktools.make_family("EXEC_DEFAULT", True)
-    yield from pause()
+    for _ in range(20):
+        yield from driver.press("WHEELDOWNMOUSE", driver.sidebar().x + 8, driver.sidebar().y + 100)
     screenshot("family")
     (owner,) = (item for item in models if item.joins)
     print("FAMILY", owner.piece_name, owner.joins)

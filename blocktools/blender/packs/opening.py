@@ -147,7 +147,7 @@ def follow(kit: Collection, item: ModelItem, name: str) -> None:
     parts = [each for each in settings.models if model_of(each.name) == model]
     if name == "tag":
         _retag(kit, item)
-    value = options.load(item, ModelSettings, item.piece_name)[name]
+    value = options.load(item, ModelSettings, item.piece_name).get(name, "")  # A colour may be switched off.
     changes.setdefault(model if name in OF_THE_WHOLE_MODEL else rule_for(item), {})[name] = value
     if name in _SHAPING:
         if not all(options.load(item, ModelSettings)["scale"]):

@@ -35,7 +35,8 @@ def save_kit_file(kit: Collection, path: Path) -> list[str]:
         "exclude": [*(old.exclude if old else ()), *(glob.escape(key.rpartition("/")[2]) for key in sorted(left_out))],
         "beneath": [written_path(each, path.parent) for each in (old.beneath if old else ())],
     }
-    rules = (old.rules if old else Rules()).changed_by(_changes(settings, left_out))
+    rules = old.rules if old else Rules()
+    rules = rules.changed_by(_under_their_names(_changes(settings, left_out), settings, rules))
     head = {key: value for key, value in head.items() if value}
     write_file(path, kit_file_text(head, export_table(path.parent, kit), [("", rules.as_written())]).encode())
     settings.source = settings.loaded_source = stored(path)
@@ -59,6 +60,14 @@ def _changes(settings: KitSettings, left_out: set[str]) -> Tables:
     changes = changes_in(settings)
     tags = {rule_for(item): {"tag": item.present_tag} if item.present_tag else {} for item in items}
     return {rule: values for rule in ("*", *tags) if (values := changes.get(rule, {}) | tags.get(rule, {}))}
+
+
+def _under_their_names(changes: Tables, settings: KitSettings, rules: Rules) -> Tables:
+    """Return the changes so that each goes into the rule that the file has for its piece's name, if it has one."""
+    counts = Counter(item.piece_name for item in settings.models)
+    names = {rule_for(item): item.piece_name for item in settings.models if counts[item.piece_name] == 1}
+    renamed = {rule: name for rule, name in names.items() if name in rules.tables and rule not in rules.tables}
+    return {renamed.get(rule, rule): values for rule, values in changes.items()}
 
 
 def _differing(kit: Collection, left_out: set[str]) -> Iterator[str]:

@@ -184,3 +184,16 @@ def test_a_zip_that_unpacks_past_the_limit_or_is_cut_is_a_finding(run, monkeypat
     assert "more than 2 MB" in run("export", "kit.zip", status=1)
     Path("kit.zip").write_bytes(Path("kit.zip").read_bytes()[:100])
     assert "not a whole .zip" in run("export", "kit.zip", status=1)
+
+
+def test_what_is_hidden_is_left_out_and_named(run):
+    write_bbmodel("kit/crate.bbmodel", cube(), cube(end=(16, 64, 16), uuid="hitbox", visibility=False))
+    assert "hitbox" in run("export", "kit")
+    assert exported().volume(mesh("crate")) == 1
+
+
+def test_a_mistyped_texture_key_is_named_and_a_plant_has_no_collision(run):
+    fern = {"parent": "block/cross", "textures": {"cross": "block/stone"}}
+    write_pack("kit", {"fern": fern, "ore": {"parent": "block/cube_all", "textures": {"lal": "block/stone"}}})
+    assert "They need #all" in run("export", "kit")
+    assert [row["collision"] for row in table()["pieces"]] == ["none"]
