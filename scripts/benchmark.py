@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import toolchain
-from benchmarks import limits, models, processes, viewer, worlds
+from benchmarks import blockbench, limits, models, processes, viewer, worlds
 from benchmarks.photos import write_photos
 from benchmarks.rows import HEADER, Row
 from toolchain import wine
@@ -81,6 +81,7 @@ def main() -> None:
             _print(f"Blender {version}", partial(measure, blender, runs=arguments.runs, parts=parts))
     if "models" in arguments.only:
         _print("Without Blender", lambda folder: models.rows(processes.Runner(Path("none"), folder, arguments.runs)))
+        _print("Blockbench", lambda folder: blockbench.rows(processes.Runner(Path("none"), folder, arguments.runs)))
     if "worlds" in arguments.only:
         _print("Baked worlds", lambda folder: worlds.rows(processes.Runner(Path("none"), folder, arguments.runs)))
     if "limits" in arguments.only:

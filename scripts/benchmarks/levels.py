@@ -10,6 +10,7 @@ import blocktools
 from blocktools.levels import Layer, Level, Map, Prop, Track, level_text
 
 _SAMPLE = Path(blocktools.__file__).with_name("sample")
+ISLAND = _SAMPLE.parents[1] / "examples" / "island" / "blocks.toml"
 
 
 def make_kit(folder: Path) -> Path:
@@ -39,6 +40,14 @@ def make_field(folder: Path, placements: int = 100_000) -> Path:
     map_.tags[:] = random.choice([b"GB", b"ST", b"GL", b"SS", b"OS", b"RA", b"PO", b"PP", b"FU"], map_.tags.shape)
     map_.turns[:] = random.integers(0, 4, map_.tags.shape)
     return _written(folder, Level("field", [Layer(map_)]))
+
+
+def make_terrain(folder: Path, side: int) -> Path:
+    """Write the island's cliffs, with lakes in a fifth of the cells."""
+    x, z = np.meshgrid(np.arange(side), np.arange(side))
+    map_ = Map.empty(side, side)
+    map_.tags[np.sin(x / 7) * np.cos(z / 9) + np.sin((x + 2 * z) / 5) / 3 < 0.5] = b"CL"
+    return _written(folder, Level("terrain", [Layer(map_)]))
 
 
 def make_props(folder: Path, count: int = 10_000) -> Path:

@@ -77,21 +77,31 @@ class Runner:
     def their_script(self, scene: str) -> Cost:
         return self.cost(self.blender, "-b", self.blend(scene), "--python-expr", _THEIRS, "--", self.out / "kit.glb")
 
-    def round(self, scene: str) -> float:
+    def round(self, source: Path, file: Path) -> float:
         """Time a watch from the moment that a save lands to the report. Each round writes the files anew."""
-        blend = self.blend(scene)
         times = []
-        command = [sys.executable, "-m", "blocktools", "export", blend, "-o", self.out, "--new-lock", "--format", "glb"]
+        command = [
+            sys.executable,
+            "-m",
+            "blocktools",
+            "export",
+            source,
+            "-o",
+            self.out,
+            "--new-lock",
+            "--format",
+            "glb",
+        ]
         environment = os.environ | {"BLENDER": str(self.blender)}
         with subprocess.Popen([*map(str, command), "--watch"], env=environment, stdout=subprocess.PIPE) as process:
             assert process.stdout
             reports = (line for line in process.stdout if b"Watching" in line)
             next(reports)
             for _ in range(self.runs):
-                saved = Path(shutil.copy(blend, f"{blend}@"))  # As Blender saves.
+                saved = Path(shutil.copy(file, f"{file}@"))  # As Blender saves.
                 time.sleep(0.5)
                 start = time.perf_counter()
-                saved.replace(blend)
+                saved.replace(file)
                 shutil.rmtree(self.out)
                 next(reports)
                 times.append(time.perf_counter() - start)
@@ -143,7 +153,8 @@ def commands(runner: Runner, their_seconds: dict[str, float]) -> Iterator[Row]:
         yield Row(f"{label} scripts/export.py", theirs.seconds, script.seconds)
         yield Row(f"{label} the command", theirs.seconds, ours.seconds, least=least)
         if scene == "1,000 cubes":
-            yield Row(f"{label} a round of --watch", theirs.seconds, runner.round(scene), least=6)
+            blend = runner.blend(scene)
+            yield Row(f"{label} a round of --watch", theirs.seconds, runner.round(blend, blend), least=6)
         if scene == "80 PBR images":
             yield Row(f"{scene}: our memory over Blender's", script.megabytes, theirs.megabytes, most=1, unit="MB")
     for pack in (folder / "obj", folder / "fbx"):

@@ -17,6 +17,7 @@ import numpy as np
 
 import blocktools
 from blocktools.blender.brushes import ghost, level_brush, level_move, level_stroke, selected
+from blocktools.blender.brushes.settings import brush_of
 from blocktools.blender.data.properties import level_settings
 from blocktools.blender.data.stubs import current
 from blocktools.blender.levels.canvas import canvas_of
@@ -80,6 +81,17 @@ def _move(step: int) -> None:
         _send("MOUSEMOVE", "NOTHING", 1 - step % 2)
 
 
+def _start_drawing(kit: Path, level_file: Path, tag: str) -> None:
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
+    _operators.blocktools.generate(filepath=str(kit))
+    _operators.blocktools.new_level()
+    (level,) = all_levels()
+    level_settings(level).text = bpy.data.texts.load(str(level_file))
+    _operators.blocktools.start_drawing()
+    brush_of(current()).tag = tag
+    bpy.data.objects[f"{level_file.stem}: pieces"].hide_viewport = True  # Software OpenGL is too slow.
+
+
 def _script(rows: list[Row]) -> Iterator[None]:
     _area().spaces[0].show_region_ui = True
     yield from [None] * 10
@@ -93,15 +105,12 @@ def _script(rows: list[Row]) -> Iterator[None]:
         )
 
     folder = Path(tempfile.mkdtemp(dir=Path(sys.argv[-1]).parent))
-    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
     _area().spaces[0].show_region_ui = False
     with current().temp_override(**inside):
-        _operators.blocktools.generate(filepath=str(levels.make_kit(folder)))
-        _operators.blocktools.new_level()
-        (level,) = all_levels()
-        level_settings(level).text = bpy.data.texts.load(str(levels.make_field(folder)))
-        _operators.blocktools.start_drawing()
-    bpy.data.objects["field: pieces"].hide_viewport = True  # Software OpenGL is too slow.
+        _start_drawing(levels.ISLAND, levels.make_terrain(folder, 350), "CL")
+    yield from _measure("100,000 cells of terrain: a click of the brush, with its text", _click, 0.035, rows)
+    with current().temp_override(**inside):
+        _start_drawing(levels.make_kit(folder), levels.make_field(folder), "GB")
     yield from _measure(
         "100,000 placements: a mouse move of the brush", lambda n: _send("MOUSEMOVE", "NOTHING", n), 0.004, rows
     )

@@ -179,3 +179,6 @@ def rows(runner: Runner) -> Iterator[Row]:
     tenth, whole = (bake(write_world(runner.folder, side), "--light") for side in (180, 570))
     yield Row("ten times the cells, lit: time", whole.seconds, tenth.seconds, most=12)
     yield Row("ten times the cells, lit: memory", whole.megabytes, tenth.megabytes, most=12, unit="MB")
+    terrain = levels.make_terrain(runner.folder, 1000)
+    arguments = levels.level_arguments(levels.ISLAND, terrain, runner.out)
+    yield Row("baking a terrain of 1,000 x 1,000, over 2 s", runner.command(*arguments).seconds, 2)
