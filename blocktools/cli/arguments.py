@@ -9,6 +9,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from ..base.version import VERSION
 from ..files.paths import typed_path
 from ..kit.options import COLOR, FILE, FOLDER, LENGTH, PIXELS, SIZE, SWITCH, Kind, OneOf, SomeOf, options_of
 from ..settings import BuildSettings, Settings
@@ -24,6 +25,7 @@ _ATLAS = "a grid image, a sprite sheet's .xml, .json or .tsx, or a folder of ima
 
 def build_parser(with_viewer: bool) -> ArgumentParser:
     parser = ArgumentParser(prog="blocktools", description="Game-asset kits with ids that never move.")
+    parser.add_argument("--version", action="version", version=f"blocktools {VERSION}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
 
     def command(name: str, module: str, summary: str) -> ArgumentParser:

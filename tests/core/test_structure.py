@@ -227,3 +227,9 @@ def test_several_kits_are_written_all_or_none(run):
     art.block_set('sand = "0-0"', "[export]\nlocked = true", path="two.toml")
     assert "Nothing was written" in run("export", "one.toml", "two.toml", status=1)
     assert files_in().keys() == before.keys()
+
+
+@pytest.mark.parametrize("file", ["pyproject.toml", "blender_manifest.toml"])
+def test_the_command_has_the_version_of_its_packages(run, file):
+    document = tomllib.loads((ROOT / file).read_text(encoding="utf-8"))
+    assert run("--version").strip() == f"blocktools {document.get('project', document)['version']}"
