@@ -18,12 +18,12 @@ from ...tiles.places import Tiles
 from ..data.options import quietly
 from ..data.properties import BlockItem, Holder, settings_of
 from ..data.stubs import current, custom, mesh_of
-from ..families.following import follow_members
 from ..materials.recipes import ALPHA
 from ..read.kits import families_of, labels
 from ..read.stamps import FRAMES
 from .atlas import kit_tiles
 from .block_list import read_listed
+from .family_members import follow_members
 from .materials import Look, atlas_materials
 from .tile_animation import mark_frames
 from .tile_uvs import set_uvs
