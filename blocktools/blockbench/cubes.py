@@ -1,7 +1,7 @@
 """The cubes of both formats. Their space has 16 units to a block, with +X east, +Y up and +Z south."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import cos, radians
+from math import cos, isfinite, radians
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +34,8 @@ class Quad(NamedTuple):
 
 def vector(value: Any) -> Array:
     x, y, z = value
+    if not all(isinstance(each, int | float) and isfinite(each) for each in (x, y, z)):
+        raise ValueError(f"{value} is not three numbers")
     return np.array([x, y, z], float)
 
 

@@ -155,6 +155,7 @@ def test_cubes_of_a_pack_hide_and_join_their_faces_and_plain_boxes_are_a_node_bo
         ({"parent": "../../../../secret"}, "leaves the pack"),
         ({"parent": "/etc/secret"}, "leaves the pack"),
         ({"elements": [{"from": [0, 0]}]}, "not a whole block model"),
+        ({"elements": [{"from": [None, 0, 0], "to": [1, 1, 1]}]}, "is not three numbers"),
         ([1, 2], "not a whole block model"),
     ],
 )
