@@ -25,7 +25,7 @@ def test_the_package_and_the_extension_have_one_version():
     assert project["project"]["version"] == manifest["version"]
 
 
-def test_the_zip_needs_nothing_but_blender_and_starts_no_program(folder):
+def test_the_zip_needs_nothing_but_blender_and_starts_no_program_but_git(folder):
     of_blender = {"addon_utils", "bpy_extras", "bpy", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "numpy"}
     allowed = of_blender | sys.stdlib_module_names - {"subprocess", "socket", "urllib", "http", "ctypes"}
     with zipfile.ZipFile(build_extension.build(folder)) as archive:
@@ -42,7 +42,8 @@ def test_the_zip_needs_nothing_but_blender_and_starts_no_program(folder):
         nodes = list(ast.walk(ast.parse(source)))
         imported = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
         imported += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
-        assert {module.partition(".")[0] for module in imported if module != "urllib.parse"} <= allowed, name
+        own = {"subprocess"} if name == "files/git.py" else set()
+        assert {module.partition(".")[0] for module in imported if module != "urllib.parse"} <= allowed | own, name
         assert not any(words in source for words in ("sys.path", "sys.modules", "pip install", " exec(", " eval(")), (
             name
         )
@@ -64,7 +65,7 @@ def test_the_zip_validates_installs_runs_and_disables(blender, folder):
     blender("-c", "extension", "validate", archive)
     blender("-c", "extension", "install-file", "-r", "user_default", "-e", archive)
     blender("-c", "blocktools", "init")
-    assert "43 pieces" in blender("-c", "blocktools", "export")
+    assert "53 pieces" in blender("-c", "blocktools", "export")
     assert "0 errors" in blender("-c", "blocktools", "check", "build/meadow/meadow.glb")
     blender("-c", "blocktools", "view", "build/meadow/meadow.glb", status=2)
     blender("-c", "blocktools", "export", "absent.toml", status=1)
@@ -90,7 +91,7 @@ bpy.ops.wm.save_as_mainfile(filepath="file/kit.blend")
     )
     assert "Error" not in console
     assert "Traceback" not in console
-    assert "43 pieces" in blender.export("--moved", blend="kit.blend")  # The script runs beside the enabled extension.
+    assert "53 pieces" in blender.export("--moved", blend="kit.blend")  # The script runs beside the enabled extension.
 
 
 @pytest.mark.parametrize("how", ["wheel", "git"])
@@ -113,7 +114,7 @@ def test_the_package_builds_the_sample_outside_the_checkout(how, folder):
     path = os.environ | {"PYTHONPATH": os.pathsep.join([str(folder / "site"), *site.getsitepackages()])}
     for command in (["init"], ["export"], ["check", "build/meadow/meadow.glb"]):
         call(sys.executable, "-S", program, *command, env=path)
-    assert len(ids("meadow")) == 43
+    assert len(ids("meadow")) == 53
 
 
 def test_the_command_the_script_and_the_panel_agree(blender, run, folder):

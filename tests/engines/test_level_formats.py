@@ -12,11 +12,21 @@ LAYERS = "ST..ST..OV>.ST/ST..GL..ST..SL/SR^.ST..RA<.R1", "TR1.SL..LE/PO..ST..OV^
 CURVE = [[0, 0, 0], [4, 1, 6], [12, 0, 7]]
 
 
+def assert_same_surface(found, expected):
+    """A parallelogram may be cut along its other diagonal."""
+    areas = [np.cross(each[:, 1] - each[:, 0], each[:, 2] - each[:, 0]) for each in (found, expected)]
+    faces_alike = np.abs(areas[0][:, None] - areas[1]).max(axis=2) < 2e-3
+    shared = (np.abs(found[:, None, :, None] - expected[:, None]).max(axis=4) < 2e-3).any(axis=3).sum(axis=2)
+    assert len(found) == len(expected)
+    assert all((faces_alike & (shared >= 2)).any(axis=axis).all() for axis in (0, 1))
+    assert areas[0].T @ found.sum(axis=1) == pytest.approx(areas[1].T @ expected.sum(axis=1), abs=0.05)
+
+
 def assert_readers_agree():
     expected = world_triangles()
     assert validator_messages(level_path("glb")) == []
-    for suffix in ("glb", "egg"):
-        assert_same_triangles(panda.triangles(level_path(suffix)), expected)
+    assert_same_triangles(panda.triangles(level_path("glb")), expected)
+    assert_same_surface(panda.triangles(level_path("egg")), expected)
     for suffix in ("glb", "x"):
         assert_same_triangles(corners(assimp.load(level_path(suffix))), expected)
     parts = irrlicht.load(level_path("x"))

@@ -46,7 +46,7 @@ def test_the_sample_s_blocks_get_fitting_draw_types(run):
     assert nodes["meadow:torch"] == ["nodebox", False, 14, "fixed"]
     assert nodes["meadow:oak_fence"] == ["nodebox", True, 0, "connected"]
     assert nodes["meadow:oak_door"][0] == "mesh"
-    assert sum(name.startswith("meadow:") for name in nodes) == 34
+    assert sum(name.startswith("meadow:") for name in nodes) == 39
 
 
 def test_awkward_names_stay_text(run):

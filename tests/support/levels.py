@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from . import art
 from .gltf import Glb, matrix
 
 BLOCKS = """
@@ -24,6 +23,8 @@ train  = { all = "2-2", tag = "TR1" }
 
 def block_kit(settings=""):
     """Glass is half clear, and leaves have holes."""
+    from . import art  # It imports blocktools, which the installed extension has under another name.
+
     pixels = art.grid(3, 3)
     pixels[2:14, 34:46, 3] = 100
     return art.block_set(BLOCKS, settings, pixels)

@@ -65,7 +65,7 @@ def add_variants(only_the_fence=False):
     screenshot("variants")
     if only_the_fence:
         yield from press("LEFTMOUSE", x - 60, y - 55)
-    yield from press("LEFTMOUSE", x - 40, y - 107)
+    yield from press("LEFTMOUSE", x - 40, y - 174)
 
 
 def a_kit_from_a_folder():

@@ -88,8 +88,11 @@ def build_a_house():
 
 
 def move_the_house():
+    def above_the_ground():  # Grass turns to dirt under the walls.
+        return {(cell, tag) for cell, tag in shown() if cell[2] > 0}
+
     house = {each for each in shown() if each[1] in ("ST", "BR", "")}
-    rest = shown() - house
+    rest = above_the_ground() - house
 
     def move():
         yield from click((0, 1, 4))
@@ -101,7 +104,7 @@ def move_the_house():
 
     yield from key("W")
     yield from is_one_step(move())
-    assert shown() == rest | {((x + 3, y, z), tag) for (x, y, z), tag in house}
+    assert above_the_ground() == rest | {((x + 3, y, z), tag) for (x, y, z), tag in house}
 
 
 def swap_the_walls():

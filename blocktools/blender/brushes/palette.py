@@ -42,6 +42,7 @@ class _Memory:
     models: Models | None = None
     pieces: dict[str, str] = field(default_factory=dict)
     stamps: dict[str, str] = field(default_factory=dict)
+    turn_themselves: set[str] = field(default_factory=set)
     icons: Any = None
 
 
@@ -78,6 +79,8 @@ def hold(context: Context, keys: list[str]) -> None:
     brush.tag = keys[0]
     brush.also = " ".join(key for key in keys[1:] if not key.startswith(STAMP))
     brush.as_prop = all(key in offered and offered[key].starts_as_a_prop for key in keys)
+    if keys[0] in _memory.turn_themselves:  # With the last piece's turn, it would not join.
+        brush.orient(0)
     recent[:] = list(dict.fromkeys([*keys, *recent]))[:_MOST_RECENT]
 
 
@@ -107,6 +110,7 @@ def offer(context: Context, stock: Stock, anew: bool = False) -> None:
         for number, name in enumerate(_MARKERS):
             _add(MARKER + name, name, _flag(number), is_a_prop=True)
         _add(LIGHT, "light", _glow(), is_a_prop=True)
+    _memory.turn_themselves = stock.palette.turn_themselves
     _offer_stamps({each.name: each.text for each in active_settings(context).stamps}, stock)
     brush_of(context).tag = held_keys(context, stock)[0]
 

@@ -95,10 +95,6 @@ def _draw_level(layout: UILayout, level: Collection) -> None:
         row = layout.row()
         row.prop(settings, "repeat")
         row.prop(settings, "bend")
-    draw_options(layout, settings, BuildSettings, *options_of(Daylight))
-    if is_lit(level):
-        draw_options(layout, settings, Daylight)
-        layout.prop(current().window_manager, "blocktools_show_light", toggle=True, icon="LIGHT_SUN")
     row = layout.row(align=True)
     row.operator(ExportLevel.bl_idname)
     row.operator(ExportLevels.bl_idname)
@@ -108,6 +104,11 @@ def _draw_level(layout: UILayout, level: Collection) -> None:
         paragraph(layout.box(), "Its object was deleted. Build Level brings it back.", icon="ERROR")
     elif problem := kept_reading(level).problem:
         paragraph(layout.box(), str(problem[0]), icon="ERROR")
+    if is_lit(level):
+        layout.prop(current().window_manager, "blocktools_show_light", toggle=True, icon="LIGHT_SUN")
+    draw_options(layout, settings, BuildSettings, *options_of(Daylight))
+    if is_lit(level):
+        draw_options(layout, settings, Daylight)
 
 
 def _active_index(_: Scene) -> int:

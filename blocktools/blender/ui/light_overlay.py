@@ -101,7 +101,9 @@ def _baked(level: Collection) -> PlacedMeshes | None:
     if (layout := reading_of(level).layout) is None:
         return None
     if _memory.models is None or _memory.models[0] != changes.counts.of_pieces:
-        _memory.models = changes.counts.of_pieces, Models.of(read_kit(kit_of(level)), stock_of(kit_of(level)))
+        models = Models.of(read_kit(kit_of(level)), stock_of(kit_of(level)))
+        current().view_layer.update()  # Blender 5 takes the reading for a change, which would start another bake.
+        _memory.models = changes.counts.of_pieces, models
     kit = _memory.models[1].kit
     # The viewport shows all outer faces, and does not bend.
     settings: dict[str, Any] = level_settings(level).changed | {
