@@ -157,7 +157,7 @@ def move_the_picker_without_a_wheel():
 
 def pick_in_quad_view():
     def picker_pixels():
-        x, y = driver.in_picker("LE")
+        x, y = driver.in_picker("DO")
         return driver.screen_pixels()[y - 150 : y + 150, x - 150 : x + 400].astype(int)
 
     yield from press_in_view("C")
