@@ -126,7 +126,7 @@ def furnish():
 
 def show_the_light():
     def colors():
-        spots = (np.array(on_screen(point), int) for point in ((1, 1.5, 1.5), (8, -4.5, 0)))
+        spots = (np.array(on_screen(point), int) for point in ((1, 1.5, 1.5), (10, -6, 2)))
         return [driver.screen_pixels()[y, x] for x, y in spots]
 
     settings = level().blocktools_level_settings
