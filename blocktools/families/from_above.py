@@ -18,6 +18,8 @@ _TURNS = np.array([quarter_turns(2, turn)[:2, :2] for turn in range(4)])
 # Spots, in cells from the middle: along the front side, and in the front right corner. The others are these, turned.
 _ALONG_A_SIDE = np.column_stack([np.linspace(-0.47, 0.47, 41), np.full(41, -0.485)]) + 1e-4
 _IN_A_CORNER = np.array([(0.46, -0.4601)])
+_ALONG_EACH_SIDE = (_ALONG_A_SIDE @ _TURNS.transpose(0, 2, 1)).reshape(-1, 2)
+_IN_EACH_CORNER = (_IN_A_CORNER @ _TURNS.transpose(0, 2, 1)).reshape(-1, 2)
 _MIDDLE, _ENDS = slice(13, 28), [0, 1, -2, -1]
 _STEP = 0.012  # Cells. Heights that differ by less are alike.
 _TINT = 0.12  # The same for a channel of a colour.
@@ -70,11 +72,11 @@ class TopView:
 
     @property
     def corner_heights(self) -> Array:
-        return self.at((_IN_A_CORNER @ _TURNS.transpose(0, 2, 1)).reshape(-1, 2))[0]
+        return self.at(_IN_EACH_CORNER)[0]
 
     @property
     def reaches_a_side(self) -> bool:
-        return bool((self.at((_ALONG_A_SIDE @ _TURNS.transpose(0, 2, 1)).reshape(-1, 2))[0] > NOTHING).any())
+        return bool((self.at(_ALONG_EACH_SIDE)[0] > NOTHING).any())
 
     @property
     def is_centred(self) -> bool:
@@ -83,7 +85,7 @@ class TopView:
 
     def reached_sides(self, by_color: bool) -> int:
         """Return a bit for each side whose middle is unlike both its ends, as where a wall or a road arrives."""
-        heights, colors = self.at((_ALONG_A_SIDE @ _TURNS.transpose(0, 2, 1)).reshape(-1, 2))
+        heights, colors = self.at(_ALONG_EACH_SIDE)
         values = (colors / _TINT if by_color else heights / _STEP).reshape(4, len(_ALONG_A_SIDE), -1)
         is_unlike = np.abs(values[:, _MIDDLE, None] - values[:, None, _ENDS]).max(axis=3) > 1
         return as_pattern(np.count_nonzero(is_unlike.all(axis=2), axis=1) > 0)

@@ -8,7 +8,7 @@ right, back left and front left.
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
-from ..kit.piece_references import TURNS
+from ..kit.piece_references import split_turn
 from ..kit.piece_settings import ROLES
 
 Family: TypeAlias = Mapping[str, Any]  # As its setting has it: members by role, and perhaps `with` and `cubes`.
@@ -37,7 +37,7 @@ def words_of(written: str | list[str]) -> list[str]:
 
 def member_of(written: str | list[str]) -> Member:
     """Read a member that is settled, and so given by tags."""
-    return [(word.rstrip(TURNS), TURNS.index(word[-1]) if word[-1] in TURNS else 0) for word in words_of(written)]
+    return [(tag, turn or 0) for tag, turn in map(split_turn, words_of(written))]
 
 
 def members_of(kind: str, family: Family) -> Iterator[tuple[str, Member]]:
@@ -53,6 +53,6 @@ def renamed(written: Any, new_words: Mapping[str, str]) -> Any:
         return [word for each in written if (word := renamed(each, new_words))]
     if not isinstance(written, str):
         return written
-    word = written[:-1] if written not in new_words and written[-1:] in tuple(TURNS) else written
+    word, _ = split_turn(written, new_words)
     new = new_words.get(word, word)
     return new and new + written[len(word) :]

@@ -1,7 +1,7 @@
 """How a legend, or a family, names a piece: by its tag or its name, with a turn."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,13 @@ from .findings import Suggestions, listing
 from .model import Piece
 
 TURNS = "v>^<"  # Where the front looks on a map, by quarter turns counter-clockwise.
+
+
+def split_turn(text: str, words: Container[str] = ()) -> tuple[str, int | None]:
+    """Return the word, and the turn if one is written. Those `words` are whole, though one may end in a "v"."""
+    if text not in words and text[-1:] in tuple(TURNS):
+        return text[:-1], TURNS.index(text[-1])
+    return text, None
 
 
 @dataclass(frozen=True)
@@ -40,16 +47,18 @@ class Names:
         name = self.names.get(tag, "")
         return name if name and self._tags[name] == [tag] else tag
 
+    def split_turn(self, text: str) -> tuple[str, int | None]:
+        return split_turn(text, self._tags)
+
     def find(self, text: str) -> tuple[str, int | None]:
         """Return the tag, and the turn if one is written. Raise LookupError with a cause and a remedy."""
-        has_turn = text not in self._tags and text[-1:] in tuple(TURNS)
-        word = text[:-1] if has_turn else text
+        word, turn = self.split_turn(text)
         if len(tags := self._tags.get(word, [])) > 1:
             raise LookupError(f'Several pieces are named "{word}".', f"Use the tag of one: {listing(tags)}.")
         if not tags:
             kind = "with the tag" if naming.TAG.fullmatch(word) else "named"
             raise LookupError(f'The kit has no piece to place {kind} "{word}".', self._suggest(word))
-        return tags[0], TURNS.index(text[-1]) if has_turn else None
+        return tags[0], turn
 
 
 def placeable(pieces: list[Piece]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from ...families.proposing import propose
 from ...families.roles import renamed, words_of
 from ...kit import naming
 from ...kit.findings import listing, refusal
-from ...kit.piece_references import TURNS, Names
+from ...kit.piece_references import TURNS
 from ...kit.piece_settings import NEEDED_ROLES, ROLES, PieceSettings
 from ..brushes import palette
 from ..brushes.models import Models
@@ -69,11 +69,6 @@ def top_view(models: Models, tag: str) -> TopView:
     kit = models.kit
     piece = kit.meshes.as_geometry().take(np.array([models.entries[tag].mesh]))
     return TopView(piece, kit.unit, kit.origin, kit.materials)
-
-
-def split_turn(word: str, names: Names) -> tuple[str, int]:
-    has_a_turn = not names.has_name(word) and word[-1:] in tuple(TURNS)
-    return (word[:-1], TURNS.index(word[-1])) if has_a_turn else (word, 0)
 
 
 class MakeFamily(ListingAction):
@@ -156,8 +151,8 @@ class TurnMember(_OnFamily):
 
     def changed(self, context: Context, written: Written) -> Written:
         names = stock_of(active_kit(context)).palette
-        before = (split_turn(word, names) for word in words_of(written.family[self.role]))
-        words = [word + TURNS[(turn + 1) % 4].replace(TURNS[0], "") for word, turn in before]
+        before = map(names.split_turn, words_of(written.family[self.role]))
+        words = [word + TURNS[((turn or 0) + 1) % 4].replace(TURNS[0], "") for word, turn in before]
         return written._replace(family=written.family | {self.role: words if len(words) > 1 else words[0]})
 
 

@@ -12,8 +12,9 @@ from bpy.types import Collection, Object
 
 from ...kit import naming
 from ...kit.findings import Finding, Fix, listing
+from ...kit.piece_references import split_turn
 from ...levels import Level, level_text
-from ...levels.editing.renaming import rename_pieces, without_turn, words_in
+from ...levels.editing.renaming import rename_pieces, words_in
 from ...levels.text.palette import Palette
 from ..data.properties import LevelSettings, level_settings
 from ..read.families import Family
@@ -24,8 +25,8 @@ from .stock import Stock
 
 def words_of(level: Level | None, palette: Palette) -> set[str]:
     """Return the tags and names that the level has for pieces, without their turns."""
-    names = set(palette.names.values())  # A name may itself end in a "v".
-    return {word if word in names else without_turn(word) for word in (words_in(level) if level else ())}
+    names = set(palette.names.values())
+    return {split_turn(word, names)[0] for word in (words_in(level) if level else ())}
 
 
 def used_pieces(

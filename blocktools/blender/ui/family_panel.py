@@ -8,7 +8,7 @@ from ...kit.findings import InputError
 from ...kit.piece_settings import ROLES
 from ..data.stubs import Context
 from ..families.diagrams import icon_of
-from ..families.editing import ChooseMember, MakeFamily, StartFamily, TurnMember, Written, split_turn
+from ..families.editing import ChooseMember, MakeFamily, StartFamily, TurnMember, Written
 from ..levels.stock import Stock, stock_of
 from ..read.active import active_kit
 from ..widgets.sidebar import SidebarPanel, labelled, picture_button, set_arguments
@@ -35,8 +35,9 @@ class BLOCKTOOLS_PT_family(SidebarPanel):
         except InputError as error:
             paragraph(layout.box(), str(error.findings[0]), icon="ERROR")
         column = labelled(layout)
+        owner = Written.owner_of(context, obj)
         for name in (*shown, "covered"):
-            column.prop(Written.owner_of(context, obj), name)
+            column.prop(owner, name)
 
 
 def _draw_roles(layout: UILayout, written: Written, own_tag: str, stock: Stock) -> None:
@@ -44,10 +45,11 @@ def _draw_roles(layout: UILayout, written: Written, own_tag: str, stock: Stock) 
     grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
     for role in ROLES[kind]:
         words = words_of(written.family.get(role, []))
-        word, turn = split_turn(words[0], stock.palette) if words else (own_tag * (role == OWN_ROLE[kind]), 0)
+        word, turn = stock.palette.split_turn(words[0]) if words else (own_tag * (role == OWN_ROLE[kind]), 0)
         tag = next(iter(stock.palette.tags_of(word)), "")
         cell = grid.box().column(align=True)
-        set_arguments(picture_button(cell, ChooseMember.bl_idname, icon_of(kind, role, tag, turn, stock), 3), role=role)
+        icon = icon_of(kind, role, tag, turn or 0, stock)
+        set_arguments(picture_button(cell, ChooseMember.bl_idname, icon, 3), role=role)
         cell.label(text=role.capitalize() + f" ({len(words)})" * (len(words) > 1))
         turning = cell.row()
         turning.enabled = bool(words)

@@ -30,9 +30,19 @@ _REST = 0.4  # Seconds for which the level must stay as it is before it is baked
 
 
 @dataclass
+class _State:
+    """What is equal for as long as a bake would be."""
+
+    layout_id: int
+    changes_of_pieces: int
+    settings: dict[str, Any]
+    layout: object = field(compare=False)  # Kept, so that its id stays its own.
+
+
+@dataclass
 class _Memory:
-    wanted: object = None  # The state of the level when it was last looked at.
-    baked: object = None  # The state that `model` was baked from.
+    wanted: _State | None = None  # The state of the level when it was last looked at.
+    baked: _State | None = None  # The state that `model` was baked from.
     model: PlacedMeshes | None = None
     batches: list[LitBatch] = field(default_factory=list)
     models: tuple[int, Models] | None = None  # With the count of changes at which they were read.
@@ -52,21 +62,16 @@ def _shown_level(context: Context) -> Collection | None:
     return level if level and obj and obj.visible_get() and is_lit(level) else None
 
 
-def _state_of(level: Collection) -> object:
-    """Return what is equal for as long as a bake would be. The layout is kept with it, so that its id stays its own."""
+def _state_of(level: Collection) -> _State:
     layout = reading_of(level).layout
-    return id(layout), changes.counts.of_pieces, level_settings(level).changed, lambda: layout
-
-
-def _is_same(one: object, other: object) -> bool:
-    return isinstance(one, tuple) and isinstance(other, tuple) and one[:-1] == other[:-1]
+    return _State(id(layout), changes.counts.of_pieces, level_settings(level).changed, layout)
 
 
 def draw() -> None:
     context = current()
     if not (level := _shown_level(context)) or not (obj := object_of(level)):
         return
-    if not _is_same(state := _state_of(level), _memory.baked):
+    if (state := _state_of(level)) != _memory.baked:
         if not bpy.app.timers.is_registered(_bake_at_rest):
             _memory.wanted = state
             bpy.app.timers.register(_bake_at_rest, first_interval=_REST)
@@ -84,7 +89,7 @@ def _bake_at_rest() -> float | None:
     context = current()
     if not (level := _shown_level(context)):
         return None
-    if not _is_same(state := _state_of(level), _memory.wanted):
+    if (state := _state_of(level)) != _memory.wanted:
         _memory.wanted = state
         return _REST
     _memory.model, _memory.batches = None, []

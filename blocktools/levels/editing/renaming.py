@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...base.distinct_rows import ranked
-from ...kit.piece_references import TURNS
+from ...kit.piece_references import split_turn
 from ..text.legend import Entry, parse_entry
 from ..text.level import Level
 from ..text.maps import Map
@@ -31,10 +31,6 @@ def _distinct_tags(map_: Map) -> list[str]:
     return list(codes.astype(np.uint32).view("S4").astype(str).tolist())
 
 
-def without_turn(word: str) -> str:
-    return word[:-1] if word[-1:] in tuple(TURNS) else word
-
-
 def rename_pieces(level: Level, new_words: Mapping[str, str]) -> None:
     """Replace tags in the maps, and tags and names in the legends. Each piece keeps its turn."""
     level.props = [replace(each, piece=new_words.get(each.piece, each.piece)) for each in level.props]
@@ -42,7 +38,7 @@ def rename_pieces(level: Level, new_words: Mapping[str, str]) -> None:
         map_ = layer.map
         legend = {key: _renamed_meaning(meaning, new_words) for key, meaning in map_.notation.legend.items()}
         map_.notation = replace(map_.notation, legend=legend)
-        in_legend = {without_turn(meaning) for meaning in legend.values() if isinstance(meaning, str)}
+        in_legend = {split_turn(meaning)[0] for meaning in legend.values() if isinstance(meaning, str)}
         old_tags = map_.tags.copy()
         for old, new in new_words.items():
             if (cells := old_tags == old.encode()).any():
@@ -63,5 +59,5 @@ def _renamed(written: Any, new_words: Mapping[str, str]) -> Any:
         return [_renamed(each, new_words) for each in written]
     if isinstance(written, dict):
         return written | {key: _renamed(written[key], new_words) for key in ("piece", "any") if key in written}
-    word = written if written in new_words else without_turn(written)
+    word, _ = split_turn(written, new_words)
     return new_words.get(word, word) + written[len(word) :]
