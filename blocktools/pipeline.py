@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from .base.progress import counting
+from .base.shown_paths import shown_path
 from .families.settling import settle_families, unfit_members
 from .files.json_rows import sealed
 from .files.names import folded
@@ -101,7 +102,8 @@ class Plan:
         unchanged = len(self.output.files) - len(self.written)
         files = counted(len(self.output.files), "file") + (f" ({unchanged:,} unchanged)" if unchanged else "")
         triangles = counted(len(kit.geometry.triangles), "triangle")
-        return f"{kit.name}: {counted(len(kit.pieces), 'piece')}, {triangles}, {files} in {self.settings.output}"
+        pieces = counted(len(kit.pieces), "piece")
+        return f"{kit.name}: {pieces}, {triangles}, {files} in {shown_path(self.settings.output)}"
 
 
 Job: TypeAlias = tuple[Kit, Settings]

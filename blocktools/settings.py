@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .base.shown_paths import shown_path
 from .files.names import check_spelling, safe_name
 from .files.paths import is_foreign, path_in
 from .files.toml import Table
@@ -113,6 +114,6 @@ class BuildSettings(Daylight):
 def read_saved(values: Mapping[str, Any], file: Path, findings: list[Finding]) -> dict[str, Any]:
     """Return the fields of Settings that the `[export]` table of a file gives."""
     declared = options_of(Settings)
-    saved = Table(values, declared, f"{file}: [export]", findings).options(Settings)
+    saved = Table(values, declared, f"{shown_path(file)}: [export]", findings).options(Settings)
     paths = (key for key, value in saved.items() if declared[key].kind in (FILE, FOLDER) and value is not None)
     return saved | {key: path_in(file, saved[key]) for key in paths}

@@ -1,3 +1,7 @@
+import os
+import re
+from pathlib import Path
+
 import pytest
 from support import programs
 
@@ -57,6 +61,10 @@ def run(capsys):
         result = main([str(argument) for argument in arguments], Host())
         out, err = capsys.readouterr()
         assert result == status, out + err
+        assert f"{Path.cwd()}{os.sep}" not in out + err, "Messages name paths from the current folder."
+        assert not re.search(r"\w[/\\]\.\.[/\\]", re.sub('".*"', "", out + err)), (
+            "Messages name paths by the shortest way."
+        )
         return out if "--json" in arguments else out + err
 
     return run

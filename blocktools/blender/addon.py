@@ -38,6 +38,7 @@ from .operators import (
     generate,
     kits,
     levels,
+    packs,
     paint,
     pieces,
     selected_blocks,
@@ -62,7 +63,7 @@ from .workspace import catching_up, on_change, state
 
 _DATA = (properties, state, pictures, sources, reading, stock, settings, palette, selected)
 _LISTENERS = (on_change, export_on_save, catching_up)  # In the order in which they hear of an edited field.
-_KIT_OPERATORS = (kits, generate, block_list, selected_blocks, paint, pieces, collision_grids, findings, export)
+_KIT_OPERATORS = (kits, generate, packs, block_list, selected_blocks, paint, pieces, collision_grids, findings, export)
 _LEVEL_OPERATORS = (levels, catch_up, editing, diagrams)
 _UNDER_THE_BRUSHES = (light_overlay,)  # Overlays are drawn in the order in which they are registered.
 _BRUSHES = (level_brush, level_stroke, prop_stroke, level_select, level_move, tile_brush, level_tools, toolbar, ghost)

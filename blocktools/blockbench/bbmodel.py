@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Array, moves
+from ..base.shown_paths import shown_path
 from ..files.reading import parse_json, read_text
 from ..formats.common.model_images import ModelImages, missing_image
 from ..image.textures import Texture
@@ -101,7 +102,7 @@ class _Reader:
         for node in nodes:
             if isinstance(node, str):
                 if (element := self.unplaced.pop(node, None)) is not None:
-                    with reading(f"{self.path}: {element.get('name', node)}", "element"):
+                    with reading(f"{shown_path(self.path)}: {element.get('name', node)}", "element"):
                         self._add(element, matrix, part, is_out)
                 continue
             group = {**self.groups.get(node.get("uuid"), {}), **node}

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import owners
+from ..base.shown_paths import shown_path
 from ..files.paths import path_in
 from ..ids.name_checks import repeated_tags
 from ..image import images
@@ -46,12 +47,14 @@ def load_block_set(path: Path, decode: Decoder, unit: float | None = None) -> Lo
     block_set, findings = read_block_set(path)
     block_set = replace(block_set, style=replace(block_set.style, unit=unit or block_set.style.unit))
     if not block_set.atlas:
-        raise InputError(findings or [Finding("bad-value", str(path), "atlas is empty.", "Name an image or a folder.")])
+        raise InputError(
+            findings or [Finding("bad-value", shown_path(path), "atlas is empty.", "Name an image or a folder.")]
+        )
     try:
         saved = read_saved(block_set.export, path, findings)
         if not os.path.exists(atlas_path := path_in(path, block_set.atlas)):  # noqa: PTH110 (It may be too long.)
             remedy = "Check the path, which is relative to the block set."
-            raise refusal("missing-file", path, f"The atlas {atlas_path} is missing.", remedy)
+            raise refusal("missing-file", path, f"The atlas {shown_path(atlas_path)} is missing.", remedy)
         if not any(CELL.fullmatch(face.tile) for block in block_set.blocks for face in block.faces.values()):
             atlas_path = described_by(atlas_path, Grid())
         atlas = load_atlas(atlas_path, block_set.grid, decode)

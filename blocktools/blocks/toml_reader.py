@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base import limits
+from ..base.shown_paths import shown_path
 from ..files.reading import read_text
 from ..files.toml import Table, parse_toml
 from ..kit.block import FACE_KEYS, Block, Face
@@ -33,7 +34,7 @@ def read_block_set(path: Path) -> tuple[BlockSet, list[Finding]]:
         raise refusal("too-large", path, f"It is too long for the limit of {limits.BLOCKS:,} blocks.", "Split it.")
     document = parse_toml(text, path)
     key_lines, block_lines = _key_lines(text)
-    table = Table(document, _KEYS, str(path), [], key_lines)
+    table = Table(document, _KEYS, shown_path(path), [], key_lines)
     if "atlas" not in document:
         remedy = 'Add a line such as atlas = "terrain.png" above [blocks].'
         table.complain("missing-key", "atlas", "It names no atlas.", remedy)

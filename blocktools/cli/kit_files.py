@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..base.shown_paths import shown_path
 from ..files.paths import written_path
 from ..files.writing import write_file
 from ..ids import lockfile
@@ -13,10 +14,11 @@ from ..ids.model_keys import rekeyed
 from ..ids.name_checks import check_names
 from ..kit.findings import counted, listing, stop_on_errors
 from ..kit.model import Kit
+from ..sources.advice import advice_on, joined_rules
 from ..sources.kit_file import kit_file_text
 from ..sources.models import read_models
 from ..sources.selection import Selection
-from ..sources.standing import Advice, advice_on, unit_of
+from ..sources.standing import Advice, unit_of
 from .host import Host
 
 
@@ -37,23 +39,24 @@ def init_models(folder: Path, target: Path, unit: float | None, host: Host) -> i
     write_file(target, kit_file_text(head, export, _rules(kit, _proposed_tags(kit, lock_path), advice)).encode())
 
     models = sum(not piece.made_for for piece in kit.pieces)
-    print(f"{name}: {counted(models, 'model')} with a unit of {unit:g} in {target}")
+    print(f"{name}: {counted(models, 'model')} with a unit of {unit:g} in {shown_path(target)}")
     for each in advice:
         names = [piece.name for piece in kit.pieces if piece.source in each.rules]
         print(f"{each.why.rstrip('.')}: {listing(names)}." if names else each.why)
     return 0
 
 
-def _rules(kit: Kit, tags: dict[str, dict[str, str]], advice: list[Advice]) -> list[tuple[str, dict[str, Any]]]:
-    """Return the rules of each advice under a line that says why, and then the other models' tags."""
+def _rules(kit: Kit, tags: dict[str, dict[str, Any]], advice: list[Advice]) -> list[tuple[str, dict[str, Any]]]:
+    """Return each model's rule under the first advice that it has, and then the other models' tags."""
     namesakes = Counter(piece.name for piece in kit.pieces if not piece.made_for)
     keys = {piece.source: piece.name for piece in kit.pieces if namesakes[piece.name] == 1}
-    advised = {source for each in advice for source in each.rules}
-    groups: list[tuple[str, dict[str, Any]]] = [
-        (why, {source: tags.get(source, {}) | rule for source, rule in rules.items()}) for why, rules in advice
-    ]
-    groups.append(("", {source: rule for source, rule in tags.items() if source not in advised}))
-    return [(why, {keys.get(source, source): rule for source, rule in rules.items()}) for why, rules in groups]
+    everything = [*advice, Advice("", tags)]
+    unwritten = joined_rules([everything[-1], *advice])
+    groups = []
+    for why, rules in everything:
+        group = {keys.get(source, source): unwritten.pop(source) for source in rules if source in unwritten}
+        groups += [(why, group)] * bool(group)
+    return groups
 
 
 def _proposed_tags(kit: Kit, lock_path: Path) -> dict[str, dict[str, str]]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..base.shown_paths import shown_path
 from ..files import git
 from ..files.reading import decoded_text, has_conflict_marks, parse_json, read_bytes, read_with_conflicts, sides_of
 from ..files.writing import write_file
@@ -78,6 +79,8 @@ def _merge_locks(path: Path, stages: git.Stages, is_a_driver: bool) -> None:
         lock = replace(head, rows=merged.lock.rows)
     write_file(path, lockfile.encode(name, lock))
     print(*report, f"{name or path}: {counted(len(lock.rows), 'id')}", sep="\n")
+    if not is_a_driver and git.stages_of(path):
+        print(f"Export, and then finish with `git add {shown_path(path)}`.")
 
 
 def _document(data: bytes, path: Path) -> Any:
@@ -94,6 +97,6 @@ def _merge_lines(path: Path, stages: git.Stages, error: InputError) -> int:
     text, has_conflicts = git.merged_lines(stages)
     write_file(path, text)
     if has_conflicts:
-        cause = f"{error.findings[0].cause} Its lines are merged instead, with conflicts."
+        cause = f"{error.first.cause} Its lines are merged instead, with conflicts."
         raise refusal("merge-conflict", path, cause, "Resolve them by hand.")
     return 0

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ..base.shown_paths import shown_path
 from ..blocks import starters
 from ..blocks.block_set import BlockSet
 from ..blocks.meshing import mesh_blocks
@@ -16,6 +17,7 @@ from ..blocks.toml_writer import encode_block_set
 from ..files.names import check_spelling, distinct_stems
 from ..files.paths import written_path
 from ..files.reading import read_image_file
+from ..files.resource_packs import is_an_archive
 from ..files.writing import Content, transaction, write_file
 from ..formats.common.output import Output
 from ..image import images
@@ -39,7 +41,7 @@ def run_init(arguments: Namespace, host: Host) -> int:
         raise refusal("would-overwrite", target, "It exists already.", "Name another file with -o.")
     for path in (target, tiles):
         check_spelling(str(path), path)
-    if tiles is not None and models_in(tiles):
+    if tiles is not None and (is_an_archive(tiles) or models_in(tiles)):
         return init_models(tiles, target, arguments.unit, host)
 
     block_set = _starter(arguments) if tiles is None else _for_tiles(tiles, arguments, host)
@@ -50,7 +52,7 @@ def run_init(arguments: Namespace, host: Host) -> int:
     )
     blocks = with_tags(block_set.blocks, lock_beside(target, block_set.name))
     write_file(target, encode_block_set(replace(block_set, blocks=blocks, style=style)).encode())
-    print(f"{block_set.name}: {counted(len(blocks), 'block')} in {target}")
+    print(f"{block_set.name}: {counted(len(blocks), 'block')} in {shown_path(target)}")
     if not (target.parent / block_set.atlas).exists():
         print(f"Put your {block_set.atlas} beside it.")
     return 0
@@ -97,7 +99,9 @@ def _preset_grid(image: Path, grid: Grid) -> Grid:
     if rest or side % grid.tile[0] or side <= grid.tile[0]:
         return grid
     cause = f"It has {starters.TERRAIN_COLUMNS} tiles across, so they are {side} pixels wide, not {grid.tile[0]}."
-    print_findings([Finding("grid-misfit", str(image), cause, f"The block set has tile = {side}.", "note")], sys.stderr)
+    print_findings(
+        [Finding("grid-misfit", shown_path(image), cause, f"The block set has tile = {side}.", "note")], sys.stderr
+    )
     return replace(grid, tile=(side, side))
 
 
@@ -112,7 +116,7 @@ def run_slice(arguments: Namespace, host: Host) -> int:
         stop_on_errors(Folder.of(folder, None).conflicts(output, atlas.inputs, arguments.overwrite))
         files.write(folder, output)
     print_findings(atlas.findings, sys.stderr)
-    print(f"{counted(len(output.files), 'tile')} in {folder}")
+    print(f"{counted(len(output.files), 'tile')} in {shown_path(folder)}")
     return 0
 
 

@@ -13,6 +13,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from ..base.shown_paths import shown_path
 from ..files import git
 from ..files.system_errors import reason_for, spelling
 from ..files.watching import Stamps, stamps_of, stamps_of_files, wait_for_change
@@ -52,7 +53,9 @@ class _Watched:
         for lock in (_whole(plan.settings.lock) for plan in plans if plan.changes_the_lock):
             if git.is_busy(lock.parent) or stamps_of_files(before) != before:
                 cause = "The sources are being changed, or git is at work, so the lock is left as it is."
-                raise InputError([Finding("changing", str(lock), cause, "The export follows by itself.", "note")])
+                raise InputError(
+                    [Finding("changing", shown_path(lock), cause, "The export follows by itself.", "note")]
+                )
 
     def as_read(self, before: Stamps, start: int) -> Stamps:
         """Return the stamps of the files as the round read them, so that a save during it starts another round.

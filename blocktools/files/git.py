@@ -61,6 +61,11 @@ def file_before_last_change(text: str, ref: str, path: Path) -> bytes:
     return file_on(f"{commit[0]}^", path) if commit else b""
 
 
+def parents_of_last_merge(ref: str, folder: Path) -> list[str]:
+    """Return the commits that the branch's last merge has joined, its own first."""
+    return "".join(_lines(folder, "log", "--first-parent", "--merges", "-1", "--format=%P", ref)).split()
+
+
 def last_shared_commit(ref: str, folder: Path) -> str:
     return "".join(_lines(folder, "merge-base", "HEAD", ref))
 

@@ -38,11 +38,6 @@ def public_path(path: Path, folder: Path) -> str:
     return written if checkout and path.is_relative_to(checkout) else SOMEWHERE + path.name
 
 
-def shown_path(path: Path) -> str:
-    """Return the path for a message: relative to the current folder, if it lies in that."""
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
 def typed_path(text: str) -> Path:
     """Return a path from the command line, which may have been written on Windows.
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base import limits
+from ..base.shown_paths import shown_path
 from ..image import images
 from ..kit import image_checks
 from ..kit.findings import refusal
@@ -42,8 +43,8 @@ def read_text(path: Path, most: int = limits.TEXT_BYTES) -> str:
     if may_have_marks and (mark := _CONFLICT.search(text)):
         line = text.count("\n", 0, mark.start()) + 1
         is_lock = path.name.endswith(".lock.json")
-        remedy = "Finish the merge with `blocktools merge`." if is_lock else "Finish the merge."
-        raise refusal("merge-conflict", f"{path}:{line}", "It holds merge conflict marks.", remedy)
+        remedy = f"Finish the merge with `blocktools merge {shown_path(path)}`." if is_lock else "Finish the merge."
+        raise refusal("merge-conflict", f"{shown_path(path)}:{line}", "It holds merge conflict marks.", remedy)
     return text
 
 
@@ -58,7 +59,9 @@ def decoded_text(data: bytes, path: Path) -> str:
         text = data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise refusal("encoding", f"{path}:{line}", "This is not UTF-8 text.", "Save it as UTF-8.") from None
+        raise refusal(
+            "encoding", f"{shown_path(path)}:{line}", "This is not UTF-8 text.", "Save it as UTF-8."
+        ) from None
     if "\0" in text:
         raise refusal("encoding", path, "This is not UTF-8 text.", "Save it as UTF-8.")
     return text

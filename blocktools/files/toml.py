@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..base.shown_paths import shown_place
 from ..kit.findings import Finding, refusal, suggestion
 from ..kit.options import Kind, options_of
 
@@ -31,7 +32,8 @@ def parse_toml(text: str, path: object) -> dict[str, Any]:
             remedy = "Use plain quotes, spaces and signs, not typographic or full-width ones."
         else:
             remedy = 'Put text in "quotes", also names with spaces or outside A-Z, and close each quote and bracket.'
-        raise refusal("syntax", f"{path}:{number}", f"`{line[:80]}` is not valid TOML: {reason}.", remedy) from None
+        cause = f"`{line[:80]}` is not valid TOML: {reason}."
+        raise refusal("syntax", f"{shown_place(path)}:{number}", cause, remedy) from None
 
 
 @dataclass
@@ -72,6 +74,15 @@ class Table:
     def complain(self, code: str, key: str, cause: str, remedy: str) -> None:
         place = f"{self.place}:{self.lines[key]}" if key in self.lines else self.place
         self.findings.append(Finding(code, place, cause, remedy))
+
+
+def as_toml_gives(value: Any) -> Any:
+    """Return a program's value with lists in place of tuples, and plain numbers in place of NumPy's."""
+    if isinstance(value, dict):
+        return {key: as_toml_gives(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(as_toml_gives, value))
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def toml_lines(table: Mapping[str, Any], key_width: int = 0) -> str:

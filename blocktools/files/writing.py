@@ -216,5 +216,7 @@ def _in_the_way(path: str, error: OSError, stuck: list[str]) -> InputError:
     cause = f"It cannot be changed: {reason_for(error)}."
     remedy = "Close the program that has it open, or make it writable, and try again."
     if stuck:
-        return refusal(PARTLY_WRITTEN, path, f"{cause} These are new, and all others old: {listing(stuck)}.", remedy)
-    return refusal("cannot-write", path, cause, remedy)
+        return refusal(
+            PARTLY_WRITTEN, Path(path), f"{cause} These are new, and all others old: {listing(stuck)}.", remedy
+        )
+    return refusal("cannot-write", Path(path), cause, remedy)

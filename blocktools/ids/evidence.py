@@ -1,10 +1,10 @@
 """What a lock learns from the other places that know ids: the last export, and the .blend."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .lock import Lock
+from .lock import Lock, Row
 from .node_names import holders_in, with_lasting_names
 
 
@@ -47,9 +47,20 @@ def combine(lock: Lock, other: Lock) -> Combined:
             rows[index] = row._replace(auto="") if row.auto in keys else row
             adopted.append(row.tag)
         elif id_of_tag.get(row.tag) != index:
-            disputed.append(Dispute(row.tag, index, id_of_tag.get(row.tag)))
+            ids_now = _ids_of_pieces(lock, row, id_of_tag)
+            if index not in ids_now:
+                disputed.append(Dispute(row.tag, index, next(iter(ids_now), None)))
     if adopted or len(other.rows) > len(lock.rows):
         own_names = holders_in(lock.claims())
         lock = lock.with_rows(rows, max(len(lock.rows), len(other.rows)))
         lock = with_lasting_names(lock, own_names, holders_in(rows))
     return Combined(lock, adopted, disputed)
+
+
+def _ids_of_pieces(lock: Lock, row: Row, id_of_tag: Mapping[str, int]) -> list[int]:
+    """Return the id that the row's tag has in the lock or, if a merge has withdrawn it, those of its namesakes."""
+    if row.tag not in id_of_tag:
+        return []
+    own = lock.rows[id_of_tag[row.tag]]
+    successors = lock.successors_of(own) if own.became and not row.became else []
+    return [id_of_tag[each.tag] for each in successors if row.name in each.names] or [id_of_tag[row.tag]]

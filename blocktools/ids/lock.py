@@ -35,6 +35,10 @@ class Row(NamedTuple):
     def is_a_piece(self) -> bool:
         return not self.retired or not (self.is_gap or self.became)
 
+    def called_among(self, rows: Iterable["Row"]) -> str:
+        """Return its name or, if another of those rows has that too, its key."""
+        return self.auto if self.auto and any(each.name == self.name and each != self for each in rows) else self.name
+
     @property
     def names(self) -> list[str]:
         """All that it has had, the present one last."""
@@ -125,7 +129,9 @@ class Lock:
             else:
                 cause = f'The tag {row.tag} is retired. It was that of "{row.name}".'
                 successors = [namesakes[row.name]] if row.name in namesakes else self.heirs_of(row)[:4]
-            tags = " or ".join(f'{each.tag} ("{each.name}")' for each in successors if not each.retired)
+            tags = " or ".join(
+                f'{each.tag} ("{each.called_among(successors)}")' for each in successors if not each.retired
+            )
             fates[row.tag] = cause, f"It may be {tags} now." if tags else "Place another piece, or bring that one back."
         return fates
 

@@ -79,7 +79,8 @@ def same_pieces(
     for index in (ours.pieces.keys() - taken) & (theirs.pieces.keys() - found.keys()):
         first, second = ours.rows[index], theirs.rows[index]
         is_adopted = (first.retired or second.retired) and len({first.name, second.name} - {NAMELESS}) < 2
-        if first.tag == second.tag and (one_is_older or (is_adopted and not _are_two_files(first, second))):
+        is_renamed = one_is_older and not (first.auto and second.auto and first.name != second.name)
+        if first.tag == second.tag and (is_renamed or (is_adopted and not _are_two_files(first, second))):
             found[index] = index
     return found
 

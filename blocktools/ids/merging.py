@@ -136,7 +136,7 @@ class _Merger:
         else:
             self.rows[index] = self.rows[index]._replace(became=became)
         if became != earlier:
-            now = [f'"{row.name}" is {row.tag}' for row in pieces]
+            now = [f'"{row.called_among(pieces)}" is {row.tag}' for row in pieces]
             self.report.append(f"retired {tag}: " + ", and ".join([f"{now[0]} now", *now[1:]]))
 
     def settle_keys(self) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from operator import attrgetter
 
 from ..files.names import folded
@@ -24,7 +25,7 @@ def rekeyed(lock: Lock, pieces: Sequence[Piece], place: object) -> Lock:
 
 
 def _of_the_same_models(lock: Lock, pieces: Sequence[Piece]) -> dict[int, str]:
-    """Return new keys, by id, where the letter case of a path has changed, or `split` was switched."""
+    """Return new keys, by id, where a path's letter case has changed, `split` was switched, or a pack has moved."""
     sources = {piece.source for piece in pieces}
     live = {row.auto for row in lock.rows if not row.retired}
     known = {row.auto for row in lock.rows}
@@ -37,9 +38,43 @@ def _of_the_same_models(lock: Lock, pieces: Sequence[Piece]) -> dict[int, str]:
             index = None if piece.source in placed else free.get(folded(key_of(piece)))
             if index is not None and not (lock.rows[index].retired and piece.source in known):
                 new_keys.setdefault(index, piece.source)
-    lone = _of_lone_pieces(lock, pieces)
+    lone = _of_moved_packs(lock, pieces) | _of_lone_pieces(lock, pieces)
     placed = set(new_keys.values())
     return {index: key for index, key in lone.items() if key not in placed} | new_keys
+
+
+def _of_moved_packs(lock: Lock, pieces: Sequence[Piece]) -> dict[int, str]:
+    """Return new keys, by id, for the models of a pack that has moved, and is not the kit's first.
+
+    Their keys start with the way from the first pack. A model is known again by the longest end of its key that no
+    other shares, which must hold a folder's name too if both keys have one.
+    """
+    sources = {piece.source for piece in pieces}
+    known = {row.auto for row in lock.rows}
+    gone = {row.auto: index for index, row in enumerate(lock.rows) if not (row.retired or row.auto in sources)}
+    newcomers = defaultdict(list)
+    for key in sources - known:
+        if key.startswith("../"):
+            newcomers[_from_the_end(key)[0]].append(key)
+
+    claims = defaultdict(list)
+    for key in (key for key in gone if key.startswith("../")):
+        likeness = {each: _likeness(key, each) for each in newcomers[_from_the_end(key)[0]]}
+        best = [each for each, own in likeness.items() if own and own == max(likeness.values())]
+        if len(best) == 1:
+            claims[best[0]].append(gone[key])
+    return {ids[0]: key for key, ids in claims.items() if len(ids) == 1}
+
+
+def _from_the_end(key: str) -> list[str]:
+    return [name for name in reversed(key.split("/")) if name != ".."]
+
+
+def _likeness(first: str, second: str) -> int:
+    """Return how many names the two keys share at their ends, or 0 if their last folders differ."""
+    pairs = list(zip(_from_the_end(first), _from_the_end(second)))
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    return shared if shared >= min(2, len(pairs)) else 0
 
 
 def _of_lone_pieces(lock: Lock, pieces: Sequence[Piece]) -> dict[int, str]:

@@ -1,6 +1,6 @@
 """What is wrong with the names of a kit's pieces, and how to rename them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..kit import naming
@@ -31,6 +31,8 @@ def check_names(kit: Kit, lock: Lock) -> tuple[Kit, list[Finding]]:
             continue
         if not piece.tag and (kit.auto_tags or piece.made_for):
             pieces[index] = replace(piece, tag=tag, auto=True)
+        elif kit.of_model_files and tag not in locked_names and _are_rivals(piece, holders, locked_names):
+            findings.append(_rival_finding(piece, holders[piece.tag]))
         elif not piece.tag and naming.COPY_SUFFIX.search(piece.source):
             findings.append(_copy_finding(kit, piece, tag, names, locked_names.get(tag, "")))
         else:
@@ -47,6 +49,23 @@ def repeated_tags(pieces: Sequence[Piece]) -> list[Finding]:
 
 def _repeated_tag(piece: Piece, holder: Piece, remedy: str, *fixes: Fix) -> Finding:
     return piece.finding("repeated-tag", f'The tag {piece.tag} is also that of "{holder.source}".', remedy, *fixes)
+
+
+def _are_rivals(piece: Piece, holders: Mapping[str, Piece], locked_names: Mapping[str, str]) -> bool:
+    """Tell whether the piece and the holder of its tag both have the name and the tag of one row."""
+    holder = holders.get(piece.tag)
+    if holder is None or holder is piece:
+        return False
+    return holder.tag == piece.tag and holder.name == piece.name == locked_names.get(piece.tag)
+
+
+def _rival_finding(piece: Piece, holder: Piece) -> Finding:
+    """Return a finding with no fix, since a guess would give a shipped id to another model."""
+    remedy = (
+        "The lock does not say which of the two has had it. Leave it to that one alone, in a kit file by its path: "
+        f'"{piece.source}" or "{holder.source}" = {{ tag = "{piece.tag}" }}.'
+    )
+    return _repeated_tag(piece, holder, remedy)
 
 
 def _renaming(kit: Kit, name: str, tag: str) -> tuple[Fix, str]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base import limits
+from ..base.shown_paths import shown_path
 from ..files import git
 from ..files.paths import path_in, public_path, written_path
 from ..files.reading import parse_json
@@ -201,13 +202,13 @@ def _with_remembered(stored: Lock, remembered: Lock, orders: LockOrders) -> Lock
 
 def _with_last_table(lock: Lock, table: Lock, folder: Path, path: Path, adopts: bool) -> tuple[Lock, list[Finding]]:
     combined = combine(lock, table)
-    place = str(path)
+    place = shown_path(path)
     findings = []
     if combined.adopted and adopts:
-        cause = f"It lacks {listing(combined.adopted)}, so the ids of the table in {folder} are kept."
+        cause = f"It lacks {listing(combined.adopted)}, so the ids of the table in {shown_path(folder)} are kept."
         findings.append(Finding("adopted-ids", place, cause, "Commit the lock.", "note"))
     if disputed := [each for each in combined.disputed if adopts or each.our_id is not None]:
-        cause = f"It gives other ids than the last export in {folder} had: {listing(disputed)}."
+        cause = f"It gives other ids than the last export in {shown_path(folder)} had: {listing(disputed)}."
         remedy = "That is as it should be after a merge, or on another branch. Otherwise restore the newer lock."
         findings.append(Finding("moved-ids", place, cause, remedy, "warning"))
     return (combined.lock if adopts else lock), findings
@@ -239,7 +240,7 @@ def ids_so_far(path: Path, remembered: str, last_table: Lock | None) -> Lock:
 
 def change_findings(known: KnownIds, changes: Changes, orders: LockOrders) -> list[Finding]:
     rows = changes.lock.rows
-    place = str(orders.path)
+    place = shown_path(orders.path)
     findings = changes.possible_renames()
     if changes.added and len(rows) > limits.IDS:
         cause = f"The kit would have {len(rows):,} ids, retired ones included; the limit is {limits.IDS:,}."

@@ -14,7 +14,7 @@ from .model import Kit
 # In units: closer than EXACT is on the grid, and further than NEAR is meant to be off it.
 EXACT = 1e-4
 NEAR = 0.02
-_IF_MEANT = "If it is meant, leave it: in a .blend, the object's Free Form switch ends this warning."
+_IF_MEANT = "If it is meant, leave it: in the panel, the piece's Free Form switch ends this warning."
 
 
 def check_shapes(kit: Kit) -> list[Finding]:
@@ -123,7 +123,7 @@ def _off_grid(kit: Kit, ruled: Array) -> Iterator[Finding]:
             code,
             f"It {verb} {now * kit.unit:.5g} along {axis_name}, just off {meant * kit.unit + 0:g}, "
             "so it will not meet its neighbours.",
-            f"Snap it to the grid. {_IF_MEANT}",
+            f"Snap it to the grid, as --fix-warnings {code} does. {_IF_MEANT}",
             Fix("snap", "Snap to the grid", scale=tuple(scale.tolist()), shift=tuple(shift.tolist())),
         )
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal, TypeVar
 
+from ..base.shown_paths import shown_place
+
 MOST_SUGGESTIONS = 12  # For one file.
 _Item = TypeVar("_Item")
 Severity = Literal["error", "warning", "note"]
@@ -57,13 +59,18 @@ class InputError(Exception):
         self.findings = list(findings)
         super().__init__("\n".join(str(finding) for finding in self.findings if finding.severity == "error"))
 
+    @property
+    def first(self) -> Finding:
+        """The first error. Warnings may come before it."""
+        return min(self.findings, key=lambda finding: finding.severity != "error")
+
 
 class UsageError(Exception):
     """Arguments of the command that parse, but do not go together."""
 
 
 def refusal(code: str, place: object, cause: str, remedy: str, *answers: Answer) -> InputError:
-    return InputError([Finding(code, str(place), cause, remedy, answers=answers)])
+    return InputError([Finding(code, shown_place(place), cause, remedy, answers=answers)])
 
 
 def has_errors(findings: Iterable[Finding]) -> bool:
@@ -85,6 +92,9 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     folded = {choice.casefold(): choice for choice in known}
+    longer = [each for key, each in folded.items() if key.startswith(f"{word.casefold()}_")]
+    if longer and word.casefold() not in folded:
+        return "Did you mean " + " or ".join(f'"{each}"' for each in longer[:4]) + "?"
     if close := get_close_matches(word.casefold(), folded, n=1):
         return f'Did you mean "{folded[close[0]]}"?'
     return f"Use one of: {listing(list(folded.values()), 16)}."

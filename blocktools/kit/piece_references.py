@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from . import naming
@@ -24,6 +24,7 @@ class Names:
     """The pieces that can be referred to."""
 
     names: Mapping[str, str]  # By tag.
+    renamed: Mapping[str, str] = field(default_factory=dict)  # The tag of the piece that has had each earlier name.
 
     @cached_property
     def _tags(self) -> dict[str, list[str]]:
@@ -55,6 +56,8 @@ class Names:
         word, turn = self.split_turn(text)
         if len(tags := self._tags.get(word, [])) > 1:
             raise LookupError(f'Several pieces are named "{word}".', f"Use the tag of one: {listing(tags)}.")
+        if not tags and (tag := self.renamed.get(word, "")) in self.names:
+            raise LookupError(f'"{word}" is named "{self.names[tag]}" now.', f"Use that name, or its tag {tag}.")
         if not tags:
             kind = "with the tag" if naming.TAG.fullmatch(word) else "named"
             raise LookupError(f'The kit has no piece to place {kind} "{word}".', self._suggest(word))

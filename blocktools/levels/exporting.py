@@ -58,6 +58,7 @@ class LevelReport:
 
 def export_level(kit: Kit, level: Level, settings: Settings | None = None, bake: bool = False) -> LevelReport:
     """Export the kit with the level beside it. If there is any error, raise InputError and change nothing."""
+    level.check_values()
     planner = partial(plan_with_levels, jobs=[LevelJob(lambda _: level, {"bake": bake or level.bake})])
     return LevelReport(*pipeline.export([(kit, settings or Settings.for_kit(kit))], planner))
 

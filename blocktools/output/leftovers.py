@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ..base.shown_paths import shown_path
 from ..files.names import folded
 from ..files.reading import read_bytes
 from ..formats.common.output import Output, is_a_copy
@@ -88,7 +89,7 @@ def _would_break(stale: Collection[str], folder: Folder, earlier: Mapping[str, s
 def stale_files(names: list[str], folder: Folder, severity: Severity) -> list[Finding]:
     cause = f"These are from an earlier export, and out of date: {listing(names)}."
     remedy = f"Export them too, or delete {what_to_delete(names, folder)}."
-    return [Finding("stale-files", str(folder.path), cause, remedy, severity)] if names else []
+    return [Finding("stale-files", shown_path(folder.path), cause, remedy, severity)] if names else []
 
 
 def what_to_delete(names: list[str], folder: Folder, all_of_them: str = "them") -> str:

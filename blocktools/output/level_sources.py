@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from os.path import lexists
 from pathlib import Path
 
+from ..base.shown_paths import shown_path
 from ..files.paths import SOMEWHERE, public_path, written_path
 from ..files.writing import checksum_of
 from ..kit.findings import Answer, Finding
@@ -35,9 +36,11 @@ def other_source(folder: Folder, earlier: Listing, path: Path | None, lock: Path
         is_free = _found(source, starts) in (None, path.resolve())
     if is_free:
         return []
-    cause = f"It is the level of {source}, which {path} would replace."
+    cause = f"It is the level of {source}, which {shown_path(path)} would replace."
     remedy = "Give one of them a `name` of its own, or another file name. --overwrite replaces it."
-    return [Finding("would-overwrite", str(folder.path / earlier.name), cause, remedy, answers=(Answer.OVERWRITE,))]
+    return [
+        Finding("would-overwrite", shown_path(folder.path / earlier.name), cause, remedy, answers=(Answer.OVERWRITE,))
+    ]
 
 
 def gone_sources(folder: Folder, levels: Iterable[Listing], lock: Path) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from ..base.shown_paths import shown_path
 from ..files.json_rows import has_a_broken_seal
 from ..files.names import folded
 from ..files.reading import read_bytes
@@ -29,8 +30,10 @@ class _Obstacle(NamedTuple):
     def finding(self, folder: Path, names: list[str]) -> Finding:
         cause = f"{listing(names)} would replace {self.what}."
         if not self.can_be_overwritten:
-            return Finding("would-overwrite", str(folder), cause, "Choose another output folder, or another name.")
-        return Finding("would-overwrite", str(folder), cause, REPLACE, answers=(Answer.OVERWRITE,))
+            return Finding(
+                "would-overwrite", shown_path(folder), cause, "Choose another output folder, or another name."
+            )
+        return Finding("would-overwrite", shown_path(folder), cause, REPLACE, answers=(Answer.OVERWRITE,))
 
 
 @dataclass
@@ -167,5 +170,7 @@ def clashes(outputs: Sequence[tuple[str, Path, Output]]) -> list[Finding]:
         taken = set(map(folded, ours.files)) if is_shared else set()
         if names := [name for name in theirs.files if folded(name) in taken]:
             cause = f'The kits "{first}" and "{second}" would both write {listing(names)}.'
-            findings.append(Finding("would-overwrite", str(folder), cause, "Give each an output folder of its own."))
+            findings.append(
+                Finding("would-overwrite", shown_path(folder), cause, "Give each an output folder of its own.")
+            )
     return findings

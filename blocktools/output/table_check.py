@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..base.shown_paths import shown_path
 from ..files.json_rows import has_a_broken_seal
 from ..files.names import LEVEL
 from ..files.reading import read_bytes, read_json, read_text
@@ -39,11 +40,13 @@ def check_table(path: Path) -> tuple[tag_table.Table, list[Finding]]:
     try:
         lockfile.parse(stated, table_path)
     except InputError as error:
-        findings.append(Finding("bad-table", str(table_path), error.findings[0].cause, remedy))
+        findings.append(Finding("bad-table", shown_path(table_path), error.first.cause, remedy))
     else:
-        findings += [Finding(code, str(table_path), cause, remedy) for code, cause in _differences(stated, actual)]
+        findings += [
+            Finding(code, shown_path(table_path), cause, remedy) for code, cause in _differences(stated, actual)
+        ]
     if not actual["flat"]:
-        findings.append(Finding("not-flat", str(path), "Node i does not show mesh i at the origin.", _REMEDY))
+        findings.append(Finding("not-flat", shown_path(path), "Node i does not show mesh i at the origin.", _REMEDY))
     return actual, findings
 
 
@@ -65,7 +68,7 @@ def _around(folder: Path, table_name: str, kit_name: str, lock: Lock) -> Iterato
     """Yield the findings on an unfinished export, on stale files and on stale levels."""
     found = Folder.of(folder, kit_name)
     if unfinished_name(kit_name) in found.ours:
-        yield Finding(PARTLY_WRITTEN, str(folder), "An export was stopped before it had finished.", _REMEDY)
+        yield Finding(PARTLY_WRITTEN, shown_path(folder), "An export was stopped before it had finished.", _REMEDY)
     table = found.ours.get(table_name) or Listing("", "")
     stale = [name for each in (table, *found.levels) for name in each.listed("stale") if (folder / name).exists()]
     yield from stale_files(stale, found, "error")

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ..base.shown_paths import shown_path
 from ..files.names import LEVEL, check_spelling
-from ..files.paths import shown_path, written_path
+from ..files.paths import written_path
 from ..files.patterns import Patterns
 from ..files.resource_packs import BlockModelPath, ResourcePacks, is_an_archive
 from ..formats.tables import tag_table
@@ -41,6 +42,7 @@ class Pack(NamedTuple):
     root: Path  # The folder, or the one file, that its lock names as the source.
     folder: Path  # Where its lock and its `build/` lie.
     models: list[Model]
+    keys: set[str]  # Also of the models that are not to be read.
     findings: list[Finding]
     resources: ResourcePacks
 
@@ -50,6 +52,9 @@ def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
     packs = ResourcePacks()
     found = _files_in(sources, selection.exclude, packs)
     readable = {path: inside for path, inside in found.items() if is_model(path)}
+    if not readable and is_an_archive(sources[0]):
+        remedy = "If it is a pack of other models, unpack it, and name the folder."
+        raise refusal("no-models", sources[0], "It holds no block models, as a resource pack does.", remedy)
     if not readable:
         remedy = "Check the path and --exclude."
         raise refusal("no-models", sources[0], f"It holds no {', '.join(MODEL_FORMATS)} files.", remedy)
@@ -69,10 +74,10 @@ def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
     findings = []
     if unread := [path.name for path in found if keys[path] not in chosen]:
         cause = f"These are in formats that are not read, and are left out: {listing(unread, 30)}."
-        findings.append(Finding("skipped", str(root), cause, "Convert them to .glb.", "warning"))
+        findings.append(Finding("skipped", shown_path(root), cause, "Convert them to .glb.", "warning"))
     if twins := [shown_path(path) for path in readable if _is_another_model(path, chosen[keys[path]])]:
         cause = f"These are left out for another file of the same name and format, which differs: {listing(twins)}."
-        findings.append(Finding("skipped", str(root), cause, "Rename or exclude one of each pair.", "warning"))
+        findings.append(Finding("skipped", shown_path(root), cause, "Rename or exclude one of each pair.", "warning"))
     models = [each for each in _models(chosen, readable, root) if not selection.only or each.key in selection.only]
     for path in selection.beneath:
         if not (is_an_archive(path) or (path / "assets").is_dir()):
@@ -80,7 +85,7 @@ def find_models(sources: Sequence[Path], selection: Selection) -> Pack:
             raise refusal("missing-file", path, "There is no such resource pack.", remedy)
     own_packs = (each.pack for each in map(BlockModelPath.of, readable) if each)
     packs.stack = [*dict.fromkeys(own_packs), *(packs.top_of(path.absolute()) for path in selection.beneath)]
-    return Pack(name, root, folder, models, findings, packs)
+    return Pack(name, root, folder, models, set(chosen), findings, packs)
 
 
 def models_in(path: Path) -> list[Path]:
@@ -112,7 +117,7 @@ def _best_file_for_each_key(readable: Mapping[Path, Path], keys: Mapping[Path, s
         # Outside the root, a key has only the name of the source's folder, which two sources may share.
         is_indistinct = keys[path].startswith("../") and twin.suffix == path.suffix and readable[twin] == readable[path]
         if twin != path and is_indistinct:
-            cause = f"It would be the same piece as {twin}."
+            cause = f"It would be the same piece as {shown_path(twin)}."
             raise refusal("repeated-kit", path, cause, "Rename one of their folders.")
     return best
 

@@ -3,18 +3,22 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..base.arrays import Array, moves
+from ..base.shown_paths import shown_path
 from ..blocks.block_set import Style
+from ..files.names import safe_name
 from ..files.paths import expanded, path_in
 from ..files.patterns import Patterns
 from ..files.reading import read_text
 from ..files.toml import Table, parse_toml, toml_key, toml_lines
-from ..kit.findings import Finding, Suggestions, refusal, stop_on_errors
+from ..kit.findings import Finding, InputError, Suggestions, refusal, stop_on_errors
+from ..kit.model import Kit
 from ..kit.options import ANGLES, COLOR, FACTORS, OFFSET, SWITCH, TAG, TEXT, Kind, is_list, of_type, option, options_of
 from ..kit.piece_settings import PieceSettings
 from ..mesh import axes
@@ -57,6 +61,8 @@ class Rules:
     place: str = ""
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
     placed: set[str] = field(default_factory=set)  # The keys of those that a rule has given a place.
+    # Those of all the models. A rule with a tag is for the model whose key it is, and not for that one's namesakes.
+    keys: set[str] = field(default_factory=set)
     _seen: set[str] = field(default_factory=set)
     _used: set[str] = field(default_factory=set)
 
@@ -68,7 +74,8 @@ class Rules:
 
         rules = self._patterns.fitting(name, key)
         rules = [pattern for pattern in rules if pattern not in self._patterns.fitting(*whole)] if whole else rules
-        rules += [exact for exact in (name, key) if exact in self.tables]
+        is_of_another = name != key and name in self.keys and "tag" in self.tables.get(name, ())
+        rules += [exact for exact in ((key,) if is_of_another else (name, key)) if exact in self.tables]
         self._seen.add(name)
         self._used.update(rules)
         values = {option: value for rule in rules for option, value in self.tables[rule].items()}
@@ -128,12 +135,22 @@ def is_kit_file(path: Path) -> bool:
     return bool(re.search(r"(?m)^\s*models\s*=", re.split(r"(?m)^\s*\[", read_text(path))[0]))
 
 
+def unread_kit_file(kit: Kit) -> list[Finding]:
+    """Warn if models are exported by themselves, though a kit file has the same lock and output folder."""
+    path = (kit.folder or Path()) / f"{safe_name(kit.name)}.toml"
+    with suppress(InputError):
+        if path.is_file() and is_kit_file(path):
+            cause = "This kit file is not read, so the models get neither its unit nor its rules."
+            return [Finding("skipped", shown_path(path), cause, "Export it in place of the models.", "warning")]
+    return []
+
+
 def read_kit_file(path: Path) -> KitFile:
-    table = Table(parse_toml(read_text(path), path), _KEYS, str(path), [])
-    rules = Rules(str(path))
+    table = Table(parse_toml(read_text(path), path), _KEYS, shown_path(path), [])
+    rules = Rules(shown_path(path))
     for key, values in table.get("pieces", _TABLE, {}).items():
         values = values if isinstance(values, dict) else {"tag": values}
-        own = Table(values, options_of(ModelSettings), f'{path}: "{key}"', table.findings)
+        own = Table(values, options_of(ModelSettings), f'{shown_path(path)}: "{key}"', table.findings)
         rules.tables[key.replace("\\", "/")] = own.options(ModelSettings)
     export = {key.replace("-", "_"): value for key, value in table.get("export", _TABLE, {}).items()}
     kit = KitFile(
@@ -147,7 +164,9 @@ def read_kit_file(path: Path) -> KitFile:
         saved=read_saved(export, path, table.findings),
     )
     stop_on_errors(table.findings)
-    missing = [str(each) for each in kit.models if not os.path.lexists(each)] if kit.models else ["Its list of models"]
+    missing = (
+        [shown_path(each) for each in kit.models if not os.path.lexists(each)] if kit.models else ["Its list of models"]
+    )
     if missing:
         remedy = "Check the path, which is relative to the kit file."
         raise refusal("missing-file", path, f"{missing[0]} is missing.", remedy)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..base.progress import counting
-from ..files.paths import shown_path
+from ..base.shown_paths import shown_path
 from ..files.resource_packs import BlockModelPath
 from ..files.stray_images import StrayImages
 from ..formats.common.model_images import ModelImages
@@ -66,6 +66,7 @@ def read_models(
     """Read files and folders of models. A file that cannot be read is a finding, and the others are read on."""
     pack = find_models(sources, selection)
     rules = rules or Rules()
+    rules.keys = pack.keys
     materials = MaterialSet(many_files=True)
     images = ModelImages(
         materials, StrayImages(pack.root), reader.decode_bytes, reader.need_blender_for, pack.resources

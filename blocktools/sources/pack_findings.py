@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from ..files.paths import shown_path
+from ..base.shown_paths import shown_path
 from ..image import images
 from ..kit.findings import Finding, counted, listing
 from ..kit.model_file import PassedOver

@@ -4,6 +4,7 @@ Each reader is imported when it is needed, so that exporting a .blend waits for 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,13 +42,15 @@ def _blend(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]
 
 def _models(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
     from .exported import is_exported, read_exported
+    from .kit_file import unread_kit_file
     from .models import read_models
 
     if selection.kit:
         raise UsageError("--kit picks a kit in one .blend; a kit of model files is named with --name")
     if selection.is_for_levels and len(paths) == 1 and is_exported(paths[0]):
         return [read_exported(paths[0], reader)]
-    return [read_models(paths, selection, reader)]
+    kit = read_models(paths, selection, reader)
+    return [replace(kit, findings=(*kit.findings, *unread_kit_file(kit)))]
 
 
 def _tiles(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:

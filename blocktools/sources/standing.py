@@ -12,7 +12,6 @@ from ..kit.findings import Finding, listing
 from ..kit.model import Kit, Piece
 from ..kit.origins import ORIGINS
 from ..kit.piece_keys import PieceKey
-from ..tiles.tints import tint_of_a_model
 
 _SLACK = 1 / 8  # Of the unit.
 
@@ -33,12 +32,21 @@ class Advice(NamedTuple):
 def unit_of(kit: Kit) -> float:
     """Return the size of the cell that a pack's models are made for: a width that many have exactly.
 
-    A round number counts for more, since grass and roofs overhang a module by the same amount in many models.
+    Where the walls are twice as long as that, it is the furniture's, and theirs counts.
     """
     low, high = kit.geometry.bounds
-    sizes = np.nan_to_num(high - low)[[not piece.freeform for piece in kit.pieces], :2]
+    sizes = np.nan_to_num(high - low)[[not piece.freeform for piece in kit.pieces]]
     if not len(sizes):  # All are measured in cells.
         return kit.unit
+    unit = _usual_width(sizes[:, :2])
+    lengths = sizes[:, :2].max(axis=1)
+    are_walls = (sizes[:, :2].min(axis=1) < lengths / 4) & (sizes[:, 2] > lengths / 2)
+    walls = Counter(map(_exact_width, lengths[are_walls].tolist())).most_common(1)
+    return next((length for length, count in walls if count > 2 and length == 2 * unit), unit)
+
+
+def _usual_width(sizes: Array) -> float:
+    """Return it. A round one counts for more, since grass and roofs overhang by the same amount in many models."""
     counts = Counter(width for both in sizes.tolist() for width in set(map(_exact_width, both)) if width)
     scores = {width: (count - 1) * sqrt(width) * (4 if _is_round(width) else 1) for width, count in counts.items()}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else usual_size(sizes.max(axis=1))
@@ -63,7 +71,8 @@ def stance_of(kit: Kit) -> Stance:
     )
     gaps = np.maximum(low, -high)[:, :2].max(axis=1)
     is_far = is_a_model & (gaps > np.maximum((high - low)[:, :2].max(axis=1) / 2, kit.unit * (0.5 + _SLACK)))
-    is_sunk = is_a_model & ~is_far & (np.minimum(-low, high)[:, 2] > _SLACK * kit.unit) & (-low > high / 4)[:, 2]
+    may_be_a_floor = (high[:, 2] <= _SLACK * kit.unit) & ((high - low)[:, :2].min(axis=1) > kit.unit / 4)
+    is_sunk = is_a_model & ~is_far & ~may_be_a_floor & (-low > np.maximum(high / 4, _SLACK * kit.unit))[:, 2]
     return Stance(is_far, is_sunk, is_a_model)
 
 
@@ -80,14 +89,8 @@ def stance_findings(kit: Kit, placed: Collection[str]) -> Iterator[Finding]:
             yield Finding(code, kit.name, f"These models {problem}: {listing(names)}.", remedy, "warning")
 
 
-def advice_on(kit: Kit) -> list[Advice]:
-    """Return the rules that stand a pack's models in their cells, and give grass and leaves their usual colours."""
-    tinted = (piece for piece in kit.pieces if piece.source in kit.untinted)
-    tints = {piece.source: {"tint": tint_of_a_model(piece.name)} for piece in tinted}
-    return _on_standing(kit) + [Advice("These have faces that a game colours.", tints)] * bool(tints)
-
-
-def _on_standing(kit: Kit) -> list[Advice]:
+def advice_on_standing(kit: Kit) -> list[Advice]:
+    """Return the rules that stand a pack's models in their cells."""
     stance = stance_of(kit)
     models = int(stance.is_a_model.sum())
     if stance.is_far.sum() > models / 3:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from ..base.shown_paths import shown_path
 from ..files.system_errors import reason_for
 from ..files.watching import stamps_of, wait_for_change
 from ..kit.findings import refusal
@@ -27,7 +28,11 @@ def run_in_blender(argv: Sequence[str], source: Path, blender: Blender) -> int:
         cause = f"{blender.program} stopped before it was done:\n{blender.log.strip()[-2000:]}\n"
         if not (blender.has_called and "--watch" in argv):
             raise refusal("blender-failed", source, cause, _REMEDY)
-        print(f"error [blender-failed] {source}: {cause}Blender will be started again.", file=sys.stderr, flush=True)
+        print(
+            f"error [blender-failed] {shown_path(source)}: {cause}Blender will be started again.",
+            file=sys.stderr,
+            flush=True,
+        )
         look = partial(stamps_of, [source], bool)
         wait_for_change(look, look(), next(pauses, 60))
         request["argv"] = [each for each in argv if each != "--new-lock"]

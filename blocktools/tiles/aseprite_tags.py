@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from ..base.shown_paths import shown_path
 from ..files.reading import read_json
 from ..kit.findings import Finding, listing, refusal
 from .sprite_sheets import WRONG_VALUE, named_frames, tile_name
@@ -49,7 +50,7 @@ def strips_in_sheet(path: Path) -> tuple[dict[str, Strip], list[Finding]]:
         f"It does not say which of its files these tags belong to, so the first that fits is taken: {listing(unsure)}."
     )
     remedy = 'Export it with --tagname-format "{title} {tag}", or list the frames in the block set.'
-    return strips, [Finding("bad-sheet", str(path), cause, remedy, "warning")] if unsure else []
+    return strips, [Finding("bad-sheet", shown_path(path), cause, remedy, "warning")] if unsure else []
 
 
 def _frame(name: str, data: Any) -> _Frame:

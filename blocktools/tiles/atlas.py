@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base import limits
 from ..base.arrays import Array
+from ..base.shown_paths import shown_path
 from ..files.names import check_spelling
 from ..files.reading import read_image_file
 from ..image import images
@@ -117,10 +118,8 @@ def _from_folder(folder: Path, decode: Decoder) -> Atlas:
         if (other := by_name.setdefault(sprite_sheets.tile_name(path.name), path)) != path:
             raise refusal("repeated-tile", path, f"{other.name} gives a tile of the same name.", "Remove one of them.")
     if not files:
-        remedy = f"Put {', '.join(images.SUFFIXES)} files in it."
-        raise refusal(
-            "no-tiles", folder, "The folder holds no images.", " ".join([remedy, *(e.cause for e in _skipped(folder))])
-        )
+        remedy = [f"Put {', '.join(images.SUFFIXES)} files in it.", *(each.cause for each in _skipped(folder))]
+        raise refusal("no-tiles", folder, "The folder holds no images, and no models.", " ".join(remedy))
     _shelves([images.stated_size(read_image_file(path)) for path in files], folder)  # Refuses before decoding.
     atlas = _composed({name: decode(path) for name, path in by_name.items()}, folder, tuple(files))
     return replace(atlas, findings=_skipped(folder), strips=mcmeta.strips_in_folder(by_name))
@@ -137,7 +136,7 @@ def _skipped(folder: Path) -> tuple[Finding, ...]:
     if not names:
         return ()
     cause = f"Subfolders, and images of other types, are left out: {listing(names, 30)}."
-    return (Finding("skipped", str(folder), cause, "Put tiles into the folder itself, as PNG.", "warning"),)
+    return (Finding("skipped", shown_path(folder), cause, "Put tiles into the folder itself, as PNG.", "warning"),)
 
 
 def _from_tileset(path: Path, decode: Decoder) -> Atlas:

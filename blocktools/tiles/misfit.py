@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..base.shown_paths import shown_place
 from ..kit.findings import Finding
 from .grid import Grid
 
@@ -16,7 +17,7 @@ def misfit(size: tuple[int, int], grid: Grid, place: object) -> list[Finding]:
     ]
     cause = f"Tiles of {grid.tile[0]} x {grid.tile[1]} do not fill its {size[0]} x {size[1]} pixels."
     choices = [*_nearest(size, grid), f"an image of {covered[0]} x {covered[1]}"]
-    return [Finding("grid-misfit", str(place), cause, f"What would fit: {', or '.join(choices)}.", "warning")]
+    return [Finding("grid-misfit", shown_place(place), cause, f"What would fit: {', or '.join(choices)}.", "warning")]
 
 
 def _fits(size: tuple[int, int], grid: Grid) -> bool:

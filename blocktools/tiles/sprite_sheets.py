@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.shown_paths import shown_path
 from ..files.reading import read_json, read_text
 from ..image import images
 from ..kit import image_checks
@@ -67,7 +68,7 @@ def read(path: Path) -> dict[str, Sprite]:
         if min(sprite.size) < 1 or min(sprite.offset) < 0:
             raise refusal("bad-sheet", path, f'The sprite "{name}" has no size, or a wrong offset.', remedy)
         width, height = (min(side, 10**9) for side in sprite.size)
-        image_checks.check_size(width, height, f'{path}: "{name}"')
+        image_checks.check_size(width, height, f'{shown_path(path)}: "{name}"')
         if sprites.setdefault(tile_name(name), sprite) != sprite:
             raise refusal("repeated-tile", path, f'Two sprites are named "{name}".', "Rename one of them.")
     if not sprites:
@@ -80,7 +81,9 @@ def read_xml(path: Path) -> ElementTree.Element:
         return ElementTree.fromstring(read_text(path).lstrip())
     except ElementTree.ParseError as error:
         remedy = "Mend that line, or export the file again."
-        raise refusal("syntax", f"{path}:{error.position[0]}", f"This is not valid XML: {error}.", remedy) from None
+        raise refusal(
+            "syntax", f"{shown_path(path)}:{error.position[0]}", f"This is not valid XML: {error}.", remedy
+        ) from None
 
 
 def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:

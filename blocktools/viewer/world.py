@@ -11,6 +11,7 @@ import numpy as np
 
 from ..base import limits
 from ..base.arrays import Array, moves
+from ..base.shown_paths import shown_path
 from ..files.reading import read_json
 from ..kit import naming
 from ..kit.findings import InputError, refusal, suggestion
@@ -194,7 +195,7 @@ class _Properties:
 
     def _wrong(self, key: str, cause: str, remedy: str = "") -> InputError:
         remedy += " Change it under [properties] in the level file, and build the level again."
-        return refusal("bad-property", f"{self.path}: {key}", cause, remedy.strip())
+        return refusal("bad-property", f"{shown_path(self.path)}: {key}", cause, remedy.strip())
 
     def number(self, key: str, default: float, least: float = -limits.COORDINATE) -> float:
         value = self.values.get(key, default)

@@ -7,9 +7,10 @@ import bpy
 import pytest
 from support import scenes
 from support.blockbench import all_of, strip, texture, write_bbmodel, write_pack
-from support.drawing import assert_shown_as_exported, stroke, wait
+from support.drawing import assert_shown_as_exported, settings, stroke, wait
 from support.gltf import Glb, exported, ids, table
 from support.gltf_files import Gltf
+from support.levels import level_json
 from support.models import write_boxes
 
 from blocktools.blender.workspace import state
@@ -232,3 +233,37 @@ def test_blockbench_models_and_a_resource_pack_keep_their_looks_and_follow_a_tin
     assert_the_command_agrees(run, "pack.toml")
     assert exported("pack").image({"index": 0}) != tinted
     assert Path("pack.toml").read_text().count("bush") == 1
+
+
+def add_far_pack():
+    """It has a namesake of the first pack's gate, and its models lie far from their origins."""
+    for name in ("gate", "bench"):
+        write_boxes(f"bought/farm/{name}.obj", {name: ((50, 0, 50), (51, 1, 51))})
+    ops.add_pack(directory=str(Path("bought/farm").resolve()))
+
+
+def test_a_second_pack_joins_the_kit_and_its_kit_file(run):
+    generate()
+    gate = models()["gate"].tag
+    add_far_pack()
+    assert models()["gate"].tag == gate
+    assert models()["../bought/farm/gate"].center
+    stroke(models()["../bought/farm/bench"].tag, (0, 0, 0))
+    assert_shown_as_exported("pack")
+    with pytest.raises(RuntimeError, match="all its models already"):
+        add_far_pack()
+    ops.save_kit_file(filepath="//pack.toml")
+    assert_the_command_agrees(run, "pack.toml")
+
+
+def test_a_level_keeps_its_piece_when_another_gets_the_same_name():
+    generate()
+    gate = models()["gate"].tag
+    stroke(gate, (0, 0, 0))
+    settings().text.from_string('props = [{ piece = "gate", at = [4, 0, 0] }]')
+    wait()
+    add_far_pack()
+    models()["gate"].object.name = f"old_gate{gate}"
+    wait()
+    assert_shown_as_exported("pack")
+    assert [prop["tag"] for prop in level_json("level1", "pack")["props"]] == [gate]

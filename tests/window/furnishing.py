@@ -154,6 +154,30 @@ def use_blenders_own_tools():
     yield from assert_shown_as_exported("dungeon")
 
 
+def change_ones_mind():
+    before = level_text().as_string()
+    with driver.in_view():
+        bpy.ops.wm.tool_set_by_id(name="blocktools.level_brush")
+    yield from driver.press_in_view("C")
+    yield from driver.pick(tag_of("table_medium"))
+    yield from driver.press_in_view("SIX")
+    yield from press("LEFTMOUSE", *on_screen(np.mean(bounds("barrel"), axis=0)))
+    assert level_text().as_string() == before.replace("barrel_large", "table_medium")
+
+    yield from driver.press_in_view("ONE")
+    yield from press("LEFTMOUSE", *on_screen((4, 2.2, 4)))  # The wall's top reaches into the next cell.
+    assert level_text().as_string().count(tag_of("table_medium")) == 1
+    for _ in range(2):
+        yield from driver.press_in_view("Z", ctrl=True)
+    yield from driver.until(lambda: level_text().as_string() == before)
+
+    brush = driver.module("brushes.settings").brush_of(bpy.context)
+    yield from driver.press_in_view("PAGE_UP")
+    yield from press("H", *on_screen((4, 1.5, 1)))
+    assert brush.storey == 0
+    yield from driver.press_in_view("H")
+
+
 def move_the_room_and_name_a_wall():
     table = bounds("table")[0]
     with driver.in_view():
@@ -180,6 +204,7 @@ def script():
     yield from furnish()
     yield from show_the_light()
     yield from use_blenders_own_tools()
+    yield from change_ones_mind()
     yield from move_the_room_and_name_a_wall()
 
 

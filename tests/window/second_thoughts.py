@@ -175,6 +175,7 @@ def keep_the_stamp():
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
     yield from pause()
     with driver.in_view():
+        bpy.data.collections["meadow"].blocktools.blocks["oak_log"].tag = "LOG2"
         bpy.ops.wm.tool_set_by_id(name="blocktools.level_brush")
     yield from driver.press_in_view("C")
     screenshot("picker")

@@ -10,7 +10,7 @@ from bpy.types import Event
 from ...base.arrays import Array, usual_size
 from ...kit.findings import InputError, listing
 from ...levels.building.checks import TOO_WIDE
-from ...levels.editing.aiming import Aim
+from ...levels.editing.aiming import Aim, Plane, aim_at
 from ...levels.editing.clips import Clip
 from ...levels.editing.strokes import facing
 from ...mesh import orientations
@@ -172,6 +172,10 @@ class AdjustBrush(LevelAction):
                 if spot and spot.prop:
                     palette.hold(context, [canvas.drawing.forms.turner.tag_of(spot.prop)])
                     brush.as_prop = True
+                elif self.how == "SLICE" and brush.axis == "Z":  # A raised plane would cover the storeys below it.
+                    self._go_by_the_aim(
+                        context, canvas, aim_at(canvas.drawing, *mouse_ray(context, event, canvas), Plane())
+                    )
                 else:
                     self._go_by_the_aim(context, canvas, aim_of(context, event, canvas))
         hover(context, event)

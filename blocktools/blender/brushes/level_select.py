@@ -17,9 +17,11 @@ from ...levels.editing.stamps import as_level
 from ..data import changes, fields
 from ..data.stubs import Context, Result
 from ..levels.canvas import Canvas, begin_stroke, canvas_of, finish_stroke, give_up_stroke, show_stroke
+from ..levels.following_pieces import note_pieces, used_pieces, words_of
 from ..levels.prop_objects import table_of, table_text
 from ..operators.base import cancelled
-from ..read.active import active_settings
+from ..read.active import active_kit, active_settings
+from ..read.kits import families_by_source
 from ..workspace.mouse import mouse_of
 from . import ghost, palette, selected
 from .aiming import CANCELS, LevelAction, aim_of, cell_in_plane, is_release, plane_of, readout, rise
@@ -291,11 +293,13 @@ class MakeStamp(_RevisingAction):
     def run(self, context: Context) -> str:
         canvas = canvas_of(context)
         stamps = active_settings(context).stamps
-        text = level_text(as_level(selection_of(canvas), canvas.drawing))
+        level = as_level(selection_of(canvas), canvas.drawing)
         name = naming.unique(self.name.strip() or "stamp", stamps.__contains__)
         stamp = stamps.add()
         stamp.name = name
-        stamp.text = text
+        stamp.text = level_text(level)
+        families = families_by_source(active_kit(context))
+        note_pieces(stamp, used_pieces(stamp, words_of(level, canvas.stock.palette), canvas.stock, families))
         palette.offer(context, canvas.stock)
         palette.hold(context, [palette.STAMP + name])
         brush_of(context).orient(0)

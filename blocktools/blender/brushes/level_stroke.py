@@ -1,9 +1,11 @@
 """A stroke of the level brush."""
 
+import numpy as np
 from bpy.types import Event
 
 from ...base.arrays import Array
 from ...kit.findings import InputError
+from ...levels import Prop
 from ...levels.editing import strokes
 from ...levels.editing.aiming import Aim
 from ...levels.editing.landscaping import Mound, put_roof
@@ -16,8 +18,10 @@ from ..workspace.mouse import mouse_of
 from . import ghost, palette, selected
 from .aiming import CANCELS, LevelAction, aim_of, cell_in_plane, is_release, plane_of, readout, rise
 from .level_brush import figure_in_hand, orientation_at, stamp_in_hand
+from .prop_stroke import spot_at
 from .settings import brush_of
 
+_STILL = 4  # Pixels that a click may slip, and still be no drag.
 _AS_IT_GOES = ("FREE", "REPLACE", "GROUND")  # The other shapes are drawn when the stroke ends.
 _WITH_A_HEIGHT = ("BOX", "WALLS", "LINE")
 
@@ -69,6 +73,8 @@ class DrawLevel(LevelAction):
         rise = -brush.rise if self.erases else brush.rise
         self.mound = Mound(self.canvas.drawing, keys[0], plane_of(context).position, brush.radius, rise)
         self.first = self.last = aim.cell if self.erases or self.replaces else aim.free
+        self.pressed_at: Array | None = mouse_of(event)  # Until the mouse leaves that spot.
+        self.prop = self._prop_at(context, event)
 
     def modal(self, context: Context, event: Event) -> Result:
         if event.type in CANCELS:
@@ -109,11 +115,21 @@ class DrawLevel(LevelAction):
         return {"FINISHED"}
 
     def _follow_the_mouse(self, context: Context, event: Event) -> None:
+        if self.pressed_at is not None and np.linalg.norm(mouse_of(event) - self.pressed_at) < _STILL:
+            return
+        self.pressed_at = None
         if self.shape == "REPLACE":  # It goes over whatever is under the mouse, and need not stay flat.
+            self.prop = self._prop_at(context, event)
             self.aim = aim_of(context, event, self.canvas) or self.aim
             self.last = self.aim.cell
         elif (cell := cell_in_plane(context, event, self.canvas, self.aim)) is not None:
             self.last = cell + self.first - self.aim.free
+
+    def _prop_at(self, context: Context, event: Event) -> Prop | None:
+        """Return the prop that the stroke would replace."""
+        may_meet_one = self.shape == "REPLACE" and self.canvas.drawing.level.props
+        spot = spot_at(context, event, self.canvas) if may_meet_one else None
+        return spot.prop if spot else None
 
     def _show(self, event: Event, far: Array) -> None:
         has_a_size = self.shape in (*_WITH_A_HEIGHT, "ROOF")
@@ -152,9 +168,10 @@ class DrawLevel(LevelAction):
                 self.load._replace(orientation=turn, turns_freely=False).put(drawing, side)
         elif not self.replaces:
             self.load.put(drawing, cells)
+        elif self.prop:
+            drawing.replace_prop(self.prop, tags[0])
         elif self.aim.content:
-            for old in drawing.forms.turner.tags_in(self.aim.content)[-1:]:
-                drawing.replace(drawing.take(cells).with_only(self.aim.content), old, tags[0])
+            strokes.replace_in(drawing, cells, self.aim.content, tags[0])
         show_stroke(context, self.canvas)
 
     def _give_up(self, context: Context) -> Result:

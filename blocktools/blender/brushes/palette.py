@@ -12,8 +12,10 @@ from ...kit.findings import InputError
 from ...levels.building.layout import lay_out
 from ...levels.editing.clips import Clip
 from ...levels.editing.drawing import Drawing
-from ...levels.editing.stamps import read_stamp
+from ...levels.editing.forms import are_furniture
+from ..data.properties import Stamp
 from ..data.stubs import Context
+from ..levels.following_pieces import followed_stamp
 from ..levels.stock import Stock
 from ..read.active import active_block, active_kit, active_settings
 from ..read.kits import read_kit
@@ -24,7 +26,6 @@ STAMP = "stamp:"  # Starts the key of a stamp. That of a piece is its tag.
 MARKER = "marker:"
 LIGHT = "light:"
 _MARKERS = ("spawn", "enemy", "item", "exit")
-_SMALL = (0.75, 0.75, 0.9)  # Units. A piece that is smaller each way starts as a prop.
 _MOST_RECENT = 8
 _MOST_TRIANGLES = 500_000  # Of a stamp that gets a picture.
 
@@ -99,32 +100,39 @@ def offer(context: Context, stock: Stock, anew: bool = False) -> None:
         _memory.icons = bpy.utils.previews.new()
         tags = [tag for tag in stock.offered if tag in made.entries]
         low, high = stock.kit.geometry.bounds
-        is_small = ((high - low) / _SMALL).max(axis=1) < stock.kit.unit
+        is_furniture = are_furniture((high - low) / stock.kit.unit)
         in_cells = {
             *stock.palette.turn_themselves,
             *stock.palette.corners,
             *(item.tag for item in active_settings(context).blocks),
         }
         for tag, picture in zip(tags, made.pictures(tags)):
-            _add(tag, stock.offered[tag], picture, is_a_prop=bool(is_small[stock.indices[tag]]) and tag not in in_cells)
+            _add(
+                tag,
+                stock.offered[tag],
+                picture,
+                is_a_prop=bool(is_furniture[stock.indices[tag]]) and tag not in in_cells,
+            )
         for number, name in enumerate(_MARKERS):
             _add(MARKER + name, name, _flag(number), is_a_prop=True)
         _add(LIGHT, "light", _glow(), is_a_prop=True)
     _memory.turn_themselves = stock.palette.turn_themselves
-    _offer_stamps({each.name: each.text for each in active_settings(context).stamps}, stock)
+    _offer_stamps(list(active_settings(context).stamps), stock)
     brush_of(context).tag = held_keys(context, stock)[0]
 
 
-def _offer_stamps(texts: dict[str, str], stock: Stock) -> None:
+def _offer_stamps(stamps: list[Stamp], stock: Stock) -> None:
     """A stamp with a piece that the kit has lost is left out until that is back."""
     assert _memory.models
+    texts = {stamp.name: stamp.text for stamp in stamps}
     for name, text in _memory.stamps.items():
         if texts.get(name) != text:
             offered.pop(STAMP + name, None)
-    for name, text in texts.items():
-        if _memory.stamps.get(name) != text:
+    for stamp in stamps:
+        name = stamp.name
+        if _memory.stamps.get(name) != stamp.text:
             with suppress(InputError):
-                level = read_stamp(text, stock.palette)
+                level = followed_stamp(stamp, stock)
                 layout = lay_out(level, stock.palette, stock.kit.unit, stock.kit.origin)
                 geometry = _memory.models.laid_out(layout, _MOST_TRIANGLES)
                 blank = np.zeros((PICTURE_SIDE, PICTURE_SIDE, 4), np.uint8)

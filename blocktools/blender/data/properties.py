@@ -131,6 +131,7 @@ class Stamp(Declared, PropertyGroup):
 
     name = fields.text("Name", "What the picker calls it")
     text = fields.text("Text", "Its cells, as a level file")
+    used_pieces = fields.list_of(UsedPiece)
 
 
 class LevelSettings(Declared, PropertyGroup):
@@ -183,6 +184,7 @@ class KitSettings(Declared, PropertyGroup):
     stamps = fields.list_of(Stamp)
     pack_root = fields.text("Pack", "The folder that the lock knows the models from. Empty if it is no pack")
     pack_changes = fields.text("Changes", "JSON: the settings of models that were changed here, as a kit file's rules")
+    added_packs = fields.text("Added Packs", "JSON: further folders of models, as paths from the source's folder")
     output: str
     lock: str
 

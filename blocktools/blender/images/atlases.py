@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Image
 
 from ...base.arrays import Array
+from ...base.shown_paths import shown_path
 from ...files.reading import read_bytes
 from ...kit.block import Block
 from ...kit.findings import Finding
@@ -69,7 +70,7 @@ def tiles_on_disk(image: Image) -> tuple[Array | None, list[Path], list[Finding]
     if file_of(image) == path or custom(image).get(READ_FROM) == checksum_of_tiles(path):
         return None, files, []
     if is_painted(image) or not (image.packed_file or file_of(image) in files):
-        cause = f"It was painted in Blender, so that painting is exported, and not the tiles as they are in {path}."
+        cause = f"It was painted in Blender, so that painting is exported, and not the tiles in {shown_path(path)}."
         remedy = "Reload Atlas takes those, in place of the painting."
         return None, files, [Finding("painted-atlas", f'image "{image.name}"', cause, remedy, "warning")]
     return _as_laid_out(atlas_of(settings, path), image), files, []

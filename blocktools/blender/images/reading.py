@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Image
 
 from ...base.arrays import Array
+from ...base.shown_paths import shown_path
 from ...files.reading import read_bytes, read_image_file
 from ...image import images
 from ...image.metadata import without_metadata
@@ -137,7 +138,7 @@ def udim_size(image: Image) -> tuple[int, int]:
 
 def _missing(image: Image, path: Path) -> InputError:
     remedy = "Put it there, or open the .blend and use File > External Data > Find Missing Files."
-    return refusal("missing-image", f'image "{image.name}"', f"Its file {path} is missing.", remedy)
+    return refusal("missing-image", f'image "{image.name}"', f"Its file {shown_path(path)} is missing.", remedy)
 
 
 def _name_of(image: Image) -> str:

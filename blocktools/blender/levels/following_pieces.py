@@ -1,7 +1,7 @@
 """A level follows its pieces to their new tags and names.
 
 Each level notes which object stood behind each word of its text. A word that the kit has lost, and whose object is
-still a piece, was changed and not removed.
+still a piece, was changed and not removed. A name that a second piece has got is lost too. Stamps follow alike.
 """
 
 from collections import Counter
@@ -15,8 +15,9 @@ from ...kit.findings import Finding, Fix, listing
 from ...kit.piece_references import split_turn
 from ...levels import Level, level_text
 from ...levels.editing.renaming import rename_pieces, words_in
+from ...levels.editing.stamps import read_stamp
 from ...levels.text.palette import Palette
-from ..data.properties import LevelSettings, level_settings
+from ..data.properties import LevelSettings, Stamp, level_settings
 from ..read.families import Family
 from .listed import name_of
 from .sources import Reader, can_rewrite, move_to_new_text, rewrite, text_of
@@ -30,7 +31,7 @@ def words_of(level: Level | None, palette: Palette) -> set[str]:
 
 
 def used_pieces(
-    settings: LevelSettings, words: set[str], stock: Stock, families: Mapping[str, Family]
+    settings: LevelSettings | Stamp, words: set[str], stock: Stock, families: Mapping[str, Family]
 ) -> dict[str, Object | None]:
     """Return the object behind each word. One that has lost its tag stays noted, since it may soon get another."""
     noted = noted_pieces(settings)
@@ -46,11 +47,11 @@ def used_pieces(
     return used
 
 
-def noted_pieces(settings: LevelSettings) -> dict[str, Object | None]:
+def noted_pieces(settings: LevelSettings | Stamp) -> dict[str, Object | None]:
     return {item.name: item.object for item in settings.used_pieces}
 
 
-def note_pieces(settings: LevelSettings, used: Mapping[str, Object | None]) -> None:
+def note_pieces(settings: LevelSettings | Stamp, used: Mapping[str, Object | None]) -> None:
     if noted_pieces(settings) == used:
         return
     settings.used_pieces.clear()
@@ -97,6 +98,14 @@ def follow_pieces(collection: Collection, stock: Stock) -> None:
         move_to_new_text(settings, f"{level.name}.toml", level_text(level))
 
 
+def followed_stamp(stamp: Stamp, stock: Stock) -> Level:
+    """Return the stamp with its pieces' present words. It may raise InputError."""
+    tags = _present_tags(stamp, stock)
+    level = read_stamp(stamp.text, _as_it_was(stock.palette, tags))
+    rename_pieces(level, {word: _new_word(word, tag, stock.palette) for word, tag in tags.items()})
+    return read_stamp(level_text(level), stock.palette) if tags else level
+
+
 def renames_finding(level: Collection, renames: Mapping[str, str]) -> Finding:
     changes = listing([f"{old} is now {new}" for old, new in renames.items()])
     cause = f"Its pieces have changed their tags or names: {changes}."
@@ -105,13 +114,14 @@ def renames_finding(level: Collection, renames: Mapping[str, str]) -> Finding:
     return Finding("renamed-piece", name_of(level), cause, remedy, piece=level.name, fixes=(fix,))
 
 
-def _present_tags(settings: LevelSettings, stock: Stock) -> dict[str, str]:
+def _present_tags(settings: LevelSettings | Stamp, stock: Stock) -> dict[str, str]:
     """Return the tag that the object of each lost word has now."""
-    known = {*stock.palette, *stock.palette.names.values()}
     holders = Counter(piece.tag for piece in stock.kit.pieces)
     # To follow a piece to a tag that another has too would make one piece of the two, for good.
     tag_of_source = {stock.kit.pieces[index].source: tag for tag, index in stock.indices.items() if holders[tag] == 1}
-    lost = ((word, obj) for word, obj in noted_pieces(settings).items() if obj and word not in known)
+    lost = (
+        (word, obj) for word, obj in noted_pieces(settings).items() if obj and len(stock.palette.tags_of(word)) != 1
+    )
     return {word: tag_of_source[obj.name_full] for word, obj in lost if obj.name_full in tag_of_source}
 
 
@@ -121,7 +131,7 @@ def _as_it_was(palette: Palette, present_tags: Mapping[str, str]) -> Palette:
     joins, terrains = dict(palette.joins), dict(palette.terrains)
     for word, tag in present_tags.items():
         if not naming.TAG.fullmatch(word):
-            names[tag] = word
+            names |= dict.fromkeys(palette.tags_of(word), "") | {tag: word}
             continue
         names[word] = ""
         for families in (joins, terrains):

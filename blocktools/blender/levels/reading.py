@@ -120,7 +120,7 @@ def _layout(level: Level, palette: Palette, stock: Stock) -> Layout | None:
     try:
         return lay_out(level, palette, stock.kit.unit, stock.kit.origin)
     except InputError as error:
-        if error.findings[0].code != "empty-level":
+        if error.first.code != "empty-level":
             raise
         return None
 

@@ -8,10 +8,9 @@ from bpy.types import Collection
 
 from ...kit.findings import InputError
 from ...levels import Prop
-from ..data.properties import Holder, level_settings
+from ..data.properties import level_settings
 from ..data.stubs import mesh_of
-from ..read.families import Family
-from ..read.kits import NOT_A_KIT, families_of
+from ..read.kits import NOT_A_KIT, families_by_source
 from . import view
 from .following_pieces import can_follow_by_itself, follow_pieces, note_pieces, noted_pieces, used_pieces, words_of
 from .following_props import objects_have_changed, present_props, show_props, text_has_changed, write_props
@@ -81,7 +80,7 @@ def show(level: Collection, reading: Reading) -> None:
     settings = level_settings(level)
     kit = kit_of(level)
     stock = stock_of(kit)
-    families = _families_by_source(kit)
+    families = families_by_source(kit)
     if reading.level:
         set_name(level, reading.level.name)
     if not settings.was_built:
@@ -126,14 +125,10 @@ def _is_behind(level: Collection, reading: Reading) -> bool:
     if _lags_in_its_props(level, reading):
         return True
     stock = stock_of(kit)
-    families = _families_by_source(kit)
+    families = families_by_source(kit)
     if noted_pieces(settings) != used_pieces(settings, words_of(reading.level, reading.palette), stock, families):
         return True
     return not view.shows(level, reading.points, stock, families)
-
-
-def _families_by_source(kit: Holder) -> dict[str, Family]:
-    return {family.source: family for family in families_of(kit)}
 
 
 def _is_off_its_track(level: Collection, reading: Reading) -> bool:

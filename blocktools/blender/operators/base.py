@@ -76,7 +76,7 @@ class Action(Declared, Operator):
             with _without_collecting():
                 message = self.run(context)
         except InputError as error:
-            state.state_of(context).status = error.findings[0].cause
+            state.state_of(context).status = error.first.cause
             self.failed(context, error)
             return False
         if message:

@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Event
 
 from ... import pipeline
+from ...base.shown_paths import shown_path
 from ...kit.findings import Answer, Finding, InputError, counted
 from ...settings import Settings
 from ..data import fields
@@ -52,7 +53,13 @@ class Exporting(ListingAction):
         state.show_findings(context, holder, plan.findings)
         folder = plan.settings.output
         found = [counted(len(plan.findings), "finding")] if plan.findings else []
-        shown.summary = "; ".join([str(plan).replace(str(folder), stored(folder)), *plan.changes.lines(most=2), *found])
+        shown.summary = "; ".join(
+            [
+                str(plan).replace(f" in {shown_path(folder)}", f" in {stored(folder)}"),
+                *plan.changes.lines(most=2),
+                *found,
+            ]
+        )
         return plan
 
     def invoke(self, context: Context, event: Event) -> Result:

@@ -15,9 +15,10 @@ from ...kit import naming
 from ...kit.findings import Finding, refusal, stop_on_errors
 from ...kit.model import Kit, Piece
 from ...settings import Settings
+from ...sources.advice import advice_on, joined_rules
 from ...sources.kit_file import ModelSettings
 from ...sources.registry import kind_of
-from ...sources.standing import advice_on, unit_of
+from ...sources.standing import unit_of
 from ..blocks.generating import new_kit
 from ..data import options
 from ..data.paths import absolute, stored
@@ -82,7 +83,7 @@ def _source_of(settings: KitSettings) -> Path | None:
 def _as_init_would(path: Path, pack: Pack) -> tuple[Pack, Tables]:
     """Return a bare folder's models with the unit that they have, and standing in their cells."""
     unit = unit_of(pack.kit)
-    changes = {key: rule for advice in advice_on(replace(pack.kit, unit=unit)) for key, rule in advice.rules.items()}
+    changes = joined_rules(advice_on(replace(pack.kit, unit=unit)))
     pack = read_pack(path, changes, None) if changes else pack
     findings = tuple(each for each in pack.kit.findings if each.code not in ("far-origin", "sunk", "no-tint"))
     return replace(pack, kit=replace(pack.kit, unit=unit, findings=findings)), changes

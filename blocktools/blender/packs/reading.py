@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ...base.arrays import Array
+from ...base.shown_paths import shown_path
+from ...files.paths import path_in
 from ...files.stray_images import StrayImages
 from ...kit.findings import refusal
 from ...kit.material_set import MaterialSet
@@ -17,6 +19,7 @@ from ...sources.kit_file import Rules, is_kit_file, read_kit_file
 from ...sources.models import read_models, read_models_of
 from ...sources.registry import kind_of
 from ...sources.selection import Selection
+from ..data.paths import absolute
 from ..data.properties import KitSettings
 from ..images.reading import decode_bytes, decode_file
 from ..read.models import read_linked
@@ -67,15 +70,27 @@ def changes_in(settings: KitSettings) -> Tables:
     return dict(json.loads(settings.pack_changes or "{}"))
 
 
+def added_to(settings: KitSettings | None) -> list[Path]:
+    """Return the folders that Add Pack has added, and that no kit file names yet."""
+    if settings is None:
+        return []
+    return [path_in(absolute(settings.loaded_source), each) for each in json.loads(settings.added_packs or "[]")]
+
+
 def read_pack(path: Path, changes: Tables, settings: KitSettings | None, only: Collection[str] = ()) -> Pack:
     """Read the pack, or `only` the models with those keys. The panel's changes come after the kit file's rules."""
     selection = Selection(only=only, lock=settings.saved.get("lock") if settings else None)
+    added = added_to(settings)
+    for folder in added:
+        if not folder.exists():
+            raise refusal("missing-file", folder, "This pack is not where it was added.", "Put it back.")
     if kind_of(path) == "block set":
         file = read_kit_file(path)
+        file = replace(file, patterns=[*file.patterns, *added])
         rules = file.rules.changed_by(changes)
         return Pack(read_models_of(replace(file, rules=rules), selection, _InTheOpenFile()), rules)
-    rules = Rules(str(path)).changed_by(changes)
+    rules = Rules(shown_path(path)).changed_by(changes)
     if settings is None:
         return Pack(read_models([path], selection, _InTheOpenFile(), rules), rules)
     selection = replace(selection, unit=settings.style.unit)
-    return Pack(read_models([path], selection, _InTheOpenFile(), rules, settings.style.origin), rules)
+    return Pack(read_models([path, *added], selection, _InTheOpenFile(), rules, settings.style.origin), rules)

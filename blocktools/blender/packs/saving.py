@@ -17,7 +17,7 @@ from ..data.paths import absolute, stored
 from ..data.properties import KitSettings, settings_of
 from ..read.kits import families_of, kit_name
 from .objects import is_edited, model_of, rule_for
-from .reading import Tables, changes_in
+from .reading import Tables, added_to, changes_in
 
 
 def save_kit_file(kit: Collection, path: Path) -> list[str]:
@@ -25,7 +25,7 @@ def save_kit_file(kit: Collection, path: Path) -> list[str]:
     settings = settings_of(kit)
     source = absolute(settings.loaded_source)
     old = read_kit_file(source) if kind_of(source) == "block set" else None
-    models = [written_path(each, path.parent) for each in (old.patterns if old else [source])]
+    models = [written_path(each, path.parent) for each in (*(old.patterns if old else [source]), *added_to(settings))]
     left_out = _left_out(kit)
     head = {
         "name": kit_name(kit),
@@ -40,7 +40,7 @@ def save_kit_file(kit: Collection, path: Path) -> list[str]:
     head = {key: value for key, value in head.items() if value}
     write_file(path, kit_file_text(head, export_table(path.parent, kit), [("", rules.as_written())]).encode())
     settings.source = settings.loaded_source = stored(path)
-    settings.pack_changes = ""
+    settings.pack_changes = settings.added_packs = ""
     return list(_differing(kit, left_out))
 
 

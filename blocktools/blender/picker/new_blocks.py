@@ -113,7 +113,7 @@ class ChooseTiles(Picking, ListingAction):
                 self.view.hovered = None
                 self.view.chosen &= set(self.view.board.keys)
             except InputError as error:
-                self.warning = f"{error.findings[0].cause} {error.findings[0].remedy}"
+                self.warning = f"{error.first.cause} {error.first.remedy}"
             self.opened(context, self.view)
         return super().modal(context, event)
 

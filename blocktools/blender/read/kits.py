@@ -87,6 +87,10 @@ def contents_of(holder: Holder) -> Contents:
     return Contents(shown, helpers, collections, excluded)
 
 
+def families_by_source(kit: Holder) -> dict[str, Family]:
+    return {family.source: family for family in families_of(kit)}
+
+
 def families_of(holder: Holder) -> list[Family]:
     return find_families(contents_of(holder).objects)
 

@@ -33,7 +33,7 @@ class BLOCKTOOLS_PT_family(SidebarPanel):
             if written.kind:
                 _draw_roles(layout, written, naming.split(obj.name)[1], stock_of(active_kit(context)))
         except InputError as error:
-            paragraph(layout.box(), str(error.findings[0]), icon="ERROR")
+            paragraph(layout.box(), str(error.first), icon="ERROR")
         column = labelled(layout)
         owner = Written.owner_of(context, obj)
         for name in (*shown, "covered"):

@@ -126,7 +126,7 @@ def _rename(level: Collection, name: str) -> None:
         if name != name_of(level):
             rename_level(level, name)
     except InputError as error:
-        state_of(current()).status = f"{error.findings[0].cause} {error.findings[0].remedy}"
+        state_of(current()).status = f"{error.first.cause} {error.first.remedy}"
 
 
 class BLOCKTOOLS_PT_grid(SidebarPanel):

@@ -96,7 +96,7 @@ def _bake_at_rest() -> float | None:
     try:
         _memory.model = _baked(level)
     except InputError as error:
-        state_of(context).status = error.findings[0].cause
+        state_of(context).status = error.first.cause
     _memory.baked = _state_of(level)
     _redraw(context.window_manager, context)
     return None

@@ -69,7 +69,9 @@ class BLOCKTOOLS_PT_pieces(SidebarPanel):
             row.prop(obj, "blocktools_freeform")
             _draw_settings(layout, context, obj)
         if active_settings(context).pack_root:
-            layout.operator("blocktools.save_kit_file", text="Save Kit File...", icon="FILE_TICK")
+            column = layout.column(align=True)
+            column.operator("blocktools.add_pack", text="Add Pack...", icon="ADD")
+            column.operator("blocktools.save_kit_file", text="Save Kit File...", icon="FILE_TICK")
         column = layout.column(align=True)
         column.operator("blocktools.set_front", icon="ORIENTATION_VIEW")
         column.operator_menu_enum("blocktools.add_collider", "shape", text="Add Collider", icon="MOD_PHYSICS")

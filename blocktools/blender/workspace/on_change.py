@@ -75,7 +75,7 @@ def _follow_block(kit: Collection, item: BlockItem, key: str) -> None:
     except InputError as error:
         with options.quietly():
             item.name, item.tag = (old_name, old_tag) if old_tag else (item.name, item.tag)
-        state_of(current()).status = f"{error.findings[0].cause} {error.findings[0].remedy}"
+        state_of(current()).status = f"{error.first.cause} {error.first.remedy}"
 
 
 @options.quietly()
@@ -85,7 +85,7 @@ def _follow_model(kit: Collection, item: ModelItem, key: str) -> None:
         follow(kit, item, key)
     except InputError as error:
         item.accept({"tag": item.present_tag})
-        state_of(current()).status = f"{error.findings[0].cause} {error.findings[0].remedy}"
+        state_of(current()).status = f"{error.first.cause} {error.first.remedy}"
 
 
 def _typed_tag(kit: Collection, item: BlockItem) -> str:

@@ -63,7 +63,7 @@ class ClassicMaterial:
             try:
                 maps[purpose] = opened()
             except InputError as error:
-                if purpose != "bump" or error.findings[0].code != "missing-image":
+                if purpose != "bump" or error.first.code != "missing-image":
                     raise
                 passed_over.add("bump maps", self.name)
         if bump := maps.pop("bump", None):  # Many programs write a normal map as that.

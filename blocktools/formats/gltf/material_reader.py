@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ...base import limits
+from ...base.shown_paths import shown_path
 from ...image import images
 from ...image.textures import Texture
 from ...kit import image_checks
@@ -106,7 +107,7 @@ class MaterialReader:
         uri = "" if image.get("uri", "data:").startswith("data:") else unquote(image["uri"])
         # An image's name may be the whole path that it had on the artist's machine.
         name = PurePosixPath(str(image.get("name") or uri).replace("\\", "/")).name or f"Image_{index}"
-        place = f"{self.document.path}: {name}"
+        place = f"{shown_path(self.document.path)}: {name}"
         image_checks.check_header(data, place)
         return self.shared.shared(Texture(images.without_suffix(name), partial(self.decode, data, place), data))
 

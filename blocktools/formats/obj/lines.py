@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.shown_paths import shown_path
 from ...files.reading import read_bytes
 from ...kit.findings import InputError, refusal
 
@@ -70,7 +71,7 @@ def _as_one_line(continued: re.Match[str]) -> str:
 
 
 def damaged(path: Path, line: int, cause: str) -> InputError:
-    return refusal("bad-obj", f"{path}:{line}", cause, "Mend that line, or export the model again.")
+    return refusal("bad-obj", f"{shown_path(path)}:{line}", cause, "Mend that line, or export the model again.")
 
 
 def shown(word: str) -> str:

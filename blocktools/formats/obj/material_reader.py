@@ -5,6 +5,7 @@ from functools import partial
 from math import isfinite, sqrt
 from pathlib import Path
 
+from ...base.shown_paths import shown_path
 from ...files.reading import read_bytes
 from ...kit.model_file import PassedOver
 from ...mesh.materials import TextureMap, Wrap
@@ -104,7 +105,7 @@ def _options_in(text: str) -> tuple[dict[str, list[str]], str]:
 def _map(options: dict[str, list[str]], written: str, path: Path, line: int, images: ModelImages) -> TextureMap:
     file = images.find(written, path) or images.find(re.split(" +[-#]", written)[0], path)  # Options or a comment.
     if file is None:
-        raise missing_image(written, f"{path}:{line}")
+        raise missing_image(written, f"{shown_path(path)}:{line}")
     across, up = map(float, [*options.get("s", ()), 1, 1][:2])
     right, above = map(float, [*options.get("o", ()), 0, 0][:2])
     wrap: Wrap = "clamp" if options.get("clamp") == ["on"] else "repeat"

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base import limits
 from ...base.arrays import Array, pick_runs, spread, starts_of
+from ...base.shown_paths import shown_path
 from ...files.names import folded
 from ...image.images import to_linear
 from ...kit.findings import Finding, listing, refusal
@@ -217,4 +218,4 @@ def _libraries(run: Run, path: Path, images: ModelImages) -> list[Path]:
             return found
     cause = f"Its materials are in {PureWindowsPath(whole).name}, which is missing."
     remedy = "Put it beside the model, or remove the line mtllib to export it without materials."
-    raise refusal("missing-file", f"{path}:{run.line}", cause, remedy)
+    raise refusal("missing-file", f"{shown_path(path)}:{run.line}", cause, remedy)

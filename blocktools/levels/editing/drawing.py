@@ -12,6 +12,7 @@ from ...kit.origins import ORIGINS
 from ..building.layout import cell_size
 from ..text.contents import Content
 from ..text.level import Layer, Level
+from ..text.props import Prop
 from .clips import Clip, Kind, Place
 from .forms import Forms
 from .props_in_cells import PropsInCells
@@ -154,6 +155,10 @@ class Drawing:
             return kind if kind.prop else kind._replace(content=turner.replaced(kind.content, old, new))
 
         return self.change(clip, replaced)
+
+    def replace_prop(self, prop: Prop, tag: str) -> None:
+        new = dataclasses.replace(prop, piece=self.forms.turner.names.word_for(tag))
+        self.level.props = [new if each == prop else each for each in self.level.props]
 
     def change(self, clip: Clip, change: Callable[[Kind], Kind]) -> Clip:
         """Change those pieces where they stand, and return them as they are then."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +46,7 @@ class Forms:
         tags = [piece.tag for piece in kit.pieces]
         return cls(
             boxes=dict(zip(tags, bounds)),
-            grounded={tag for tag, area in zip(tags, _low_areas(corners, geometry.triangle_starts)) if area > _BROAD},
+            grounded=set(compress(tags, _are_grounded(bounds, _low_areas(corners, geometry.triangle_starts)))),
             palette=palette,
             triangles=dict(
                 zip(tags, np.split((corners - 0.5).astype(np.float32), geometry.triangle_starts[1:-1], axis=1))
@@ -115,9 +115,18 @@ class Forms:
             return False
         one = self.box(first)
         other = self.box(second)
+        if (self.is_a_floor(first) or self.is_a_floor(second)) and abs(one[1, 2] - other[1, 2]) > _SKIN:
+            return True
         common = np.prod((np.minimum(one[1], other[1]) - np.maximum(one[0], other[0])).clip(0))
         both = np.prod(one[1] - one[0]) + np.prod(other[1] - other[0]) - common
         return not common or ((_is_flat(one) or _is_flat(other)) and bool(common < _ALIKE * both))
+
+
+def are_furniture(sizes: Array) -> Array:
+    """Tell from their (n, 3) sizes in cells which pieces are low, and neither way a whole number of cells long."""
+    widths = sizes[:, :2]
+    is_a_module = (np.abs(widths - np.rint(widths).clip(1)) < 0.1).any(axis=1)
+    return np.asarray((sizes[:, 2] < 0.9) & ~is_a_module)
 
 
 def box_hit(box: Array, start: Array, direction: Array) -> Hit | None:
@@ -145,6 +154,13 @@ def triangle_hit(corners: Array, start: Array, direction: Array) -> Hit | None:
     normal = np.cross(b - a, c - a).astype(float)
     normal *= -np.sign(normal @ along) / np.linalg.norm(normal)
     return Hit(float(depths[first] / np.linalg.norm(direction)), normal)
+
+
+def _are_grounded(boxes: Array, low_areas: Array) -> Array:
+    """Tell which pieces are a cell's ground. A table is too narrow for that, and a barn too wide."""
+    sizes = boxes[:, 1] - boxes[:, 0]
+    is_a_tile = (sizes[:, :2].max(axis=1) < 1 + _THIN) | (boxes[:, 1, 2] <= _THIN)
+    return np.asarray((low_areas > _BROAD) & (sizes[:, :2].min(axis=1) > 0.9) & is_a_tile)
 
 
 def _is_flat(box: Array) -> bool:

@@ -9,10 +9,11 @@ import numpy as np
 from ...base.arrays import Array, distinct
 from ..text.contents import Content
 from .aiming import Aim, Plane
-from .clips import Clip
+from .clips import NOTHING, Clip
 from .drawing import Drawing
 
 _ALL_AROUND = np.array([step for step in product((-1, 0, 1), repeat=3) if any(step)])
+_SIDEWAYS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
 _GROUND = 1.5  # A storey is the ground if it has that many times the cells that fit under what stands on it.
 
 
@@ -33,8 +34,11 @@ def connected(drawing: Drawing, aim: Aim, plane: Plane) -> Clip:
     """Return all that touches the piece that is aimed at, without the ground that it stands on, and the props in it."""
     forms = drawing.forms
     clip = in_sight(drawing.take(), plane)
+    floors = NOTHING
     if aim.content and not forms.is_a_floor(aim.content):
-        clip = clip.only(~np.array([forms.is_a_floor(kind.content) for kind in clip.kinds], bool)[clip.numbers])
+        is_a_floor = np.array([forms.is_a_floor(kind.content) for kind in clip.kinds], bool)[clip.numbers]
+        floors = clip.only(is_a_floor)
+        clip = clip.only(~is_a_floor)
     low, high = clip.bounds
     places = tuple((clip.cells - low).T)
     filled = np.zeros(high - low + 1, bool)
@@ -53,11 +57,21 @@ def connected(drawing: Drawing, aim: Aim, plane: Plane) -> Clip:
         seeds = np.concatenate([below, np.column_stack([above, np.full(len(above), storey - 1)])])
     clip = clip.only(body[places])
     low, high = clip.bounds
-    return (
-        clip.joined(in_sight(drawing.props.take(low, high + np.array([0, 0, 1])), plane))
-        if drawing.level.props
-        else clip
-    )
+    high = high + np.array([0, 0, 1])
+    own_floors = [(kind, _ending_within(cells, low, high)) for kind, cells in floors.parts()]
+    props = in_sight(drawing.props.take(low, high), plane).parts() if drawing.level.props else ()
+    return Clip.of([*clip.parts(), *own_floors, *props])
+
+
+def _ending_within(cells: Array, low: Array, high: Array) -> Array:
+    """Return the cells of the areas that lie wholly in the box, as a house's own floor does."""
+    rim = np.array([1, 1, 0])
+    near = cells[((cells >= low - rim) & (cells <= high + rim)).all(axis=1)]
+    places = near - (low - rim)
+    grid = np.zeros(high - low + 2 * rim + 1, bool)
+    grid[tuple(places.T)] = True
+    outside = places[((near < low) | (near > high)).any(axis=1)]
+    return np.asarray(near[~reached(grid, outside, _SIDEWAYS)[tuple(places.T)]])
 
 
 def _room_under(body: Array) -> int:

@@ -69,6 +69,14 @@ def cells_like(drawing: Drawing, aim: Aim) -> Array:
     return flooded(drawing, aim.cell, aim.axis, lambda cells: drawing.hold(cells, content), walled=False)
 
 
+def replace_in(drawing: Drawing, cells: Array, old: Content, tag: str) -> None:
+    """Swap that content for the piece. A floor that the piece could stand on stays: the mouse has missed a wall."""
+    forms = drawing.forms
+    if not (forms.is_a_floor(old) and forms.go_together(old, Content.of_piece(tag, 0))):
+        for old_tag in forms.turner.tags_in(old)[-1:]:
+            drawing.replace(drawing.take(cells).with_only(old), old_tag, tag)
+
+
 class Load(NamedTuple):
     """What the brush holds."""
 

@@ -9,12 +9,14 @@ import numpy as np
 
 from ...base import limits
 from ...base.arrays import Array
+from ...files.toml import Table, as_toml_gives
+from ...kit.findings import Finding, stop_on_errors
 from ...kit.model import Kit
-from ...kit.options import LENGTH, Kind, OneOf, is_list, option
+from ...kit.options import LENGTH, Kind, OneOf, is_list, option, options_of
 from ...kit.origins import ORIGINS
 from ...mesh.axes import from_gltf, to_gltf
 from ...mesh.orientations import quarter_turns
-from ...settings import BuildSettings
+from ...settings import BuildSettings, Daylight
 from .maps import Map
 from .props import Prop
 from .tracks import Track, Vector
@@ -50,6 +52,29 @@ class Level(BuildSettings):
     properties: dict[str, Any] = field(default_factory=dict)
     props: list[Prop] = field(default_factory=list)
     inputs: frozenset[Path] = field(default=frozenset(), compare=False)  # The files that it was read from.
+
+    def __post_init__(self) -> None:
+        given: Any = self.light
+        if isinstance(given, dict):  # As a file's [light].
+            findings: list[Finding] = []
+            vars(self).update(Table(given, options_of(Daylight), f"{self.name}: light", findings).options(Daylight))
+            stop_on_errors(findings)
+            self.light = True
+
+    def check_values(self) -> None:
+        """Raise InputError for each value that a level file could not have. A program may have set any."""
+        findings: list[Finding] = []
+        places = {self.name: self} | {f"{self.name}: prop {n}": prop for n, prop in enumerate(self.props, 1)}
+        for place, holder in places.items():
+            owner: type = type(holder)
+            declared = options_of(owner).items()
+            values = {
+                key: as_toml_gives(value)
+                for key, each in declared
+                if (value := getattr(holder, key)) is not each.default
+            }
+            Table(values, values, place, findings).options(owner)
+        stop_on_errors(findings)
 
     @property
     def is_empty(self) -> bool:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ...base import limits
+from ...base.shown_paths import shown_path
 from ...files.names import LEVEL
 from ...files.paths import path_in
 from ...files.reading import read_text
@@ -96,7 +98,7 @@ def parse_level(
     """Read a level from the text of the file at `path`. `read` gives the text of the maps that it names."""
     name = path.stem.removesuffix(LEVEL)
     if path.suffix.lower() != ".toml":
-        return Level(name, [Layer(Map.parse(text, known=known, name=str(path)))])
+        return Level(name, [Layer(Map.parse(text, known=known, name=shown_path(path)))])
     reader = _Reader(text, path, known, curves, read)
     level = reader.level(name)
     stop_on_errors(list(dict.fromkeys(reader.findings)))
@@ -114,6 +116,10 @@ class _Reader:
     inputs: set[Path] = field(default_factory=set)
     position: int = 0  # In the text, after the last map that was found there.
 
+    @cached_property
+    def place(self) -> str:
+        return shown_path(self.path)
+
     def level(self, name: str) -> Level:
         document = parse_toml(self.text, self.path)
         if "blocks" in document or "models" in document:
@@ -126,12 +132,12 @@ class _Reader:
         self._check_where_the_props_are(document)
         daylight = {}
         if isinstance(document.get("light"), dict):
-            daylight = Table(document["light"], options_of(Daylight), f"{self.path}: [light]", self.findings).options(
+            daylight = Table(document["light"], options_of(Daylight), f"{self.place}: [light]", self.findings).options(
                 Daylight
             )
             document["light"] = True
         at_the_top = (key for key in options_of(Level) if key not in options_of(Daylight))
-        table = Table(document, (*_KEYS, *at_the_top), str(self.path), self.findings)
+        table = Table(document, (*_KEYS, *at_the_top), self.place, self.findings)
         notation = self._notation(table, Notation())
         tables = table.get("layer", _LAYERS, [])
         if "map" in document:
@@ -143,7 +149,7 @@ class _Reader:
             tables = [{"map": ":\n" * notation.cell_chars[1]}]
         if not tables and "layer" not in document:
             remedy = 'Add map = "FILE" above the first [table], or a [[layer]] with its map.'
-            self.findings.append(Finding("missing-key", str(self.path), "It has no map.", remedy))
+            self.findings.append(Finding("missing-key", self.place, "It has no map.", remedy))
         return Level(
             name=table.get("name", TEXT, "").strip() or name,
             layers=list(self._layers(tables, notation)),
@@ -173,7 +179,7 @@ class _Reader:
             )
         props = []
         for number, row in enumerate(rows, 1):
-            table = Table(row, options_of(Prop), f"{self.path}: prop {number}", self.findings)
+            table = Table(row, options_of(Prop), f"{self.place}: prop {number}", self.findings)
             prop = Prop(**table.options(Prop))
             if problem := _prop_problem(row) or self._piece_problem(prop.piece):
                 code, cause, remedy = problem
@@ -197,7 +203,7 @@ class _Reader:
 
     def _layers(self, layers: list[dict[str, Any]], shared: Notation) -> Iterator[Layer]:
         tables = [
-            Table(each, _LAYER_KEYS, f"{self.path}: layer {n}", self.findings) for n, each in enumerate(layers, 1)
+            Table(each, _LAYER_KEYS, f"{self.place}: layer {n}", self.findings) for n, each in enumerate(layers, 1)
         ]
         notations = [self._notation(table, shared) for table in tables]
         # Where layers share a map, a character that is only in another layer's legend is an empty cell in this one.
@@ -209,7 +215,7 @@ class _Reader:
             map_ = self._map(table, replace(notation, legend={**blanks[str(layer.get("map"))], **notation.legend}))
             columns = max(columns, map_.size[0])
             lines = max(lines, map_.size[1])
-            check_size(str(self.path), columns, lines, len(tables))
+            check_size(self.place, columns, lines, len(tables))
             height = table.get("height", _HEIGHT)
             offset = table.get("offset", OFFSET, (0.0, 0.0, 0.0))
             yield Layer(map_, height, offset, table.get("name", TEXT, ""), table.get("solid", SWITCH, True))
@@ -264,11 +270,11 @@ class _Reader:
                 raise refusal("missing-key", table.place, "It has no map.", 'Add map = "FILE".')
             # In "maps\new.txt", TOML reads a line break.
             if written and "\n" in written and not re.fullmatch(r"[^\n]+\n[^\n]*\.(txt|map)", written):
-                return Map.parse(written, notation, self.known, str(self.path), self._next_map_line())
+                return Map.parse(written, notation, self.known, self.place, self._next_map_line())
             if written:
                 path = path_in(self.path, written)
                 self.inputs.add(path)
-                return Map.parse(self.read(path), notation, self.known, str(path))
+                return Map.parse(self.read(path), notation, self.known, shown_path(path))
         except InputError as error:
             self.findings += error.findings
         return Map.empty(0, 0)
@@ -284,7 +290,7 @@ class _Reader:
     def _track(self, values: dict[str, Any] | None) -> Track | None:
         if values is None:
             return None
-        place = f"{self.path}: [track]"
+        place = f"{self.place}: [track]"
         table = Table(values, _TRACK_KEYS, place, self.findings)
         points = {f"point {number}": point for number, point in enumerate(table.get("points", _POINTS, []), 1)}
         numbered = Table(points, points, place, self.findings)

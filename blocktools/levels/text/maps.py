@@ -9,6 +9,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.distinct_rows import distinct_rows
+from ...base.shown_paths import shown_path
 from ...files.reading import read_text
 from ...kit import naming
 from ...kit.model import Kit
@@ -55,7 +56,7 @@ class Map:
 
     @classmethod
     def read(cls, path: Path | str, notation: Notation = _PLAIN, known: Collection[str] | None = None) -> "Map":
-        return cls.parse(read_text(Path(path)), notation, known, str(path))
+        return cls.parse(read_text(Path(path)), notation, known, shown_path(Path(path)))
 
     def text(self, notation: Notation | None = None) -> str:
         return (notation or self.notation).encode(self.tags, self.turns)

@@ -50,9 +50,11 @@ class Palette(Names, Collection[str]):
             fills[owners(starts)[(off_corner > 1e-3 * kit.unit).any(axis=1)]] = False
         set_up = [(piece.tag, piece.settings) for piece in kit.pieces if piece.settings]
         open_ = {tag for tag, settings in set_up if settings.collides_by == "none"}
+        lock = lock.updated([piece for piece in kit.pieces if piece.tag])
         return cls(
             names=placeable(kit.pieces),
-            fates=lock.updated([piece for piece in kit.pieces if piece.tag]).fates(),
+            renamed={name: row.tag for row in lock.rows for name, _ in row.was},
+            fates=lock.fates(),
             joins={tag: settings.joins for tag, settings in set_up if settings.joins},
             terrains={tag: settings.terrain for tag, settings in set_up if settings.terrain},
             corners={tag: settings.corners for tag, settings in set_up if settings.corners},

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base import limits
 from ...base.arrays import Array
+from ...base.shown_paths import shown_path
 from ...kit.findings import refusal, suggestion
 from ...kit.origins import ORIGINS
 from ...mesh.axes import to_gltf
@@ -52,7 +53,9 @@ def render(
             area += image.size // 4
             _check_side(isqrt(area), path)
     if not area:
-        raise refusal("invisible", f"{path}: {tag}", "Nothing of this piece can be seen.", "Name the tag of a wall.")
+        raise refusal(
+            "invisible", f"{shown_path(path)}: {tag}", "Nothing of this piece can be seen.", "Name the tag of a wall."
+        )
     sheet, rectangles = _packed(images, path)
     about = {"version": VERSION, "kit": table["kit"], "tag": tag, "screen": size, "depth": sight.depth}
     about["width"] = sum(place.ahead == sight.depth for place in sight.places)

@@ -218,3 +218,85 @@ def test_committed_output_stays_clean_where_git_changes_line_endings(run):
     assert b"\r\n" in Path("game/kit.tags.json").read_bytes()
     run(*export)
     assert not changed_files()
+
+
+@pytest.fixture
+def rivals(work):
+    """Each branch has given the tag ST and the id 1 to a piece. The default branch is checked out."""
+
+    def rivals(driver=""):
+        start_repository(driver=driver)
+        work("main", "oak")
+        work("feature", "oak stove")
+        shutil.rmtree("build")
+        work("main", "oak stone")
+        shutil.rmtree("build")
+
+    return rivals
+
+
+def ids_by_name():
+    return {row["name"]: row["id"] for row in json.loads(Path(LOCK).read_text())["pieces"]}
+
+
+@pytest.mark.parametrize(
+    ("side", "is_committed"), [("", False), ("--ours", True), ("--theirs", False), ("--theirs", True)]
+)
+def test_a_lock_that_a_merge_has_dropped_is_merged_by_the_next_export(run, rivals, side, is_committed):
+    rivals("no-such-program %A")
+    git("merge", "feature", may_fail=True)
+    if side:
+        git("checkout", side, LOCK)
+    write("oak stone stove")
+    if is_committed:
+        commit()
+    assert "retired ST" in run("export", "kit.toml", "--format", "glb")
+    assert ids_by_name() == {"oak": 0, "stone": 1, "stove": 2}
+    run("check", "kit.toml", "--locked")
+
+
+def test_the_server_keeps_its_ids_when_a_pull_is_ended_by_taking_its_lock(run, work, monkeypatch):
+    start_repository()
+    work("main", "oak")
+    git("clone", ".", "build/clone")
+    work("main", "oak mud")
+    monkeypatch.chdir("build/clone")
+    work("main", "ash oak")
+    git("pull", "--no-rebase", may_fail=True)
+    git("checkout", "--theirs", LOCK)
+    commit()
+    run("export", "kit.toml")
+    assert ids() == {"OA": 0, "MU": 1, "AS": 2}
+
+
+def test_a_branch_does_not_land_with_an_id_that_was_reverted(run, rivals):
+    rivals()
+    git("revert", "--no-edit", "HEAD")
+    git("switch", "feature")
+    assert "ST (stone, id 1)" in run("check", "kit.toml", "--locked", status=1)
+    run("merge", LOCK)
+    run("export", "kit.toml")
+    assert ids_by_name() == {"oak": 0, "stove": 2}
+
+
+def test_a_cherry_pick_takes_no_other_piece_for_a_renamed_one(run, rivals, work):
+    rivals(DRIVER)
+    work("feature", "ash oak stove")
+    shutil.rmtree("build")
+    git("switch", "main")
+    git("cherry-pick", "feature", may_fail=True)
+    run("export", write("ash oak stone"), "--format", "luanti")
+    assert "register_alias" not in Path("build/kit/kit/init.lua").read_text()
+    assert ids_by_name()["stone"] == 1
+
+
+def test_a_piece_that_keeps_its_id_under_a_new_tag_has_not_moved(run, rivals):
+    rivals(DRIVER)
+    run("export", "kit.toml", "--format", "glb")
+    git("merge", "feature", may_fail=True)
+    assert "moved-ids" not in run("export", write("oak stone stove"), "--format", "glb")
+
+
+def test_check_says_what_an_export_would_do_to_the_ids(run):
+    run("export", write("oak mud"))
+    assert "An export would have retired MU (mud, id 0)" in run("check", write("oak"))

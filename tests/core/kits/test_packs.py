@@ -1,6 +1,7 @@
 """What a pack's names and a kit file's rules make of its models."""
 
 import json
+import shutil
 import tomllib
 from itertools import product
 from pathlib import Path
@@ -215,3 +216,100 @@ def test_an_excluded_blend_needs_no_blender(monkeypatch):
     monkeypatch.chdir("pack")
     before = "import os; os.environ['BLENDER'] = 'none'"
     assert "1 piece" in command("export", ".", "--exclude", "src.blend", before=before)
+
+
+def write_pack(folder, *names):
+    for name in names:
+        write_boxes(f"{folder}/{name}.obj", {name: CUBE})
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [
+        {"one": "vendor/one", "two": "vendor/two"},
+        {"two": "art/bought/two"},
+        {"one": "art/one"},
+        {"one": "art/bought/one", "two": "two too/two"},
+    ],
+    ids=["both", "the second", "the first", "apart"],
+)
+def test_packs_keep_their_ids_wherever_they_move(run, moves):
+    write_pack("one", "wall", "door", "chair")
+    write_pack("two", "bed", "chair")
+    Path("pack.toml").write_text('models = ["one", "two"]')
+    run("export", "pack.toml")
+    before = ids("pack")
+    for old, new in moves.items():
+        Path(new).parent.mkdir(parents=True, exist_ok=True)
+        Path(old).rename(new)
+    Path("pack.toml").write_text(f"models = {[moves.get(each, each) for each in ('one', 'two')]}")
+    assert "warning" not in run("export", "pack.toml", "--locked")
+    assert ids("pack") == before
+
+
+def test_another_pack_in_place_of_the_second_takes_none_of_its_ids(run):
+    write_pack("one", "wall")
+    write_pack("two", "bed", "chair")
+    write_pack("three", "bed", "chair")
+    for second in ("two", "three"):
+        Path("pack.toml").write_text(f'models = ["one", "{second}"]')
+        run("export", "pack.toml")
+    assert sorted(ids("pack").values()) == [2, 3, 4]
+
+
+def test_no_fix_gives_a_shipped_tag_to_a_namesake(run):
+    write_pack("pack/old", "chair", "bed")
+    export_with(run, 'chair = { tag = "CA" }')
+    write_pack("pack/new", "chair")
+    assert '"old/chair" or "new/chair" = { tag = "CA" }' in run("export", "pack.toml", "--fix", status=1)
+    export_with(run, '"old/chair" = { tag = "CA" }')
+    assert [row.get("auto") for row in table("pack")["pieces"] if row["name"] == "chair"] == [None, "new/chair"]
+
+
+def test_a_tag_goes_to_the_model_whose_path_its_rule_is(run):
+    write_pack("pack", "chair", "bed")
+    write_pack("pack/new", "chair")
+    export_with(run, 'chair = { tag = "CA" }')
+    assert [row.get("auto") for row in table("pack")["pieces"] if row["tag"] == "CA"] == [None]
+
+
+def test_models_that_are_exported_past_their_kit_file_are_a_warning(run):
+    write_pack("pack", "chair", "bed")
+    export_with(run, "")
+    assert "pack.toml: This kit file is not read" in run("export", "pack")
+
+
+def test_a_zip_of_models_is_to_be_unpacked(run):
+    write_pack("pack", "chair")
+    shutil.make_archive("pack", "zip", "pack")
+    assert "unpack it" in run("init", "pack.zip", status=1)
+
+
+def test_a_level_is_told_what_a_piece_is_called_now(run):
+    write_pack("pack", "pot", "bed")
+    write_boxes("pack/chest.obj", {"base": CUBE, "lid": CUBE})
+    export_with(run, 'pot = { tag = "PO" }')
+    Path("pack/pot.obj").rename("pack/kettle.obj")
+    export_with(run, 'kettle = { tag = "PO" }\nchest = { split = true }')
+    Path("hall.toml").write_text('props = [{ piece = "pot", at = [0, 0, 0] }, { piece = "chest", at = [0, 0, 0] }]')
+    text = run("level", "pack.toml", "hall.toml", status=1)
+    assert '"pot" is named "kettle" now' in text
+    assert "chest_base" in text
+
+
+@pytest.mark.parametrize("has_a_corner", [False, True])
+def test_init_takes_the_unit_from_the_walls_and_lets_them_meet(run, has_a_corner):
+    wall = (-2, 0, -0.25), (2, 4, 0.25)
+    stones = {f"stone{n}": ((n * 0.3 - 2, n / 4, -0.3), (n * 0.3 - 1.8, n / 4 + 0.2, 0.3)) for n in range(12)}
+    write_boxes("pack/wall_rough.obj", {"wall": wall, **stones})
+    for name in ("wall", "wall_window"):
+        write_boxes(f"pack/{name}.obj", {name: wall})
+    for number in range(12):
+        write_boxes(f"pack/counter{number}.obj", {"counter": ((-1, 0, -1), (1, 1, 1))})
+    if has_a_corner:
+        write_boxes("pack/wall_corner.obj", {"corner": ((-2, 0, -0.25), (0.25, 4, 2))})
+    run("init", "pack", "-o", "pack.toml")
+    written = tomllib.loads(Path("pack.toml").read_text())
+    assert written["unit"] == 4
+    assert written["pieces"]["wall_rough"].get("offset") == (None if has_a_corner else [0, 0, -2])
+    assert [name for name, rule in written["pieces"].items() if rule.get("collision") == "boxes"] == ["wall_rough"]

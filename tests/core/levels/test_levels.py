@@ -12,7 +12,7 @@ from blocktools.base import limits
 from blocktools.blocks.source import read_kit
 from blocktools.cli.host import Host
 from blocktools.kit.findings import InputError
-from blocktools.levels import Layer, Level, Map, level_text, read_level
+from blocktools.levels import Layer, Level, Map, Prop, level_text, read_level
 from blocktools.levels.exporting import export_level
 
 EXAMPLES = ROOT / "examples"
@@ -192,3 +192,19 @@ def test_the_examples_build(run, example, level):
     output = run("level", EXAMPLES / example / "blocks.toml", EXAMPLES / example / f"{level}.toml", "-o.", "--locked")
     assert "warning" not in output
     assert Path(f"{level}.level.glb").exists()
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"outer_faces": "dorp"}, {"sky": "blue"}, {"chunk": 0}, {"props": [Prop("R1", at=(1, 2))]}]
+)
+def test_a_program_s_wrong_value_is_refused_as_a_file_s_is(wrong):
+    kit = read_kit(Path(block_kit()), Host().decode)
+    with pytest.raises(InputError, match="cannot be"):
+        export_level(kit, Level("hall", [Layer(Map.parse("R1"))], **wrong))
+
+
+def test_a_program_may_give_light_as_a_file_does_and_numbers_as_numpy_does():
+    props = [Prop("R1", at=np.array([1.0, 0, 0]), scale=np.float32(2))]
+    level = Level("hall", [Layer(Map.parse("R1"))], light={"sky": "#8090C0"}, props=props)
+    assert (level.light, level.sky) == (True, "#8090c0")
+    level.check_values()

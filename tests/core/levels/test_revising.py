@@ -12,8 +12,10 @@ import blocktools
 from blocktools.base.arrays import moves
 from blocktools.blocks.source import read_kit
 from blocktools.cli.host import Host
+from blocktools.collision.exact_boxes import box_triangles
 from blocktools.ids.lock import Lock
 from blocktools.ids.resolving import KnownIds
+from blocktools.kit.model import Kit, Piece
 from blocktools.levels import Layer, Level, Map, Prop, level_text
 from blocktools.levels.building.layout import lay_out
 from blocktools.levels.editing import seating, selecting, strokes
@@ -24,6 +26,7 @@ from blocktools.levels.editing.stamps import as_level, read_stamp
 from blocktools.levels.editing.surfaces import Surfaces
 from blocktools.levels.text.level_reader import parse_level
 from blocktools.levels.text.palette import Palette, Part
+from blocktools.mesh.geometry import indexed_geometry
 from blocktools.mesh.orientations import quarter_turns
 from blocktools.pipeline import review
 
@@ -332,3 +335,58 @@ def test_a_part_counts_as_the_prop_that_brings_it():
     level = furnished().level
     spot = Surfaces(lay_out(level, palette, 1, "bottom"), kit).hit(np.array([1.2, 2.25, 9]), DOWN)
     assert (spot.point[2], spot.prop) == (pytest.approx(1.75), level.props[0])
+
+
+def with_thick_floors():
+    """A drawing with the forms of a pack whose floors are thick."""
+    pieces = {
+        "FL": ((0, 0, 0), (1, 1, 0.125)),
+        "GR": ((0, 0, 0), (1, 1, 0.125)),
+        "TA": ((0.125, 0.125, 0), (0.875, 0.875, 0.25)),
+        "BA": ((-0.5, -0.5, 0), (1.5, 1.5, 2)),
+        "HO": ((0, 0, 0), (1, 1, 1.5)),
+        "WA": ((0, 0.95, 0), (1, 1.05, 1)),
+    }
+    boxes = np.array(list(pieces.values()), float) - (0.5, 0.5, 0)
+    points, triangles = box_triangles(*boxes.astype(np.float32).transpose(1, 0, 2))
+    runs = np.arange(len(boxes) + 1) * 8, np.arange(len(boxes) + 1) * 12
+    geometry = indexed_geometry(points, points, points[:, :2], None, triangles, triangles[:, 0] * 0, runs, {})
+    kit = Kit("pack", [Piece(each, each.lower(), each) for each in pieces], geometry, [], None)
+    drawing = drawing_of()
+    drawing.forms = Forms.of(kit, Palette({each: each.lower() for each in pieces}), drawing.size, "bottom")
+    return drawing
+
+
+def tags_at(drawing, cell):
+    return sorted(content.what for content in drawing.contents_at(np.array(cell)))
+
+
+@pytest.mark.parametrize(("piece", "stays"), [("TA", True), ("BA", True), ("WA", True), ("HO", False), ("GR", False)])
+def test_only_other_ground_takes_a_floor_away(piece, stays):
+    drawing = with_thick_floors()
+    for each in ("FL", piece):
+        drawing.put(box((0, 0, 0), (0, 0, 0)), each)
+    assert tags_at(drawing, (0, 0, 0)) == sorted([piece, *["FL"] * stays])
+
+
+@pytest.mark.parametrize(("piece", "expected"), [("TA", ["FL", "WA"]), ("GR", ["GR", "WA"])])
+def test_replacing_swaps_a_floor_only_for_ground(piece, expected):
+    drawing = with_thick_floors()
+    cell = box((0, 0, 0), (0, 0, 0))
+    drawing.put(cell, "FL")
+    (floor,) = drawing.contents_at(cell[0])
+    drawing.put(cell, "WA")
+    strokes.replace_in(drawing, cell, floor, piece)
+    assert tags_at(drawing, (0, 0, 0)) == expected
+
+
+def test_a_house_is_selected_with_its_own_floor_and_without_the_ground():
+    drawing = with_thick_floors()
+    drawing.put(box((0, 0, 0), (6, 6, 0)), "GR")
+    drawing.put(box((2, 2, 0), (4, 4, 0)), "FL")
+    drawing.put(strokes.cells_in_walls(np.array([2, 2, 0]), np.array([4, 4, 0]), 2, "test"), "WA")
+    aim = aim_at(drawing, np.array([2, 2.48, 5]), DOWN, Plane())
+    selected = Counter(
+        {kind.content.what: len(cells) for kind, cells in selecting.connected(drawing, aim, Plane()).parts()}
+    )
+    assert selected == {"WA": 8, "FL": 9}
