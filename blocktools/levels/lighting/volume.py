@@ -77,7 +77,8 @@ def light_volume(layout: Layout, kit: WeldedKit, ids: Array, furniture: Furnitur
         is_wall[mesh_of[[index for index, entry in kit.placeable.items() if kit.is_blocky(entry)]]] = False
     else:
         meshes, poses = np.concatenate([cell_meshes, meshes]), np.concatenate([cell_poses, poses])
-    divides = walls.add_triangles(shut, lattice, _placed(pieces, is_opaque, is_wall, meshes, poses))
+    thinner = pieces.transformed(_thinning(low, high, lattice))
+    divides = walls.add_triangles(shut, lattice, _placed(thinner, is_opaque, is_wall, meshes, poses))
 
     glowing = lamps.from_glow(layout, kit, furniture)
     colors = _spread(shut, lattice, layout.level, [*lights, *glowing], layout.level.outer_faces == "drop")
@@ -100,6 +101,17 @@ def _box_corners(kit: WeldedKit, meshes: Array, poses: Array) -> Array:
     low, high = (bound[meshes, None] for bound in kit.meshes.bounds)
     corners = (low + (high - low) * BOX_CORNERS) @ poses[:, :3, :3].transpose(0, 2, 1) + poses[:, None, :3, 3]
     return np.asarray(corners.reshape(-1, 3))
+
+
+def _thinning(low: Array, high: Array, lattice: Lattice) -> Array:
+    """Return a matrix for each mesh that makes it a little thinner if it is an upright slab.
+
+    The face of a wall may lie in the middles of voxels. A probe along it would else meet the wall's ends.
+    """
+    sizes = (high - low).astype(float)
+    is_thin = (sizes < np.median(sizes, axis=1, keepdims=True) / 2) & (True, True, False)
+    scales = 1 - is_thin * np.minimum(walls.SINKING / 5 * np.abs(lattice.step) / sizes.clip(1e-9), 0.5)
+    return moves((low + high) / 2 * (1 - scales), scales[:, None] * np.eye(3))
 
 
 def _corners(pieces: Geometry) -> Array:

@@ -168,3 +168,15 @@ def test_a_glowing_block_reaches_as_far_among_blocks_off_the_grid(sample):
         reds.append(light_at(5, 1, 0)[0])
     assert reds[1] == pytest.approx(reds[0], abs=0.1)
     assert reds[0] > 0.3
+
+
+@pytest.mark.parametrize("thickness", [0.4, 0.5, 1, 1.2])
+def test_walls_that_overlap_in_a_corner_are_lit_up_to_it(run, thickness):
+    half = thickness / 2
+    write_boxes("pack/wallWA.obj", {"wall": ((-2, 0, -2 - half), (2, 4, -2 + half))})
+    legend = 'legend = { a = ["wall", "wall>"] }'
+    level = level_file("a...WA..WA../WA>.", head=f"{legend}\n{LAMP.format([1, 2, 1], 12)}", tail=NIGHT)
+    run("level", "pack", level, "--unit", "4", "--name", "kit")
+    near_the_corner, middle, at_a_joint = (light_at(x, 2, half - 2, facing=(0, 0, 1))[0] for x in (half - 1.9, 1, 2))
+    assert near_the_corner > 0.5 * middle
+    assert at_a_joint > 0.9 * middle
