@@ -138,7 +138,8 @@ def _digest(meshes: Meshes, mesh: int) -> bytes:
     digest = sha1(usedforsecurity=False)
     for values, starts in ((meshes.positions, meshes.vertex_starts), (meshes.indices, meshes.triangle_starts)):
         own = starts[primitives]
-        digest.update(np.diff(own).tobytes() + values[own[0] : own[-1]].tobytes())
+        digest.update((own - own[0]).tobytes())
+        digest.update(np.ascontiguousarray(values[own[0] : own[-1]]).data)
     return digest.digest()
 
 

@@ -50,7 +50,7 @@ def cover(patches: Patches, room: Room) -> Cover:
         count += len(kept)
         left = left[chosen < 0]
         rest = patches.take(left)
-        if not len(left):
+        if not (len(left) and len(kept)):
             break
     box_of_patches[left] = np.arange(len(left)) + count  # What no box has reached is a box itself.
     boxes.append(np.array([rest.middles - rest.reaches, rest.middles + rest.reaches]))
@@ -73,54 +73,60 @@ def _seeds(patches: Patches, starts: Array) -> Array:
 
 def _near_boxes(patches: Patches, starts: Array, boxes: Array) -> Array:
     """Return a number for each patch, with a bit for each of its mesh's boxes that all of it lies near."""
-    size = (int(max(boxes.max(), patches.middles.max())) + 1 + 2 * _MARGIN) * _FINE
-    rows = (np.arange(len(starts) - 1, dtype=np.int32) * size).repeat(np.diff(starts))
-    lows = ((patches.middles - patches.reaches + _MARGIN) * _FINE).astype(np.int32) + rows
-    highs = ((patches.middles + patches.reaches + _MARGIN) * _FINE).astype(np.int32) + rows + 1
+    nodes = np.arange(boxes.max() + 2, dtype=np.int8) - 1
+    places = np.arange((int(max(boxes.max(), patches.middles.max())) + 1 + 2 * _MARGIN) * _FINE)[:, None]
+    rows = (np.arange(len(starts) - 1, dtype=np.int32) * len(places)).repeat(np.diff(starts))
+    in_fine = (patches.middles + _MARGIN) * _FINE
+    reaches = patches.reaches * _FINE
+    low_ends, high_ends = boxes.astype(np.int8).reshape(2, 3, -1, 1, _SEEDS)
 
     within = np.full((len(rows), len(_OVERHANGS)), 2**_SEEDS - 1, np.uint32)
-    for axis, overhangs in enumerate(_OVERHANGS.T):
-        low, high = (boxes[:, axis].reshape(2, -1, _SEEDS, 1) + _MARGIN) * _FINE
-        slack = (overhangs * _FINE).astype(int)
-        within &= _bits_from(low - slack, size).take(lows[axis], axis=0)
-        within &= (~_bits_from(high + slack + 1, size)).take(highs[axis], axis=0)
+    for axis, slack in enumerate((_OVERHANGS.T * _FINE).astype(int)):
+        # A patch that starts at a place needs a box that starts by this node, and one that ends there, one past that.
+        last_starts = (places + slack) // _FINE - _MARGIN
+        before_ends = (places - slack) // _FINE - _MARGIN
+        starting = _at_places(low_ends[axis] <= nodes[:, None], last_starts)
+        ending = _at_places(high_ends[axis] > nodes[:, None], before_ends)
+        within &= starting.take((in_fine[axis] - reaches[axis]).astype(np.int32) + rows, axis=0)
+        within &= ending.take((in_fine[axis] + reaches[axis]).astype(np.int32) + rows, axis=0)
     a, b, c, d = within.T
     return np.asarray(a | b | c | d)
 
 
-def _bits_from(firsts: Array, size: int) -> Array:
-    """Return a table of (mesh * place, overhang), in which each box's bit is set from its first place on."""
-    meshes, seeds, overhangs = np.ix_(*map(np.arange, firsts.shape))
-    table = np.zeros((len(firsts), size, firsts.shape[2]), np.uint32)
-    np.add.at(table, (meshes, firsts.clip(0, size - 1), overhangs), _BITS[seeds])
-    return table.cumsum(axis=1, dtype=np.uint32).reshape(-1, firsts.shape[2])
+def _at_places(passes: Array, nodes: Array) -> Array:
+    """Return a table of (mesh * place, overhang), with a bit for each box that passes at the node of that place.
+
+    `passes` is (mesh, node, box), from the node -1 on.
+    """
+    bits = np.packbits(passes.ravel(), bitorder="little").view("<u4").reshape(len(passes), -1)
+    return np.asarray(bits.take(nodes.ravel() + 1, axis=1, mode="clip").reshape(-1, nodes.shape[1]))
 
 
 def _best_boxes(near: Array, starts: Array, boxes: Array) -> tuple[Array, Array]:
     """Return the boxes that are kept, and for each patch the place among those of one that it is near, or -1."""
+    counts = np.diff(starts)
     first_keys = np.arange(len(starts), dtype=np.int64) << _SEEDS  # On Windows, NumPy 1 counts in 32 bits.
-    keys, runs = _runs(first_keys[:-1].repeat(np.diff(starts)) | near)
-    kinds, kind_of_runs = np.unique(keys, return_inverse=True)
+    kinds, runs = _runs(np.sort(first_keys[:-1].repeat(counts) | near))
 
     # Patches that are near the same boxes are of one kind. Each mesh has a row of its kinds.
     kind_starts = np.searchsorted(kinds, first_keys)
     places = owners(kind_starts), ranks(kind_starts)
-    bits = np.zeros((len(starts) - 1, np.diff(kind_starts).max()), "<u4")
+    bits = np.zeros((len(counts), np.diff(kind_starts).max()), "<u4")
     weights = np.zeros(bits.shape, np.float32)
     bits[places] = kinds
-    weights[places] = np.bincount(kind_of_runs, np.diff(runs))
+    weights[places] = np.diff(runs)
 
     volumes = (boxes[1] - boxes[0] + 1).prod(axis=0).reshape(-1, _SEEDS)
     bonuses = 1 + _FOR_BULK * volumes / volumes.max(axis=1, keepdims=True)
     turns = _without_the_needless(_greediest(bits, weights, bonuses), bits)
 
     is_kept = turns != 0
-    numbers = is_kept.cumsum().reshape(turns.shape) - 1
-    chosen = np.full(bits.shape, -1)
-    for turn in reversed(range(turns.shape[1])):
-        np.copyto(chosen, numbers[:, turn, None], where=bits & turns[:, turn, None] != 0)
     kept = np.nonzero(is_kept)[0] * _SEEDS + np.searchsorted(_BITS, turns[is_kept])
-    return kept, chosen[places][kind_of_runs].repeat(np.diff(runs))
+    numbers = np.full(boxes.shape[2], -1, np.int32)
+    numbers[kept] = np.arange(len(kept))
+    near = near & np.bitwise_or.reduce(turns, axis=1).repeat(counts)
+    seeds = np.frexp((near & -near).astype(np.float32))[1] - 1  # The place of the lowest bit.
+    return kept, np.where(near, numbers.take(seeds + (np.arange(len(counts)) * _SEEDS).repeat(counts)), -1)
 
 
 def _greediest(bits: Array, weights: Array, bonuses: Array) -> Array:

@@ -6,8 +6,8 @@ from ..base.arrays import Array, add_up
 
 # The axes along which a box grows first. Boxes take turns, so that they become bars, plates and lumps.
 _FIRST_AXES = np.array([(1, 1, 1), (1, 1, 0), (1, 0, 1), (0, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1)]).T
-_FIRST_STEPS = (1, 2, 4, 4)
-_LATER_STEPS = (8, 8, 4, 2, 1, 1)
+_FIRST_STEPS = (1, 3, 4)
+_LATER_STEPS = (8, 8, 4, 2, 1)
 
 
 class Room:
@@ -35,11 +35,11 @@ class Room:
             for axis in range(3):
                 (left, right), (below, above) = ends[:, axis - 2] + starts, ends[:, axis - 1]
                 corners = np.array([right + above, left + below, left + above, right + below])
-                before = self._in_rectangles(corners + ends[0, axis])
                 first = np.maximum(ends[0, axis] - reach[axis], 0)
                 last = np.minimum(ends[1, axis] + reach[axis], limits[axis])
-                for end, place in enumerate((first, last)):
-                    np.copyto(ends[end, axis], place, where=self._in_rectangles(corners + place) == before)
+                places = np.array([first, last, ends[0, axis]])
+                counts = self._in_rectangles(corners[:, None] + places)
+                ends[:, axis] += (places[:2] - ends[:, axis]) * (counts[:2] == counts[2])
         return np.asarray(ends // strides - np.array([0, 1])[:, None, None])
 
     def _in_rectangles(self, corners: Array) -> Array:

@@ -35,17 +35,18 @@ def near_nodes(patches: Patches, all_crossings: list[Crossings]) -> Array:
     shape = all_crossings[0].shape
     below = patches.middles.astype(np.int32)
     parts = patches.middles - below.astype(np.float32)
-    squares = parts * parts, (1 - parts) * (1 - parts)
+    to_x, to_y, to_z = zip(parts * parts, (1 - parts) * (1 - parts))
     firsts = node_numbers(patches.owners, below, shape)
     near = np.zeros(shape, bool)
-    for x, y, z in product((0, 1), repeat=3):
-        is_near = squares[x][0] + squares[y][1] + squares[z][2] <= _NEAR_SQUARED
-        near.ravel()[(x * shape[2] + y) * shape[3] + z :][firsts[is_near]] = True
+    for x, y in product((0, 1), repeat=2):
+        room = _NEAR_SQUARED - to_x[x] - to_y[y]
+        for z in (0, 1):
+            near.ravel()[(x * shape[2] + y) * shape[3] + z :][firsts.compress(to_z[z] <= room)] = True
     for crossings in all_crossings:
         for step in (-1, 0, 1):
             nodes = (np.rint(crossings.places) + step).clip(0)
             is_near = np.abs(nodes - crossings.places) < _NEAR_SQUARED**0.5 - 2 * _STRETCH
-            near.ravel()[(crossings.rays + nodes.astype(int) * crossings.stride)[is_near]] = True
+            near.ravel()[(crossings.rays + nodes.astype(int) * crossings.stride).compress(is_near)] = True
     return near
 
 

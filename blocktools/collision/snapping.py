@@ -2,22 +2,23 @@
 
 import numpy as np
 
-from ..base.arrays import Array, owners, pick_runs, starts_of
+from ..base.arrays import Array, owners, pick_runs, ranks, scattered, starts_of
 from .covering import Cover
 from .surfaces import TOLERANCE, Patches, Surfaces
 
 _REACH = 1.25  # Steps. A box has grown no farther than this beyond a face.
 _PLANES_A_STEP = 32  # Faces that lie nearer together count as one plane.
+_MOST_FACES = 5000
 _LEAST_SHARE = 0.04  # Of a box's side: what the faces in a plane must make up.
 
 
 def snapped(cover: Cover, surfaces: Surfaces, patches: Patches) -> Array:
     """Return the boxes, each side in the plane that has the most faces near it, unless a patch needs it farther out."""
     boxes = cover.boxes.copy()
-    areas = np.linalg.norm(surfaces.normals, axis=0)
+    least = np.float32(0.999) * surfaces.double_areas
     for axis in range(3):
         for end, outwards in enumerate((-1, 1)):
-            flat = np.flatnonzero(surfaces.normals[axis] * outwards > 0.999 * areas)
+            flat = np.flatnonzero(surfaces.normals[axis] * outwards > least)
             moved, places = _planes(cover, surfaces, flat, end, axis)
             boxes[end, axis, moved] = places
     boxes[1] = np.maximum(*boxes)
@@ -44,6 +45,10 @@ def _are_near(low: Array, high: Array, boxes: Array) -> Array:
 def _planes(cover: Cover, surfaces: Surfaces, flat: Array, end: int, axis: int) -> tuple[Array, Array]:
     """Return the boxes that have enough of those triangles just within one side, and where the most of them lie."""
     counts = np.bincount(surfaces.owners[flat], minlength=surfaces.last_nodes.shape[1])
+    skips = counts // _MOST_FACES + 1
+    if skips.max() > 1:  # Of a dense mesh, a sample tells as much.
+        flat = flat[scattered(ranks(starts_of(counts))) * skips.repeat(counts) < 1]
+        counts = np.bincount(surfaces.owners[flat], minlength=len(counts))
     picked, pair_starts = pick_runs(starts_of(counts), cover.owners)
     boxes, triangles = owners(pair_starts), flat[picked]
     places = surfaces.corners[0, axis].take(triangles)
@@ -52,7 +57,7 @@ def _planes(cover: Cover, surfaces: Surfaces, flat: Array, end: int, axis: int) 
     near = np.flatnonzero((depths > -1e-3) & (depths < reaches.take(boxes)))
     boxes, triangles, places, depths = boxes[near], triangles[near], places[near], depths[near]
 
-    shares = np.abs(surfaces.normals[axis, triangles]) / 2
+    shares = np.abs(surfaces.normals[axis, triangles]) / 2 * skips.take(cover.owners).take(boxes)
     for other in (axis - 2, axis - 1):
         low, high = (bound[other].take(triangles) for bound in surfaces.bounds)
         box_low, box_high = cover.boxes[:, other].take(boxes, axis=1)

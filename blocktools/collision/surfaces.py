@@ -34,6 +34,10 @@ class Surfaces:
         return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
     @cached_property
+    def double_areas(self) -> Array:
+        return _lengths(self.normals)
+
+    @cached_property
     def bounds(self) -> tuple[Array, Array]:
         """Each triangle's least and greatest corner."""
         return self.corners.min(axis=0), self.corners.max(axis=0)
@@ -102,7 +106,7 @@ def _cut_up(surfaces: Surfaces) -> Patches:
 def _are_treads(surfaces: Surfaces) -> Array:
     upwards = surfaces.normals[2]
     is_below_the_top = surfaces.bounds[1][2] < surfaces.last_nodes[2].take(surfaces.owners) - 0.5
-    return np.asarray((upwards > 2 * _LEAST_TREAD) & (upwards > 0.99 * _lengths(surfaces.normals)) & is_below_the_top)
+    return np.asarray((upwards > 2 * _LEAST_TREAD) & (upwards > 0.99 * surfaces.double_areas) & is_below_the_top)
 
 
 def _from_the_sharpest_corner(corners: Array) -> tuple[Array, Array, Array]:
