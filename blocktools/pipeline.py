@@ -126,7 +126,7 @@ def review(kit: Kit, known: KnownIds, fix: bool = False, fix_warnings: Collectio
         source_now = {old: piece.source for old, piece in zip(sources, kit.pieces)}  # A collider's follows a tag now.
         kit = apply_fixes(kit, [replace(each, piece=source_now.get(each.piece, each.piece)) for each in fixed])
         findings = [finding for finding in findings if finding not in mended]
-    if not has_errors(findings):
+    if not has_errors(findings) and any(piece.settings for piece in kit.pieces):
         kit, unsettled = settle_families(kit)
         findings += unsettled or unfit_members(kit)
     if not kit.pieces and not has_errors(findings):
@@ -255,6 +255,8 @@ def export(jobs: Sequence[Job], planner: Planner = plan_kit, last_look: LastLook
         for plan in plans:
             _write(plan, files)
         last_look(plans)
+    for plan in plans:
+        plan.output.let_go()
     return plans
 
 

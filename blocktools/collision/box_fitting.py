@@ -109,12 +109,15 @@ def _are_boxes(meshes: Meshes, wanted: Array) -> Array:
     """Tell which meshes are boxes already: twelve triangles that face outwards, with the corners of their bounds."""
     result = np.diff(meshes.triangle_starts[meshes.primitive_starts])[wanted] == 12
     if result.any():
-        low, high = (bound[wanted[result]].T[:, :, None] for bound in meshes.bounds)
-        corners = _corners(meshes, wanted[result])[0].reshape(3, 3, -1, 12)
-        corners = (corners - low) / np.maximum(high - low, 1e-9) - 0.5
+        low, high = (bound[wanted[result]].T for bound in meshes.bounds)
+        corners, starts = _corners(meshes, wanted[result])
+        corners -= ((low + high) / 2).repeat(12, axis=1)
+        corners /= np.maximum(high - low, 1e-9).repeat(12, axis=1)
         (ax, ay, az), (bx, by, bz), (cx, cy, cz) = corners
-        volumes = (ax * (by * cz - bz * cy) + ay * (bz * cx - bx * cz) + az * (bx * cy - by * cx)).sum(axis=1) / 6
-        is_cornered = np.abs(corners).min(axis=(0, 1)).min(axis=1) > 0.5 - _PROMISE / 2
+        volumes = ax * (by * cz - bz * cy) + ay * (bz * cx - bx * cz) + az * (bx * cy - by * cx)
+        volumes = np.add.reduceat(volumes, starts[:-1]) / 6
+        nearest = np.abs(corners, out=corners).reshape(9, -1).min(axis=0)
+        is_cornered = np.minimum.reduceat(nearest, starts[:-1]) > 0.5 - _PROMISE / 2
         result[result] = is_cornered & (volumes > 0.85) & (volumes < 1.01)
     return np.asarray(result)
 

@@ -67,6 +67,8 @@ def unusual_names(rows: Sequence[Row], holders: Holders) -> dict[int, list[str]]
 def with_lasting_names(lock: Lock, *earlier: Holders) -> Lock:
     """Return the lock in which each id still holds its earlier names. The first of the holders counts most."""
     holders = {name: index for each in reversed(earlier) for name, index in each.items()}
+    if _are_all_usual(lock.rows, holders):
+        return lock
     for index, row in enumerate(lock.rows):
         if row.is_a_piece:
             claim(holders, index, row.name, row.tag)
@@ -76,6 +78,14 @@ def with_lasting_names(lock: Lock, *earlier: Holders) -> Lock:
         if row.nodes or index in names:
             rows[index] = row._replace(nodes=tuple(names.get(index, ())))
     return replace(lock, rows=tuple(rows))
+
+
+def _are_all_usual(rows: Sequence[Row], holders: Holders) -> bool:
+    """Tell whether each piece can hold its own name and has held no other, as in most kits."""
+    if any(row.was or row.nodes or row.retired for row in rows):
+        return False
+    own = {plain(row.name): index for index, row in enumerate(rows)}
+    return len(own) == len(rows) and holders.items() <= own.items()
 
 
 def name_held_twice(rows: Mapping[int, Row]) -> str | None:

@@ -18,6 +18,8 @@ def settle_tags(pieces: Sequence[Piece], lock: Lock) -> list[str]:
         pieces = [replace(piece, tag="") if piece.source in refused else piece for piece in pieces]
     locked_names = {row.tag: row.name for row in lock.rows}
     times_written = Counter(piece.tag for piece in pieces)
+    if len(times_written) == len(pieces) and "" not in times_written:  # As in most kits.
+        return list(times_written)
     tag_of_key = {normalize("NFC", row.auto): row.tag for row in lock.rows if row.auto}  # An editor may part accents.
 
     def recalled(piece: Piece) -> str:

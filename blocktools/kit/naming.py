@@ -56,6 +56,8 @@ def next_name(name: str, is_taken: Callable[[str], bool]) -> str:
 
 def natural(text: str) -> tuple[str, str]:
     """Return a sort key that puts A2 before A10."""
+    if text.isalpha():
+        return text, text
     parts = _DIGITS.split(text)
     parts[1::2] = [digits.zfill(12) for digits in parts[1::2]]
     return "".join(parts), text

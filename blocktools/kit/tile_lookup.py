@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, distinct
 
 SLACK = 0.02  # In pixels: UVs that reach less than this over a tile's edge are rounding.
 
@@ -12,7 +12,7 @@ def tiles_under(tiles: Array, size: Array, low: Array, high: Array) -> Array:
     low, high = low * size, high * size
     first = tiles[:, :2]
     last = tiles[:, :2] + tiles[:, 2:]
-    xs, ys = (np.unique([first[:, axis], last[:, axis]]) for axis in (0, 1))
+    xs, ys = (distinct(np.array([first[:, axis], last[:, axis]])) for axis in (0, 1))
     spans = [np.searchsorted(edges, ends[:, axis]) + 1 for axis, edges in enumerate((xs, ys)) for ends in (first, last)]
     left, right, top, bottom = spans
     grid = np.full((len(ys) + 1, len(xs) + 1), -1, np.int32)  # The image, cut along every tile's edges.

@@ -13,7 +13,7 @@ from ..base.arrays import Array, distinct, owners, ranks, run_bounds, spread, st
 from ..base.threads import by_slices, for_slices, in_parallel
 from .geometry import Geometry, indexed_geometry, picked, unit_vectors
 
-_CORNERS_A_THREAD = 2**17
+_CORNERS_A_THREAD = 2**16
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def _pack(kit: Kit, atlas: Texture, sheet_name: str) -> Kit:
         return kit
     in_step = _in_step(atlas, [tile for tile in distinct(tile_of).tolist() if tile in atlas.animations])
     animated = {frames[0]: frames for group in in_step for frames in group}
-    used = np.union1d(tile_of, np.array([frame for frames in animated.values() for frame in frames], int))
+    used = distinct(np.append(tile_of, np.array([frame for frames in animated.values() for frame in frames], int)))
     slots = np.searchsorted(used, tile_of)  # For each triangle, its tile's place in the layout.
     runs = [np.searchsorted(used, distinct(np.array(each))) for group in in_step if len(group) > 1 for each in group]
     layout = _lay_out(atlas, atlas.tiles[used].astype(np.int64), runs)

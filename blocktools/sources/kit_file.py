@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,13 +11,11 @@ from typing import Any
 from ..base.arrays import Array, moves
 from ..base.shown_paths import shown_path
 from ..blocks.block_set import Style
-from ..files.names import safe_name
 from ..files.paths import expanded, path_in
 from ..files.patterns import Patterns
 from ..files.reading import read_text
 from ..files.toml import Table, parse_toml, toml_key, toml_lines
-from ..kit.findings import Finding, InputError, Suggestions, refusal, stop_on_errors
-from ..kit.model import Kit
+from ..kit.findings import Finding, Suggestions, refusal, stop_on_errors
 from ..kit.options import ANGLES, COLOR, FACTORS, OFFSET, SWITCH, TAG, TEXT, Kind, is_list, of_type, option, options_of
 from ..kit.piece_settings import PieceSettings
 from ..mesh import axes
@@ -129,20 +126,6 @@ class KitFile:
     @property
     def models(self) -> list[Path]:
         return [each for pattern in self.patterns for each in expanded(pattern)]
-
-
-def is_kit_file(path: Path) -> bool:
-    return bool(re.search(r"(?m)^\s*models\s*=", re.split(r"(?m)^\s*\[", read_text(path))[0]))
-
-
-def unread_kit_file(kit: Kit) -> list[Finding]:
-    """Warn if models are exported by themselves, though a kit file has the same lock and output folder."""
-    path = (kit.folder or Path()) / f"{safe_name(kit.name)}.toml"
-    with suppress(InputError):
-        if path.is_file() and is_kit_file(path):
-            cause = "This kit file is not read, so the models get neither its unit nor its rules."
-            return [Finding("skipped", shown_path(path), cause, "Export it in place of the models.", "warning")]
-    return []
 
 
 def read_kit_file(path: Path) -> KitFile:

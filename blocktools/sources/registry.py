@@ -3,14 +3,19 @@
 Each reader is imported when it is needed, so that exporting a .blend waits for none.
 """
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..base.shown_paths import shown_path
+from ..files.names import safe_name
+from ..files.reading import read_text
 from ..files.resource_packs import ARCHIVES
 from ..image import images
-from ..kit.findings import UsageError, refusal
+from ..kit.findings import Finding, InputError, UsageError, refusal
 from ..kit.model import Kit
 from ..tiles.atlas import SHEET_SUFFIXES
 from .model_formats import MODEL_FORMATS, is_model
@@ -19,20 +24,37 @@ from .selection import Reader, Selection
 
 def _block_sets(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
     from ..blocks.source import read_kit
-    from .kit_file import is_kit_file, read_kit_file
-    from .models import read_models_of
 
     if selection.is_for_models:
         raise UsageError("--name, --split, --exclude and --beneath are for model files, not for a .toml")
     kits = [
-        read_models_of(read_kit_file(path), selection, reader)
-        if is_kit_file(path)
-        else read_kit(path, reader.decode, selection.unit)
+        _of_a_kit_file(path, selection, reader) if is_kit_file(path) else read_kit(path, reader.decode, selection.unit)
         for path in paths
     ]
     if not (picked := [kit for kit in kits if selection.kit in (None, kit.name)]):
         raise UsageError(f'--kit: no block set is named "{selection.kit}"')
     return picked
+
+
+def is_kit_file(path: Path) -> bool:
+    return bool(re.search(r"(?m)^\s*models\s*=", re.split(r"(?m)^\s*\[", read_text(path))[0]))
+
+
+def _of_a_kit_file(path: Path, selection: Selection, reader: Reader) -> Kit:
+    from .kit_file import read_kit_file
+    from .models import read_models_of
+
+    return read_models_of(read_kit_file(path), selection, reader)
+
+
+def _unread_kit_file(kit: Kit) -> list[Finding]:
+    """Warn if models are exported by themselves, though a kit file has the same lock and output folder."""
+    path = (kit.folder or Path()) / f"{safe_name(kit.name)}.toml"
+    with suppress(InputError):
+        if path.is_file() and is_kit_file(path):
+            cause = "This kit file is not read, so the models get neither its unit nor its rules."
+            return [Finding("skipped", shown_path(path), cause, "Export it in place of the models.", "warning")]
+    return []
 
 
 def _blend(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
@@ -42,7 +64,6 @@ def _blend(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]
 
 def _models(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:
     from .exported import is_exported, read_exported
-    from .kit_file import unread_kit_file
     from .models import read_models
 
     if selection.kit:
@@ -50,7 +71,7 @@ def _models(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit
     if selection.is_for_levels and len(paths) == 1 and is_exported(paths[0]):
         return [read_exported(paths[0], reader)]
     kit = read_models(paths, selection, reader)
-    return [replace(kit, findings=(*kit.findings, *unread_kit_file(kit)))]
+    return [replace(kit, findings=(*kit.findings, *_unread_kit_file(kit)))]
 
 
 def _tiles(paths: list[Path], selection: Selection, reader: Reader) -> list[Kit]:

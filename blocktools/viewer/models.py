@@ -10,10 +10,10 @@ from ..base import limits
 from ..base.arrays import Array, pick_runs, spread
 from ..formats.common.side_textures import with_plain_uvs
 from ..formats.gltf.document import Document, opened
+from ..formats.gltf.file import INSTANCING
 from ..formats.gltf.material_reader import MaterialReader
 from ..formats.gltf.mesh_reader import MeshReader
 from ..formats.gltf.table_reader import table_of
-from ..formats.gltf.unread import INSTANCING
 from ..formats.tables.tag_table import SUFFIX, Table
 from ..image import images
 from ..kit.findings import refusal

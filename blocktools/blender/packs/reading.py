@@ -15,9 +15,9 @@ from ...kit.material_set import MaterialSet
 from ...kit.model import Kit
 from ...kit.model_file import ModelFile
 from ...sources.finding_models import models_in
-from ...sources.kit_file import Rules, is_kit_file, read_kit_file
+from ...sources.kit_file import Rules, read_kit_file
 from ...sources.models import read_models, read_models_of
-from ...sources.registry import kind_of
+from ...sources.registry import is_kit_file, kind_of
 from ...sources.selection import Selection
 from ..data.paths import absolute
 from ..data.properties import KitSettings

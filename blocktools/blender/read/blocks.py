@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property
 
 from bpy.types import Image
 
@@ -34,7 +34,7 @@ def with_blocks(
         item = items.get(family.head)
         if item is None:
             continue
-        piece.block = partial(_as_generated, item, family)
+        piece.block = _Once(item, family)
         if item.is_plain:
             if item.shape in _WALKED_THROUGH:
                 piece.settings = PieceSettings(collision="none")
@@ -50,6 +50,20 @@ def with_blocks(
         return pieces, geometry
     more, their_geometry = joining_pieces(posts, tiles_of(settings.image), settings.style)
     return pieces + more, concatenate([geometry, their_geometry])
+
+
+class _Once:
+    """Reads a block when it is first asked for. A `functools.cache` for each block would slow every export."""
+
+    def __init__(self, item: BlockItem, family: Family) -> None:
+        self._arguments = item, family
+
+    @cached_property
+    def _block(self) -> Block | None:
+        return _as_generated(*self._arguments)
+
+    def __call__(self) -> Block | None:
+        return self._block
 
 
 def _as_generated(item: BlockItem, family: Family) -> Block | None:

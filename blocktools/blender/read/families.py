@@ -52,21 +52,19 @@ def find_families(objects: Iterable[Object]) -> list[Family]:
     names = {obj: obj.name for obj in objects}
     family_by_object: dict[Object, Family | None] = {}
     families = []
-
-    def family_of(obj: Object) -> Family | None:
-        if obj not in family_by_object:
-            parent = obj.parent
-            while parent is not None and parent not in names:
-                parent = parent.parent
-            above = None if parent is None else family_of(parent)
-            family = _join_or_found(obj, names[obj], above, has_parent=parent is not None)
+    waiting = sorted(names, key=names.__getitem__, reverse=True)
+    while waiting:
+        obj = waiting.pop()
+        parent = obj.parent
+        while parent is not None and parent not in names:
+            parent = parent.parent
+        if parent is not None and parent not in family_by_object:
+            waiting += obj, parent
+        elif obj not in family_by_object:
+            above = None if parent is None else family_by_object[parent]
+            family = family_by_object[obj] = _join_or_found(obj, names[obj], above, has_parent=parent is not None)
             if family is not None and family is not above:
                 families.append(family)
-            family_by_object[obj] = family
-        return family_by_object[obj]
-
-    for obj in sorted(names, key=names.__getitem__):
-        family_of(obj)
     return sorted(families, key=lambda family: (family.name_and_tag, family.source))
 
 

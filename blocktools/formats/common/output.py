@@ -57,5 +57,9 @@ class Output:
             self.checksums[name] = checksum_of(content)
         return content
 
+    def let_go(self) -> None:
+        """Keep only the files' names. What makes them refers back to the plan, which would wait for the collector."""
+        self.files = dict.fromkeys(self.files, tuple)
+
     def __iter__(self) -> Iterator[tuple[str, Content]]:
         return ((name, self.instead.get(name) or self.make(name)) for name in self.files)

@@ -66,6 +66,7 @@ class _Encoder:
             (name, values.tobytes(), values[0].nbytes, type_of(values), wanted.tolist())
             for name, values, wanted in attributes
         ]
+        self.narrow_indices = meshes.indices.astype(np.uint16)
         self.limits = position_limits(meshes)
         self.material_of = meshes.materials.tolist()
         self.vertex_starts = meshes.vertex_starts.tolist()
@@ -97,8 +98,8 @@ class _Encoder:
                 limits = self.limits[primitive] if name == "POSITION" else ""
                 accessor = file.append("accessors", f'{{"bufferView":{view},"count":{end - first},{kind}{limits}}}')
                 members.append(f'"{name}":{accessor}')
-        indices = self.kit.meshes.indices[self.triangle_starts[primitive] : self.triangle_starts[primitive + 1]]
-        width, code = ("<u4", UINT32) if end - first > MOST_NARROW else ("<u2", UINT16)
-        view = file.view(indices.astype(width).tobytes(), INDICES)
+        whole, code = (self.kit.meshes.indices, UINT32) if end - first > MOST_NARROW else (self.narrow_indices, UINT16)
+        indices = whole[self.triangle_starts[primitive] : self.triangle_starts[primitive + 1]]
+        view = file.view(indices.tobytes(), INDICES)
         accessor = file.append("accessors", index_accessor(view, 0, indices.size, code))
         return primitive_json(",".join(members), accessor, material)

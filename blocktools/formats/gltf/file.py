@@ -22,6 +22,7 @@ from ...mesh.welding import Meshes
 
 _FLOAT, UINT16, UINT32 = 5126, 5123, 5125
 VERTICES, INDICES = 34962, 34963
+INSTANCING = "EXT_mesh_gpu_instancing"
 MOST_NARROW = 65_535  # The vertices that 16-bit indices reach.
 compact_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode
 

@@ -12,9 +12,10 @@ from ...kit.model_file import ModelFile, ModelObject, lost, unique_names
 from ...mesh import axes
 from ...mesh.geometry import Geometry, concatenate, empty_geometry
 from .document import Document
+from .file import INSTANCING
 from .mesh_reader import MeshReader
 from .sizes import check_sizes
-from .unread import INSTANCING, UNDERSTOOD, passed_over_in
+from .unread import UNDERSTOOD, passed_over_in
 
 
 def read_scene(document: Document, meshes: MeshReader) -> ModelFile:

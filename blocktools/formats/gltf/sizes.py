@@ -7,7 +7,7 @@ from typing import Any
 from ...base import limits
 from ...kit.findings import refusal
 from .document import Document
-from .unread import INSTANCING
+from .file import INSTANCING
 
 
 def check_sizes(document: Document, nodes: Iterable[dict[str, Any]]) -> None:

@@ -4,8 +4,8 @@ from typing import Any
 
 from ...kit.model_file import PassedOver
 from .document import Document
+from .file import INSTANCING
 
-INSTANCING = "EXT_mesh_gpu_instancing"
 UNDERSTOOD = (
     "KHR_materials_",
     "KHR_texture_",

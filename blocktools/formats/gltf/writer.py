@@ -1,6 +1,7 @@
 """Writing a kit or a level as a .glb."""
 
 from collections.abc import Sequence
+from functools import cache
 from json.encoder import encode_basestring
 
 import numpy as np
@@ -16,9 +17,8 @@ from ...mesh.welding import Meshes
 from ..common.output import Output
 from ..common.scene import Light, Marker, PlacedProp, Placements, Scene
 from ..common.welded_kit import Entry, WeldedKit
-from .file import MOST_NARROW, File, compact_json, mesh_json
+from .file import INSTANCING, MOST_NARROW, File, compact_json, mesh_json
 from .material_writer import material_json
-from .unread import INSTANCING
 
 _LIGHTS = "KHR_lights_punctual"
 # What keeps a retired id's place: a triangle with no area.
@@ -153,12 +153,17 @@ def _instanced(nodes: list[str], placements: Placements, file: File) -> list[str
 
 
 def _placed(nodes: list[str], placements: Placements) -> list[str]:
+    ending_of = cache(_rotation_ending)  # Most levels have few different turns.
     turned = (placements.rotations != np.eye(3)).any(axis=(1, 2))
     rotations = iter(axes.gltf_quaternions(placements.rotations[turned]).tolist())
-    endings = [f',"rotation":{compact_json(next(rotations))}}}' if each else "}" for each in turned.tolist()]
+    endings = [ending_of(*next(rotations)) if each else "}" for each in turned.tolist()]
     if placements.scales is not None:
         scales = placements.scales[:, [0, 2, 1]].round(6)
         for number in np.flatnonzero((scales != 1).any(axis=1)).tolist():
             endings[number] = f',"scale":{compact_json(scales[number].tolist())}{endings[number]}'
     rows = zip(nodes, axes.to_gltf(placements.positions).tolist(), endings)
     return [f'{node},"translation":[{x},{y},{z}]{ending}' for node, (x, y, z), ending in rows]
+
+
+def _rotation_ending(*quaternion: float) -> str:
+    return f',"rotation":{compact_json([part + 0 for part in quaternion])}}}'
