@@ -25,7 +25,8 @@ def _ranked_by_remainders(keys: Array, size: int) -> tuple[Array, Array] | None:
 
     A level has few kinds of cell, so this most often works.
     """
-    buckets = keys.astype(np.int64, copy=False) % size
+    keys = keys.astype(np.int64, copy=False)
+    buckets = keys - keys // size * size  # NumPy divides by a constant several times faster than it takes `%`.
     table = np.full(size, -1, np.int64)
     table[buckets] = keys
     if not np.array_equal(table.take(buckets), keys):

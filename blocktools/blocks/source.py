@@ -165,5 +165,5 @@ def _geometry(batch: Batch, materials: list[int]) -> Geometry:
         triangle_starts=np.array([0, len(fans)]),
     )
     own = np.array([materials[index] for index in batch.blocks], np.int32)
-    copies = template.take(np.zeros(len(own), int))
+    copies = template.take(np.zeros(len(own), int)) if len(own) > 1 else template
     return replace(copies, uvs=batch.uvs.reshape(-1, 2), materials=np.repeat(own, len(fans)))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from bpy_extras import view3d_utils
+from mathutils import Matrix
 
 from ...base.arrays import Array
 from ..data.stubs import Context
@@ -19,7 +20,7 @@ def ray(context: Context, spot: Array, space: Array) -> tuple[Array, Array]:
     view: Any = context.region, context.region_data, spot.tolist()
     start = view3d_utils.region_2d_to_origin_3d(*view)
     direction = view3d_utils.region_2d_to_vector_3d(*view)
-    back = np.linalg.pinv(space)
+    back = np.array(Matrix(space.tolist()).inverted_safe())
     return back[:3] @ (*start[:], 1), back[:3, :3] @ direction[:]
 
 

@@ -35,6 +35,7 @@ class Use:
 
 @dataclass
 class Library:
+    reads_materials: bool = True
     uses: list[Use] = field(default_factory=list)
     _indices: dict[Hashable, int] = field(default_factory=dict)
     # The names that each material's nodes ask meshes for.
@@ -43,7 +44,7 @@ class Library:
     def index(self, source: bpy.types.Material | None, mesh: bpy.types.Mesh) -> int:
         if (index := self._indices.get(source)) is not None:
             return index
-        if source is None:
+        if source is None or not self.reads_materials:
             return self._add(None, Use(DEFAULT))
         names = MeshNames(mesh)
         if (key := (source, *map(names.uv_map, self._named.get(source, ())))) in self._indices:

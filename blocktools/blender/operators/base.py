@@ -22,6 +22,7 @@ class Action(Declared, Operator):
     """A subclass gives `run`, and `obstacle` if it is not always possible. Its docstring is the tooltip."""
 
     bl_options = {"REGISTER", "UNDO"}
+    may_change_pieces = True  # Then the levels read their kit again afterwards.
     is_by_hand = False  # A button or a key has started it, and not a script.
 
     @classmethod
@@ -67,7 +68,8 @@ class Action(Declared, Operator):
         before = changes.data_blocks()
         catching_up.catch_up(context)
         has_run = self._has_run(context)
-        changes.note_everything()
+        if self.may_change_pieces:
+            changes.note_everything()
         catching_up.catch_up(context)
         return {"FINISHED"} if has_run else cancelled(before)
 

@@ -37,6 +37,7 @@ class NewLevel(Action):
 
     bl_idname = "blocktools.new_level"
     bl_label = "New Level"
+    may_change_pieces = False
     obstacle = staticmethod(needs_object_mode)
 
     def run(self, context: Context) -> str:
@@ -48,6 +49,7 @@ class OpenLevel(ListingAction):
 
     bl_idname = "blocktools.open_level"
     bl_label = "Open Level"
+    may_change_pieces = False
     bl_options = {"UNDO"}
     obstacle = staticmethod(needs_object_mode)
 
@@ -63,11 +65,14 @@ class OpenLevel(ListingAction):
         kit = active_kit(context)
         if not path.is_file():
             raise refusal("missing-file", path, "There is no such file.", "Choose a map or a level file.")
+        changes.note_everything()
         listed = (level for level in levels_of(kit) if file_of(level_settings(level)) == path)
         return _build(self, context, next(listed, None) or add_level(context, kit, path.stem, stored(path)))
 
 
 class _OnLevel(ListingAction):
+    may_change_pieces = False
+
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
         has_level = levels_of(active_kit(context)) or version_2.has_unlisted_levels()
@@ -109,11 +114,11 @@ class BuildLevel(_OnLevel):
     bl_label = "Build Level"
 
     def run_on(self, context: Context, level: Collection) -> str:
+        changes.note_everything()
         return _build(self, context, level)
 
 
 def _build(operator: Action, context: Context, level: Collection) -> str:
-    changes.note_everything()
     with progress(context):
         reading = update(level)
     switch_to(context, level)

@@ -99,7 +99,7 @@ def read_kit(holder: Holder, shapes_only: bool = False) -> Kit:
     """Read a kit. With `shapes_only`, leave out materials and custom properties, and make no scratch data-block."""
     contents = contents_of(holder)
     families = find_families(contents.objects)
-    library = Library()
+    library = Library(reads_materials=not shapes_only)
     materials = MaterialSet()
     shown = read_shown(families, library, evaluates_hidden=not shapes_only)
     geometry = shown.geometry if shapes_only else library.finish(shown.geometry, materials)

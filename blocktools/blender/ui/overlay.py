@@ -7,7 +7,7 @@ from bpy.types import Collection, Object, bpy_prop_collection
 
 from ...base.arrays import BOX_CORNERS, Array
 from ...kit import naming
-from ..brushes.pointing import LEVEL_TOOL, active_tool
+from ..brushes.pointing import LEVEL_TOOLS, active_tool
 from ..data.properties import settings_of
 from ..data.stubs import Context, current, marks, shows_our_tab
 from ..read.active import active_kit
@@ -29,7 +29,7 @@ def draw_arrows() -> None:
     context = current()
     kit = active_kit(context)
     # Without a kit, the overlay waits until the artist looks at our tab.
-    is_wanted = (isinstance(kit, Collection) or shows_our_tab(context.area)) and active_tool(context) != LEVEL_TOOL
+    is_wanted = (isinstance(kit, Collection) or shows_our_tab(context.area)) and active_tool(context) not in LEVEL_TOOLS
     if not (is_wanted and state_of(context).show_overlay and context.space_data.overlay.show_overlays):
         return
     objects = kit.all_objects if isinstance(kit, Collection) else kit.objects

@@ -113,10 +113,10 @@ def turn_corners(storey: Storey, palette: Palette) -> None:
         family = palette.corners[tag]
         rises = np.zeros(plane.tags.shape, np.uint8)  # 1 more than the side to which each of the family rises.
         for other, their_plane, is_that in storey.placed(palette.corners.keys() & {tag, *family.get("with", ())}):
-            sides = (their_plane.orientations + np.uint8(6 - own_turn(other, palette))) % 4 + np.uint8(1)
-            np.copyto(rises, sides, where=is_that & (their_plane.orientations < 4))
-        cells = np.nonzero(is_this & (plane.orientations < 4))
-        own = (plane.orientations[cells].astype(int) + 2 - own_turn(tag, palette)) % 4
+            sides = ((their_plane.orientations + np.uint8(6 - own_turn(other, palette))) & 3) + np.uint8(1)
+            rises += (sides - rises) * (is_that & (their_plane.orientations < 4))  # A masked copy is much slower.
+        cells = np.divmod(np.flatnonzero(is_this & (plane.orientations < 4)), plane.tags.shape[1])
+        own = (plane.orientations[cells].astype(int) + 2 - own_turn(tag, palette)) & 3
         changes.append((plane, cells, _high_quarters(storey.padded(rises), cells, own), _by_pattern("corners", family)))
     for change in changes:
         storey.put(*change)

@@ -119,7 +119,7 @@ class Layout:
     def straight(self, cells: tuple[Array, ...]) -> Array:
         """Return the (n, 3) straight positions of the origins of unturned pieces in those cells."""
         planes, lines, columns = cells
-        positions: Array = (self.shifts + self.start)[planes]
+        positions: Array = (self.shifts + self.start).take(planes, axis=0)
         positions[:, 0] += columns * self.size[0]
         if self.frames is None:
             positions[:, 1] -= lines * self.size[1]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.distinct_rows import ranked
+from ...base.arrays import distinct
 from ...kit.piece_references import split_turn
 from ..text.legend import Entry, parse_entry
 from ..text.level import Level
@@ -27,8 +27,7 @@ def words_in(level: Level) -> set[str]:
 
 
 def _distinct_tags(map_: Map) -> list[str]:
-    codes = ranked(map_.tags.view(np.uint32).ravel())[0]
-    return list(codes.astype(np.uint32).view("S4").astype(str).tolist())
+    return list(distinct(map_.tags.view(np.uint32)).view("S4").astype(str).tolist())
 
 
 def rename_pieces(level: Level, new_words: Mapping[str, str]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...base import limits
 from ...base.arrays import Array
-from ...base.distinct_rows import distinct_rows
+from ...base.distinct_rows import ranked
 from ...kit import naming
 from ...kit.collision_grids import FILLER
 from ...kit.findings import counted, refusal, suggestion
@@ -80,16 +80,16 @@ class Notation:
         blank = ":".ljust(width, ".") if width > 1 else next(each for each in FILLER if not self.legend.get(each))
         short = {self.meaning(word): word for word in reversed(list(self.legend))}
         words_of = {stand_in: word for word, stand_in in self.stand_ins.items()}
-        firsts, kinds = distinct_rows(np.column_stack([tags.ravel().view(np.uint32), turns.ravel()]))
+        codes, kinds = ranked(tags.ravel().view(np.uint32).astype(np.int64) << 8 | turns.ravel())
         words = []
-        for tag, turn in zip(tags.ravel()[firsts].astype(str).tolist(), turns.ravel()[firsts].tolist()):
+        for tag, turn in zip((codes >> 8).astype(np.uint32).view("S4").astype(str).tolist(), (codes & 255).tolist()):
             word = short.get((tag, turn), piece_text(words_of.get(tag, tag), turn)) if tag else blank
             if tag and (len(word) > width or self.meaning(word) != (tag, turn % HELD)):
                 cause = f'"{word}" cannot be written in a cell of {counted(width, "character")} with this legend.'
                 raise refusal("narrow-cell", "map", cause, "Widen cell_chars, or add it to the legend.")
             words.append(word.ljust(width, "."))
         rulers = (blank * tags.shape[1] + "\n") * (height - 1)
-        cells = np.array(words, f"U{width}").take(kinds)
+        cells = np.array(words, f"U{width}").view(np.uint32).reshape(-1, width).take(kinds, axis=0).ravel()
         rows = cells.view(f"U{width * tags.shape[1]}").tolist() if tags.size else [""] * len(tags)
         return "".join(f"{rulers}{row}\n" for row in rows)
 
