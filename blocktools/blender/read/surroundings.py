@@ -1,15 +1,18 @@
 """What lies around a kit's objects, and would change its export without a word."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import bpy
 from bpy.types import BooleanModifier, Collection, NodesModifier, Object
 
 from ...kit import naming
-from ...kit.findings import Finding, listing
+from ...kit.findings import Finding
 from ..data.paths import absolute
 from ..data.stubs import current, custom, marks
+
+_MOST_NAMED = 8  # Counting the others would take longer than a small kit's export.
 
 
 def cutters(objects: Iterable[Object]) -> set[Object]:
@@ -77,11 +80,10 @@ def homeless(objects: list[Object], kits: list[Collection], mark_of_levels: str)
     housed = {obj for collection in collections for obj in collection.all_objects}
     shapes = {obj.data for obj in objects}
     loose = (obj for obj in scene.objects if obj not in housed and naming.split(obj.name)[1] and obj.type == "MESH")
-    names = [
-        o.name for o in loose if not (o.parent or o.data in shapes or marks(o).blocktools_skip) and o.visible_get()
-    ]
-    if names:
-        cause = f"These are named like pieces, but are in no kit's collection, and so are left out: {listing(names)}."
+    meant = (o for o in loose if not (o.parent or o.data in shapes or marks(o).blocktools_skip) and o.visible_get())
+    if names := [obj.name for obj in islice(meant, _MOST_NAMED + 1)]:
+        named = ", ".join(names[:_MOST_NAMED]) + " and more" * (len(names) > _MOST_NAMED)
+        cause = f"These are named like pieces, but are in no kit's collection, and so are left out: {named}."
         remedy = "Move them into it, or turn on their Leave Out."
         yield Finding("outside-kit", names[0], cause, remedy, "warning", names[0])
 

@@ -62,9 +62,6 @@ class Lattice:
         """Return the voxel at each spot, or the nearest one."""
         return np.asarray(np.floor(spots).clip(0, np.subtract(self.counts, 1)).astype(np.int64) @ self.strides)
 
-    def middles_of(self, voxels: Array) -> Array:
-        return np.column_stack(np.unravel_index(voxels, self.shape)[::-1]) + 0.5
-
     def first_voxels(self, layout: Layout) -> Array:
         """Return, for each plane, the place of the voxel in which its first cell begins."""
         return np.asarray(np.rint(self.spots_of(first_corners(layout))).astype(int))
