@@ -1,3 +1,3 @@
 """The release that this is. pyproject.toml and blender_manifest.toml have it too."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

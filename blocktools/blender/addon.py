@@ -15,8 +15,10 @@ from bpy.types import SpaceView3D
 from .brushes import (
     ghost,
     level_brush,
+    level_changes,
     level_move,
     level_select,
+    level_stamps,
     level_stroke,
     palette,
     prop_stroke,
@@ -36,6 +38,7 @@ from .operators import (
     export,
     findings,
     generate,
+    kit_files,
     kits,
     levels,
     packs,
@@ -63,10 +66,12 @@ from .workspace import catching_up, on_change, state
 
 _DATA = (properties, state, pictures, sources, reading, stock, settings, palette, selected)
 _LISTENERS = (on_change, export_on_save, catching_up)  # In the order in which they hear of an edited field.
-_KIT_OPERATORS = (kits, generate, packs, block_list, selected_blocks, paint, pieces, collision_grids, findings, export)
+_SOURCE_OPERATORS = (kits, generate, kit_files, packs)
+_KIT_OPERATORS = (*_SOURCE_OPERATORS, block_list, selected_blocks, paint, pieces, collision_grids, findings, export)
 _LEVEL_OPERATORS = (levels, catch_up, editing, diagrams)
 _UNDER_THE_BRUSHES = (light_overlay,)  # Overlays are drawn in the order in which they are registered.
-_BRUSHES = (level_brush, level_stroke, prop_stroke, level_select, level_move, tile_brush, level_tools, toolbar, ghost)
+_SELECTING = (level_select, level_changes, level_stamps, level_move)
+_BRUSHES = (level_brush, level_stroke, prop_stroke, *_SELECTING, tile_brush, level_tools, toolbar, ghost)
 _PICKERS = (tiles, level_pieces, new_blocks)
 _PANELS = (kit_panel, findings_panel, blocks_panel, pieces_panel, family_panel, export_panel, level_panel)
 _OVERLAYS = (overlay, grid_overlay, screen)

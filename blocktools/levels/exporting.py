@@ -31,7 +31,8 @@ from .building import level_json
 from .building.checks import baking_notes, check_instances, many_nodes, origin_warnings, overlaps, track_warnings
 from .building.collision import Collision, find_collision
 from .building.furnishing import furnish
-from .building.layout import Layout, lay_out
+from .building.laying_out import lay_out
+from .building.layout import Layout
 from .scenes import scene_of
 from .text.level import Level
 from .text.notation import unknown_tag

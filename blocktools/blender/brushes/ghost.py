@@ -18,7 +18,7 @@ from ...image import images
 from ...image.textures import Texture
 from ...kit.findings import InputError
 from ...kit.origins import ORIGINS
-from ...levels.building.layout import lay_out
+from ...levels.building.laying_out import lay_out
 from ...levels.editing.clips import Clip
 from ...levels.editing.stamps import as_level, first_cell
 from ...mesh.geometry import Geometry

@@ -15,7 +15,7 @@ from ..operators.base import cancelled
 from ..workspace.mouse import mouse_of
 from . import ghost, palette, selected
 from .aiming import CANCELS, LevelAction, aim_of, is_release, mouse_ray, rise
-from .level_select import revise, selection_of
+from .revising import revise, selection_of
 
 _KEYS = (
     "Click, Enter: confirm    Esc: cancel    X, Y, Z, number: along an axis    Wheel: height    "

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...kit.findings import InputError
-from ...levels.building.layout import lay_out
+from ...levels.building.laying_out import lay_out
 from ...levels.editing.clips import Clip
 from ...levels.editing.drawing import Drawing
 from ...levels.editing.forms import are_furniture

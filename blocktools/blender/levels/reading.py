@@ -9,7 +9,8 @@ from ...kit import naming
 from ...kit.findings import Finding, InputError
 from ...levels import Level
 from ...levels.building.checks import check_instances
-from ...levels.building.layout import Layout, lay_out
+from ...levels.building.laying_out import lay_out
+from ...levels.building.layout import Layout
 from ...levels.editing.drawing import Drawing
 from ...levels.editing.surfaces import Surfaces
 from ...levels.text.palette import Palette

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from blocktools.levels import level_text
-from blocktools.levels.building.layout import lay_out
+from blocktools.levels.building.laying_out import lay_out
 from blocktools.levels.editing.aiming import Plane, aim_at
 from blocktools.levels.editing.drawing import Drawing
 from blocktools.levels.editing.forms import Forms

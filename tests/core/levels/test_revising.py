@@ -17,7 +17,7 @@ from blocktools.ids.lock import Lock
 from blocktools.ids.resolving import KnownIds
 from blocktools.kit.model import Kit, Piece
 from blocktools.levels import Layer, Level, Map, Prop, level_text
-from blocktools.levels.building.layout import lay_out
+from blocktools.levels.building.laying_out import lay_out
 from blocktools.levels.editing import seating, selecting, strokes
 from blocktools.levels.editing.aiming import Plane, aim_at
 from blocktools.levels.editing.drawing import Drawing
