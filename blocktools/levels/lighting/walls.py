@@ -89,6 +89,7 @@ def _within(crossings: _Crossings, axis: int, lattice: Lattice) -> _Spans:
     depths = np.concatenate([np.full(len(each_once), -_FAR), crossings.spots[:, axis]])
     changes = np.concatenate([np.zeros(len(each_once), int), np.where(crossings.enters, 1, -1)])
     order = np.lexsort([depths, probes])
+    order = order[~_are_joints(depths[order], changes[order])]
     probes, near, changes = probes[order], depths[order], changes[order]
     runs = run_starts(probes) if len(probes) else np.zeros(1, int)
     far = np.roll(near, -1)
@@ -107,7 +108,15 @@ def _within(crossings: _Crossings, axis: int, lattice: Lattice) -> _Spans:
     before, after = places + 0.5 - near[spans], far[spans] - places - 0.5
     is_thin = is_closed[spans] & (before + after <= lattice.per_cell / 2)
     voxels = probes[spans] + places * lattice.strides[axis]
+    if axis == 2:
+        before = before + (before + after > 1.1)  # What is higher than a slab stands on the ground, where it is dark.
     return _Spans(voxels, is_thin, np.minimum(before, after), 1 + 2 * axis + (after < before))
+
+
+def _are_joints(depths: Array, changes: Array) -> Array:
+    """Tell which crossings, in the order of their probes, leave one solid where they enter the next."""
+    leaves = (changes < 0) & (np.roll(changes, -1) > 0) & (np.roll(depths, -1) - depths < 3 * SINKING)
+    return np.asarray(leaves | np.roll(leaves, 1))
 
 
 def _add_ways_out(walls: Array, lattice: Lattice, spans: _Spans) -> None:

@@ -180,3 +180,13 @@ def test_walls_that_overlap_in_a_corner_are_lit_up_to_it(run, thickness):
     near_the_corner, middle, at_a_joint = (light_at(x, 2, half - 2, facing=(0, 0, 1))[0] for x in (half - 1.9, 1, 2))
     assert near_the_corner > 0.5 * middle
     assert at_a_joint > 0.9 * middle
+
+
+def test_stairs_that_are_built_of_boxes_have_no_dark_step(run):
+    steps = {f"step{n}": ((-2, 0, 1.5 - n / 2), (2, (n + 1) / 4, 2 - n / 2)) for n in range(8)}
+    write_boxes("pack/stairsST.obj", steps)
+    write_boxes("pack/floorFL.obj", {"floor": ((-6, -0.2, -6), (6, 0, 6))})
+    level = level_file("a", head=f'legend = {{ a = ["FL", "ST"] }}\n{LAMP.format([0, 4, 3], 20)}', tail=NIGHT)
+    run("level", "pack", level, "--unit", "4", "--name", "kit")
+    risers = [light_at(x, n / 4 + 0.125, 2 - n / 2, facing=(0, 0, 1))[0] for n in range(8) for x in (-0.6, 0.1, 0.7)]
+    assert min(risers) > 0.4 * max(risers)
