@@ -101,6 +101,14 @@ def test_a_saved_kit_file_has_what_was_done_in_the_scene_or_names_it(run):
     assert f"as the scene has them: gate{tag}" in state.state_of(bpy.context).status
 
 
+def test_a_saved_kit_file_names_the_pieces_whose_material_was_edited():
+    generate()
+    wall = models()["town/wall"].object
+    wall.active_material.node_tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = 0.123
+    ops.save_kit_file(filepath=str(Path("pack.toml").resolve()))
+    assert wall.name in state.state_of(bpy.context).status
+
+
 @pytest.mark.parametrize(("name", "value"), [("split", True), ("scale", (2, 2, 2))])
 def test_a_setting_that_would_lose_an_edit_is_taken_back(name, value):
     generate()

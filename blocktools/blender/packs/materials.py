@@ -1,5 +1,6 @@
 """A pack's materials as Blender's, wired so that an export reads the same again."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 from zlib import crc32
@@ -18,6 +19,7 @@ COLORS = "Color"  # The attribute of vertex colours.
 UV_MAPS = ("UVMap", "UVMap 2")
 _MADE_FROM = "blocktools_pack"  # A custom property: a checksum of what a material or an image was made from.
 _EXTENSIONS = {"repeat": "REPEAT", "clamp": "EXTEND", "mirror": "MIRROR"}
+_NODE_FIELDS = ("bl_idname", "mute", "image", "interpolation", "extension", "operation", "blend_type")
 _GLTF_OUTPUT = "glTF Material Output"
 
 
@@ -30,13 +32,23 @@ class Wardrobe:
         self._checksums: dict[Texture, str] = {}
 
     def material(self, source: Material) -> bpy.types.Material:
-        described: Any = source.with_maps(lambda each: replace(each, texture=self._checksum(each.texture)))  # type: ignore[arg-type]
-        checksum = f"{crc32(repr(replace(described, name='')).encode()):08x}"
+        checksum = self._material_checksum(source)
         if checksum not in self._materials:
             material = self._materials[checksum] = bpy.data.materials.new(source.name)
             material[_MADE_FROM] = checksum
             _Wiring(material, source, self).finish()
         return self._materials[checksum]
+
+    def untouched(self, sources: Iterable[Material]) -> Iterator[bpy.types.Material]:
+        """Yield the file's materials that were made from those, and are as they would be made now."""
+        for source in sources:
+            if material := self._materials.get(self._material_checksum(source)):
+                fresh = bpy.data.materials.new("fresh")
+                _Wiring(fresh, source, self).finish()
+                is_the_same = _look_of(fresh) == _look_of(material)
+                bpy.data.materials.remove(fresh)
+                if is_the_same:
+                    yield material
 
     def image(self, texture: Texture, is_color: bool) -> Image:
         checksum = f"{self._checksum(texture)} {'colour' if is_color else 'data'}"
@@ -53,12 +65,28 @@ class Wardrobe:
             self._images[checksum] = image
         return self._images[checksum]
 
+    def _material_checksum(self, source: Material) -> str:
+        described: Any = source.with_maps(lambda each: replace(each, texture=self._checksum(each.texture)))  # type: ignore[arg-type]
+        return f"{crc32(repr(replace(described, name='')).encode()):08x}"
+
     def _checksum(self, texture: Texture) -> str:
         if texture not in self._checksums:
             self._checksums[texture] = f"{crc32(texture.encoded):08x} {len(texture.encoded)}" + str(
                 texture.animations or ""
             )
         return self._checksums[texture]
+
+
+def _look_of(material: Any) -> list[object]:
+    """Return what an export can tell of a material."""
+    look: list[object] = [material.use_backface_culling, material.surface_render_method]
+    for node in material.node_tree.nodes:
+        look += (getattr(node, name, None) for name in _NODE_FIELDS)
+        for socket in node.inputs:
+            value: Any = getattr(socket, "default_value", None)
+            sources = [(link.from_node.bl_idname, link.from_socket.identifier) for link in socket.links]
+            look.append(sources or (value[:] if hasattr(value, "__len__") else value))
+    return look
 
 
 class _Wiring:

@@ -5,19 +5,21 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from bpy.types import Collection
+from bpy.types import Collection, Material
 
 from ...files.paths import written_path
 from ...files.writing import write_file
 from ...kit import naming
+from ...kit.findings import InputError
 from ...sources.kit_file import Rules, kit_file_text, read_kit_file
 from ...sources.registry import kind_of
 from ..blocks.block_list import export_table
 from ..data.paths import absolute, stored
 from ..data.properties import KitSettings, settings_of
 from ..read.kits import families_of, kit_name
+from .materials import Wardrobe
 from .objects import is_edited, model_of, rule_for
-from .reading import Tables, added_to, changes_in
+from .reading import Tables, added_to, changes_in, read_pack
 
 
 def save_kit_file(kit: Collection, path: Path) -> list[str]:
@@ -73,12 +75,23 @@ def _under_their_names(changes: Tables, settings: KitSettings, rules: Rules) -> 
 def _differing(kit: Collection, left_out: set[str]) -> Iterator[str]:
     items = {item.object: item for item in settings_of(kit).models if item.object}
     families = {family.head: family for family in families_of(kit)}
+    untouched = _untouched_materials(settings_of(kit))
     for obj, family in families.items():
         item = items.get(obj)
         is_renamed = item is not None and naming.split(obj.name)[0] != naming.split(item.label)[0]
         has_more = obj.modifiers or obj.scale[:] != (1, 1, 1) or any(each.data for each in family.members[1:])
-        if (item is None and obj.data) or (item and (is_renamed or has_more or is_edited(item))):
+        is_repainted = any(slot.material not in untouched for slot in obj.material_slots if slot.material)
+        if (item is None and obj.data) or (item and (is_renamed or has_more or is_repainted or is_edited(item))):
             yield obj.name
     for item in settings_of(kit).models:
         if item.object not in families and model_of(item.name) not in left_out:
             yield item.piece_name
+
+
+def _untouched_materials(settings: KitSettings) -> set[Material]:
+    """Return those that are as the pack has them. If that cannot be read, none is known to be."""
+    try:
+        pack = read_pack(absolute(settings.loaded_source), {}, settings)
+    except InputError:
+        return set()
+    return set(Wardrobe().untouched(pack.kit.materials))
