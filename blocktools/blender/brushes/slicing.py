@@ -13,6 +13,7 @@ from ..levels.canvas import canvas_of
 
 _BEYOND = 0.002  # Cells. The tops of the plane's own pieces stay.
 _SIDE_VIEW = 0.05  # How far from level a view may look, and still be one.
+_culled_by_us: set[int] = set()  # The addresses of views.
 
 
 def _view() -> Any:
@@ -42,14 +43,25 @@ def switch(on: bool, axis_name: str, index: int) -> None:
     context = current()
     if _view() is None:
         return
+    space: Any = context.space_data
+    _cull(space, on)
     if on and not is_on():
-        space: Any = context.space_data
         space.shading.type = "SOLID"  # Blender clips no other shading.
         region = next(each for each in reversed(context.area.regions) if each.type == "WINDOW")
         with context.temp_override(region=region):  # Only the operator sets up all that clipping needs.
             bpy.ops.view3d.clip_border(xmin=-2, xmax=-1, ymin=-2, ymax=-1)
     _view().use_clip_planes = on
     follow(context, axis_name, index)
+
+
+def _cull(space: Any, on: bool) -> None:
+    """Hide the backs of faces. The underside of the storey above lies in the plane, and would cover the room."""
+    if on and not space.shading.show_backface_culling:
+        space.shading.show_backface_culling = True
+        _culled_by_us.add(space.as_pointer())
+    elif not on and space.as_pointer() in _culled_by_us:
+        space.shading.show_backface_culling = False
+        _culled_by_us.remove(space.as_pointer())
 
 
 def follow(context: Context, axis_name: str, index: int) -> None:
