@@ -156,6 +156,12 @@ def furnish_under_the_roof():
     assert count("BR") == 25
 
 
+def hand_on_the_tag(tag, heir, new_tag):
+    blocks = bpy.data.collections["meadow"].blocktools.blocks
+    next(item for item in blocks if item.tag == tag).tag = new_tag
+    blocks[heir].tag = tag
+
+
 def paste_into_another_level():
     yield from key("W")
     yield from click((3, 1, 4))
@@ -164,10 +170,12 @@ def paste_into_another_level():
     assert (text.count("[[layer]]"), text.count("legend"), text.count("FE..")) == (4, 0, 3)
     with driver.in_view():
         bpy.ops.blocktools.new_level("EXEC_DEFAULT", True)
+        hand_on_the_tag("BR", "glass", "BRK")
     yield from look(Vector((1, 0, 1)), 30)
     yield from key("V", (0, 0, 0), ctrl=True)
     yield from key("RET", (0, 0, 0))
-    assert (count("BR"), count("RA"), count("GB")) == (25, 6, 0)
+    counts = count("BRK"), count("BR"), count("RA"), count("GB")
+    assert counts == (25, 1, 6, 0), counts
 
 
 def keep_the_stamp():
@@ -175,7 +183,7 @@ def keep_the_stamp():
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
     yield from pause()
     with driver.in_view():
-        bpy.data.collections["meadow"].blocktools.blocks["oak_log"].tag = "LOG2"
+        hand_on_the_tag(tag_named("oak_log"), "glass", "LOG2")
         bpy.ops.wm.tool_set_by_id(name="blocktools.level_brush")
     yield from driver.press_in_view("C")
     screenshot("picker")

@@ -1,6 +1,5 @@
 """Copying, deleting, replacing and naming the selected cells."""
 
-
 from bpy.types import Event
 
 from ...kit.findings import InputError, counted, refusal
@@ -11,7 +10,7 @@ from ..data import fields
 from ..data.stubs import Context, Result
 from ..levels.canvas import canvas_of
 from ..levels.prop_objects import table_of, table_text
-from . import palette, selected
+from . import clipboard, palette, selected
 from .aiming import LevelAction, aim_of, plane_of
 from .prop_stroke import spot_at
 from .revising import RevisingAction, revise, selection_of
@@ -25,8 +24,10 @@ class CopyCells(LevelAction):
     bl_options = {"INTERNAL"}
 
     def run(self, context: Context) -> str:
-        selected.memory.clipboard = selection_of(canvas_of(context))
-        return f"Copied {counted(len(selected.memory.clipboard), 'piece')}"
+        canvas = canvas_of(context)
+        clip = selection_of(canvas)
+        clipboard.put(context, canvas, clip)
+        return f"Copied {counted(len(clip), 'piece')}"
 
 
 class DeleteCells(RevisingAction):
@@ -46,7 +47,7 @@ class DeleteCells(RevisingAction):
 
         revise(context, remove)
         if self.how == "CUT":
-            selected.memory.clipboard = clip
+            clipboard.put(context, canvas_of(context), clip)
         return f"{'Cut' if self.how == 'CUT' else 'Deleted'} {counted(len(clip), 'piece')}"
 
 

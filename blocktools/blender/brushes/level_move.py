@@ -4,16 +4,16 @@ import numpy as np
 from bpy.types import Event
 
 from ...base.arrays import Array
-from ...kit.findings import InputError, counted, listing, refusal
+from ...kit.findings import InputError, counted
 from ...levels.editing.aiming import Aim, aim_beside
 from ...levels.editing.clips import Clip
 from ...levels.editing.drawing import Drawing
 from ..data import changes, fields
 from ..data.stubs import Context, Result
-from ..levels.canvas import Canvas, canvas_of
+from ..levels.canvas import canvas_of
 from ..operators.base import cancelled
 from ..workspace.mouse import mouse_of
-from . import ghost, palette, selected
+from . import clipboard, ghost, palette
 from .aiming import CANCELS, LevelAction, aim_of, is_release, mouse_ray, rise
 from .revising import revise, selection_of
 
@@ -38,7 +38,7 @@ class MoveCells(LevelAction):
     def invoke(self, context: Context, event: Event) -> Result:
         try:
             self.canvas = canvas = canvas_of(context)
-            self.original = _clipboard(canvas) if self.how == "PASTE" else selection_of(canvas)
+            self.original = clipboard.for_pasting(canvas) if self.how == "PASTE" else selection_of(canvas)
             palette.offer(context, canvas.stock)
         except InputError as error:
             self.failed(context, error)
@@ -154,15 +154,3 @@ class MoveCells(LevelAction):
         context.workspace.status_text_set(None)
         if context.area:
             context.area.tag_redraw()
-
-
-def _clipboard(canvas: Canvas) -> Clip:
-    clip = selected.memory.clipboard
-    if not len(clip):
-        raise refusal("no-piece", "Paste", "No cells were copied.", "Select some, and press Ctrl+C.")
-    turner = canvas.drawing.forms.turner
-    if missing := {tag for kind in clip.kinds for tag in turner.tags_in(kind.content)} - set(canvas.reading.palette):
-        raise refusal(
-            "unknown-tag", "Paste", f"This kit lacks {listing(sorted(missing))}.", "Paste into a level of theirs."
-        )
-    return clip

@@ -1,6 +1,5 @@
 """Selecting cells of a level."""
 
-
 import numpy as np
 from bpy.types import Event
 

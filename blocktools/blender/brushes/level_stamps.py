@@ -1,6 +1,5 @@
 """Keeping the selected cells as a stamp."""
 
-
 import bpy
 from bpy.types import Event
 
@@ -42,7 +41,7 @@ class MakeStamp(RevisingAction):
         stamp.name = name
         stamp.text = level_text(level)
         families = families_by_source(active_kit(context))
-        note_pieces(stamp, used_pieces(stamp, words_of(level, canvas.stock.palette), canvas.stock, families))
+        note_pieces(stamp, used_pieces({}, words_of(level, canvas.stock.palette), canvas.stock, families))
         palette.offer(context, canvas.stock)
         palette.hold(context, [palette.STAMP + name])
         brush_of(context).orient(0)

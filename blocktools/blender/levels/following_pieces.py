@@ -1,7 +1,9 @@
 """A level follows its pieces to their new tags and names.
 
 Each level notes which object stood behind each word of its text. A word that the kit has lost, and whose object is
-still a piece, was changed and not removed. A name that a second piece has got is lost too. Stamps follow alike.
+still a piece, was changed and not removed. A name that a second piece has got is lost too.
+
+Nobody types in a stamp or in the clipboard, so they keep to their objects even when another piece takes a word.
 """
 
 from collections import Counter
@@ -14,7 +16,8 @@ from ...kit import naming
 from ...kit.findings import Finding, Fix, listing
 from ...kit.piece_references import split_turn
 from ...levels import Level, level_text
-from ...levels.editing.renaming import rename_pieces, words_in
+from ...levels.editing.clips import Clip
+from ...levels.editing.renaming import rename_pieces, renamed_clip, words_in
 from ...levels.editing.stamps import read_stamp
 from ...levels.text.palette import Palette
 from ..data.properties import LevelSettings, Stamp, level_settings
@@ -31,10 +34,9 @@ def words_of(level: Level | None, palette: Palette) -> set[str]:
 
 
 def used_pieces(
-    settings: LevelSettings | Stamp, words: set[str], stock: Stock, families: Mapping[str, Family]
+    noted: Mapping[str, Object | None], words: set[str], stock: Stock, families: Mapping[str, Family]
 ) -> dict[str, Object | None]:
     """Return the object behind each word. One that has lost its tag stays noted, since it may soon get another."""
-    noted = noted_pieces(settings)
     used = {}
     for word in sorted(words):
         try:
@@ -100,10 +102,16 @@ def follow_pieces(collection: Collection, stock: Stock) -> None:
 
 def followed_stamp(stamp: Stamp, stock: Stock) -> Level:
     """Return the stamp with its pieces' present words. It may raise InputError."""
-    tags = _present_tags(stamp, stock)
+    tags = _changed_tags(noted_pieces(stamp), stock)
     level = read_stamp(stamp.text, _as_it_was(stock.palette, tags))
-    rename_pieces(level, {word: _new_word(word, tag, stock.palette) for word, tag in tags.items()})
+    rename_pieces(level, _new_words(tags, stock.palette))
     return read_stamp(level_text(level), stock.palette) if tags else level
+
+
+def followed_clip(clip: Clip, noted: Mapping[str, Object | None], stock: Stock) -> Clip:
+    """Return the clip with its pieces' present words."""
+    tags = _changed_tags(noted, stock)
+    return renamed_clip(clip, _new_words(tags, stock.palette)) if tags else clip
 
 
 def renames_finding(level: Collection, renames: Mapping[str, str]) -> Finding:
@@ -116,28 +124,37 @@ def renames_finding(level: Collection, renames: Mapping[str, str]) -> Finding:
 
 def _present_tags(settings: LevelSettings | Stamp, stock: Stock) -> dict[str, str]:
     """Return the tag that the object of each lost word has now."""
+    lost = {word: obj for word, obj in noted_pieces(settings).items() if len(stock.palette.tags_of(word)) != 1}
+    return _changed_tags(lost, stock)
+
+
+def _changed_tags(noted: Mapping[str, Object | None], stock: Stock) -> dict[str, str]:
+    """Return the present tag of each word's object, where the word does not mean that alone."""
     holders = Counter(piece.tag for piece in stock.kit.pieces)
     # To follow a piece to a tag that another has too would make one piece of the two, for good.
     tag_of_source = {stock.kit.pieces[index].source: tag for tag, index in stock.indices.items() if holders[tag] == 1}
-    lost = (
-        (word, obj) for word, obj in noted_pieces(settings).items() if obj and len(stock.palette.tags_of(word)) != 1
-    )
-    return {word: tag_of_source[obj.name_full] for word, obj in lost if obj.name_full in tag_of_source}
+    tags = {word: tag_of_source.get(obj.name_full) for word, obj in noted.items() if obj}
+    return {word: tag for word, tag in tags.items() if tag and stock.palette.tags_of(word) != [tag]}
 
 
 def _as_it_was(palette: Palette, present_tags: Mapping[str, str]) -> Palette:
     """Return a palette that reads the old words too."""
-    names = dict(palette.names)
+    names = {tag: "" if name in present_tags else name for tag, name in palette.names.items()}
     joins, terrains = dict(palette.joins), dict(palette.terrains)
     for word, tag in present_tags.items():
         if not naming.TAG.fullmatch(word):
-            names |= dict.fromkeys(palette.tags_of(word), "") | {tag: word}
+            names[tag] = word
             continue
-        names[word] = ""
-        for families in (joins, terrains):
-            if tag in families:
-                families[word] = families[tag]
+        names.setdefault(word, "")
+        for families, present in ((joins, palette.joins), (terrains, palette.terrains)):
+            families.pop(word, None)
+            if tag in present:
+                families[word] = present[tag]
     return replace(palette, names=names, joins=joins, terrains=terrains)
+
+
+def _new_words(present_tags: Mapping[str, str], palette: Palette) -> dict[str, str]:
+    return {word: _new_word(word, tag, palette) for word, tag in present_tags.items()}
 
 
 def _new_word(old: str, tag: str, palette: Palette) -> str:

@@ -88,7 +88,8 @@ def show(level: Collection, reading: Reading) -> None:
     view.show(level, reading.points, stock, families)
     if _is_off_its_track(level, reading):
         _move_to_the_worlds_origin(level)
-    note_pieces(settings, used_pieces(settings, words_of(reading.level, reading.palette), stock, families))
+    words = words_of(reading.level, reading.palette)
+    note_pieces(settings, used_pieces(noted_pieces(settings), words, stock, families))
     note_files(settings, reading.reader)
     if _lags_in_its_props(level, reading):
         show_props(level, reading.level, reading.palette)
@@ -126,7 +127,8 @@ def _is_behind(level: Collection, reading: Reading) -> bool:
         return True
     stock = stock_of(kit)
     families = families_by_source(kit)
-    if noted_pieces(settings) != used_pieces(settings, words_of(reading.level, reading.palette), stock, families):
+    noted = noted_pieces(settings)
+    if noted != used_pieces(noted, words_of(reading.level, reading.palette), stock, families):
         return True
     return not view.shows(level, reading.points, stock, families)
 

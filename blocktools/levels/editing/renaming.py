@@ -8,10 +8,12 @@ import numpy as np
 
 from ...base.arrays import distinct
 from ...kit.piece_references import split_turn
+from ..text.contents import Content
 from ..text.legend import Entry, parse_entry
 from ..text.level import Level
 from ..text.maps import Map
 from ..text.notation import ENTRY
+from .clips import Clip, Kind
 
 
 def words_in(level: Level) -> set[str]:
@@ -44,6 +46,23 @@ def rename_pieces(level: Level, new_words: Mapping[str, str]) -> None:
                 map_.tags[cells] = new
                 if new not in in_legend:
                     map_.notation = map_.notation.with_room_for(len(new))
+
+
+def words_in_clip(clip: Clip) -> set[str]:
+    """Return every tag and name in the clip. They may end in a turn."""
+    return {word for kind in clip.kinds for word in kind.content.entry.pieces()}
+
+
+def renamed_clip(clip: Clip, new_words: Mapping[str, str]) -> Clip:
+    def renamed(kind: Kind) -> Kind:
+        if prop := kind.prop:
+            return Kind.of_prop(replace(prop, piece=new_words.get(prop.piece, prop.piece)))
+        content = kind.content
+        written = _renamed(content.entry.written, new_words)
+        make = Content if content.is_a_tag else Content.of_value
+        return Kind(make(written, content.turn), kind.place)
+
+    return clip.with_kinds(renamed)
 
 
 def _renamed_meaning(meaning: str | Entry, new_words: Mapping[str, str]) -> str | Entry:
