@@ -152,8 +152,22 @@ def furnish_under_the_roof():
     assert (roofed[y, x] != driver.screen_pixels()[y, x]).any()
     yield from is_one_step(click((3, 2, 1)))
     assert cells_of("glass") == {(3, 2, 1)}
+    yield from raise_the_slice_in_a_smoothed_view(x, y)
     yield from key("H")
     assert count("BR") == 25
+
+
+def raise_the_slice_in_a_smoothed_view(x, y):
+    bpy.context.preferences.system.viewport_aa = "5"
+    yield from driver.rest(2)
+    before = driver.screen_pixels()[y, x].astype(int)
+    for _ in range(2):
+        yield from key("PAGE_UP")
+    yield from driver.rest(1)
+    assert abs(driver.screen_pixels()[y, x] - before).max() > 10
+    for _ in range(2):
+        yield from key("PAGE_DOWN")
+    bpy.context.preferences.system.viewport_aa = "OFF"
 
 
 def hand_on_the_tag(tag, heir, new_tag):

@@ -74,4 +74,5 @@ def follow(context: Context, axis_name: str, index: int) -> None:
         end = np.eye(3)[axis] * (index + (side > 0) + side * _BEYOND)
         normal = -side * canvas.world[:3, axis]
         _view().clip_planes = [(*normal, -normal @ canvas.to_world(end))] * 6
+    _view().view_distance *= 1 + 1e-6  # Solid shading keeps its smoothed picture until the view moves.
     context.area.tag_redraw()
