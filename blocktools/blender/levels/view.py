@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Mesh, Object
 from mathutils import Vector
+from numpy.typing import ArrayLike
 
 from ...base.arrays import Array
 from ..data.changes import VIEW
@@ -126,13 +127,17 @@ def _has_points(mesh: Mesh, points: Points, kinds: list[str]) -> bool:
     rotations = values_of(items_of(mesh.attributes[ROTATION]), "value", np.float32, 4)
     numbers = values_of(items_of(mesh.attributes[NUMBER]), "value", np.intc)
     growth = values_of(items_of(mesh.attributes[GROWTH]), "vector", np.float32, 3) if GROWTH in mesh.attributes else 0
-    if not np.allclose(np.add(growth, 1), 1 if points.scales is None else points.scales, atol=1e-5):
-        return False
-    # Another machine, or the text as it was written, may differ in the last digit.
-    are_near = np.allclose(positions, points.positions, atol=1e-5) and np.allclose(
-        rotations, points.rotations, atol=1e-5
+    return (
+        _are_near(np.add(growth, 1), 1 if points.scales is None else points.scales)
+        and _are_near(positions, points.positions)
+        and _are_near(rotations, points.rotations)
+        and np.array_equal(numbers, points.numbers(kinds))
     )
-    return are_near and np.array_equal(numbers, points.numbers(kinds))
+
+
+def _are_near(shown: ArrayLike, wanted: ArrayLike) -> bool:
+    """They are mostly equal. Another machine, or the text as it was written, may differ in the last digit."""
+    return np.array_equal(shown, wanted) or np.allclose(shown, wanted, atol=1e-5)
 
 
 def _set_points(mesh: Mesh, points: Points, kinds: list[str]) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 from bpy.types import Collection
 
+from ...base.arrays import BOX_CORNERS, run_bounds
 from ..data.properties import settings_of
 from ..data.stubs import Context
 from ..levels.listed import kit_of, object_of
@@ -21,7 +22,8 @@ def frame_level(context: Context, level: Collection) -> None:
     cell = reading.layout.size.max() if reading.layout else settings_of(kit_of(level)).style.unit
     is_empty = not len(reading.points.positions)
     places = cell * _ROOM_TO_START if is_empty else reading.points.positions
+    low, high = run_bounds(places, np.array([0, len(places)]))
     world = np.array(world_of(obj))
-    places = places @ world[:3, :3].T + world[:3, 3]
+    corners = np.where(BOX_CORNERS, high, low) @ world[:3, :3].T + world[:3, 3]
     show_textures(context)
-    frame(context, places.min(axis=0) - cell, places.max(axis=0) + cell, anew=is_empty)
+    frame(context, corners.min(axis=0) - cell, corners.max(axis=0) + cell, anew=is_empty)
