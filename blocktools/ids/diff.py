@@ -41,6 +41,8 @@ def _kinds_of_change(
     if was is None:
         if now and not now["is_retired"]:
             yield "added"
+        elif now and now["tag"] in old_by_tag and not old_by_tag[now["tag"]]["is_retired"]:
+            yield "retired"  # A merge has withdrawn the tag, and a game that asks for it finds nothing.
         return
     if now and now["is_retired"] and was["is_retired"] and was["name"] == GAP:
         return

@@ -53,6 +53,16 @@ def test_a_tag_that_both_sides_proposed_is_retired_and_its_maps_say_why(run, sty
 
 
 @needs_git
+def test_diff_fails_for_a_tag_that_a_merge_has_retired(run):
+    merge_branches(run, "oak", "oak stone", "oak stove")
+    Path("before.json").write_text(git("show", "HEAD:kit.lock.json").stdout)
+    run("merge", "kit.lock.json")
+    changes = json.loads(run("diff", "before.json", "kit.lock.json", "--json", status=1))
+    assert ([row["tag"] for row in changes["retired"]], changes["changed_ids"]) == (["ST"], [])
+    assert "ST (stone) is now SO (stone)" in run("diff", "before.json", "kit.lock.json", "--allow-retired")
+
+
+@needs_git
 def test_the_three_lines_of_the_manual_make_it_gits_driver(run):
     manual = (ROOT / "docs/ids.md").read_text(encoding="utf-8")
     assert "*.lock.json merge=blocktools" in manual
