@@ -194,6 +194,15 @@ def test_aiming_and_looking_make_no_data_block_even_for_a_moment():
     assert bpy.ops.ed.redo.poll()
 
 
+def test_the_panel_does_not_tell_of_what_was_undone():
+    step()
+    bpy.ops.blocktools.new_level()
+    step()
+    assert bpy.context.window_manager.blocktools.status
+    bpy.ops.ed.undo()
+    assert not bpy.context.window_manager.blocktools.status
+
+
 def test_a_stroke_does_not_make_the_brush_read_the_kit_again():
     draw("ST", 0)
     stock = canvas_of(bpy.context).stock

@@ -40,6 +40,7 @@ def _after_undo_or_redo(is_redo: bool) -> None:
     rebase_paths.after_undo()
     duplicates.count_again()
     drop_undone_pixels()
+    state.state_of(current()).status = ""  # What it tells may just have been undone.
     state.recall_findings(current())
     catching_up.after_undo(is_redo)
 
