@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, run_bounds
 from ..collision.box_fitting import fit_boxes
 from ..kit.model import Kit
 from ..mesh.welding import weld
@@ -13,6 +13,7 @@ from ..tiles.tints import tint_of_a_model
 from .standing import Advice, advice_on_standing, stance_of
 
 _NEAR = 0.05  # Of the unit.
+_THIN = 0.3  # Of the unit: the most that a wall is thick.
 _RELIEF = 100  # Triangles for each box.
 _MOST_BOXES_OF_A_WALL = 4
 
@@ -69,7 +70,7 @@ def _is_a_wall(boxes: Array) -> bool:
 def _walls_to_the_edge(kit: Kit, rules: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
     """Return offsets for walls that would stand in the middle of their cells, after those rules.
 
-    Only a corner piece could join them there, so a pack that has one stays as it is.
+    Only a corner piece could join them there, so a pack that has one, by its name or its form, stays as it is.
     """
     low, high = (np.nan_to_num(bound) / kit.unit for bound in kit.geometry.bounds)
     size = high - low
@@ -77,14 +78,23 @@ def _walls_to_the_edge(kit: Kit, rules: Mapping[str, Mapping[str, Any]]) -> dict
     for_all = rules.get("*", {})
     is_named = stance_of(kit).is_a_model & ["wall" in piece.name.lower() for piece in kit.pieces]
     is_a_corner = np.array(["corner" in piece.name.lower() for piece in kit.pieces], bool)
-    is_plain = is_named & (is_centred | ("center" in for_all)) & (np.abs(size[:, 0] - 1) < _NEAR) & (size[:, 1] < 0.3)
+    is_plain = is_named & (is_centred | ("center" in for_all)) & (np.abs(size[:, 0] - 1) < _NEAR) & (size[:, 1] < _THIN)
     if "offset" in for_all or not (size[is_plain, 2] > 0.5).any():
         return {}
 
-    is_a_variant = is_plain | (is_named & (np.abs(size[:, 2] / size[is_plain, 2].max() - 1) < _NEAR))
+    is_as_high = np.abs(size[:, 2] / size[is_plain, 2].max() - 1) < _NEAR
+    is_a_variant = is_plain | (is_named & is_as_high)
     reaches_two_sides = (np.maximum(high, -low)[:, :2] > 0.5 - _NEAR).all(axis=1) & ("center" not in for_all)
-    if (is_a_variant & is_a_corner & reaches_two_sides).any():
+    may_join = (is_a_variant & is_a_corner) | (is_as_high & _are_made_of_arms(kit))
+    if (may_join & reaches_two_sides).any():
         return {}
     sources = (kit.pieces[index].source for index in np.flatnonzero(is_a_variant & ~is_a_corner).tolist())
     heights = {source: rules.get(source, {}).get("offset", (0, 0, 0))[1] for source in sources}
     return {source: {"offset": [0, height, -kit.unit / 2]} for source, height in heights.items()}
+
+
+def _are_made_of_arms(kit: Kit) -> Array:
+    """Tell which pieces keep to the two lines through their cell's middle, as a bend, a fork and a crossing do."""
+    from_the_lines = np.abs(kit.geometry.points[:, :2]).min(axis=1, keepdims=True) / kit.unit
+    _, farthest = run_bounds(from_the_lines, kit.geometry.point_starts)
+    return np.asarray(farthest[:, 0] < _THIN / 2 + _NEAR)

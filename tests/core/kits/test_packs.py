@@ -297,17 +297,23 @@ def test_a_level_is_told_what_a_piece_is_called_now(run):
     assert "chest_base" in text
 
 
-@pytest.mark.parametrize("has_a_corner", [False, True])
-def test_init_takes_the_unit_from_the_walls_and_lets_them_meet(run, has_a_corner):
+@pytest.mark.parametrize(
+    ("name", "parts", "has_a_corner"),
+    [
+        ("hut", [((-2, 0, -2), (2, 4, 2))], False),
+        ("wall_corner", [((-2, 0, -0.25), (0.25, 4, 2))], True),
+        ("bend", [((-2, 0, -0.25), (0.25, 4, 0.25)), ((-0.25, 0, 0), (0.25, 4, 2))], True),
+    ],
+)
+def test_init_takes_the_unit_from_the_walls_and_lets_them_meet(run, name, parts, has_a_corner):
     wall = (-2, 0, -0.25), (2, 4, 0.25)
     stones = {f"stone{n}": ((n * 0.3 - 2, n / 4, -0.3), (n * 0.3 - 1.8, n / 4 + 0.2, 0.3)) for n in range(12)}
     write_boxes("pack/wall_rough.obj", {"wall": wall, **stones})
-    for name in ("wall", "wall_window"):
-        write_boxes(f"pack/{name}.obj", {name: wall})
+    for each in ("wall", "wall_window"):
+        write_boxes(f"pack/{each}.obj", {each: wall})
     for number in range(12):
         write_boxes(f"pack/counter{number}.obj", {"counter": ((-1, 0, -1), (1, 1, 1))})
-    if has_a_corner:
-        write_boxes("pack/wall_corner.obj", {"corner": ((-2, 0, -0.25), (0.25, 4, 2))})
+    write_boxes(f"pack/{name}.obj", {f"part{number}": part for number, part in enumerate(parts)})
     run("init", "pack", "-o", "pack.toml")
     written = tomllib.loads(Path("pack.toml").read_text())
     assert written["unit"] == 4
