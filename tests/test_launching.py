@@ -90,10 +90,10 @@ def test_the_newest_blender_of_program_files_or_else_the_stores(folder, monkeypa
 @pytest.mark.parametrize(
     ("content", "words"), [("notes", "cannot be run"), ("#!/bin/sh\necho too old", "too old"), (None, "was not found")]
 )
-def test_a_blender_that_is_none_gives_a_finding(run, folder, monkeypatch, content, words):
+def test_a_blender_that_is_none_gives_a_finding(run, monkeypatch, content, words):
     if content:
         program("blender", "").write_text(content)
-    monkeypatch.setenv("BLENDER", str(folder / "blender"))
+    monkeypatch.setenv("BLENDER", "./blender")
     text = run("export", "wall.obj", status=1)
     assert words in text
     assert "Install Blender 4.2" in text
