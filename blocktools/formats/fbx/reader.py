@@ -35,7 +35,7 @@ def read_model(path: Path, images: ModelImages) -> ModelFile | None:
         with np.errstate(all="ignore"):  # The checks name a piece with numbers that are not finite.
             return _model_file(file, path, images) if version >= 7000 else None
     except DAMAGE as error:
-        reason = error if type(error) is ValueError else f"its structure is broken ({error!r})"
+        reason = error if type(error) is ValueError else f"its structure is broken ({type(error).__name__}: {error})"
         raise refusal("bad-fbx", path, f"This is not a whole .fbx: {reason}.", "Export it again.") from None
 
 

@@ -116,7 +116,7 @@ def opened(path: Path) -> Iterator[Document]:
             is_binary = file.startswith(b"glTF") or path.suffix.lower() == ".glb"
             yield _from_glb(path, file) if is_binary else _from_text(path, file)
     except _DAMAGE as error:
-        reason = error if type(error) is ValueError else f"its structure is broken ({error!r})"
+        reason = error if type(error) is ValueError else f"its structure is broken ({type(error).__name__}: {error})"
         raise refusal("bad-glb", path, f"This is not a whole {path.suffix}: {reason}.", "Export it again.") from None
 
 

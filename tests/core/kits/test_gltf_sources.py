@@ -179,6 +179,7 @@ def test_any_damage_is_a_finding_or_harmless(capsys):
             path.write_bytes(data[: chance.choice([None, chance.randrange(len(data))])])
         statuses.append(main(["export", "pack", "--format", "glb,egg,x"], Host()))
     assert 50 < statuses.count(1) < 400
+    assert max(map(len, capsys.readouterr().err.splitlines())) < 400
 
 
 @pytest.mark.parametrize("flags", [[], ["--bake"]])
