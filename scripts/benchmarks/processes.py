@@ -79,6 +79,7 @@ class Runner:
 
     def round(self, source: Path, file: Path) -> float:
         """Time a watch from the moment that a save lands to the report. Each round writes the files anew."""
+        shutil.rmtree(self.out, ignore_errors=True)
         times = []
         command = [
             sys.executable,
