@@ -92,7 +92,8 @@ def _placed_props(layout: Layout) -> Iterator[tuple[Prop, _Place]]:
     if frames and layout.level.track and layout.level.track.repeat:
         laps = range(0, frames.lines, max(layout.level.size[1], 1))
         _check_count(len(props) * len(laps), layout)
-        poses = np.concatenate([moves((0, -first * layout.size[1], 0)) @ poses for first in laps])
+        to_each_lap = moves(np.outer(laps, (0, -layout.size[1], 0)))
+        poses = (to_each_lap[:, None] @ poses).reshape(-1, 4, 4)
         props = props * len(laps)
     cells = _cells_of((poses[:, :3, 3] - layout.floor_center) / layout.size)
     lines = np.array([cell[2] for cell in cells], int) * bool(frames)
