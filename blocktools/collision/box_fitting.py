@@ -19,7 +19,7 @@ import numpy as np
 
 from ..base import limits
 from ..base.arrays import Array, in_batches, owners, pick_runs, spread, starts_of
-from ..base.threads import in_parallel
+from ..base.threads import for_slices, in_parallel
 from ..mesh.welding import Meshes
 from .covering import cover
 from .exact_boxes import exact_boxes
@@ -101,8 +101,15 @@ def _corners(meshes: Meshes, wanted: Array) -> tuple[Array, Array]:
     """Return the triangles of those meshes as (corner, axis, triangle), and where each mesh's start."""
     primitives, primitive_starts = pick_runs(meshes.primitive_starts, wanted)
     triangles, starts = pick_runs(meshes.triangle_starts, primitives)
-    vertices = meshes.indices.take(triangles, axis=0).T + spread(meshes.vertex_starts[primitives], starts)
-    return np.ascontiguousarray(meshes.positions.take(vertices, axis=0).transpose(0, 2, 1)), starts[primitive_starts]
+    first_vertices = spread(meshes.vertex_starts[primitives], starts)
+    corners = np.empty((3, 3, len(triangles)), meshes.positions.dtype)
+
+    def fill(own: slice) -> None:
+        vertices = meshes.indices.take(triangles[own], axis=0).T + first_vertices[own]
+        corners[..., own] = meshes.positions.take(vertices, axis=0).transpose(0, 2, 1)
+
+    for_slices(len(triangles), fill)
+    return corners, starts[primitive_starts]
 
 
 def _are_boxes(meshes: Meshes, wanted: Array) -> Array:

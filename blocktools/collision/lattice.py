@@ -106,8 +106,15 @@ def depths_along(crossings: Crossings) -> tuple[Array, Array]:
 def crossings_of(surfaces: Surfaces) -> list[Crossings]:
     """Return the crossings along each axis. The meshes are stretched a little, so that their last rays meet them."""
     factors = (1 + _STRETCH / surfaces.last_nodes.clip(1)).astype(np.float32)
-    stretched = replace(surfaces, corners=surfaces.corners * factors.take(surfaces.owners, axis=1))
+    met = surfaces.only(_may_meet_a_ray(surfaces))
+    stretched = replace(met, corners=met.corners * factors.take(met.owners, axis=1))
     return [_crossings(stretched, axis) for axis in range(3)]
+
+
+def _may_meet_a_ray(surfaces: Surfaces) -> Array:
+    """Tell which triangles reach planes of nodes along two axes. In a dense mesh, few do."""
+    x, y, z = (np.ceil(low - 2 * _STRETCH) <= high + 2 * _STRETCH for low, high in zip(*surfaces.bounds))
+    return np.asarray((x & y) | (y & z) | (z & x))
 
 
 def _crossings(surfaces: Surfaces, axis: int) -> Crossings:

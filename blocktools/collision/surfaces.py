@@ -27,6 +27,9 @@ class Surfaces:
         """The shape of an array with a value for each node of each mesh. Each row has a node to spare."""
         return self.last_nodes.shape[1], *(self.last_nodes.max(axis=1) + 2).tolist()
 
+    def only(self, is_kept: Array) -> "Surfaces":
+        return replace(self, corners=self.corners.compress(is_kept, axis=2), owners=self.owners[is_kept])
+
     @cached_property
     def normals(self) -> Array:
         """(axis, triangle), each as long as twice the triangle's area."""
@@ -67,8 +70,8 @@ def patches_of(surfaces: Surfaces) -> Patches:
     if specks_of_meshes.max() < _MANY_SPECKS:
         return _cut_up(surfaces)
     is_speck &= specks_of_meshes.take(surfaces.owners) >= _MANY_SPECKS
-    others = replace(surfaces, corners=surfaces.corners.compress(~is_speck, axis=2), owners=surfaces.owners[~is_speck])
-    return _cut_up(others).joined(_gathered(surfaces.corners[0].compress(is_speck, axis=1), surfaces.owners[is_speck]))
+    gathered = _gathered(surfaces.corners[0].compress(is_speck, axis=1), surfaces.owners[is_speck])
+    return _cut_up(surfaces.only(~is_speck)).joined(gathered)
 
 
 def _gathered(corners: Array, meshes: Array) -> Patches:
