@@ -50,12 +50,12 @@ def _rules(kit: Kit, tags: dict[str, dict[str, Any]], advice: list[Advice]) -> l
     """Return each model's rule under the first advice that it has, and then the other models' tags."""
     namesakes = Counter(piece.name for piece in kit.pieces if not piece.made_for)
     keys = {piece.source: piece.name for piece in kit.pieces if namesakes[piece.name] == 1}
-    everything = [*advice, Advice("", tags)]
-    unwritten = joined_rules([everything[-1], *advice])
+    tagging = Advice("", tags)
+    unwritten = joined_rules([tagging, *advice])
     groups = []
-    for why, rules in everything:
-        group = {keys.get(source, source): unwritten.pop(source) for source in rules if source in unwritten}
-        groups += [(why, group)] * bool(group)
+    for why, rules in (*advice, tagging):
+        if group := {keys.get(source, source): unwritten.pop(source) for source in rules if source in unwritten}:
+            groups.append((why, group))
     return groups
 
 

@@ -60,7 +60,8 @@ def _of_moved_packs(lock: Lock, pieces: Sequence[Piece]) -> dict[int, str]:
     claims = defaultdict(list)
     for key in (key for key in gone if key.startswith("../")):
         likeness = {each: _likeness(key, each) for each in newcomers[_from_the_end(key)[0]]}
-        best = [each for each, own in likeness.items() if own and own == max(likeness.values())]
+        most = max(likeness.values(), default=0)
+        best = [each for each, own in likeness.items() if own and own == most]
         if len(best) == 1:
             claims[best[0]].append(gone[key])
     return {ids[0]: key for key, ids in claims.items() if len(ids) == 1}

@@ -122,7 +122,7 @@ def renames_finding(level: Collection, renames: Mapping[str, str]) -> Finding:
     return Finding("renamed-piece", name_of(level), cause, remedy, piece=level.name, fixes=(fix,))
 
 
-def _present_tags(settings: LevelSettings | Stamp, stock: Stock) -> dict[str, str]:
+def _present_tags(settings: LevelSettings, stock: Stock) -> dict[str, str]:
     """Return the tag that the object of each lost word has now."""
     lost = {word: obj for word, obj in noted_pieces(settings).items() if len(stock.palette.tags_of(word)) != 1}
     return _changed_tags(lost, stock)
